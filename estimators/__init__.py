@@ -1,0 +1,23 @@
+"""Shrinkage estimators for success rates: arrays in, results out."""
+
+from estimators import stein
+from estimators.comparison import Comparison, compare
+from estimators.counts import CannotFit
+from estimators.losses import Score, score
+from estimators.registry import LAB, METHODS, fit
+from estimators.result import Fit
+from estimators.simulate import simulate_season
+
+__all__ = [
+    "LAB",
+    "METHODS",
+    "CannotFit",
+    "Comparison",
+    "Fit",
+    "Score",
+    "compare",
+    "fit",
+    "score",
+    "simulate_season",
+    "stein",
+]

@@ -1,0 +1,109 @@
+"""First-half counts, the only data that an estimator is given."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+MAX_TRIALS = 1e12
+EXACT_BANDS = 2048
+
+
+class CannotFit(ValueError):
+    """The counts are valid, but this estimator has no answer for them."""
+
+
+@dataclass(frozen=True)
+class Bands:
+    """Players grouped by a count, so that a likelihood costs one term per group."""
+
+    index: Indices
+    """Each player's band."""
+    size: Floats
+    value: Floats
+    """The mean count in each band, in increasing order."""
+
+    def mean(self, values: Floats) -> Floats:
+        return np.bincount(self.index, values) / self.size
+
+
+def band(counts: Floats) -> Bands:
+    """Group whole numbers: exactly up to 2,048, and within 0.05% of each other above that.
+
+    Trials in the millions never repeat, yet they fall into a few thousand bands.
+    """
+    key = counts
+    if counts.max() > EXACT_BANDS:
+        stretched = EXACT_BANDS * (1 + np.log(np.maximum(counts, EXACT_BANDS) / EXACT_BANDS))
+        key = np.minimum(counts, stretched)
+    slot = key.astype(np.intp)
+    occupancy = np.bincount(slot)
+    used = occupancy > 0
+    size = occupancy[used].astype(np.float64)
+    return Bands((np.cumsum(used) - 1)[slot], size, np.bincount(slot, counts)[used] / size)
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Successes and trials per player, with any covariates as columns."""
+
+    successes: Floats
+    trials: Floats
+    covariates: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.trials)
+
+    @cached_property
+    def rate(self) -> Floats:
+        return self.successes / self.trials
+
+    @cached_property
+    def by_trials(self) -> Bands:
+        return band(self.trials)
+
+    @cached_property
+    def pooled_rate(self) -> float:
+        """All successes over all trials, kept off 0 and 1 by half a success."""
+        return float((self.successes.sum() + 0.5) / (self.trials.sum() + 1))
+
+
+def checked_counts(
+    successes: ArrayLike, trials: ArrayLike, covariates: ArrayLike | None = None
+) -> Counts:
+    """Build `Counts`, or raise a ValueError that quotes the first bad value."""
+    made = _whole_numbers("successes", successes, smallest=0)
+    tried = _whole_numbers("trials", trials, smallest=1)
+    if len(made) != len(tried):
+        raise ValueError(f"successes has {len(made)} values but trials has {len(tried)}")
+    if (over := made > tried).any():
+        at = over.argmax()
+        raise ValueError(f"successes[{at}] = {made[at]:.0f} exceeds trials[{at}] = {tried[at]:.0f}")
+    if covariates is None:
+        return Counts(made, tried)
+    columns = np.array(covariates, dtype=np.float64)
+    if columns.ndim not in (1, 2) or len(columns) != len(made):
+        raise ValueError(f"covariates must have {len(made)} rows, not shape {columns.shape}")
+    if not np.isfinite(columns).all():
+        raise ValueError(f"covariates row {np.argwhere(~np.isfinite(columns))[0, 0]} is not finite")
+    return Counts(made, tried, columns.reshape(len(made), -1))
+
+
+def _whole_numbers(name: str, values: ArrayLike, smallest: int) -> Floats:
+    given = np.array(values, dtype=np.float64)
+    if given.ndim != 1 or not given.size:
+        raise ValueError(f"{name} must hold one number per player, not shape {given.shape}")
+    whole: Floats = np.rint(given)
+    # The tolerance admits a printed rate times its trials, such as 0.374193548 × 620.
+    np.abs(np.subtract(given, whole, out=given, where=np.isfinite(given)), out=given)
+    if not (given.max() < 1e-4 and whole.min() >= smallest and whole.max() <= MAX_TRIALS):
+        at = np.argmin((given < 1e-4) & (whole >= smallest) & (whole <= MAX_TRIALS))
+        raise ValueError(
+            f"{name}[{at}] = {np.asarray(values, dtype=np.float64)[at]:g} "
+            f"is not a whole number from {smallest} to {MAX_TRIALS:g}"
+        )
+    return whole

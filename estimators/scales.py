@@ -1,0 +1,59 @@
+"""The two scales on which a rate is treated as a normal mean of known variance."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from estimators.counts import Counts, Floats
+
+BROWN_OFFSETS = (1 / 4, 1 / 2)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Observations whose variance is `unit_variance / trials`, and the way back to rates."""
+
+    name: Literal["rate", "arcsine"]
+    counts: Counts
+    observed: Floats
+    unit_variance: float
+
+    @property
+    def variance(self) -> Floats:
+        return self.unit_variance / self.counts.trials
+
+    @property
+    def ceiling(self) -> float:
+        return 1.0 if self.name == "rate" else np.pi / 2
+
+    def to_rate(self, values: Floats) -> Floats:
+        clipped = np.clip(values, 0, self.ceiling)
+        return clipped if self.name == "rate" else np.sin(clipped) ** 2
+
+    def from_rate(self, rate: float) -> float:
+        return rate if self.name == "rate" else float(np.arcsin(np.sqrt(rate)))
+
+    def count_clipped(self, values: Floats) -> int:
+        rounding = 1e-12
+        return int(np.count_nonzero((values < -rounding) | (values > self.ceiling + rounding)))
+
+
+def rate_scale(counts: Counts) -> Scale:
+    """Raw rates, with c = X̄(1 − X̄) standing in for every player's p(1 − p)."""
+    mean = float(counts.rate.mean())
+    return Scale("rate", counts, counts.rate, mean * (1 - mean))
+
+
+def arcsine_scale(counts: Counts, offsets: tuple[float, float] = BROWN_OFFSETS) -> Scale:
+    """Angles, whose variance is 1/(4N) whatever the rate."""
+    return Scale("arcsine", counts, arcsine(counts.successes, counts.trials, offsets), 1 / 4)
+
+
+def arcsine(
+    successes: Floats, trials: Floats, offsets: tuple[float, float] = BROWN_OFFSETS
+) -> Floats:
+    """arcsin √((H + a)/(N + b)) for offsets (a, b)."""
+    ratio = (successes + offsets[0]) / (trials + offsets[1])
+    # The handout's offsets put the ratio above 1 for a player who never misses.
+    return np.arcsin(np.sqrt(np.minimum(ratio, 1, out=ratio), out=ratio), out=ratio)
