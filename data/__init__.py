@@ -1,0 +1,1 @@
+"""Sample inputs. This file only makes the folder importable."""

@@ -1,0 +1,1 @@
+"""From files to reports: settings, reading, findings, figures, documents and Quarto."""

@@ -1,0 +1,126 @@
+"""Join the two halves of one season, whichever layout they came in."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from estimators.counts import Floats, Indices
+from report.errors import UserError
+from report.reading.periods import cut_season
+from report.reading.rows import Rows
+from report.reading.totals import Record, Roster, read_roster
+from report.season import Mask, Omission, Origin, Reason, Season, Texts
+from report.settings import Settings
+
+MIN_PLAYERS = 2
+
+
+def build_season(
+    name: str | None,
+    data: tuple[Rows, Indices],
+    test: tuple[Rows, Indices] | None,
+    settings: Settings,
+    origin: Origin,
+) -> Season:
+    rows, path = data[0], data[0].table.path
+    roster = read_roster(*data)
+    omissions = _dropped_rows(roster, name)
+    rounded = roster.rounded(rows.counts) + roster.rounded(rows.test_counts)
+    early: Mask | bool = True
+    second, cut, newcomers = None, None, []
+    if test:
+        later = read_roster(*test)
+        second, newcomers = _match(roster, later)
+        omissions += _dropped_rows(later, name)
+        rounded += later.rounded(later.rows.counts)
+    elif rows.test_counts:
+        second = roster.record(rows.test_counts)
+    elif rows.periods:
+        early, cut = cut_season(path, rows.periods, roster.counted, settings.split)
+        second = roster.record(rows.counts, ~early)
+    first = roster.record(rows.counts, early)
+
+    minimum = max(settings.min_trials, 1)
+    fitted = first.trials >= minimum
+    if fitted.sum() < MIN_PLAYERS:
+        raise UserError(
+            f"{path}: too few players. Shrinkage needs at least {MIN_PLAYERS} with {minimum:,} "
+            f"or more trials, and there {'is' if fitted.sum() else 'are'} {fitted.sum()}."
+        )
+    names = roster.names
+    omissions += [
+        Omission(Reason.NO_TRIALS, names[first.trials == 0].tolist() + newcomers),
+        Omission(Reason.FEW_TRIALS, names[~fitted & (first.trials > 0)].tolist()),
+    ]
+    test_rate = test_trials = None
+    if second and second.trials.any():
+        scored = second.trials >= (minimum if second.trials_known else 1)
+        omissions += [
+            Omission(Reason.NO_TEST, names[fitted & (second.trials == 0)].tolist()),
+            Omission(Reason.FEW_TEST_TRIALS, names[fitted & ~scored & (second.trials > 0)].tolist()),
+        ]
+        if (fitted & scored).any():
+            test_rate = np.where(scored, second.successes / np.maximum(second.trials, 1), np.nan)
+            test_trials = second.trials if second.trials_known else None
+
+    def of_fitted(values: Floats | None) -> Floats | None:
+        return None if values is None else values[fitted]
+
+    return Season(
+        name=name,
+        players=roster.players[fitted],
+        names=names[fitted],
+        successes=first.successes[fitted],
+        trials=first.trials[fitted],
+        covariates=of_fitted(roster.covariates(early)),
+        test_rate=of_fitted(test_rate),
+        test_trials=of_fitted(test_trials),
+        omissions=tuple(omission for omission in omissions if omission.items),
+        rounded=rounded,
+        cut=cut,
+        origin=origin,
+    )
+
+
+def _match(first: Roster, later: Roster) -> tuple[Record, list[str]]:
+    """The later file's record for each first-half player, and its players who are new."""
+    position = _positions(later.players, first.players)
+    if (position < 0).all() and all(len(set(r.names)) == len(r.names) for r in (first, later)):
+        # One file has ids and the other only names, which are unique in both.
+        position = _positions(later.names, first.names)
+    known = position >= 0
+    if not known.any():
+        raise UserError(
+            f"{later.rows.table.path}: none of its players, such as {later.players[0]!r}, is in "
+            f"{first.rows.table.path}, which has {first.players[0]!r}."
+        )
+    record = later.record(later.rows.counts)
+    successes, trials = np.zeros((2, len(first.players)))
+    successes[position[known]], trials[position[known]] = record.successes[known], record.trials[known]
+    return Record(successes, trials, record.trials_known), later.names[~known].tolist()
+
+
+def _positions(texts: Texts, among: Texts) -> Indices:
+    def comparable(values: Texts) -> pa.Array:
+        # Systems differ on whether Å is one character or two.
+        return pc.utf8_normalize(pa.array(values, pa.string()), "NFD")
+
+    found: Indices = pc.index_in(comparable(texts), comparable(among)).fill_null(-1).to_numpy()
+    return found
+
+
+def _dropped_rows(roster: Roster, season: str | None) -> list[Omission]:
+    """This season's dropped rows, with those that belong to no season."""
+    rows, table = roster.rows, roster.rows.table
+    above = [str(line) for line in range(1, table.header_line)]
+    omissions = [Omission(Reason.ABOVE_HEADER, above, table.path.name)]
+    for reason in Reason:
+        at = rows.dropped.get(reason, np.empty(0, np.intp))
+        if len(at) and (column := rows.columns.get("season")):
+            at = at[(column.cells(at) == season) | ~rows.season_values[column.codes[at]]]
+        at = np.union1d(at, roster.dropped.get(reason, at))
+        labels = zip(rows.lines[at], rows.columns["player"].cells(at), strict=True)
+        named = reason in (Reason.NO_COUNTS, Reason.TOTAL, Reason.IN_TOTAL)
+        items = [f"{line} ({label})" if named and label else str(line) for line, label in labels]
+        omissions.append(Omission(reason, items, table.path.name))
+    return omissions

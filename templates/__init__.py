@@ -1,0 +1,1 @@
+"""The report's prose and look. This file only makes the folder importable."""
