@@ -38,7 +38,7 @@ def split_variance(counts: Counts) -> VarianceSplit:
     """The MLE errs by the noise and the mean errs by the talent, so the smaller one wins."""
     c, fitted = rate_scale(counts).unit_variance, eb1(counts).parameters
     noise, talent = fitted["noise"], fitted["tau2"]
-    break_even = float(np.ceil(c / talent)) if talent else np.inf
+    break_even = float(max(round(c / talent), 1)) if talent else np.inf
     past = int(np.count_nonzero(counts.trials >= break_even))
     return VarianceSplit(c, fitted["total"], noise, talent, noise - talent, break_even, past)
 
@@ -58,8 +58,8 @@ def second_half_noise(counts: Counts, test_rate: Floats, test_trials: Floats | N
     """
     scored = ~np.isnan(test_rate)
     trials = counts.trials if test_trials is None else test_trials
-    mean = test_rate[scored].mean()
-    return float(np.sum(mean * (1 - mean) / trials[scored]))
+    rate = eb1(counts).estimate
+    return float(np.sum((rate * (1 - rate) / trials)[scored]))
 
 
 def luck(fit: Fit) -> Floats:
@@ -83,3 +83,15 @@ def trials_trend(counts: Counts) -> TrialsTrend:
 def _mid_ranks(values: Floats) -> Floats:
     _, index, repeats = np.unique(values, return_inverse=True, return_counts=True)
     return (np.cumsum(repeats) - (repeats - 1) / 2)[index]
+
+
+def noise_band(rate: float, trials: Floats) -> tuple[Floats, Floats]:
+    """Where about 95% of raw rates would fall if every true rate were `rate`."""
+    reach = special.ndtri(0.975) * np.sqrt(rate * (1 - rate) / trials)
+    return np.maximum(rate - reach, 0), np.minimum(rate + reach, 1)
+
+
+def outside_noise_band(counts: Counts) -> int:
+    """How many raw rates lie outside the band around the mean rate."""
+    low, high = noise_band(float(counts.rate.mean()), counts.trials)
+    return int(np.count_nonzero((counts.rate < low) | (counts.rate > high)))

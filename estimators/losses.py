@@ -67,7 +67,9 @@ def score(fit: Fit, test_rate: ArrayLike, test_trials: ArrayLike | None = None) 
     noise = float(np.sum(rate * (1 - rate) / trials))
     angle = arcsine(rate * trials, trials)
     excess = (fit.angle[scored] - angle) ** 2 - 1 / (4 * trials)
-    raw_excess = (arcsine(fit.counts.successes[scored], first_trials) - angle) ** 2 - 1 / (4 * trials)
+    raw_excess = (arcsine(fit.counts.successes[scored], first_trials) - angle) ** 2 - 1 / (
+        4 * trials
+    )
     return Score(
         *plain,
         tse=_ratio(excess.sum(), raw_excess.sum()),

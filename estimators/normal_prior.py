@@ -95,7 +95,9 @@ def _around(scale: Scale, shrunk: Floats) -> NormalPosterior:
         scale = replace(scale, unit_variance=pooled * (1 - pooled))
     # No bounded scale has τ² above 1, and the cap keeps the posterior proper for two players.
     averaged = average_over_priors(scale, max_tau2=1)
-    return NormalPosterior(scale, shrunk, np.sqrt(averaged.variance + (averaged.mean - shrunk) ** 2))
+    return NormalPosterior(
+        scale, shrunk, np.sqrt(averaged.variance + (averaged.mean - shrunk) ** 2)
+    )
 
 
 def average_over_priors(scale: Scale, max_tau2: float) -> AveragedPosterior:

@@ -82,7 +82,11 @@ def shrink(observed: Floats, centre: Floats | float, weight: Floats | float) -> 
 
 
 def shrink_by_sum_of_squares(
-    observed: Floats, noise: Floats | float, centre: float, constant: int, positive_part: bool = True
+    observed: Floats,
+    noise: Floats | float,
+    centre: float,
+    constant: int,
+    positive_part: bool = True,
 ) -> SteinEstimate:
     """Shrink by the factor 1 − constant/S², the form that James–Stein and Efron–Morris share."""
     sum_of_squares = float(np.sum((observed - centre) ** 2 / noise))

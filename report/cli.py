@@ -60,7 +60,9 @@ def _run(arguments: list[str]) -> int:
 
         create_project(flags["folder"])
         return 0
-    settings = load_settings({name.replace("_", "-"): v for name, v in flags.items() if v is not None})
+    settings = load_settings(
+        {name.replace("_", "-"): v for name, v in flags.items() if v is not None}
+    )
     if command == "report":
         from report.batch import make_reports
 
@@ -100,4 +102,6 @@ def _add_settings(parser: argparse.ArgumentParser, command: str) -> None:
             parser.add_argument(name, nargs="?", **shown)
         else:
             repeats = get_origin(field.annotation) in (list, dict) or field.annotation is Words
-            parser.add_argument(f"--{field.alias}", action="append" if repeats else "store", **shown)
+            parser.add_argument(
+                f"--{field.alias}", action="append" if repeats else "store", **shown
+            )

@@ -42,5 +42,7 @@ def fetch(remote: Remote) -> Path:
             f"Check the connection, or save that file as {path}."
         ) from error
     except ValueError as error:
-        raise UserError(f"{remote.url} arrived with the wrong SHA-256, and was discarded.") from error
+        raise UserError(
+            f"{remote.url} arrived with the wrong SHA-256, and was discarded."
+        ) from error
     return path

@@ -59,7 +59,9 @@ def as_text(table: pa.Table) -> str:
             columns.append([c + p if left else p + c for c, p in zip(cells, padding, strict=True)])
     lines = ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
     if len(table) > MAX_TERMINAL_ROWS:
-        lines.append(f"{len(table) - MAX_TERMINAL_ROWS:,} more rows: use --format csv for them all.")
+        lines.append(
+            f"{len(table) - MAX_TERMINAL_ROWS:,} more rows: use --format csv for them all."
+        )
     return "\n".join(lines)
 
 

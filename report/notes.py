@@ -36,4 +36,6 @@ def _describe(omission: Omission, read: Input, minimum: int) -> str:
     s = "" if count == 1 else "s"
     if omission.file:
         return f"{omission.file}: {count:,} row{s} dropped ({why}): line{s} {listed}"
-    return f"{count:,} {read.words['player' + s]} left out of the {omission.stage} ({why}): {listed}"
+    return (
+        f"{count:,} {read.words['player' + s]} left out of the {omission.stage} ({why}): {listed}"
+    )

@@ -25,13 +25,9 @@ def loss_table(season: Season, scores: Mapping[str, Score], comparisons: Compari
     places = dict(zip(scores, ranks([score.sse for score in scores.values()]), strict=True))
     best = min(places, key=places.__getitem__)
     rows = list(scores.values())
-    columns: dict[str, Any] = {
-        "season": pa.array([season.name] * len(rows), pa.string()),
-        "estimator": list(scores),
-        "players": [score.players for score in rows],
-        **_floats(rows, sse="sse", mse="mse", relative_to_mle="relative_to_mle"),
-        "rank": list(places.values()),
-    }
+    plain = overview_table([(season.name, method, score) for method, score in scores.items()])
+    columns: dict[str, Any] = dict(zip(plain.column_names, plain.columns, strict=True))
+    columns["rank"] = list(places.values())
     if season.test_trials is not None:
         columns |= _floats(rows, tse_star="tse", tse_r_star="tse_r", twse_star="twse")
     if comparisons:
@@ -41,6 +37,19 @@ def loss_table(season: Season, scores: Mapping[str, Score], comparisons: Compari
         )
         columns["verdict"] = ["best" if not p else "tie" if p.tie else "worse" for p in pairs]
     return pa.table(columns)
+
+
+def overview_table(rows: Sequence[tuple[str | None, str, Score]]) -> pa.Table:
+    """A row per season and estimator."""
+    scores = [score for _, _, score in rows]
+    return pa.table(
+        {
+            "season": pa.array([season for season, _, _ in rows], pa.string()),
+            "estimator": pa.array([method for _, method, _ in rows], pa.string()),
+            "players": pa.array([score.players for score in scores], pa.int64()),
+            **_floats(scores, sse="sse", mse="mse", relative_to_mle="relative_to_mle"),
+        }
+    )
 
 
 def _floats(records: Sequence[object], **attributes: str) -> dict[str, pa.Array]:

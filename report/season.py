@@ -113,6 +113,8 @@ class Failure:
 
     name: str | None
     message: str
+    public: str = ""
+    """The cause without any local path, if the overview may show it."""
 
     def __str__(self) -> str:
         return f"Season {self.name}: {self.message}" if self.name else self.message

@@ -1,0 +1,1 @@
+"""Figures. The templates ask for them by name, and supply their words."""

@@ -1,0 +1,1 @@
+"""Verdicts, computed as data. The templates put them into words."""

@@ -1,0 +1,1 @@
+"""Find, install and run Quarto, and answer when Quarto calls back."""

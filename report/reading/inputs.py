@@ -54,7 +54,10 @@ def read_input(settings: Settings) -> Input:
             try:
                 seasons.append(build_season(name, (data, rows), later, settings, origin))
             except UserError as error:
-                seasons.append(Failure(name, str(error)))
+                public = str(error)
+                for table in tables:
+                    public = public.replace(str(table.path), table.path.name)
+                seasons.append(Failure(name, str(error), public))
     return Input(seasons, settings.words.over(dataset.words if dataset else {}), notes)
 
 

@@ -49,7 +49,9 @@ def _ends_with_its_sum(rows: Rows, season: Indices) -> bool:
     """A total row in any language equals the sum of the rows above it."""
     successes, trials = rows.counts.successes[season], rows.counts.trials[season]
     enough = len(season) > 4 and successes[-1] > 0 and rows.counts.trials_known
-    return bool(enough and trials[-1] == trials[:-1].sum() and successes[-1] == successes[:-1].sum())
+    return bool(
+        enough and trials[-1] == trials[:-1].sum() and successes[-1] == successes[:-1].sum()
+    )
 
 
 def _period_codes(rows: Rows, season: Indices) -> list[Indices]:

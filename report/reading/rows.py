@@ -9,7 +9,15 @@ import numpy as np
 
 from estimators.counts import Floats, Indices
 from report.errors import UserError
-from report.reading.counts import MADE, MISSED, Fault, Half, looks_like_outcomes, read_attempts, read_half
+from report.reading.counts import (
+    MADE,
+    MISSED,
+    Fault,
+    Half,
+    looks_like_outcomes,
+    read_attempts,
+    read_half,
+)
 from report.reading.headers import COUNT_ROLES, missing_role, require_header
 from report.reading.numbers import Readings, evident_mark
 from report.reading.periods import Periods, read_periods
@@ -97,12 +105,16 @@ def read_rows(table: Table, roles: Mapping[str, int], settings: Settings, held_o
         periods = read_periods(table.path, period, live, settings.dates)
         cause = "which is not a half, week, month or date like the others"
         faults.append(
-            Fault(np.isnan(periods.order), lambda r: f"{period.header} is {period.cell(r)!r}, {cause}")
+            Fault(
+                np.isnan(periods.order), lambda r: f"{period.header} is {period.cell(r)!r}, {cause}"
+            )
         )
     covariates = [_covariate(table, loaded[at], live, mark) for at in extra]
     faults += [_must_be_filled(loaded[at]) for at in extra]
     faults = [fault for fault in faults if (fault.rows & live).any()]
-    return Rows(table, lines, columns, live, dropped, counts, test_counts, periods, covariates, faults)
+    return Rows(
+        table, lines, columns, live, dropped, counts, test_counts, periods, covariates, faults
+    )
 
 
 def _set_aside(

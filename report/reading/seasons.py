@@ -57,7 +57,9 @@ def build_season(
         scored = second.trials >= (minimum if second.trials_known else 1)
         omissions += [
             Omission(Reason.NO_TEST, names[fitted & (second.trials == 0)].tolist()),
-            Omission(Reason.FEW_TEST_TRIALS, names[fitted & ~scored & (second.trials > 0)].tolist()),
+            Omission(
+                Reason.FEW_TEST_TRIALS, names[fitted & ~scored & (second.trials > 0)].tolist()
+            ),
         ]
         if (fitted & scored).any():
             test_rate = np.where(scored, second.successes / np.maximum(second.trials, 1), np.nan)
@@ -96,7 +98,10 @@ def _match(first: Roster, later: Roster) -> tuple[Record, list[str]]:
         )
     record = later.record(later.rows.counts)
     successes, trials = np.zeros((2, len(first.players)))
-    successes[position[known]], trials[position[known]] = record.successes[known], record.trials[known]
+    successes[position[known]], trials[position[known]] = (
+        record.successes[known],
+        record.trials[known],
+    )
     return Record(successes, trials, record.trials_known), later.names[~known].tolist()
 
 

@@ -1,0 +1,1 @@
+"""Speed and accuracy measurements. They print figures, and are not tests."""

@@ -1,0 +1,90 @@
+"""The look that every figure shares, and saving one."""
+
+import shutil
+import warnings
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from estimators.counts import Floats, Indices
+
+WIDTH = 6.5
+MAX_PLAYERS = 2_000
+INK, GREY, BLUE, ORANGE = "#222222", "#777777", "#0072B2", "#D55E00"
+# Okabe and Ito's palette. The two versions of an estimator nearly coincide, so one of each pair
+# is an outline and the other shows through it.
+MARKS: dict[str, dict[str, Any]] = {
+    "mle": {"color": "#E69F00", "marker": "o", "markerfacecolor": "none"},
+    "mean": {"color": "#000000", "marker": "."},
+    "em1": {"color": "#56B4E9", "marker": "^", "markerfacecolor": "none"},
+    "em2": {"color": "#009E73", "marker": "x"},
+    "eb1": {"color": "#CC79A7", "marker": "s", "markerfacecolor": "none"},
+    "eb2": {"color": BLUE, "marker": "+"},
+    "auto": {"color": ORANGE, "marker": "D"},
+}
+_METADATA = {".svg": ("Date", "Creator", "Format", "Type"), ".png": ("Software",)}
+_STYLE: dict[Any, Any] = {
+    "font.size": 8.5,
+    "axes.titlesize": 8.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.formatter.useoffset": False,
+    "legend.frameon": False,
+    "lines.linewidth": 1,
+    "lines.markersize": 4,
+    "lines.markeredgewidth": 0.7,
+    # Text stays text: it can be searched, and a name with a dollar sign is no formula.
+    "svg.fonttype": "none",
+    "text.parse_math": False,
+    "svg.hashsalt": "shrinkage",
+}
+
+
+def save(draw: Callable[[], Figure], paths: Sequence[Path], families: Sequence[str]) -> None:
+    # A user's matplotlibrc must not change the report.
+    defaults: dict[Any, Any] = {
+        key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"
+    }
+    style = defaults | _STYLE | {"font.family": [*families, "sans-serif"]}
+    with matplotlib.rc_context(style), warnings.catch_warnings():
+        # Characters without a font are reported once, for the whole report.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = draw()
+        for suffix, blank in _METADATA.items():
+            if same_kind := [path for path in paths if path.suffix == suffix]:
+                figure.savefig(same_kind[0], dpi=200, metadata=dict.fromkeys(blank))
+                for path in same_kind[1:]:
+                    shutil.copyfile(same_kind[0], path)
+
+
+def single_axes(height: float, left: float = 0.8, right: float = 1.9) -> tuple[Figure, Axes]:
+    """Margins are in inches, and fixed because automatic layout draws every figure twice."""
+    figure = Figure((WIDTH, height))
+    box = left / WIDTH, 0.5 / height, 1 - (left + right) / WIDTH, 1 - 0.6 / height
+    return figure, figure.add_axes(box)
+
+
+def legend_beside(axes: Axes, **options: Any) -> None:
+    axes.legend(loc="center left", bbox_to_anchor=(1.01, 0.5), **options)
+
+
+def thinned(order_by: Floats) -> Indices:
+    """Every player, or a sample spread evenly from the lowest to the highest."""
+    order = np.argsort(order_by, kind="stable")
+    return order[np.linspace(0, len(order) - 1, min(len(order), MAX_PLAYERS)).round().astype(int)]
+
+
+def padded_range(*values: Floats) -> tuple[float, float]:
+    low, high = min(np.nanmin(v) for v in values), max(np.nanmax(v) for v in values)
+    pad = 0.04 * (high - low) or 0.01
+    return float(low - pad), float(high + pad)
+
+
+def percent_tick(rate: float, _position: object) -> str:
+    return f"{round(100 * rate, 8):zg}%" if -1e-9 < rate < 1 + 1e-9 else ""

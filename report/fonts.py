@@ -1,0 +1,70 @@
+"""Find fonts for the characters in a report, because Typst prints boxes without a warning."""
+
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import matplotlib
+from matplotlib import font_manager
+from matplotlib.ft2font import FT2Font
+
+_BUNDLED = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
+_EAST_ASIAN = ("CJK", "HANGUL", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "FULLWIDTH", "HALFWIDTH")
+
+
+@dataclass(frozen=True)
+class Fonts:
+    families: list[str]
+    folders: list[Path]
+    missing: str
+    """Characters that no font on this machine has."""
+
+    @property
+    def to_install(self) -> list[str]:
+        return sorted({_noto_font(character) for character in self.missing})
+
+
+def fonts_for(text: str) -> Fonts:
+    # Format characters and variation selectors have no shape to draw.
+    wanted = {
+        character
+        for character in set(text)
+        if not character.isascii()
+        and unicodedata.category(character) not in ("Cf", "Zs")
+        and "VARIATION" not in unicodedata.name(character, "")
+    }
+    families, folders = ["DejaVu Sans"], [_BUNDLED.parent]
+    wanted -= _covered(_BUNDLED, wanted)
+    for path in _system_fonts() if wanted else ():
+        if found := _covered(path, wanted):
+            font_manager.fontManager.addfont(path)
+            families.append(FT2Font(str(path)).family_name)
+            folders.append(path.parent)
+            wanted -= found
+        if not wanted:
+            break
+    return Fonts(families, folders, "".join(sorted(wanted)))
+
+
+@cache
+def _system_fonts() -> list[Path]:
+    """Regular faces first. A last-resort font has only labelled boxes."""
+    paths = [Path(p) for p in font_manager.findSystemFonts() if "lastresort" not in p.lower()]
+    return sorted(paths, key=lambda path: ("regular" not in path.name.lower(), path.name))
+
+
+def _covered(path: Path, characters: set[str]) -> set[str]:
+    try:
+        font = FT2Font(str(path))
+    except (RuntimeError, OSError):
+        return set()
+    return {c for c in characters if font.scalable and font.get_char_index(ord(c))}
+
+
+def _noto_font(character: str) -> str:
+    script = unicodedata.name(character, "").partition(" ")[0]
+    if script.startswith(_EAST_ASIAN):
+        return "Noto Sans CJK"
+    is_letter = script and unicodedata.category(character)[0] in "LM"
+    return f"Noto Sans {script.title()}" if is_letter else "Noto Emoji or Noto Sans Symbols 2"

@@ -1,0 +1,9 @@
+#show: report.with(
+  title: [$title$],
+$if(subtitle)$
+  subtitle: [$subtitle$],
+$endif$
+$for(by-author)$
+  author: [$it.name.literal$],
+$endfor$
+)
