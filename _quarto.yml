@@ -1,6 +1,6 @@
 project:
   pre-render: scripts/pre_render.py
-  render: ["*.qmd"]
+  render: ["/*.qmd"]
 
 # docs/settings.md lists every setting. With no data, the report is on simulated putts.
 shrinkage:

@@ -69,7 +69,9 @@ def scipy_beta_binomial(season: SimulatedSeason) -> object:
         return special.expit(free[0]) * np.exp(free[1]), special.expit(-free[0]) * np.exp(free[1])
 
     def loss(free: np.ndarray) -> float:
-        return -float(stats.betabinom.logpmf(season.successes, season.trials, *shape(free)).mean())
+        return -float(
+            np.mean(stats.betabinom.logpmf(season.successes, season.trials, *shape(free)))
+        )
 
     start = [special.logit(rate.mean()), np.log(concentration)]
     alpha, beta = shape(optimize.minimize(loss, start, method="L-BFGS-B").x)

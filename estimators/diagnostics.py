@@ -58,8 +58,8 @@ def second_half_noise(counts: Counts, test_rate: Floats, test_trials: Floats | N
     """
     scored = ~np.isnan(test_rate)
     trials = counts.trials if test_trials is None else test_trials
-    rate = eb1(counts).estimate
-    return float(np.sum((rate * (1 - rate) / trials)[scored]))
+    rate = eb1(counts).estimate[scored]
+    return float(np.sum(rate * (1 - rate) / trials[scored]))
 
 
 def luck(fit: Fit) -> Floats:

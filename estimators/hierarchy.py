@@ -93,7 +93,8 @@ def fit_hierarchy(counts: Counts, trend: bool = True) -> Hierarchy:
 
     def centres(averaged: _Averaged) -> Floats:
         angle = np.clip(origin + cells.design @ averaged.mean_coefficients, 0, np.pi)
-        return np.clip(np.sin(angle / 2) ** 2, *limits)
+        rates: Floats = np.clip(np.sin(angle / 2) ** 2, *limits)
+        return rates
 
     levels = np.linspace(np.log(0.003 / counts.trials.mean()), 2, 30)
     slopes = np.linspace(-3, 3, 9) if cells.curve_terms else np.zeros(1)

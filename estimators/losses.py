@@ -74,7 +74,7 @@ def score(fit: Fit, test_rate: ArrayLike, test_trials: ArrayLike | None = None) 
         *plain,
         tse=_ratio(excess.sum(), raw_excess.sum()),
         tse_r=_ratio(sse - noise, raw_sse - noise),
-        twse=_ratio(excess @ first_trials, raw_excess @ first_trials),
+        twse=_ratio((excess * first_trials).sum(), (raw_excess * first_trials).sum()),
     )
 
 

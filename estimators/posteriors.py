@@ -31,10 +31,10 @@ class BetaPosterior:
     index: Indices
 
     def quantile(self, probability: float) -> Floats:
-        return special.betaincinv(self.alpha, self.beta, probability)[self.index]
+        return np.asarray(special.betaincinv(self.alpha, self.beta, probability))[self.index]
 
     def above(self, rate: float) -> Floats:
-        return special.betainc(self.beta, self.alpha, 1 - rate)[self.index]
+        return np.asarray(special.betainc(self.beta, self.alpha, 1 - rate))[self.index]
 
 
 def matching_beta(mean: Floats, variance: Floats) -> BetaPosterior:

@@ -68,9 +68,8 @@ class _Batch:
             except UserError as error:
                 self._fail(job.stem, str(error))
         if current := len(self.jobs) - len(stale):
-            note(
-                f"{current} report{'s are' if current > 1 else ' is'} up to date in {self.settings.out}."
-            )
+            subject = "1 report is" if current == 1 else f"{current} reports are"
+            note(f"{subject} up to date in {self.settings.out}.")
         if stale or self._overview_formats():
             self._render(stale)
 

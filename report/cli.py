@@ -1,11 +1,12 @@
 """The `shrinkage` command. Each subcommand imports what it needs, so that --help is quick."""
 
 import argparse
+import gc
 import io
 import os
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, get_origin
 
@@ -21,18 +22,26 @@ _COMMANDS = {
 }
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if arguments is None else arguments)
-    return guarded(lambda: _run(words))
+def main() -> int:
+    return as_program(lambda: run(sys.argv[1:]))
 
 
-def guarded(command: Callable[[], int]) -> int:
-    """Run a command, turning what the user can fix into one message and an exit status."""
+def as_program(command: Callable[[], int]) -> int:
+    """Run a command that has this process to itself."""
     # The matrices here are small, and reports run a process per core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Searching the scientific libraries for garbage, as they load and at exit, is a tenth of a run.
+    gc.set_threshold(200_000)
+    status = guarded(command)
+    gc.freeze()
+    return status
+
+
+def guarded(command: Callable[[], int]) -> int:
+    """Turn what the user can fix into one message and an exit status."""
     try:
         return command()
     except BrokenPipeError:
@@ -41,14 +50,12 @@ def guarded(command: Callable[[], int]) -> int:
     except (UserError, OSError) as error:
         note(f"Error: {error}")
     except KeyboardInterrupt:
-        note("Interrupted. Finished reports are kept, and the same command makes the rest.")
+        note("Interrupted. Whatever was finished is kept.")
         return 130
-    finally:
-        signal.signal(signal.SIGTERM, previous)
     return 1
 
 
-def _run(arguments: list[str]) -> int:
+def run(arguments: list[str]) -> int:
     if arguments[:1] == ["quarto"]:
         from report.quarto.program import find_quarto
 

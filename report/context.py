@@ -37,7 +37,8 @@ LABELS = {name: method.label for name, method in METHODS.items()}
 
 
 def season_context(analysis: Analysis, quarto_version: str) -> dict[str, Any]:
-    losses = [score.sse for score in analysis.scoring.scores.values()] if analysis.scoring else [0]
+    scores = analysis.scoring.scores.values() if analysis.scoring else []
+    losses = [score.sse for score in scores] or [0.0]
     split = analysis.split
     context = {
         **vars(analysis),

@@ -47,7 +47,8 @@ def plan_jobs(read: Input, settings: Settings, shared: str) -> list[Job]:
             kind: Kind = settings.kind or ("coursework" if len(read.seasons) == 1 else "season")
             if kind == "coursework" and not season.scored:
                 kind = "season"
-                note(f"{stem}: there is no second half to score against, so this is a forecast.")
+                which = f"Season {season.name} has" if season.name else "There is"
+                note(f"{which} no second half to score against, so the report is a forecast.")
             facts = season.name, season.omissions, season.rounded, season.cut, season.origin
             jobs.append(
                 Job(season, kind, stem, fingerprint(shared, kind, season.checksum(), facts))

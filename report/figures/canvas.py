@@ -51,7 +51,7 @@ def save(draw: Callable[[], Figure], paths: Sequence[Path], families: Sequence[s
     defaults: dict[Any, Any] = {
         key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"
     }
-    style = defaults | _STYLE | {"font.family": [*families, "sans-serif"]}
+    style: dict[Any, Any] = defaults | _STYLE | {"font.family": [*families, "sans-serif"]}
     with matplotlib.rc_context(style), warnings.catch_warnings():
         # Characters without a font are reported once, for the whole report.
         warnings.filterwarnings("ignore", "Glyph .* missing")
@@ -77,7 +77,8 @@ def legend_beside(axes: Axes, **options: Any) -> None:
 def thinned(order_by: Floats) -> Indices:
     """Every player, or a sample spread evenly from the lowest to the highest."""
     order = np.argsort(order_by, kind="stable")
-    return order[np.linspace(0, len(order) - 1, min(len(order), MAX_PLAYERS)).round().astype(int)]
+    picks = np.linspace(0, len(order) - 1, min(len(order), MAX_PLAYERS))
+    return order[np.rint(picks).astype(np.intp)]
 
 
 def padded_range(*values: Floats) -> tuple[float, float]:

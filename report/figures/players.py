@@ -35,8 +35,8 @@ def raw_against_estimate(fit: Fit, x: str, y: str, legend: str, unchanged: str) 
     for group, (marker, colour, face) in enumerate(marks):
         if (members := third == group).any():
             ends = dict.fromkeys(f"{n:,.0f}" for n in np.quantile(trials[members], [0, 1]))
-            style = {"color": colour, "mfc": face, "ms": 3.5, "label": "–".join(ends)}
-            axes.plot(raw[members], estimate[members], marker, **style)
+            points = raw[members], estimate[members]
+            axes.plot(*points, marker, color=colour, mfc=face, ms=3.5, label="–".join(ends))
     limits = padded_range(raw, estimate)
     axes.plot(limits, limits, color=INK, linestyle="--", linewidth=0.8, label=unchanged)
     axes.set(xlabel=x, ylabel=y, xlim=limits, ylim=limits)

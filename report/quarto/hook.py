@@ -7,13 +7,16 @@ from pathlib import Path
 
 import psutil
 
-from report.cli import guarded
+from report.cli import as_program
 from report.errors import UserError
 from report.settings import load_settings
 
 
 def pre_render() -> int:
-    return guarded(_make_reports)
+    # `quarto render notes.qmd` is about a document of the user's own.
+    if not os.environ.get("QUARTO_PROJECT_RENDER_ALL"):
+        return 0
+    return as_program(_make_reports)
 
 
 def _make_reports() -> int:

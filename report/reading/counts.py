@@ -143,7 +143,7 @@ def _are_percentages(header: str, values: Floats, slack: Floats, trials: Floats 
         return True
     headed_percent = "pct" in plain(header) or "percent" in plain(header)
     if trials is None:
-        return headed_percent and np.mean(values > 1) > 0.2
+        return bool(headed_percent and np.mean(values > 1) > 0.2)
     # Rare events: 0.8 may be 0.8%. Only the right reading gives whole numbers of successes.
     as_fraction = np.mean(_not_whole(values, slack, trials) | (values > 1))
     as_percent = np.mean(_not_whole(values / 100, slack / 100, trials))

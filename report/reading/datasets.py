@@ -121,7 +121,11 @@ DATASETS = {
 
 def open_dataset(dataset: Dataset, settings: Settings) -> tuple[list[Table], Settings]:
     """Its tables, and the settings to read them with: those that describe a file do not apply."""
-    own = {"column": {}, "encoding": None, "split": settings.split or dataset.split}
+    own: dict[str, object] = {
+        "column": {},
+        "encoding": None,
+        "split": settings.split or dataset.split,
+    }
     settings = settings.model_copy(update=own)
     paths = [fetch(file) if isinstance(file, Remote) else file for file in dataset.files]
     return [dataset.opener(path, settings) for path in paths], settings

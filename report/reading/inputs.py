@@ -33,12 +33,12 @@ def read_input(settings: Settings) -> Input:
 
     groups = _by_season(data)
     test_groups = _pair_seasons(data, groups, test, notes) if test else {}
-    for name in settings.season:
-        if name not in groups:
+    for wanted in settings.season:
+        if wanted not in groups:
             known = [each for each in groups if each]
             hint = f" It has {quoted(known)}." if known else " It has no season column."
-            hint = did_you_mean(name, known) + hint
-            raise UserError(f"{data.table.path} has no season {name!r}.{hint}")
+            hint = did_you_mean(wanted, known) + hint
+            raise UserError(f"{data.table.path} has no season {wanted!r}.{hint}")
 
     marked = data.columns.get("simulated")
     origin = Origin(
@@ -62,9 +62,11 @@ def read_input(settings: Settings) -> Input:
 
 
 def _first_file(table: Table, settings: Settings, has_test_file: bool, notes: list[str]) -> Rows:
-    named: dict[str, str] = {role: header for role, header in settings.column.items()}
-    if has_test_file:
-        named = {role: header for role, header in named.items() if not role.startswith("test_")}
+    named: dict[str, str] = {
+        role: header
+        for role, header in settings.column.items()
+        if not (has_test_file and role.startswith("test_"))
+    }
     roles = assign_roles(table, named)
     if has_test_file:
         roles = {role: at for role, at in roles.items() if not role.startswith("test_")}
@@ -113,7 +115,7 @@ def _by_season(rows: Rows) -> dict[str | None, Indices]:
     live = live[np.argsort(column.codes[live], kind="stable")]
     groups = np.split(live, np.flatnonzero(np.diff(column.codes[live])) + 1)
     named = sorted(((column.cell(g[0]), g) for g in groups), key=lambda pair: _natural(pair[0]))
-    return {name: group for name, group in named}
+    return dict(named)
 
 
 def _natural(name: str) -> list[str]:

@@ -35,7 +35,7 @@ class Covariate:
     """A numeric column, or a column of categories as level numbers."""
 
     values: Floats
-    levels: int | None
+    categorical: bool = False
 
 
 @dataclass(frozen=True)
@@ -150,9 +150,9 @@ def _covariate(table: Table, column: Column, live: Mask, mark: str | None) -> Co
     numbers = readings.under(evident_mark([readings]) or mark or "point")[column.codes]
     filled = live & ~column.matches(MISSING)
     if not np.isnan(numbers[filled]).any():
-        return Covariate(numbers, None)
+        return Covariate(numbers)
     if column.matches(f"{MADE}|{MISSED}")[filled].all():
-        return Covariate(column.matches(MADE).astype(np.float64), None)
+        return Covariate(column.matches(MADE).astype(np.float64))
     used = column.used(filled)
     if used.sum() > MAX_LEVELS:
         text = column.cell(int((filled & np.isnan(numbers)).argmax()))
@@ -160,4 +160,4 @@ def _covariate(table: Table, column: Column, live: Mask, mark: str | None) -> Co
             f"{table.path}: the covariate {column.header} holds text, such as {text!r}, "
             f"with {used.sum():,} different values. The limit is {MAX_LEVELS}."
         )
-    return Covariate((np.cumsum(used) - 1.0)[column.codes], int(used.sum()))
+    return Covariate(column.codes.astype(np.float64), categorical=True)

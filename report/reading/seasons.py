@@ -27,7 +27,8 @@ def build_season(
     omissions = _dropped_rows(roster, name)
     rounded = roster.rounded(rows.counts) + roster.rounded(rows.test_counts)
     early: Mask | bool = True
-    second, cut, newcomers = None, None, []
+    second, cut = None, None
+    newcomers: list[str] = []
     if test:
         later = read_roster(*test)
         second, newcomers = _match(roster, later)

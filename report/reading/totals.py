@@ -49,7 +49,7 @@ class Roster:
 
     def _expand(self, covariate: Covariate) -> list[Floats]:
         values = covariate.values[self.counted]
-        if covariate.levels is None:
+        if not covariate.categorical:
             return [values]
         return [(values == level).astype(np.float64) for level in np.unique(values)]
 

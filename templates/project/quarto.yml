@@ -1,7 +1,7 @@
 # `quarto render` here writes the reports into reports/.
 project:
   pre-render: _shrinkage.py
-  render: ["*.qmd"]
+  render: ["/*.qmd"]
 
 # Every option in `shrinkage report --help` is also a setting here.
 shrinkage:

@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: report test lint bench accuracy picture setup python
+
+report: setup
+	$(BIN)/shrinkage report $(ARGS)
+
+test: setup .venv/has-test
+	$(BIN)/python -m pytest --numprocesses 2 $(ARGS)
+
+lint: .venv/has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+
+bench: setup .venv/has-bench
+	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.scaling
+
+accuracy: .venv/has-bench
+	$(BIN)/python -m benchmarks.accuracy
+
+picture: setup .venv/has-test
+	$(BIN)/python scripts/make_picture.py
+
+# Also installs Quarto if the machine has none, and links it into .venv.
+setup: python
+	$(BIN)/python scripts/link_quarto.py
+
+python: .venv/ready
+
+.venv/ready: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: try make PYTHON=python3.12")'
+	@echo "Setting up Python in .venv, once."
+	$(PYTHON) -m venv .venv
+	$(INSTALL) .
+	@touch $@
+
+.venv/has-%: .venv/ready
+	$(INSTALL) '.[$*]'
+	@touch $@
