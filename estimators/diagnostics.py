@@ -58,8 +58,10 @@ def second_half_noise(counts: Counts, test_rate: Floats, test_trials: Floats | N
     """
     scored = ~np.isnan(test_rate)
     trials = counts.trials if test_trials is None else test_trials
-    rate = eb1(counts).estimate[scored]
-    return float(np.sum(rate * (1 - rate) / trials[scored]))
+    fitted = eb1(counts)
+    # The expectation of p(1 − p), which uncertainty about p makes a little smaller.
+    unit = fitted.estimate * (1 - fitted.estimate) * counts.trials / (counts.trials + fitted.weight)
+    return float(np.sum(unit[scored] / trials[scored]))
 
 
 def luck(fit: Fit) -> Floats:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from estimators.counts import Floats, Indices
@@ -31,10 +32,31 @@ class BetaPosterior:
     index: Indices
 
     def quantile(self, probability: float) -> Floats:
-        return np.asarray(special.betaincinv(self.alpha, self.beta, probability))[self.index]
+        exact, a, b = self._regimes()
+        z = special.ndtri(probability)
+        reach = z * np.sqrt(a * (1 - b) ** 2 + b * (1 - a) ** 2 - a * b * z**2)
+        root = ((1 - a) * (1 - b) + reach) / ((1 - b) ** 2 - b * z**2)
+        rates = np.empty(len(exact))
+        rates[~exact] = 1 / (1 + a / b / root**3)
+        rates[exact] = special.betaincinv(self.alpha[exact], self.beta[exact], probability)
+        return rates[self.index]
 
     def above(self, rate: float) -> Floats:
-        return np.asarray(special.betainc(self.beta, self.alpha, 1 - rate))[self.index]
+        exact, a, b = self._regimes()
+        root = np.cbrt(rate / max(1 - rate, 1e-300) * a / b)
+        chances = np.empty(len(exact))
+        chances[~exact] = special.ndtr(((1 - a) - (1 - b) * root) / np.sqrt(a + b * root**2))
+        chances[exact] = special.betainc(self.beta[exact], self.alpha[exact], 1 - rate)
+        return chances[self.index]
+
+    def _regimes(self) -> tuple[NDArray[np.bool_], Floats, Floats]:
+        """Which distributions need the exact functions, and 1/(9α) and 1/(9β) for the rest.
+
+        SciPy's functions slow down as α and β grow. From 500 on, the cube root of the ratio of
+        odds is normal to within 0.00002 in probability (Paulson's approximation).
+        """
+        exact = np.minimum(self.alpha, self.beta) < 500
+        return exact, 1 / (9 * self.alpha[~exact]), 1 / (9 * self.beta[~exact])
 
 
 def matching_beta(mean: Floats, variance: Floats) -> BetaPosterior:

@@ -1,12 +1,13 @@
 """Every option, defined once for both the command line and `_quarto.yml`."""
 
+import codecs
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from report.errors import UserError, did_you_mean, quoted
 
@@ -40,6 +41,13 @@ def _comma_list(value: object) -> object:
         return items
     words = (word.strip().lower() for item in items for word in str(item).split(","))
     return list(dict.fromkeys(word for word in words if word))
+
+
+def _codec(name: str) -> str:
+    try:
+        return codecs.lookup(name).name
+    except LookupError as error:
+        raise ValueError(f"{name!r} is not an encoding; try cp1250, cp932 or mac-roman") from error
 
 
 def _pairs(value: object) -> object:
@@ -114,7 +122,9 @@ class Settings(_Model):
         "typeset", "SET", "the edition of the lab's formulas: typeset (default) or handout"
     )
     sheet: str | None = _option(None, "NAME", "the sheet of a workbook that holds several tables")
-    encoding: str | None = _option(None, "NAME", "for text that is neither Unicode nor Western")
+    encoding: Annotated[str, AfterValidator(_codec)] | None = _option(
+        None, "NAME", "for text that is neither Unicode nor Western"
+    )
     decimal: Literal["point", "comma"] | None = _option(
         None, "MARK", "the decimal mark, where the file leaves it open: point or comma"
     )

@@ -38,9 +38,10 @@
 
   // Without this a long captioned table overprints and loses rows. Short ones stay whole.
   show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
-  show figure.where(kind: "quarto-float-tbl"): it => layout(size => {
-    block(breakable: measure(it, width: size.width).height > 4.5in, it)
-  })
+  show figure.where(kind: "quarto-float-tbl"): it => {
+    if it.at("label", default: none) == <tbl-players> { return it }
+    layout(size => block(breakable: measure(it, width: size.width).height > 4.5in, it))
+  }
   show figure: set block(above: 1.2em, below: 1.2em)
   show figure.caption: it => block(width: 100%, sticky: it.position == top, {
     set text(size: 9.5pt)

@@ -44,15 +44,24 @@ class Overview:
         return list(self.scored[0].scores) if self.scored else []
 
     @property
+    def totals(self) -> dict[str, float]:
+        return {m: sum(season.scores[m].sse for season in self.scored) for m in self.methods}
+
+    @property
     def pooled(self) -> dict[str, float]:
         """Each estimator's loss summed over the seasons, relative to the MLE's."""
-        total = {m: sum(season.scores[m].sse for season in self.scored) for m in self.methods}
+        total = self.totals
         return {m: loss / total["mle"] if total["mle"] else np.nan for m, loss in total.items()}
 
     @property
     def leaders(self) -> list[str]:
-        places = ranks([sum(s.scores[m].sse for s in self.scored) for m in self.methods])
+        places = ranks(list(self.totals.values()))
         return [method for method, rank in zip(self.methods, places, strict=True) if rank == 1]
+
+    @property
+    def close_behind(self) -> list[str]:
+        total, leaders = self.totals, self.leaders
+        return [m for m in total if m not in leaders and total[m] <= 1.01 * total[leaders[0]]]
 
     def wins(self, method: str | None, clear: bool = False) -> int:
         """Seasons in which this one of the MLE and the mean beat the other; None counts draws."""

@@ -123,7 +123,7 @@ def _rates(
     if bare.any() and trials is not None:
         _refuse_counts_as_rates(table, column, written[bare], trials[bare])
     in_percent = bare.any() and _are_percentages(
-        column.header, written[bare], slack[bare], None if trials is None else trials[bare]
+        table, column.header, written[bare], slack[bare], None if trials is None else trials[bare]
     )
     divisor = np.where(signed | in_percent, 100, 1)
     rate = written / divisor
@@ -137,7 +137,9 @@ def _rates(
     return rate, slack / divisor, [_not_a_number(column, rate), outside]
 
 
-def _are_percentages(header: str, values: Floats, slack: Floats, trials: Floats | None) -> bool:
+def _are_percentages(
+    table: Table, header: str, values: Floats, slack: Floats, trials: Floats | None
+) -> bool:
     """One stray 1.2 among fractions must be an error, and not turn them all into percentages."""
     if np.mean(values > 1) >= 0.5:
         return True
@@ -147,6 +149,13 @@ def _are_percentages(header: str, values: Floats, slack: Floats, trials: Floats 
     # Rare events: 0.8 may be 0.8%. Only the right reading gives whole numbers of successes.
     as_fraction = np.mean(_not_whole(values, slack, trials) | (values > 1))
     as_percent = np.mean(_not_whole(values / 100, slack / 100, trials))
+    # How likely it is that fractions would all happen to give whole numbers as percentages too.
+    coincidence = np.prod(np.minimum(2 * slack / 100 * trials, 1))
+    if headed_percent and as_percent == 0 and as_fraction <= 0.2 and coincidence < 0.05:
+        raise UserError(
+            f"{table.path}: {values[0]:g} under {header} could mean {values[0]:g}% or "
+            f"{100 * values[0]:g}%. Write the % signs, or head a column of fractions 'rate'."
+        )
     return bool(as_percent == 0 and as_fraction > 0.2)
 
 

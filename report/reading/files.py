@@ -33,7 +33,7 @@ def _open_workbook(path: Path, chosen: str | None, known: Callable[[str], bool])
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        with CalamineWorkbook.from_path(path) as book:
+        with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
             if chosen and chosen not in book.sheet_names:
                 raise UserError(f"{path} has no sheet {chosen!r}, only {quoted(book.sheet_names)}.")
             sheets = {

@@ -39,8 +39,7 @@ class Periods:
 
 
 def read_periods(path: Path, column: Column, live: Mask, dates: str | None) -> Periods:
-    days = pc.replace_substring_regex(column.values, _TIME_OF_DAY, "").dictionary_encode()
-    column = Column(column.header, days.dictionary, days.indices.to_numpy()[column.codes], True)
+    column = column.rewritten(pc.replace_substring_regex(column.values, _TIME_OF_DAY, ""))
     texts, used = column.values.to_pylist(), column.used(live)
     day_first = _day_first(path, [t for t, u in zip(texts, used, strict=True) if u], dates)
     months = plain(column.header) == "month"

@@ -19,6 +19,7 @@ from report.reading.counts import (
     read_half,
 )
 from report.reading.headers import COUNT_ROLES, missing_role, require_header
+from report.reading.identity import one_spelling_per_player, one_spelling_per_season
 from report.reading.numbers import Readings, evident_mark
 from report.reading.periods import Periods, read_periods
 from report.reading.table import MISSING, Column, Table
@@ -75,6 +76,9 @@ def read_rows(table: Table, roles: Mapping[str, int], settings: Settings, held_o
         for at, column in zip(wanted, cells, strict=True)
     }
     columns = {role: loaded[at] for role, at in roles.items()}
+    columns["player"] = one_spelling_per_player(columns["player"])
+    if "season" in columns:
+        columns["season"] = one_spelling_per_season(columns["season"])
     numeric = [role for role in columns if role.removeprefix("test_") in COUNT_ROLES]
     if not numeric:
         raise missing_role(table, "rate" if held_out else "successes", roles)

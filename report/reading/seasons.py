@@ -1,15 +1,14 @@
 """Join the two halves of one season, whichever layout they came in."""
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from estimators.counts import Floats, Indices
 from report.errors import UserError
+from report.reading.identity import positions
 from report.reading.periods import cut_season
 from report.reading.rows import Rows
 from report.reading.totals import Record, Roster, read_roster
-from report.season import Mask, Omission, Origin, Reason, Season, Texts
+from report.season import Mask, Omission, Origin, Reason, Season
 from report.settings import Settings
 
 MIN_PLAYERS = 2
@@ -87,10 +86,10 @@ def build_season(
 
 def _match(first: Roster, later: Roster) -> tuple[Record, list[str]]:
     """The later file's record for each first-half player, and its players who are new."""
-    position = _positions(later.players, first.players)
+    position = positions(later.players, first.players)
     if (position < 0).all() and all(len(set(r.names)) == len(r.names) for r in (first, later)):
         # One file has ids and the other only names, which are unique in both.
-        position = _positions(later.names, first.names)
+        position = positions(later.names, first.names)
     known = position >= 0
     if not known.any():
         raise UserError(
@@ -104,15 +103,6 @@ def _match(first: Roster, later: Roster) -> tuple[Record, list[str]]:
         record.trials[known],
     )
     return Record(successes, trials, record.trials_known), later.names[~known].tolist()
-
-
-def _positions(texts: Texts, among: Texts) -> Indices:
-    def comparable(values: Texts) -> pa.Array:
-        # Systems differ on whether Å is one character or two.
-        return pc.utf8_normalize(pa.array(values, pa.string()), "NFD")
-
-    found: Indices = pc.index_in(comparable(texts), comparable(among)).fill_null(-1).to_numpy()
-    return found
 
 
 def _dropped_rows(roster: Roster, season: str | None) -> list[Omission]:

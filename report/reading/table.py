@@ -32,6 +32,12 @@ class Column:
             encoded = encoded.combine_chunks()
         return cls(header, encoded.dictionary, encoded.indices.to_numpy(), guessed)
 
+    def rewritten(self, values: pa.Array) -> "Column":
+        """With each distinct value replaced, which may make some of them equal."""
+        encoded = values.dictionary_encode()
+        codes = encoded.indices.to_numpy()[self.codes]
+        return Column(self.header, encoded.dictionary, codes, self.guessed)
+
     def matches(self, pattern: str, rows: Indices | slice = slice(None)) -> Mask:
         """For each row, whether its whole cell matches, in any letter case."""
         return fully_match(self.values, pattern)[self.codes[rows]]

@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
+from bs4.dammit import UnicodeDammit
 
 from estimators.counts import Indices
 from report.errors import UserError
@@ -18,29 +18,25 @@ from report.reading.limits import LIMITS, check_limit
 from report.reading.table import HEADER_SEARCH_ROWS, Table, best_header
 
 SEPARATORS = "\t;|, "
-# A table holds too few letters for a free guess, which reads Muñoz as Muńoz.
-USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# Tried in order, after any byte-order mark. A table holds too few letters for a statistical
+# guess, which reads Muñoz as Muńoz.
+USUAL = ["utf-8", "cp1252"]
 
 
 def open_text(path: Path, encoding: str | None, known: Callable[[str], bool]) -> Table:
-    raw = path.read_bytes()
-    decoded = charset_normalizer.from_bytes(
-        raw,
-        cp_isolation=[encoding] if encoding else USUAL_ENCODINGS,
-        threshold=np.inf,
-        preemptive_behaviour=False,
-    ).best()
-    if decoded is None or "\0" in str(decoded):
+    if not path.stat().st_size:
+        raise UserError(f"{path} is empty.")
+    decoded = UnicodeDammit(path.read_bytes(), user_encodings=[encoding] if encoding else USUAL)
+    text, used = decoded.unicode_markup, decoded.original_encoding
+    if text is None or "\0" in text or decoded.contains_replacement_characters:
         raise UserError(
-            f"{path} is not text in {encoding or 'a usual encoding'}. Save it as CSV in UTF-8, "
+            f"{path} is not text in a usual encoding. Save it as CSV in UTF-8, "
             "or name its encoding, as in --encoding cp932."
         )
     note = None
-    if not encoding and decoded.encoding == "cp1252":
-        note = f"{path.name}: read as Western text. If names look wrong, give --encoding."
-    content = str(decoded).lstrip("\ufeff").encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if not content.strip():
-        raise UserError(f"{path} is empty.")
+    if used and not used.startswith("utf") and used != encoding:
+        note = f"{path.name}: read as {used}. If names look wrong, give --encoding."
+    content = text.encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
     stream = io.BytesIO(content)
     top = [stream.readline() for _ in range(HEADER_SEARCH_ROWS)]

@@ -1,0 +1,64 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import settings
+from support import real_files, run_in_process
+
+from report.reading import read_input
+from report.settings import load_settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"In CI a skip is a failure: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    """No test sees the checkout's _quarto.yml, or writes into the checkout."""
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def shrinkage(capfd):
+    return lambda *arguments: run_in_process(arguments, capfd)
+
+
+@pytest.fixture
+def read():
+    """The seasons in a file with this text."""
+
+    def read_text(text, name="data.csv", saved_as="utf-8", **flags):
+        Path(name).write_bytes(text.encode(saved_as))
+        flags = {key.replace("_", "-"): value for key, value in flags.items()}
+        return read_input(load_settings({"data": name, **flags})).seasons
+
+    return read_text
+
+
+@pytest.fixture(scope="session")
+def putts():
+    """The lab's data, read without the product's reader."""
+    train, test = (pd.read_csv(path) for path in real_files("putts"))
+    both = train.merge(test, on="Player", suffixes=("", "_test"))
+    return both.assign(H=np.rint(both.N * both.X))
+
+
+@pytest.fixture(scope="session")
+def brown():
+    table = pd.read_csv(real_files("brown-2005")[0])
+    halves = {"": ["4", "5", "6"], "2": ["7", "8", "9-10"]}
+    for half, months in halves.items():
+        table["H" + half] = sum(table[f"H({month})"] for month in months)
+        table["N" + half] = sum(table[f"AB({month})"] for month in months)
+    table["R2"] = (table.H2 / table.N2).where(table.N2 >= 11)
+    return table[table.N >= 11].rename(columns={"Pitcher?": "pitcher"})

@@ -1,0 +1,127 @@
+"""What the tests share: running the product, and reading its output back."""
+
+import csv
+import html
+import io
+import os
+import re
+import subprocess
+import sys
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+import pypdfium2
+import pytest
+
+from report import cli
+from report.places import data_folder
+from report.quarto.program import find_quarto
+from report.reading.datasets import DATASETS
+
+ROOT = Path(__file__).parents[1]
+COMMAND = [sys.executable, "-P", "-m", "report"]
+if os.environ.get("SHRINKAGE_DATA_DIR"):
+    os.environ["SHRINKAGE_DATA_DIR"] = str(data_folder().resolve())
+
+# Computed independently of this package: summed loss under each formula set, and golfer 1810.
+PUTTS = {
+    "mle": (0.1753739, 0.1753739, 0.3741935),
+    "mean": (0.1471630, 0.1471630, 0.4037466),
+    "em1": (0.1633354, 0.1633603, 0.3759494),
+    "em2": (0.1701574, 0.1703364, 0.3743692),
+    "eb1": (0.1224392, 0.1224392, 0.3906971),
+    "eb2": (0.1223995, 0.1218589, 0.3907314),
+}
+FIELD_GOALS = {
+    "2011": (33, 31, [0.732104, 0.415338, 0.556778, 0.507187, 0.415338, 0.373002]),
+    "2019": (39, 32, [0.864764, 0.775151, 0.717588, 0.719454, 0.611494, 0.648411]),
+}
+
+
+@dataclass
+class Run:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def rows(self):
+        assert self.status == 0, self.err
+        return list(csv.DictReader(io.StringIO(self.out)))
+
+
+def run_in_process(arguments, capfd):
+    capfd.readouterr()
+    status = cli.guarded(lambda: cli.run([str(each) for each in arguments]))
+    return Run(status, *capfd.readouterr())
+
+
+def run(command, cwd, check=True, **variables):
+    environment = {**os.environ, **{key: str(value) for key, value in variables.items()}}
+    done = subprocess.run(
+        list(map(str, command)), cwd=cwd, env=environment, capture_output=True, encoding="utf-8"
+    )
+    assert not (check and done.returncode), done.stdout + done.stderr
+    return Run(done.returncode, done.stdout, done.stderr)
+
+
+def make_report(folder, *arguments, **options):
+    return run([*COMMAND, "report", *arguments], folder, **options)
+
+
+def plain_quarto(folder, *arguments, **options):
+    """Quarto as a user's own install runs, with no help in finding Python."""
+    quarto = find_quarto()
+    return run([quarto.executable, *arguments], folder, **quarto.variables, **options)
+
+
+def real_file(name):
+    path = data_folder() / name
+    if not path.exists():
+        pytest.skip(f"{name} is not in {data_folder()}: see data/README.md")
+    return path
+
+
+def real_files(dataset):
+    return [real_file(remote.path.name) for remote in DATASETS[dataset].files]
+
+
+def tidy_text(text):
+    text = unicodedata.normalize("NFKC", text).replace("\u2060", "").replace("\u200b", "")
+    return " ".join(text.replace("’", "'").split())
+
+
+def pdf_pages(path):
+    document = pypdfium2.PdfDocument(Path(path).read_bytes())
+    return [tidy_text(page.get_textpage().get_text_range()) for page in document]
+
+
+def pdf_text(path):
+    return " ".join(pdf_pages(path))
+
+
+def html_text(path):
+    page = re.sub(r"(?s)<(style|script)\b.*?</\1>", "", Path(path).read_text(encoding="utf-8"))
+    return tidy_text(html.unescape(re.sub(r"<[^>]*>", "", re.sub(r"</t[dh]>", " ", page))))
+
+
+def write_csv(path, header, rows):
+    with Path(path).open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header.split(","), *rows])
+    return path
+
+
+def read_csv(path):
+    with Path(path).open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def season_rows(season, names=None):
+    """Rows under `BOTH_HALVES` for a simulated season."""
+    names = names or [f"P{number}x" for number in range(len(season.trials))]
+    counts = season.successes, season.trials, season.test_successes, season.trials
+    return [list(row) for row in zip(names, *counts, strict=True)]
+
+
+BOTH_HALVES = "player,successes,trials,test_successes,test_trials"
