@@ -45,6 +45,11 @@ def test_no_spread_gives_the_pooled_rate():
     assert fit.estimate == pytest.approx([0.1] * 3)
 
 
+def test_a_likelihood_flatter_than_its_rounding_is_still_fitted():
+    fit = estimators.fit([2, 4, 1], [2_790_416] * 3, "beta-binomial")
+    assert fit.estimate * 2_790_416 == pytest.approx([7 / 3] * 3, abs=0.05)
+
+
 def test_refuses_when_the_likelihood_has_no_maximum():
     with pytest.raises(estimators.CannotFit, match="both a success and a failure"):
         estimators.fit([0, 5, 0], [4, 5, 9], "beta-binomial")

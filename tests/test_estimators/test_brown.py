@@ -90,9 +90,10 @@ def test_npeb_refuses_past_its_stated_size():
         estimators.fit(trials // 2, trials, "npeb")
 
 
-def test_the_search_finds_the_deeper_of_two_valleys():
+@pytest.mark.parametrize("other", [-8, -2.9, -1.7, -1.6, -1.5, -1.4])
+def test_the_search_finds_the_deeper_of_two_valleys_however_close(other):
     def objective(t):
-        return -np.exp(-((np.log(t) + 8) ** 2)) - 2 * np.exp(-((np.log(t) + 2.3) ** 2))
+        return min((np.log(t) + 2.3) ** 2, (np.log(t) - other) ** 2 + 0.1)
 
     assert best_variance(objective, 1e-6, 10) == pytest.approx(np.exp(-2.3))
 
