@@ -9,7 +9,7 @@ from estimators.lab import FORMULAS, eb2
 from estimators.result import Shrinkage
 from estimators.stein import shrink
 
-HEDGE_BUDGET = 0.06
+HEDGE_BUDGET = 0.04
 MAX_HEDGE = 0.5
 
 
@@ -18,7 +18,7 @@ def auto(counts: Counts) -> Shrinkage:
 
     Better players get more trials, which `fit_hierarchy` learns. But so do luckier ones, and one
     half cannot tell the two apart. The estimates therefore move towards those of `sure` and
-    `eb2`, which ignore the trend, as far as costs 6% more risk if the trend is all real.
+    `eb2`, which ignore the trend, as far as costs 4% more risk if the trend is all real.
     """
     model = fit_hierarchy(counts)
     first, second = sure(counts), eb2(counts, FORMULAS["typeset"])

@@ -2,8 +2,8 @@
 
 A player's true rate has mean m and variance ρ·m(1 − m), so his raw rate has variance
 m(1 − m)(ρ + (1 − ρ)/N). The angle 2·arcsin √m is a smooth curve in log N plus any covariates,
-and logit ρ is a line in log N. Given the line and the curve's amplitude, the curve is a ridge
-regression, so those three numbers are integrated over on a grid and nothing is optimised.
+and logit ρ is a parabola in log N. Given the parabola and the curve's amplitude, the curve is a
+ridge regression, so those four numbers are integrated over on a grid and nothing is optimised.
 """
 
 from dataclasses import dataclass
@@ -21,7 +21,9 @@ CURVE_WAVES = 8
 WAVE_DECAY = 0.85
 COVARIATE_SD = 0.5
 SPREAD_SLOPE_SD = 1.5
-TYPICAL_TALENT_SD = 0.5
+SPREAD_BENDS = (-0.7, -0.3, 0.0, 0.3)
+ODDS_OF_A_BEND = 0.005
+TYPICAL_TALENT_SD = 0.45
 
 BINS = 64
 REWEIGHTINGS = 3
@@ -66,10 +68,9 @@ class _Cells:
 class _Averaged:
     """The posterior over a grid of hyperparameters."""
 
-    levels: Floats
-    slopes: Floats
+    level: Floats
     mass: Floats
-    """By amplitude, then by (level, slope)."""
+    """By amplitude, then by point of the grid."""
     coefficients: Floats
     precision: Floats
     prior_sd: Floats
@@ -97,16 +98,17 @@ def fit_hierarchy(counts: Counts, trend: bool = True) -> Hierarchy:
         return rates
 
     levels = np.linspace(np.log(0.003 / counts.trials.mean()), 2, 30)
-    slopes = np.linspace(-3, 3, 9) if cells.curve_terms else np.zeros(1)
+    slopes, bends = np.linspace(-3, 3, 9), np.array(SPREAD_BENDS)
+    axes = [levels, slopes, bends] if cells.curve_terms else [levels, np.zeros(1), np.zeros(1)]
     centre = np.full(len(cells.size), pooled)
     for _ in range(REWEIGHTINGS):
         gram = _gram_by_bin(cells, centre, origin)
-        averaged = _average(cells, gram, unit, levels, slopes)
+        averaged = _average(cells, gram, unit, axes)
         centre = centres(averaged)
     # With many players the posterior is narrower than the grid's step.
-    mass = averaged.mass.sum(axis=0).reshape(len(levels), len(slopes))
-    finer = _zoom(levels, mass.sum(axis=1)), _zoom(slopes, mass.sum(axis=0))
-    averaged = _average(cells, gram, unit, *finer)
+    mass = averaged.mass.sum(axis=0).reshape([len(axis) for axis in axes])
+    axes[:2] = _zoom(axes[0], mass.sum(axis=(1, 2))), _zoom(axes[1], mass.sum(axis=(0, 2)))
+    averaged = _average(cells, gram, unit, axes)
     return _per_player(counts, cells, averaged, centres(averaged))
 
 
@@ -149,7 +151,7 @@ def _cells(counts: Counts, trend: bool) -> _Cells:
         bin_starts=starts,
         bin_size=bin_size,
         bin_trials=bin_size / np.add.reduceat(size / trials, starts),
-        # The line for the spread is not trusted far out among a few extreme players.
+        # The parabola for the spread is not trusted far out among a few extreme players.
         bin_position=np.clip(np.add.reduceat(size * position, starts) / bin_size, -2, 2),
     )
 
@@ -168,14 +170,17 @@ def _gram_by_bin(cells: _Cells, centre: Floats, origin: float) -> Floats:
     return gram
 
 
-def _average(cells: _Cells, gram: Floats, unit: float, levels: Floats, slopes: Floats) -> _Averaged:
-    level, slope = (axis.ravel() for axis in np.meshgrid(levels, slopes, indexing="ij"))
-    odds = np.exp(level[:, None] + slope[:, None] * cells.bin_position)
+def _average(cells: _Cells, gram: Floats, unit: float, axes: list[Floats]) -> _Averaged:
+    level, slope, bend = (axis.ravel() for axis in np.meshgrid(*axes, indexing="ij"))
+    u = cells.bin_position
+    odds = np.exp(level[:, None] + np.outer(slope, u) + np.outer(bend, u**2 - 1))
     rho = odds / (1 + odds)
     variance = rho + (1 - rho) / cells.bin_trials
     # Talent's spread in log odds is rarely near 0 or far above the typical value.
     talent = odds @ cells.bin_size / cells.size.sum() / unit / TYPICAL_TALENT_SD**2
-    log_prior = 0.75 * np.log(talent) - 2.5 * np.log1p(talent) - (slope / SPREAD_SLOPE_SD) ** 2 / 2
+    log_prior = np.log(talent) - 3 * np.log1p(talent)
+    log_prior -= (slope / SPREAD_SLOPE_SD) ** 2 / 2
+    log_prior += np.log(np.where(bend == 0, 1, ODDS_OF_A_BEND))
 
     amplitudes = np.array(CURVE_AMPLITUDES if cells.curve_terms else [0.0])
     terms = cells.design.shape[1]
@@ -194,7 +199,7 @@ def _average(cells: _Cells, gram: Floats, unit: float, levels: Floats, slopes: F
         + np.linalg.slogdet(precision).logabsdet
     )
     mass = special.softmax(log_prior - deviance / 2)
-    return _Averaged(levels, slopes, mass, solved * prior_sd, precision, prior_sd, rho / variance)
+    return _Averaged(level, mass, solved * prior_sd, precision, prior_sd, rho / variance)
 
 
 def _zoom(grid: Floats, mass: Floats) -> Floats:
@@ -229,12 +234,11 @@ def _per_player(counts: Counts, cells: _Cells, averaged: _Averaged, centre: Floa
         + weight_variance[at] * (counts.rate - own_centre) ** 2
         + ((1 - weight) ** 2 * centre_variance)[at]
     )
-    rho = np.repeat(special.expit(averaged.levels), len(averaged.slopes))
     return Hierarchy(
         mean=mean,
         variance=variance,
         weight=own_weight,
         centre=own_centre,
-        dispersion=float(grid_mass @ rho),
+        dispersion=float(grid_mass @ special.expit(averaged.level)),
         trend_probability=float(averaged.mass[1:].sum()),
     )

@@ -1,4 +1,5 @@
 #show: report.with(
+  paper: "$papersize$",
   title: [$title$],
 $if(subtitle)$
   subtitle: [$subtitle$],

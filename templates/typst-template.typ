@@ -22,8 +22,9 @@
   if rows.len() > 1000 and sys.version >= version(0, 14) { pdf.artifact(listing) } else { listing }
 }
 
-#let report(title: none, subtitle: none, author: none, body) = {
+#let report(paper: "us-letter", title: none, subtitle: none, author: none, body) = {
   set document(title: title, author: if author == none { () } else { plain-text(author) })
+  set page(paper: paper, margin: (x: 1in, y: 0.9in), numbering: "1")
   set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 10.5pt, lang: "en")
   set par(leading: 0.6em, spacing: 0.95em)
   set list(spacing: 0.7em)

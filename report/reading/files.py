@@ -37,7 +37,9 @@ def _open_workbook(path: Path, chosen: str | None, known: Callable[[str], bool])
             if chosen and chosen not in book.sheet_names:
                 raise UserError(f"{path} has no sheet {chosen!r}, only {quoted(book.sheet_names)}.")
             sheets = {
-                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
                 for name in ([chosen] if chosen else book.sheet_names)
             }
     except CalamineError as error:
