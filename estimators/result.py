@@ -40,6 +40,13 @@ class Shrinkage:
     """The estimator's counterpart on Brown's scale, where that is not arcsin √estimate."""
 
 
+class _Printed(str):
+    """Text that a prompt or a notebook shows as it would print."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Fit:
     """One estimator fitted to one set of players, in the order that they were given."""
@@ -138,7 +145,7 @@ class Fit:
             lines.append("The data show no spread beyond noise, so shrinkage is complete.")
         if self.shrinkage.clipped:
             lines.append(f"Estimates clipped to [0, 1]: {self.shrinkage.clipped:,}.")
-        return "\n".join(lines)
+        return _Printed("\n".join(lines))
 
     def __repr__(self) -> str:
         return f"<Fit {self.method}, {len(self.counts):,} players>"

@@ -10,8 +10,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, get_origin
 
+from report.config import load_settings
 from report.errors import UserError
-from report.settings import Settings, Words, load_settings
+from report.settings import Settings, Words
 from report.terminal import note
 from report.version import VERSION
 

@@ -20,6 +20,7 @@ from report.figures import canvas, methods, players
 from report.fonts import Fonts, fonts_for
 from report.places import TEMPLATES
 from report.settings import Settings
+from report.terminal import note
 
 _FIGURES: dict[str, Callable[..., Any]] = {
     "combined": methods.combined,
@@ -67,6 +68,7 @@ class Writer:
         self._folders = [project / "templates", TEMPLATES]
         self._images = commentary.images(project)
         self._own_words = commentary.read_commentary(project)
+        self._told_unused: set[str] = set()
         self._jinja = SandboxedEnvironment(
             loader=jinja2.FileSystemLoader(self._folders, encoding="utf-8-sig"),
             undefined=jinja2.StrictUndefined,
@@ -100,8 +102,10 @@ class Writer:
 
     def fill(self, kind: str, context: Mapping[str, Any], format: str) -> Source:
         source = Source(format)
+        sections = {"overview"}
 
         def section(name: str, caller: Callable[[], str]) -> Markup:
+            sections.add(name)
             values = context.get("values", {})
             return commentary.with_own_words(name, caller(), self._own_words, values)
 
@@ -113,6 +117,11 @@ class Writer:
             "own_words": self._own_words,
         }
         source.text = self._render(f"{kind}.qmd.j2", {**context, **tools})
+        for name in self._own_words if kind != "overview" else ():
+            if name.partition(".")[0] not in sections and name not in self._told_unused:
+                self._told_unused.add(name)
+                file = f"{commentary.FOLDER}/{name}.md"
+                note(f"{file} is not used: a {kind} report has no such section.")
         return source
 
     def write(self, kind: str, context: Mapping[str, Any], folders: Mapping[str, Path]) -> Fonts:

@@ -9,8 +9,6 @@
 // The first row holds the headers, which repeat on every page.
 #let player-table(rows) = {
   set text(size: 8.5pt)
-  // A very long name may break anywhere, so that it cannot print over the next column.
-  show regex("\\S{24,}"): it => it.text.clusters().join(sym.zws)
   let listing = table(
     columns: (auto, 1fr) + (auto,) * (rows.first().len() - 2),
     align: (x, _) => if x == 1 { left } else { right },
@@ -55,7 +53,11 @@
   )
   set table.hline(stroke: 0.4pt + luma(40))
   show table: set text(size: 9.5pt, number-width: "tabular", hyphenate: false)
-  show table: it => block(stroke: (bottom: rule), it)
+  show table: it => {
+    // A very long word may break anywhere, so that it cannot print over the next column.
+    show regex("\\S{20,}"): word => word.text.clusters().join(sym.zws)
+    block(stroke: (bottom: rule), it)
+  }
   show table.cell.where(y: 0): set text(weight: "bold")
   show table.cell.where(y: 0): set align(bottom)
 

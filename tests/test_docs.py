@@ -12,9 +12,10 @@ from support import ROOT, pdf_text, run
 
 import estimators
 from report import commentary
+from report.config import load_settings
 from report.places import SAMPLES
 from report.quarto.program import find_quarto
-from report.settings import Settings, load_settings
+from report.settings import Settings
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These set up or measure a checkout, which .ci/run and the tests of projects do.
@@ -34,7 +35,10 @@ def pages_with(language):
 def test_commands(page, tmp_path):
     for half in ("train", "test"):
         shutil.copy(SAMPLES / f"simulated-putts-{half}.csv", f"putts-{half}.csv")
-    lines = [line for line in "".join(blocks(page, "sh")).splitlines() if not SET_UP.match(line)]
+    # A page under docs/ is one walk-through. The README's routes each start from the clone.
+    between = f"cd '{tmp_path}'\n" if page.name == "README.md" else ""
+    script = between.join(blocks(page, "sh"))
+    lines = [line for line in script.splitlines() if not SET_UP.match(line)]
     quarto = find_quarto()
     folders = Path(sys.executable).parent, Path(quarto.executable).parent, os.environ["PATH"]
     path = os.pathsep.join(map(str, folders))

@@ -8,8 +8,8 @@ from pathlib import Path
 import psutil
 
 from report.cli import as_program
+from report.config import load_settings
 from report.errors import UserError
-from report.settings import load_settings
 
 
 def pre_render() -> int:

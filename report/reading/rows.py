@@ -7,17 +7,16 @@ from functools import cached_property
 
 import numpy as np
 
-from estimators.counts import Floats, Indices
+from estimators.counts import Indices
 from report.errors import UserError
 from report.reading.counts import (
-    MADE,
-    MISSED,
     Fault,
     Half,
     looks_like_outcomes,
     read_attempts,
     read_half,
 )
+from report.reading.covariates import Covariate, must_be_filled, read_covariate
 from report.reading.headers import COUNT_ROLES, missing_role, require_header
 from report.reading.identity import one_spelling_per_player, one_spelling_per_season
 from report.reading.numbers import Readings, evident_mark
@@ -28,15 +27,6 @@ from report.settings import Settings
 
 TOTAL = r"(.* )?(sub)?totals?:?|((league|tour|team|field) )?(averages?|avg\.?)|overall|all players"
 TOTAL_PERIOD = TOTAL + "|tot|all|career|season|full season|sum"
-MAX_LEVELS = 40
-
-
-@dataclass(frozen=True)
-class Covariate:
-    """A numeric column, or a column of categories as level numbers."""
-
-    values: Floats
-    categorical: bool = False
 
 
 @dataclass(frozen=True)
@@ -113,8 +103,8 @@ def read_rows(table: Table, roles: Mapping[str, int], settings: Settings, held_o
                 np.isnan(periods.order), lambda r: f"{period.header} is {period.cell(r)!r}, {cause}"
             )
         )
-    covariates = [_covariate(table, loaded[at], live, mark) for at in extra]
-    faults += [_must_be_filled(loaded[at]) for at in extra]
+    covariates = [read_covariate(table, loaded[at], live, mark) for at in extra]
+    faults += [must_be_filled(loaded[at]) for at in extra]
     faults = [fault for fault in faults if (fault.rows & live).any()]
     return Rows(
         table, lines, columns, live, dropped, counts, test_counts, periods, covariates, faults
@@ -143,25 +133,3 @@ def _set_aside(
         dropped[reason] = np.flatnonzero(live & rows)
         live &= ~rows
     return live, dropped
-
-
-def _must_be_filled(column: Column) -> Fault:
-    return Fault(column.matches(MISSING), lambda row: f"the covariate {column.header} is missing")
-
-
-def _covariate(table: Table, column: Column, live: Mask, mark: str | None) -> Covariate:
-    readings = Readings.of(column, live)
-    numbers = readings.under(evident_mark([readings]) or mark or "point")[column.codes]
-    filled = live & ~column.matches(MISSING)
-    if not np.isnan(numbers[filled]).any():
-        return Covariate(numbers)
-    if column.matches(f"{MADE}|{MISSED}")[filled].all():
-        return Covariate(column.matches(MADE).astype(np.float64))
-    used = column.used(filled)
-    if used.sum() > MAX_LEVELS:
-        text = column.cell(int((filled & np.isnan(numbers)).argmax()))
-        raise UserError(
-            f"{table.path}: the covariate {column.header} holds text, such as {text!r}, "
-            f"with {used.sum():,} different values. The limit is {MAX_LEVELS}."
-        )
-    return Covariate(column.codes.astype(np.float64), categorical=True)

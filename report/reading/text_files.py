@@ -24,20 +24,7 @@ USUAL = ["utf-8", "cp1252"]
 
 
 def open_text(path: Path, encoding: str | None, known: Callable[[str], bool]) -> Table:
-    if not path.stat().st_size:
-        raise UserError(f"{path} is empty.")
-    decoded = UnicodeDammit(path.read_bytes(), user_encodings=[encoding] if encoding else USUAL)
-    text, used = decoded.unicode_markup, decoded.original_encoding
-    if text is None or "\0" in text or decoded.contains_replacement_characters:
-        raise UserError(
-            f"{path} is not text in a usual encoding. Save it as CSV in UTF-8, "
-            "or name its encoding, as in --encoding cp932."
-        )
-    note = None
-    if used and not used.startswith("utf") and used != encoding:
-        note = f"{path.name}: read as {used}. If names look wrong, give --encoding."
-    content = text.encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-
+    content, note = _as_utf8(path, encoding)
     stream = io.BytesIO(content)
     top = [stream.readline() for _ in range(HEADER_SEARCH_ROWS)]
     lines = [line.decode().rstrip("\n") for line in top]
@@ -58,6 +45,23 @@ def open_text(path: Path, encoding: str | None, known: Callable[[str], bool]) ->
         check_limit(path, "rows", line_count)
     load = partial(_load, path, body, separator, len(headers), position + 2)
     return Table(path, [h.strip(' "') for h in headers], position + 1, load, separator, note)
+
+
+def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, str | None]:
+    """The file with plain line ends, and a note if its encoding was assumed."""
+    if not path.stat().st_size:
+        raise UserError(f"{path} is empty.")
+    decoded = UnicodeDammit(path.read_bytes(), user_encodings=[encoding] if encoding else USUAL)
+    text, used = decoded.unicode_markup, decoded.original_encoding
+    if text is None or "\0" in text or decoded.contains_replacement_characters:
+        raise UserError(
+            f"{path} is not text in a usual encoding. Save it as CSV in UTF-8, "
+            "or name its encoding, as in --encoding cp932."
+        )
+    note = None
+    if used and not used.startswith("utf") and used != encoding:
+        note = f"{path.name}: read as {used}. If names look wrong, give --encoding."
+    return text.encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n"), note
 
 
 def _load(

@@ -6,9 +6,10 @@ import numpy as np
 
 from estimators.counts import Floats, Indices
 from report.reading.counts import Half
+from report.reading.covariates import Covariate
 from report.reading.limits import check_limit
 from report.reading.repeats import resolve_repeats
-from report.reading.rows import Covariate, Rows
+from report.reading.rows import Rows
 from report.season import Mask, Reason, Texts
 
 
@@ -70,7 +71,11 @@ def read_roster(rows: Rows, season: Indices) -> Roster:
     order = np.argsort(first)
     opening_rows = counted[first[order]]
     players = names = player.cells(opening_rows)
+    player_of = np.argsort(order)[index]
     if name := rows.columns.get("name"):
-        names = name.cells(opening_rows)
-        names = np.where(names == "", players, names)
-    return Roster(rows, counted, np.argsort(order)[index], players, names, dropped)
+        # A "name" that changes between one player's rows names something else, such as the event.
+        steady = np.array_equal(name.codes[counted], name.codes[opening_rows][player_of])
+        if steady or "id" in rows.columns or not name.guessed:
+            names = name.cells(opening_rows)
+            names = np.where(names == "", players, names)
+    return Roster(rows, counted, player_of, players, names, dropped)

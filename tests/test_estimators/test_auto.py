@@ -60,7 +60,7 @@ def coverage(method, players, seasons, shape):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_coverage(shape):
     assert 0.93 <= coverage("auto", 200, 40, shape) <= 0.97
-    assert 0.91 <= coverage("auto", 18, 100, shape) <= 0.98
+    assert 0.91 <= coverage("auto", 18, 300, shape) <= 0.98
 
 
 @pytest.mark.parametrize(

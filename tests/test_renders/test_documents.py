@@ -121,6 +121,7 @@ def test_nothing_local_is_in_any_output(sample):
     assert [str(each) for each in local if any(f"{each}/" in part for part in parts)] == []
 
 
+@pytest.mark.skipif(bool(fonts.fonts_for("松김").missing), reason="needs the font Noto Sans CJK")
 @pytest.mark.parametrize("kind", ["coursework", "season"])
 def test_users_text_stays_text(tmp_path, kind):
     rows = season_rows(estimators.simulate_season(2 * len(HOSTILE)), [*HOSTILE, *"abcdefgh"])

@@ -16,6 +16,8 @@ from report.quarto import program
 @pytest.fixture
 def clone(tmp_path):
     """The files that git knows of, as they are now, committed in another folder."""
+    if not (shutil.which("git") and (ROOT / ".git").exists()):
+        pytest.skip("needs git, and a clone")
     listed = run(["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"], ROOT)
     folder = tmp_path / "my clöne"
     for name in filter(lambda name: (ROOT / name).is_file(), listed.out.split("\0")):

@@ -10,10 +10,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support import write_csv
 
+from report.config import load_settings
 from report.errors import UserError
 from report.reading import limits, read_input
 from report.season import Failure, Reason
-from report.settings import load_settings
 
 NAMES = ["Núñez", "Øst", "Park", "Quill", "Roy"]
 MADE, TRIED = [30, 550, 1020, 9, 0], [120, 1100, 2400, 20, 8]

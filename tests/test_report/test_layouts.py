@@ -153,3 +153,8 @@ def test_covariates_come_from_the_first_half_alone(read):
     assert season.covariates.tolist() == [[30, 1, 0], [40, 0, 1]]
     with pytest.raises(UserError, match="no covariate"):
         read("player,made,n,test_rate\na,1,2,.5\nb,1,2,.5\n", covariate="test_rate")
+
+
+def test_an_events_name_is_not_taken_for_the_players(read):
+    text = "golfer,name,half,made,n\na,Open,1,1,4\na,Cup,2,1,4\nb,Open,1,1,2\nb,Cup,2,0,2\n"
+    assert list(read(text)[0].names) == ["a", "b"]

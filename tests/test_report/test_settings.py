@@ -2,10 +2,11 @@ from pathlib import Path
 
 import pytest
 
+from report.config import load_settings
 from report.errors import UserError
 from report.plan import file_stems
 from report.quarto.hook import flags_from_quarto
-from report.settings import Words, load_settings
+from report.settings import Words
 
 
 def load(text, **flags):

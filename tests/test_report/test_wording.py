@@ -12,13 +12,13 @@ from support import tidy_text
 
 import estimators
 from report import markup
+from report.config import load_settings
 from report.context import season_context
 from report.document import Writer
 from report.errors import UserError
 from report.findings.analysis import analyse
 from report.findings.overview import Overview, SeasonSummary
 from report.season import Season
-from report.settings import load_settings
 
 
 def season(successes, trials, test_rate=None, name=None):
@@ -154,8 +154,22 @@ def test_equal_records_name_no_leader():
     check(
         says(season([5] * 4, 10), "season"),
         ["All 4 players have the same estimate", "No player's raw rate differs"],
-        ["highest", "had good luck"],
+        ["highest", "likeliest case"],
     )
+
+
+def test_luck_is_pinned_on_one_player_only_if_the_record_is_his_alone():
+    check(
+        says(season([9, 9, 5, 5, 1], 10), "season"),
+        ["good luck is 9 of 10, which more than one player recorded", "bad luck is 1 of 10, by P4"],
+    )
+
+
+def test_own_words_with_no_place_in_this_report_are_not_lost_silently(capsys):
+    Path("commentary").mkdir()
+    Path("commentary/mle-vs-mean.md").write_text("Mine.")
+    assert "Mine." not in says(simulated(players=5), "season")
+    assert "commentary/mle-vs-mean.md is not used" in capsys.readouterr().err
 
 
 def test_the_other_formulas(putts):
