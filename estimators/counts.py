@@ -94,16 +94,20 @@ def checked_counts(
 
 
 def _whole_numbers(name: str, values: ArrayLike, smallest: int) -> Floats:
-    given = np.array(values, dtype=np.float64)
+    given = np.asarray(values)
     if given.ndim != 1 or not given.size:
         raise ValueError(f"{name} must hold one number per player, not shape {given.shape}")
-    whole: Floats = np.rint(given)
-    # The tolerance admits a printed rate times its trials, such as 0.374193548 × 620.
-    np.abs(np.subtract(given, whole, out=given, where=np.isfinite(given)), out=given)
-    if not (given.max() < 1e-4 and whole.min() >= smallest and whole.max() <= MAX_TRIALS):
-        at = np.argmin((given < 1e-4) & (whole >= smallest) & (whole <= MAX_TRIALS))
+    whole = given.astype(np.float64)
+    # Integers cannot be fractional, and testing a million of them would slow every fit.
+    is_whole: NDArray[np.bool_] | bool = True
+    if given.dtype.kind not in "iub":
+        exact, whole = whole, np.rint(whole)
+        # The tolerance admits a printed rate times its trials, such as 0.374193548 × 620.
+        is_whole = (exact > whole - 1e-3) & (exact < whole + 1e-3)
+    if not (valid := (whole >= smallest) & (whole <= MAX_TRIALS) & is_whole).all():
+        at = valid.argmin()
         raise ValueError(
-            f"{name}[{at}] = {np.asarray(values, dtype=np.float64)[at]:g} "
+            f"{name}[{at}] = {given.astype(np.float64)[at]:g} "
             f"is not a whole number from {smallest} to {MAX_TRIALS:g}"
         )
     return whole

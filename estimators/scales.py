@@ -28,8 +28,10 @@ class Scale:
         return 1.0 if self.name == "rate" else np.pi / 2
 
     def to_rate(self, values: Floats) -> Floats:
-        clipped = np.clip(values, 0, self.ceiling)
-        return clipped if self.name == "rate" else np.sin(clipped) ** 2
+        rates = np.clip(values, 0, self.ceiling)
+        if self.name == "arcsine":
+            np.square(np.sin(rates, out=rates), out=rates)
+        return rates
 
     def from_rate(self, rate: float) -> float:
         return rate if self.name == "rate" else float(np.arcsin(np.sqrt(rate)))
@@ -54,6 +56,7 @@ def arcsine(
     successes: Floats, trials: Floats, offsets: tuple[float, float] = BROWN_OFFSETS
 ) -> Floats:
     """arcsin √((H + a)/(N + b)) for offsets (a, b)."""
-    ratio = (successes + offsets[0]) / (trials + offsets[1])
+    ratio = successes + offsets[0]
+    ratio /= trials + offsets[1]
     # The handout's offsets put the ratio above 1 for a player who never misses.
     return np.arcsin(np.sqrt(np.minimum(ratio, 1, out=ratio), out=ratio), out=ratio)

@@ -78,7 +78,11 @@ def james_stein(
 
 def shrink(observed: Floats, centre: Floats | float, weight: Floats | float) -> Floats:
     """Keep `weight` of each observation's distance from the centre."""
-    return centre + weight * (observed - centre)
+    # In place: for a million players, fresh arrays cost more than the arithmetic.
+    shrunk = observed - centre
+    shrunk *= weight
+    shrunk += centre
+    return shrunk
 
 
 def shrink_by_sum_of_squares(
