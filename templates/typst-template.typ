@@ -25,6 +25,10 @@
   set page(paper: paper, margin: (x: 1in, y: 0.9in), numbering: "1")
   set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 10.5pt, lang: "en")
   set par(leading: 0.6em, spacing: 0.95em)
+  // A sentence that introduces a formula stays on the formula's page.
+  show par: it => {
+    if ("" + plain-text(it.body)).trim().ends-with(regex(":|gives")) { block(sticky: true, it) } else { it }
+  }
   set list(spacing: 0.7em)
   show link: set text(fill: rgb("#005a8c"))
   show heading: set block(above: 1.4em, below: 0.75em, sticky: true)

@@ -126,9 +126,11 @@ def _assign_player(
     header = plain_headers[roles["player"]]
     if header == "id" or _meaning(header)[0] == "id":
         roles["id"] = roles["player"]
-    # Beside a name, only a column headed "name" is known to be the same person's.
-    names = [at for at in offers("player") if "id" in roles or plain_headers[at].endswith("name")]
-    settle("name", names)
+    # Beside a golfer, a column headed "name" may well be the tournament's.
+    if "id" in roles:
+        settle("name", offers("player"))
+    elif header == "player" or _meaning(header)[0] is None:
+        settle("name", [at for at in offers("player") if plain_headers[at].endswith("name")])
 
 
 def _meaning(header: str) -> tuple[str | None, int]:

@@ -25,7 +25,10 @@ from report.reading.table import MISSING, Column, Table
 from report.season import Mask, Reason
 from report.settings import Settings
 
-TOTAL = r"(.* )?(sub)?totals?:?|((league|tour|team|field) )?(averages?|avg\.?)|overall|all players"
+TOTAL = (
+    r"((.* )?(sub)?totals?|((league|lg|tour|team|field) ?)?(averages?|avg\.?)|overall|all players)"
+    r"(:| per .*| \(.*\))?"
+)
 TOTAL_PERIOD = TOTAL + "|tot|all|career|season|full season|sum"
 
 

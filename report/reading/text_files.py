@@ -49,9 +49,10 @@ def open_text(path: Path, encoding: str | None, known: Callable[[str], bool]) ->
 
 def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, str | None]:
     """The file with plain line ends, and a note if its encoding was assumed."""
-    if not path.stat().st_size:
+    raw = path.read_bytes()
+    if not raw or raw.isspace():
         raise UserError(f"{path} is empty.")
-    decoded = UnicodeDammit(path.read_bytes(), user_encodings=[encoding] if encoding else USUAL)
+    decoded = UnicodeDammit(raw, user_encodings=[encoding] if encoding else USUAL)
     text, used = decoded.unicode_markup, decoded.original_encoding
     if text is None or "\0" in text or decoded.contains_replacement_characters:
         raise UserError(

@@ -68,6 +68,7 @@ SAME = {
     "total": CLEAN + "Total,1609,3648\n",
     "total in any language": CLEAN + "Gesamt,1609,3648\n",
     "average": CLEAN + "League Average,321.8,729.6\n",
+    "average with a unit": CLEAN + "LgAvg per 600 PA,130,540\nTotal (5 players),1609,3648\n",
     "repeated header": CLEAN.replace("Park", "player,successes,trials\n,,\n\nPark"),
     "traded": table("Player,Tm,FT,FTA", "{p},AAA,{h},{n}").replace(
         "Park,AAA,1020,2400", "Park,BBB,20,400\nPark,2TM,1020,2400\nPark,CCC,1000,2000"
@@ -171,6 +172,7 @@ def test_parquet_with_types():
 
 REFUSED = {
     "": ["is empty"],
+    "\n\n": ["is empty."],
     "player,made,n\n": ["no rows"],
     "player\nA\nB\n": ["only one column"],
     "player,made,n\nA,1,5\n": ["too few players"],

@@ -156,5 +156,6 @@ def test_covariates_come_from_the_first_half_alone(read):
 
 
 def test_an_events_name_is_not_taken_for_the_players(read):
-    text = "golfer,name,half,made,n\na,Open,1,1,4\na,Cup,2,1,4\nb,Open,1,1,2\nb,Cup,2,0,2\n"
+    text = "player,name,half,made,n\na,Open,1,1,4\na,Cup,2,1,4\nb,Open,1,1,2\nb,Cup,2,0,2\n"
     assert list(read(text)[0].names) == ["a", "b"]
+    assert list(read("name,golfer,made,n\nOpen,a,1,4\nOpen,b,1,2\n")[0].names) == ["a", "b"]
