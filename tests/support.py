@@ -76,6 +76,11 @@ def plain_quarto(folder, *arguments, **options):
     return run([quarto.executable, *arguments], folder, **quarto.variables, **options)
 
 
+def require_repeatable_pdf():
+    if tuple(map(int, find_quarto().version.split(".")[:2])) < (1, 9):
+        pytest.skip("before Quarto 1.9, Typst writes a PDF's objects in no fixed order")
+
+
 def real_file(name):
     path = data_folder() / name
     if not path.exists():

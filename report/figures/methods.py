@@ -46,7 +46,7 @@ def _square(axes: Axes, limits: tuple[float, float], ticks: int) -> None:
 
 
 def combined(scoring: Scoring, x: str, y: str) -> Figure:
-    figure, axes = single_axes(height=4.7, left=0.7, right=1.7)
+    figure, axes = single_axes(height=4.4, left=0.7, right=1.7)
     points, limits = _sorted_points(scoring)
     for method, (estimate, held_out) in points.items():
         label = METHODS[method].label
@@ -58,8 +58,8 @@ def combined(scoring: Scoring, x: str, y: str) -> Figure:
 
 
 def small_multiples(scoring: Scoring, x: str, y: str) -> Figure:
-    figure = Figure((WIDTH, 3.9))
-    grid = {"left": 0.11, "right": 0.97, "bottom": 0.125, "top": 0.94, "hspace": 0.25}
+    figure = Figure((WIDTH, 3.6))
+    grid = {"left": 0.11, "right": 0.97, "bottom": 0.135, "top": 0.94, "hspace": 0.28}
     panels = figure.subplots(2, 3, gridspec_kw=grid)
     points, limits = _sorted_points(scoring)
     # Each column holds a pair: the two baselines, then the two versions of each rule.

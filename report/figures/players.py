@@ -60,7 +60,8 @@ def rate_against_trials(fit: Fit, x: str, y: str, player: str, average: str, ban
         axes.xaxis.set_minor_formatter(NullFormatter())
     else:
         axes.locator_params("x", integer=True, nbins=5, min_n_ticks=1)
-    axes.set(xlabel=x, ylabel=y, xlim=(span[0], span[-1]))
+    axes.set(xlabel=x, ylabel=y)
+    axes.margins(x=0.02)
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.yaxis.set_major_formatter(percent_tick)
     legend_beside(axes)

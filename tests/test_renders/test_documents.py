@@ -20,6 +20,7 @@ from support import (
     pdf_text,
     read_csv,
     real_files,
+    require_repeatable_pdf,
     season_rows,
     tidy_text,
     write_csv,
@@ -104,6 +105,7 @@ def test_the_combined_plot_has_every_point_in_sorted_order(sample):
 
 
 def test_the_same_input_gives_the_same_bytes(sample, tmp_path):
+    require_repeatable_pdf()
     make_report(tmp_path, "--to", "html,pdf,docx", SOURCE_DATE_EPOCH=1700000000)
     for path in sample.glob("report.*"):
         assert path.read_bytes() == (tmp_path / "reports" / path.name).read_bytes(), path.name

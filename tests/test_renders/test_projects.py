@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import COMMAND, ROOT, html_text, pdf_text, plain_quarto, run
+from support import COMMAND, ROOT, html_text, pdf_text, plain_quarto, require_repeatable_pdf, run
 
 from report.quarto import program
 
@@ -58,6 +58,7 @@ def test_a_project_of_ones_own(shrinkage, tmp_path):
 
 
 def test_a_read_only_wheel_gives_the_same_report(clone, sample, tmp_path):
+    require_repeatable_pdf()
     run([sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path], clone)
     shutil.rmtree(clone / "build")
     target = tmp_path / "site"
