@@ -103,7 +103,7 @@ def _whole_numbers(name: str, values: ArrayLike, smallest: int) -> Floats:
     if given.dtype.kind not in "iub":
         exact, whole = whole, np.rint(whole)
         # The tolerance admits a printed rate times its trials, such as 0.374193548 × 620.
-        is_whole = (exact > whole - 1e-3) & (exact < whole + 1e-3)
+        is_whole = (exact >= whole - 1e-4) & (exact <= whole + 1e-4)
     if not (valid := (whole >= smallest) & (whole <= MAX_TRIALS) & is_whole).all():
         at = valid.argmin()
         raise ValueError(

@@ -75,6 +75,7 @@ def test_when_nobody_succeeds_the_interval_still_has_width():
         (([1, 9], [5, 5]), {}, r"successes\[1\] = 9 exceeds trials\[1\] = 5"),
         (([1, -1], [5, 5]), {}, r"successes\[1\] = -1 is not a whole number"),
         (([0.4, 0.5], [5, 5]), {}, r"successes\[0\] = 0.4 is not a whole number"),
+        (([1.0005, 1], [5, 5]), {}, r"successes\[0\] = 1.0005 is not a whole number"),
         (([1, np.nan], [5, 5]), {}, r"successes\[1\] = nan"),
         (([1, 0], [5, 0]), {}, r"trials\[1\] = 0"),
         (([1, 1], [5, np.inf]), {}, r"trials\[1\] = inf"),
