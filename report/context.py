@@ -102,9 +102,8 @@ def _quotable(analysis: Analysis, formats: Mapping[str, Any]) -> dict[str, Marku
     for method, fit in analysis.fits.items():
         values[f"weight.{method}"] = markup.fixed(fit.weight.mean(), 3)
     if scoring:
-        gap = scoring.scores["mle"].mse - scoring.scores["mean"].mse
         values["best"] = markup.listing(LABELS[method] for method in scoring.leaders)
-        values["observed_gap"] = formats["variance"](gap)
+        values["observed_gap"] = formats["variance"](scoring.observed_gap)
         values["p_mle_vs_mean"] = markup.p_value(scoring.comparisons["mle", "mean"].p_value)
         for method, score in scoring.scores.items():
             values[f"loss.{method}"] = formats["loss"](score.sse)

@@ -48,7 +48,7 @@ class Drafter:
         self._summaries[job.stem] = SeasonSummary.of(season, job.stem, analysis.scoring)
         tables = {"csv": results.player_table(season, analysis.fits)}
         if scoring := analysis.scoring:
-            tables["losses.csv"] = results.loss_table(season, scoring.scores, scoring.comparisons)
+            tables["losses.csv"] = results.loss_table(scoring)
         if season.omissions:
             minimum = self._settings.min_trials
             tables["left-out.csv"] = results.omission_table(season, self._words, minimum)

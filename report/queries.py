@@ -9,6 +9,7 @@ import estimators
 from estimators import Fit
 from report import export, results
 from report.errors import UserError, did_you_mean, quoted
+from report.findings.scoring import judge
 from report.notes import tell_about_input
 from report.reading import read_input
 from report.season import Failure, Season
@@ -18,7 +19,7 @@ from report.terminal import note
 
 def evaluate(settings: Settings) -> int:
     def losses(season: Season, fits: Sequence[Fit]) -> pa.Table:
-        return results.loss_table(season, *results.score_fits(season, fits))
+        return results.loss_table(judge(season, {fit.method: fit for fit in fits}))
 
     return _answer(settings, list(estimators.METHODS), losses, needs_second_half=True)
 

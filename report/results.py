@@ -6,36 +6,27 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-import estimators
-from estimators import Comparison, Fit, Score
-from estimators.losses import ranks
+from estimators import Fit, Score
+from report.findings.scoring import Scoring
 from report.season import Season
 
-Comparisons = Mapping[tuple[str, str], Comparison]
 
-
-def score_fits(season: Season, fits: Sequence[Fit]) -> tuple[dict[str, Score], Comparisons]:
-    assert season.test_rate is not None
-    scores = {f.method: estimators.score(f, season.test_rate, season.test_trials) for f in fits}
-    return scores, estimators.compare(fits, season.test_rate) if season.scored > 1 else {}
-
-
-def loss_table(season: Season, scores: Mapping[str, Score], comparisons: Comparisons) -> pa.Table:
+def loss_table(scoring: Scoring) -> pa.Table:
     """A row per estimator, each compared with the best."""
-    places = dict(zip(scores, ranks([score.sse for score in scores.values()]), strict=True))
-    best = min(places, key=places.__getitem__)
-    rows = list(scores.values())
+    season, scores = scoring.season, scoring.scores
     plain = overview_table([(season.name, method, score) for method, score in scores.items()])
     columns: dict[str, Any] = dict(zip(plain.column_names, plain.columns, strict=True))
-    columns["rank"] = list(places.values())
+    columns["rank"] = list(scoring.ranks.values())
     if season.test_trials is not None:
-        columns |= _floats(rows, tse_star="tse", tse_r_star="tse_r", twse_star="twse")
-    if comparisons:
-        pairs = [comparisons.get((method, best)) for method in scores]
+        columns |= _floats(
+            list(scores.values()), tse_star="tse", tse_r_star="tse_r", twse_star="twse"
+        )
+    if scoring.comparisons:
+        pairs = [scoring.comparisons.get((method, scoring.best)) for method in scores]
         columns |= _floats(
             pairs, gap="difference", gap_lower="lower", gap_upper="upper", p_adjusted="p_adjusted"
         )
-        columns["verdict"] = ["best" if not p else "tie" if p.tie else "worse" for p in pairs]
+        columns["verdict"] = [scoring.verdict(method) for method in scores]
     return pa.table(columns)
 
 

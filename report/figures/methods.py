@@ -74,10 +74,7 @@ def small_multiples(scoring: Scoring, x: str, y: str) -> Figure:
 
 
 def differences(scoring: Scoring, x: str, tie: str, worse: str) -> Figure:
-    others = [
-        *scoring.leaders[1:],
-        *sorted(scoring.tied + scoring.beaten, key=scoring.ranks.__getitem__),
-    ]
+    others = scoring.in_order[1:]
     figure, axes = single_axes(height=1.9, left=1.35, right=1.45)
     axes.axvline(0, color=GREY, linewidth=0.8)
     for is_tie, label, colour, face in ((True, tie, BLUE, "white"), (False, worse, ORANGE, ORANGE)):

@@ -41,7 +41,6 @@ class Coursework:
     duel: Duel
     expected_winner: str | None
     """Which of the MLE and the mean the first half alone favours."""
-    observed_gap: float
     efron_morris: EfronMorris
     other_formulas: OtherFormulas
 
@@ -52,7 +51,6 @@ def answer_lab(season: Season, scoring: Scoring, split: VarianceSplit, formulas:
     return Coursework(
         duel=scoring.duel("mle", "mean"),
         expected_winner=expected,
-        observed_gap=scoring.scores["mle"].mse - scoring.scores["mean"].mse,
         efron_morris=_efron_morris(season, scoring, formulas),
         other_formulas=_other_formulas(season, scoring, formulas),
     )

@@ -6,11 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from estimators import Comparison, Fit, Score
+from estimators import Comparison, Fit, Score, compare, score
 from estimators.comparison import LEVEL
 from estimators.diagnostics import second_half_noise
 from estimators.losses import ranks, squared_errors
-from report.results import Comparisons, score_fits
 from report.season import Season
 
 
@@ -34,7 +33,7 @@ class Duel:
 class Scoring:
     scores: Mapping[str, Score]
     ranks: Mapping[str, int]
-    comparisons: Comparisons
+    comparisons: Mapping[tuple[str, str], Comparison]
     fits: Mapping[str, Fit]
     season: Season
 
@@ -50,15 +49,20 @@ class Scoring:
     @property
     def tied(self) -> list[str]:
         """Those that lose more than the best, but by no more than chance explains."""
-        return [m for m in self._behind if self.comparisons[m, self.best].tie]
+        return [m for m in self.in_order if self.verdict(m) == "tie"]
 
     @property
     def beaten(self) -> list[str]:
-        return [m for m in self._behind if not self.comparisons[m, self.best].tie]
+        return [m for m in self.in_order if self.verdict(m) == "worse"]
 
     @property
-    def _behind(self) -> list[str]:
-        return sorted((m for m in self.ranks if self.ranks[m] > 1), key=self.ranks.__getitem__)
+    def in_order(self) -> list[str]:
+        return sorted(self.ranks, key=self.ranks.__getitem__)
+
+    @property
+    def observed_gap(self) -> float:
+        """The MLE's mean squared error less the mean's."""
+        return self.scores["mle"].mse - self.scores["mean"].mse
 
     @property
     def pairs(self) -> int:
@@ -69,6 +73,11 @@ class Scoring:
         assert self.season.test_rate is not None
         counts = self.fits[self.best].counts
         return second_half_noise(counts, self.season.test_rate, self.season.test_trials)
+
+    def verdict(self, method: str) -> Literal["best", "tie", "worse"]:
+        if self.ranks[method] == 1:
+            return "best"
+        return "tie" if self.comparisons[method, self.best].tie else "worse"
 
     def duel(self, first: str, second: str) -> Duel:
         assert self.season.test_rate is not None
@@ -87,6 +96,8 @@ class Scoring:
 
 
 def judge(season: Season, fits: Mapping[str, Fit]) -> Scoring:
-    scores, comparisons = score_fits(season, list(fits.values()))
-    places = dict(zip(scores, ranks([score.sse for score in scores.values()]), strict=True))
+    assert season.test_rate is not None
+    scores = {m: score(fit, season.test_rate, season.test_trials) for m, fit in fits.items()}
+    comparisons = compare(list(fits.values()), season.test_rate) if season.scored > 1 else {}
+    places = dict(zip(scores, ranks([each.sse for each in scores.values()]), strict=True))
     return Scoring(scores, places, comparisons, fits, season)

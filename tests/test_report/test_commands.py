@@ -89,6 +89,14 @@ def test_one_refusal_does_not_stop_the_others(shrinkage):
     assert shrinkage("predict", "data.csv", "--estimator", "harmonic").status == 1
 
 
+def test_estimators_with_equal_losses_are_all_best(shrinkage):
+    # With no talent variance, eb1 is the mean.
+    rows = [[f"p{made}", made, 100, 50, 100] for made in (48, 50, 51, 52)]
+    write_csv("data.csv", BOTH_HALVES, rows)
+    found = shrinkage("evaluate", "data.csv", "--estimator", "mean,eb1,mle", "--format", "csv").rows
+    assert [(row["rank"], row["verdict"]) for row in found[:2]] == [("1", "best")] * 2
+
+
 def test_evaluate_needs_a_second_half(shrinkage):
     write_csv("data.csv", "player,made,n", [["a", 1, 2], ["b", 1, 3]])
     done = shrinkage("evaluate", "data.csv")
