@@ -133,6 +133,10 @@ def _assign_player(
         settle("name", [at for at in offers("player") if plain_headers[at].endswith("name")])
 
 
+def usual_role(header: str) -> str:
+    return _meaning(header)[0] or ""
+
+
 def _meaning(header: str) -> tuple[str | None, int]:
     return _SYNONYMS.get(plain(header), (None, 0))
 

@@ -70,12 +70,12 @@ def _first_file(table: Table, settings: Settings, has_test_file: bool, notes: li
     roles = assign_roles(table, named)
     if has_test_file:
         roles = {role: at for role, at in roles.items() if not role.startswith("test_")}
+    if settings.split and (has_test_file or any(role.startswith("test_") for role in roles)):
+        raise UserError(f"{table.path}: the halves are already apart, so leave out --split.")
     if settings.split and "period" not in roles:
         raise UserError(
             f"{table.path}: --split needs a column of periods. Give {flag('period', 'HEADER')}."
         )
-    if settings.split and (has_test_file or any(role.startswith("test_") for role in roles)):
-        raise UserError(f"{table.path}: the halves are already apart, so leave out --split.")
     for role in ("season", "period", "test_successes", "test_rate"):
         if role not in roles and (header := near_miss(table, role, roles, cutoff=0.87)):
             notes.append(f"{table.path.name}: {header!r} is not used. Add {flag(role, header)}?")

@@ -17,7 +17,7 @@ from report.reading.counts import (
     read_half,
 )
 from report.reading.covariates import Covariate, must_be_filled, read_covariate
-from report.reading.headers import COUNT_ROLES, missing_role, require_header
+from report.reading.headers import COUNT_ROLES, missing_role, require_header, usual_role
 from report.reading.identity import one_spelling_per_player, one_spelling_per_season
 from report.reading.numbers import Readings, evident_mark
 from report.reading.periods import Periods, read_periods
@@ -58,7 +58,9 @@ class Rows:
 def read_rows(table: Table, roles: Mapping[str, int], settings: Settings, held_out: bool) -> Rows:
     """`held_out` says that this is a second-half file, which may give rates without trials."""
     extra = [] if held_out else [require_header(table, header) for header in settings.covariate]
-    for role, at in roles.items():
+    # A held-out column has no role when another wins over it, and is no less held out.
+    usual = [(usual_role(table.headers[at]), at) for at in extra]
+    for role, at in [*roles.items(), *(pair for pair in usual if pair[0].startswith("test_"))]:
         if at in extra and role.removeprefix("test_") in COUNT_ROLES:
             raise UserError(f"{table.path}: {table.headers[at]} holds {role}, so is no covariate.")
     wanted = sorted({*roles.values(), *extra})

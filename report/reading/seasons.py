@@ -23,7 +23,7 @@ def build_season(
 ) -> Season:
     rows, path = data[0], data[0].table.path
     roster = read_roster(*data)
-    omissions = _dropped_rows(roster, name)
+    omissions = _dropped_rows(roster)
     rounded = roster.rounded(rows.counts) + roster.rounded(rows.test_counts)
     early: Mask | bool = True
     second, cut = None, None
@@ -31,7 +31,7 @@ def build_season(
     if test:
         later = read_roster(*test)
         second, newcomers = _match(roster, later)
-        omissions += _dropped_rows(later, name)
+        omissions += _dropped_rows(later)
         rounded += later.rounded(later.rows.counts)
     elif rows.test_counts:
         second = roster.record(rows.test_counts)
@@ -105,7 +105,7 @@ def _match(first: Roster, later: Roster) -> tuple[Record, list[str]]:
     return Record(successes, trials, record.trials_known), later.names[~known].tolist()
 
 
-def _dropped_rows(roster: Roster, season: str | None) -> list[Omission]:
+def _dropped_rows(roster: Roster) -> list[Omission]:
     """This season's dropped rows, with those that belong to no season."""
     rows, table = roster.rows, roster.rows.table
     above = [str(line) for line in range(1, table.header_line)]
@@ -113,7 +113,8 @@ def _dropped_rows(roster: Roster, season: str | None) -> list[Omission]:
     for reason in Reason:
         at = rows.dropped.get(reason, np.empty(0, np.intp))
         if len(at) and (column := rows.columns.get("season")):
-            at = at[(column.cells(at) == season) | ~rows.season_values[column.codes[at]]]
+            season, own = column.codes[at], column.codes[roster.counted[0]]
+            at = at[(season == own) | ~rows.season_values[season]]
         at = np.union1d(at, roster.dropped.get(reason, at))
         labels = zip(rows.lines[at], rows.columns["player"].cells(at), strict=True)
         named = reason in (Reason.NO_COUNTS, Reason.TOTAL, Reason.IN_TOTAL)

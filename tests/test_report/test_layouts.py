@@ -159,3 +159,20 @@ def test_an_events_name_is_not_taken_for_the_players(read):
     text = "player,name,half,made,n\na,Open,1,1,4\na,Cup,2,1,4\nb,Open,1,1,2\nb,Cup,2,0,2\n"
     assert list(read(text)[0].names) == ["a", "b"]
     assert list(read("name,golfer,made,n\nOpen,a,1,4\nOpen,b,1,2\n")[0].names) == ["a", "b"]
+
+
+def test_a_held_out_column_with_no_role_is_still_no_covariate(read):
+    text = "player,made,n,test_made,test_n,test_rate\na,1,2,1,2,.5\nb,1,2,0,2,0\n"
+    with pytest.raises(UserError, match="holds test_rate, so is no covariate"):
+        read(text, covariate="test_rate")
+
+
+def test_split_is_refused_for_the_right_reason_when_the_halves_are_apart(read):
+    with pytest.raises(UserError, match="already apart"):
+        read("player,made,n,test_rate\na,1,2,.5\nb,1,2,0\n", split="9")
+
+
+def test_rows_dropped_from_next_years_file_are_counted(read):
+    Path("test.csv").write_text("year,player,rate\n2020,a,.5\n2020,b,.4\n2020,Average,.45\n")
+    (season,) = read("year,player,made,n\n2019,a,1,2\n2019,b,1,3\n", test="test.csv")
+    assert [(each.file, each.items) for each in season.omissions] == [("test.csv", ["4 (Average)"])]
