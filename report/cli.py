@@ -29,7 +29,7 @@ def main() -> int:
 
 def as_program(command: Callable[[], int]) -> int:
     """Run a command that has this process to itself."""
-    # The matrices here are small, and reports run a process per core.
+    # The matrices here are small, and Quarto needs the other cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

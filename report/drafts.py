@@ -9,8 +9,9 @@ import pyarrow as pa
 from report import export, results
 from report.context import season_context
 from report.document import Writer
-from report.findings.analysis import analyse
+from report.findings.analysis import analyse, fit_season
 from report.findings.overview import Overview, SeasonSummary
+from report.findings.scoring import judge
 from report.fonts import Fonts
 from report.plan import OVERVIEW, Job
 from report.season import Failure
@@ -67,7 +68,9 @@ class Drafter:
     def _summary(self, job: Job) -> SeasonSummary:
         if job.stem in self._summaries:
             return self._summaries[job.stem]
-        scoring = analyse(job.season, job.kind, self._settings.formulas).scoring
+        scoring = None
+        if job.season.scored:
+            scoring = judge(job.season, fit_season(job.season, job.kind, self._settings.formulas))
         return SeasonSummary.of(job.season, job.stem, scoring)
 
     def _draft(

@@ -33,7 +33,7 @@ class Press:
     def __init__(self, quarto: Quarto, scratch: Path) -> None:
         self._renderer, self._scratch = Renderer(quarto), scratch
         self._pool = ThreadPoolExecutor(WORKERS)
-        self._running: dict[Future[list[Path | UserError]], Sequence[Unit]] = {}
+        self._running: dict[Future[list[str | None]], Sequence[Unit]] = {}
         self._printing: dict[str, Printed] = {}
 
     def __enter__(self) -> "Press":
@@ -61,31 +61,33 @@ class Press:
                 return
             for future in done:
                 units = self._running.pop(future)
-                for (draft, format), outcome in zip(units, future.result(), strict=True):
+                for (draft, format), error in zip(units, future.result(), strict=True):
                     printed = self._printing[draft.stem]
-                    if isinstance(outcome, UserError):
-                        printed.error = str(outcome)
+                    printed.error = error or printed.error
                     printed.files[format] = draft.sources[format] / f"report.{format}"
                     if len(printed.files) == len(draft.sources):
                         yield self._printing.pop(draft.stem)
 
-    def _render(self, units: Sequence[Unit]) -> list[Path | UserError]:
+    def _render(self, units: Sequence[Unit]) -> list[str | None]:
+        """Each unit's error, or None where its file now lies beside its source."""
         project = Path(mkdtemp(dir=self._scratch))
         try:
             for at, (draft, format) in enumerate(units):
                 shutil.copytree(draft.sources[format], project / str(at))
             fonts = {folder for draft, _ in units for folder in draft.fonts.folders}
             self._renderer.render(project, sorted(fonts))
-            return [_collect(project / str(at), *unit) for at, unit in enumerate(units)]
+            for at, unit in enumerate(units):
+                _collect(project / str(at), *unit)
+            return [None] * len(units)
         except UserError as error:
             # Quarto stops at the first bad source, so find out which are good.
-            return [error] if len(units) == 1 else [self._render([unit])[0] for unit in units]
+            return [str(error)] if len(units) == 1 else [self._render([unit])[0] for unit in units]
         finally:
             shutil.rmtree(project, ignore_errors=True)
 
 
-def _collect(folder: Path, draft: Draft, format: str) -> Path:
+def _collect(folder: Path, draft: Draft, format: str) -> None:
     made = folder / f"report.{format}"
     if not made.is_file():
         raise UserError(f"Quarto made no {format} file. Does the template set that format?")
-    return made.replace(draft.sources[format] / made.name)
+    made.replace(draft.sources[format] / made.name)

@@ -42,8 +42,12 @@ def check_size(season: Season) -> None:
         raise UserError(f"{files}: too few players. Only one is in both halves.")
 
 
+def fit_season(season: Season, kind: Kind, formulas: str) -> dict[str, Fit]:
+    return {method: season.fit(method, formulas) for method in METHODS[kind]}
+
+
 def analyse(season: Season, kind: Kind, formulas: str) -> Analysis:
-    fits = {method: season.fit(method, formulas) for method in METHODS[kind]}
+    fits = fit_season(season, kind, formulas)
     counts = fits["mle"].counts
     split = split_variance(counts)
     rates = RateFormat.around(counts.rate.mean(), counts.rate.std(), as_percent=kind == "season")
