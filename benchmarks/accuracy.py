@@ -14,10 +14,10 @@ import estimators
 from benchmarks.measure import print_row
 from estimators.counts import Floats
 from estimators.simulate import Talent
-from report.config import load_settings
-from report.places import data_folder
+from report.paths import data_folder
 from report.reading import read_input
 from report.season import Season
+from report.settings.load import load_settings
 
 RIVALS = ("sure", "eb2", "group-linear")
 METHODS = ("auto", *RIVALS)

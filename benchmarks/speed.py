@@ -14,7 +14,7 @@ from statsmodels.stats.meta_analysis import combine_effects
 import estimators
 from benchmarks.measure import SHRINKAGE, Cost, as_frame, median, of_command, of_function, print_row
 from estimators.simulate import SimulatedSeason
-from report.quarto.program import find_quarto
+from report.quarto.find import find_quarto
 
 SEASONS = 10
 ROUNDS = 3

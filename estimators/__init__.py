@@ -1,9 +1,9 @@
 """Shrinkage estimators for success rates: arrays in, results out."""
 
 from estimators import stein
-from estimators.comparison import Comparison, compare
 from estimators.counts import CannotFit
-from estimators.losses import Score, score
+from estimators.evaluation.comparison import Comparison, compare
+from estimators.evaluation.losses import Score, score
 from estimators.registry import LAB, METHODS, fit
 from estimators.result import Fit
 from estimators.simulate import simulate_season

@@ -6,12 +6,12 @@ from difflib import get_close_matches
 
 from numpy.typing import ArrayLike
 
-from estimators import brown, lab
-from estimators.auto import auto
-from estimators.beta_binomial import beta_binomial
 from estimators.counts import CannotFit, checked_counts
-from estimators.group_linear import group_linear
-from estimators.npeb import npeb
+from estimators.methods import brown, lab
+from estimators.methods.auto import auto
+from estimators.methods.beta_binomial import beta_binomial
+from estimators.methods.group_linear import group_linear
+from estimators.methods.npeb import npeb
 from estimators.result import Fit, Shrinkage
 
 

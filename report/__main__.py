@@ -1,4 +1,4 @@
-from report.cli import main
+from report.cli.main import main
 
 if __name__ == "__main__":
     raise SystemExit(main())

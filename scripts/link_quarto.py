@@ -6,8 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from report.cli import guarded
-from report.quarto.program import find_quarto, install_folder
+from report.program import guarded
+from report.quarto.find import find_quarto, install_folder
 
 
 def link() -> int:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pypdfium2
 from PIL import Image
 
-from report.batch import make_reports
+from report.build.run import make_reports
 from report.settings import Settings
 
 PICTURE = Path(__file__).parents[1] / "docs" / "report.png"

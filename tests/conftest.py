@@ -7,8 +7,8 @@ import pytest
 from hypothesis import settings
 from support import real_files, run_in_process
 
-from report.config import load_settings
 from report.reading import read_input
+from report.settings.load import load_settings
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")

@@ -14,9 +14,10 @@ from pathlib import Path
 import pypdfium2
 import pytest
 
-from report import cli
-from report.places import data_folder
-from report.quarto.program import find_quarto
+from report.cli import main
+from report.paths import data_folder
+from report.program import guarded
+from report.quarto.find import find_quarto
 from report.reading.datasets import DATASETS
 
 ROOT = Path(__file__).parents[1]
@@ -53,7 +54,7 @@ class Run:
 
 def run_in_process(arguments, capfd):
     capfd.readouterr()
-    status = cli.guarded(lambda: cli.run([str(each) for each in arguments]))
+    status = guarded(lambda: main.run([str(each) for each in arguments]))
     return Run(status, *capfd.readouterr())
 
 

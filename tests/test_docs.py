@@ -11,11 +11,11 @@ import pytest
 from support import ROOT, pdf_text, run
 
 import estimators
-from report import commentary
-from report.config import load_settings
-from report.places import SAMPLES
-from report.quarto.program import find_quarto
+from report.document import commentary
+from report.paths import SAMPLES
+from report.quarto.find import find_quarto
 from report.settings import Settings
+from report.settings.load import load_settings
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These set up or measure a checkout, which .ci/run and the tests of projects do.

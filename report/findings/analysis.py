@@ -6,12 +6,13 @@ from typing import Literal
 
 import estimators
 from estimators import Fit
-from estimators.diagnostics import VarianceSplit, split_variance
+from estimators.evaluation.diagnostics import VarianceSplit, split_variance
+from report.document.markup import RateFormat
 from report.errors import UserError, quoted
 from report.findings.coursework import Coursework, answer_lab
 from report.findings.scoring import Scoring, judge
 from report.findings.standings import Standings, rank_players
-from report.markup import RateFormat
+from report.fitting import League
 from report.season import Season
 
 Kind = Literal["coursework", "season"]
@@ -42,12 +43,12 @@ def check_size(season: Season) -> None:
         raise UserError(f"{files}: too few players. Only one is in both halves.")
 
 
-def fit_season(season: Season, kind: Kind, formulas: str) -> dict[str, Fit]:
-    return {method: season.fit(method, formulas) for method in METHODS[kind]}
+def fit_season(league: League, season: Season, kind: Kind) -> dict[str, Fit]:
+    return {method: league.fit(season, method) for method in METHODS[kind]}
 
 
-def analyse(season: Season, kind: Kind, formulas: str) -> Analysis:
-    fits = fit_season(season, kind, formulas)
+def analyse(league: League, season: Season, kind: Kind) -> Analysis:
+    fits = fit_season(league, season, kind)
     counts = fits["mle"].counts
     split = split_variance(counts)
     rates = RateFormat.around(counts.rate.mean(), counts.rate.std(), as_percent=kind == "season")
@@ -56,5 +57,5 @@ def analyse(season: Season, kind: Kind, formulas: str) -> Analysis:
     if kind == "season":
         standings = rank_players(season, fits["auto"], smallest_gap=10.0**-rates.decimals)
     elif scoring:
-        coursework = answer_lab(season, scoring, split, formulas)
+        coursework = answer_lab(season, scoring, split, league.settings.formulas)
     return Analysis(season, kind, fits, split, rates, scoring, coursework, standings)

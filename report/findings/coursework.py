@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import estimators
 from estimators import Fit
-from estimators.diagnostics import VarianceSplit, sum_of_squares_from_trials
-from estimators.losses import ranks
+from estimators.evaluation.diagnostics import VarianceSplit, sum_of_squares_from_trials
+from estimators.evaluation.losses import ranks
 from report.findings.scoring import Duel, Scoring
 from report.season import Season
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from estimators import Score
-from estimators.losses import ranks
+from estimators.evaluation.losses import ranks
 from report.findings.scoring import Duel, Scoring
 from report.season import Failure, Season
 

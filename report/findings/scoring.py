@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 
 from estimators import Comparison, Fit, Score, compare, score
-from estimators.comparison import LEVEL
-from estimators.diagnostics import second_half_noise
-from estimators.losses import ranks, squared_errors
+from estimators.evaluation.comparison import LEVEL
+from estimators.evaluation.diagnostics import second_half_noise
+from estimators.evaluation.losses import ranks, squared_errors
 from report.season import Season
 
 

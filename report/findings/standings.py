@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from estimators import Fit
-from estimators.comparison import LEVEL
-from estimators.diagnostics import TrialsTrend, luck, outside_noise_band, trials_trend
+from estimators.evaluation.comparison import LEVEL
+from estimators.evaluation.diagnostics import TrialsTrend, luck, outside_noise_band, trials_trend
 from report.season import Season
 
 MAX_TABLE_ROWS = 2_000

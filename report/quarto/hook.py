@@ -7,9 +7,9 @@ from pathlib import Path
 
 import psutil
 
-from report.cli import as_program
-from report.config import load_settings
 from report.errors import UserError
+from report.program import as_program
+from report.settings.load import load_settings
 
 
 def pre_render() -> int:
@@ -20,7 +20,7 @@ def pre_render() -> int:
 
 
 def _make_reports() -> int:
-    from report.batch import make_reports
+    from report.build.run import make_reports
 
     flags = flags_from_quarto(_quarto_arguments())
     # Quarto names the project itself when no output-dir is set.

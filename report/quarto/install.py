@@ -7,7 +7,7 @@ from pathlib import Path
 import rattler
 from filelock import FileLock
 
-from report.quarto.program import INSTALLED_MARK, INSTALLED_SERIES, install_folder
+from report.quarto.find import INSTALLED_MARK, INSTALLED_SERIES, install_folder
 from report.terminal import note
 
 

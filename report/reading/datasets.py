@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from estimators.counts import Indices
-from report.download import Remote, fetch
-from report.places import SAMPLES
+from report.paths import SAMPLES
+from report.reading.download import Remote, fetch
 from report.reading.files import open_table
 from report.reading.table import Table
 from report.settings import Settings

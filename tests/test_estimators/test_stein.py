@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from estimators import CannotFit, stein
-from report.places import SAMPLES
+from report.paths import SAMPLES
 
 
 @pytest.mark.parametrize("positive_part", [False, True])

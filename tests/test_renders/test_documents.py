@@ -27,7 +27,7 @@ from support import (
 )
 
 import estimators
-from report import fonts
+from report.document import fonts
 
 HOSTILE = [
     "{{< env SECRET >}}",

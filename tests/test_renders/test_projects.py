@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from support import COMMAND, ROOT, html_text, pdf_text, plain_quarto, require_repeatable_pdf, run
 
-from report.quarto import program
+from report.quarto import find
 
 
 @pytest.fixture
@@ -86,14 +86,14 @@ def without_quarto():
 def test_two_first_runs_at_once_after_an_interrupted_install(tmp_path, monkeypatch):
     monkeypatch.setenv("SHRINKAGE_CACHE_DIR", str(tmp_path / "cäche folder"))
     monkeypatch.setenv("PATH", without_quarto())
-    (program.install_folder() / "bin").mkdir(parents=True)
-    (program.install_folder() / "bin" / "quarto").write_text("half a file")
+    (find.install_folder() / "bin").mkdir(parents=True)
+    (find.install_folder() / "bin" / "quarto").write_text("half a file")
     runs = [subprocess.Popen([*COMMAND, "report"], stderr=subprocess.PIPE, text=True) for _ in "ab"]
     logs = "".join(each.communicate()[1] for each in runs)
     assert [each.returncode for each in runs] == [0, 0], logs
     assert (logs.count("Quarto is installed"), logs.count("Wrote")) == (1, 1)
     assert "Finding" in pdf_text("reports/report.pdf")
-    shutil.rmtree(program.install_folder())
+    shutil.rmtree(find.install_folder())
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the stand-in for Quarto is a shell script")

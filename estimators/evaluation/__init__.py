@@ -1,0 +1,1 @@
+"""How well estimators did, and why."""

@@ -1,0 +1,1 @@
+"""The estimators: functions from `Counts` to `Shrinkage`."""

@@ -1,0 +1,1 @@
+"""Decide which reports are out of date, and have Quarto make them."""

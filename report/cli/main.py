@@ -1,0 +1,83 @@
+"""The `shrinkage` command. Each subcommand imports what it needs, so that --help is quick."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import Any, get_origin
+
+from report.program import as_program
+from report.settings import Settings, Words
+from report.settings.load import load_settings
+from report.version import VERSION
+
+_COMMANDS = {
+    "report": "write HTML and PDF reports, one per season",
+    "evaluate": "score estimators against the second half",
+    "predict": "estimate each player's true rate",
+}
+
+
+def main() -> int:
+    return as_program(lambda: run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    if arguments[:1] == ["quarto"]:
+        from report.quarto.find import find_quarto
+
+        return find_quarto().run_for_user(arguments[1:])
+    flags = vars(_parser().parse_args(arguments))
+    command = flags.pop("command")
+    if command == "init":
+        from report.cli.init import create_project
+
+        create_project(flags["folder"])
+        return 0
+    settings = load_settings(
+        {name.replace("_", "-"): v for name, v in flags.items() if v is not None}
+    )
+    if command == "report":
+        from report.build.run import make_reports
+
+        return make_reports(settings)
+    from report.cli import numbers
+
+    return (numbers.evaluate if command == "evaluate" else numbers.predict)(settings)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="shrinkage", description="Shrinkage estimates of success rates, and reports on them."
+    )
+    parser.add_argument("--version", action="version", version=f"shrinkage-report {VERSION}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for command, summary in _COMMANDS.items():
+        subparser = commands.add_parser(
+            command,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}. With no input, uses simulated putts.",
+            epilog="Every option is also a setting under `shrinkage:` in _quarto.yml. A flag wins.",
+        )
+        _add_settings(subparser, command)
+    init = commands.add_parser("init", help="start a Quarto project of your own")
+    init.add_argument("folder", metavar="DIR", type=Path)
+    commands.add_parser("quarto", help="run the Quarto that shrinkage found or installed")
+    return parser
+
+
+def _add_settings(parser: argparse.ArgumentParser, command: str) -> None:
+    for name, field in Settings.model_fields.items():
+        extra: Any = field.json_schema_extra
+        if command not in extra["commands"]:
+            continue
+        shown = {"metavar": extra["metavar"], "help": field.description}
+        if name == "data":
+            parser.add_argument(name, nargs="?", **shown)
+        elif field.annotation is bool:
+            action = argparse.BooleanOptionalAction
+            parser.add_argument(f"--{field.alias}", action=action, help=field.description)
+        else:
+            repeats = get_origin(field.annotation) in (list, dict) or field.annotation is Words
+            parser.add_argument(
+                f"--{field.alias}", action="append" if repeats else "store", **shown
+            )

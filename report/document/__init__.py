@@ -1,0 +1,1 @@
+"""Put findings into words and figures, as Markdown for Quarto."""

@@ -1,0 +1,48 @@
+"""What every group of settings is built from."""
+
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+T = TypeVar("T")
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _comma_list(value: object) -> object:
+    items = _as_list(value)
+    if not isinstance(items, list):
+        return items
+    words = (word.strip().lower() for item in items for word in str(item).split(","))
+    return list(dict.fromkeys(word for word in words if word))
+
+
+def pairs(value: object) -> object:
+    """KEY=VALUE flags, as the mapping that YAML would give."""
+    items = _as_list(value)
+    if not isinstance(items, list):
+        return items
+    for item in items:
+        if "=" not in str(item):
+            raise ValueError(f"write it as KEY=VALUE, not {item!r}")
+    return dict(str(item).split("=", 1) for item in items)
+
+
+Several = Annotated[list[T], BeforeValidator(_as_list)]
+Choices = Annotated[list[T], BeforeValidator(_comma_list)]
+
+
+class Group(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, alias_generator=lambda name: name.replace("_", "-")
+    )
+
+
+def option(default: Any, metavar: str, text: str, *commands: str) -> Any:
+    """A setting, and the commands that offer it as a flag: all three unless they are named."""
+    offered: list[Any] = list(commands or ("report", "evaluate", "predict"))
+    return Field(
+        default, description=text, json_schema_extra={"metavar": metavar, "commands": offered}
+    )

@@ -1,0 +1,59 @@
+"""Which files to read, and how."""
+
+import codecs
+from pathlib import Path
+from typing import Annotated, Literal, get_args
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from report.settings.fields import Group, Several, option, pairs
+
+Role = Literal[
+    "player",
+    "name",
+    "season",
+    "period",
+    "successes",
+    "trials",
+    "rate",
+    "test_successes",
+    "test_trials",
+    "test_rate",
+]
+DatasetName = Literal[
+    "putts", "field-goals", "brown-2005", "efron-morris", "simulated", "simulated-seasons"
+]
+
+
+def _codec(name: str) -> str:
+    try:
+        return codecs.lookup(name).name
+    except LookupError as error:
+        raise ValueError(f"{name!r} is not an encoding; try cp1250, cp932 or mac-roman") from error
+
+
+class ReadingSettings(Group):
+    data: Path | None = option(None, "FILE", "a CSV, TSV, Excel or Parquet file")
+    test: Path | None = option(None, "FILE", "the second half, if it is in a file of its own")
+    dataset: DatasetName | None = option(
+        None, "NAME", "built-in data: " + ", ".join(get_args(DatasetName))
+    )
+    column: Annotated[dict[Role, str], BeforeValidator(pairs)] = option(
+        {}, "ROLE=HEADER", "which column plays a role: " + ", ".join(get_args(Role))
+    )
+    split: str | None = option(None, "VALUE", "the first half's last period (default: the middle)")
+    season: Several[str] = option([], "VALUE", "use only this season")
+    min_trials: Annotated[int, Field(ge=0)] = option(
+        1, "N", "leave out players with fewer trials, in each half whose trials are known"
+    )
+    covariate: Several[str] = option([], "HEADER", "a column that the prior of auto may use")
+    sheet: str | None = option(None, "NAME", "the sheet of a workbook that holds several tables")
+    encoding: Annotated[str, AfterValidator(_codec)] | None = option(
+        None, "NAME", "for text that is neither Unicode nor Western"
+    )
+    decimal: Literal["point", "comma"] | None = option(
+        None, "MARK", "the decimal mark, where the file leaves it open: point or comma"
+    )
+    dates: Literal["dmy", "mdy"] | None = option(
+        None, "ORDER", "the order in dates like 01/02/2024, where it is open: dmy or mdy"
+    )

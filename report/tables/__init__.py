@@ -1,0 +1,1 @@
+"""Each table of results, built once, and its CSV and JSON."""
