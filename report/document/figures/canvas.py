@@ -2,7 +2,8 @@
 
 import shutil
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,10 @@ MARKS: dict[str, dict[str, Any]] = {
     "eb1": {"color": "#CC79A7", "marker": "s", "markerfacecolor": "none"},
     "eb2": {"color": BLUE, "marker": "+"},
     "auto": {"color": ORANGE, "marker": "D"},
+    "auto-no-history": {"color": ORANGE, "marker": "d", "markerfacecolor": "none"},
 }
+_SPARE_COLOURS = ("#882255", "#117733", "#332288", "#999933", "#44AA99", "#AA4499", GREY)
+_SPARE_MARKERS = ("v", "P", "<", "X", ">", "p", "*", "h")
 _METADATA = {".svg": ("Date", "Creator", "Format", "Type"), ".png": ("Software",)}
 _STYLE: dict[Any, Any] = {
     "font.size": 8.5,
@@ -44,6 +48,13 @@ _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "svg.hashsalt": "shrinkage",
 }
+
+
+def marks_for(methods: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """A distinct colour and marker for each estimator. The usual ones always get the same."""
+    spare = zip(cycle(_SPARE_COLOURS), cycle(_SPARE_MARKERS), strict=False)
+    others = ({"color": c, "marker": m, "markerfacecolor": "none"} for c, m in spare)
+    return {method: MARKS.get(method) or next(others) for method in methods}
 
 
 def save(draw: Callable[[], Figure], paths: Sequence[Path], families: Sequence[str]) -> None:
