@@ -1,18 +1,21 @@
 """One season's data, the same whatever file it came from."""
 
 import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from enum import Enum
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 import estimators
-from estimators.counts import Floats
+from estimators.counts import Floats, Indices
 
 Texts = NDArray[np.object_]
 Mask = NDArray[np.bool_]
+View = Literal["whole", "before latest"]
 
 
 class Reason(Enum):
@@ -71,7 +74,31 @@ class Origin:
 
 
 @dataclass(frozen=True, eq=False)
+class Categories:
+    """Text stored as positions in `levels`, which are the same in every season."""
+
+    codes: Indices
+    levels: tuple[str, ...]
+
+    def __getitem__(self, rows: Indices | Mask) -> "Categories":
+        return Categories(self.codes[rows], self.levels)
+
+
+@dataclass(frozen=True, eq=False)
+class Attempts:
+    """One half's single attempts."""
+
+    player: Indices
+    """A position in the season's `players`."""
+    made: Floats
+    """1 or 0."""
+    difficulty: Mapping[str, Floats | Categories]
+
+
+@dataclass(frozen=True, eq=False)
 class Season:
+    """A first half, which estimators may see, and any second half, which is held out."""
+
     name: str | None
     players: Texts
     names: Texts
@@ -86,6 +113,64 @@ class Season:
     """How many rates were not a whole number of successes out of their trials."""
     cut: Cut | None = None
     origin: Origin = field(default_factory=Origin)
+    apart_by: Literal["files", "columns", "split"] | None = None
+    """How the user set the halves apart."""
+    through: str | None = None
+    """The first half's last period, such as "week 10"."""
+    people: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
+    """A number per player, the same for one person in every season. By default, from `players`."""
+    time: float | None = None
+    """In years or steps. None where the seasons' names give no order in time."""
+    teams: Texts | None = None
+    """Each player's latest team, or "" if none is given."""
+    rosters: Mapping[str, Indices] = field(default_factory=dict)
+    """For each team, the positions of all who played for it."""
+    statistic: str | None = None
+    """The heading of the successes or the rate."""
+    trials_heading: str | None = None
+    read_as: str = ""
+    """One line on what was read."""
+    attempts: Attempts | None = None
+    test_attempts: Attempts | None = None
+    """Of the players who are scored."""
+    recut: Callable[[View], "Season | None"] | None = field(default=None, repr=False)
+    """Adds the same rows up again, to another point in time."""
+
+    def __post_init__(self) -> None:
+        if len(self.people) != len(self.players):
+            digests = (hashlib.sha256(str(each).encode()).digest()[:8] for each in self.players)
+            object.__setattr__(self, "people", np.frombuffer(b"".join(digests), "<i8"))
+
+    @property
+    def apart(self) -> bool:
+        return self.apart_by is not None
+
+    def current(self) -> "Season":
+        """What standings use: every row, unless the user set a second half apart."""
+        return self if self.apart or self.cut is None else self.whole()
+
+    def whole(self) -> "Season":
+        """All that is known once the season is over: both halves, where their trials are known."""
+        return self._whole
+
+    def before_latest(self) -> "Season | None":
+        """`current()` as it stood one period earlier."""
+        return self.current()._before_latest
+
+    @cached_property
+    def _whole(self) -> "Season":
+        if self.recut:
+            return self.recut("whole") or self
+        if self.test_rate is None:
+            return self
+        trials = 0.0 if self.test_trials is None else self.test_trials * ~np.isnan(self.test_rate)
+        successes = self.successes + np.rint(np.nan_to_num(self.test_rate) * trials)
+        first = replace(self, test_rate=None, test_trials=None, test_attempts=None, apart_by=None)
+        return replace(first, successes=successes, trials=self.trials + trials, cut=None)
+
+    @cached_property
+    def _before_latest(self) -> "Season | None":
+        return self.recut("before latest") if self.recut else None
 
     @property
     def scored(self) -> int:
@@ -125,5 +210,8 @@ class Input:
     """Everything that was read."""
 
     seasons: list[Season | Failure]
+    """Those to show."""
     words: Mapping[str, str]
     notes: list[str]
+    known: list[Season] = field(default_factory=list)
+    """Every season that could be read, shown or not, in time order where there is one."""

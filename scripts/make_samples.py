@@ -37,7 +37,49 @@ def write_kicks(folder: Path) -> None:
     write(folder / "simulated-kicks.csv", "season,kicker,half,made,attempts", rows)
 
 
+def write_attempts(folder: Path) -> None:
+    """Kickers whose talent lasts, whose coaches differ in range, and of whom a few are replaced."""
+    random = np.random.default_rng(4)
+    towns = [
+        "Alder",
+        "Birch",
+        "Cedar",
+        "Elm",
+        "Fir",
+        "Hazel",
+        "Larch",
+        "Maple",
+        "Oak",
+        "Pine",
+        "Rowan",
+        "Willow",
+    ]
+    talent = random.normal(0, 0.45, 20)
+    reach = random.normal(39, 3, len(towns))
+    kickers = list(range(len(towns)))
+    newcomers = iter(range(len(towns), len(talent)))
+    rows: list[Sequence[object]] = []
+    for season in (2021, 2022, 2023, 2024):
+        for week in range(1, 11 if season == 2024 else 15):
+            if week == 8:
+                # One trade and one replacement each season.
+                traded, other, replaced = random.choice(len(towns), 3, replace=False)
+                kickers[traded], kickers[other] = kickers[other], kickers[traded]
+                kickers[replaced] = next(newcomers)
+            for at, (town, kicker) in enumerate(zip(towns, kickers, strict=True)):
+                roof = "closed" if (at + week) % 4 == 0 else "open"
+                for distance in random.normal(reach[at], 10, random.poisson(2.2)).clip(19, 62):
+                    odds = np.exp(5.8 - 0.105 * distance + talent[kicker] + 0.3 * (roof != "open"))
+                    made = int(random.random() < odds / (1 + odds))
+                    rows.append(
+                        (season, week, town, f"K{kicker + 1:02}", int(distance), roof, made)
+                    )
+        talent = 0.9 * talent + random.normal(0, 0.2, len(talent))
+    write(folder / "simulated-attempts.csv", "season,week,team,kicker,distance,roof,made", rows)
+
+
 if __name__ == "__main__":
     target = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parents[1] / "data"
     write_putts(target)
     write_kicks(target)
+    write_attempts(target)

@@ -116,6 +116,7 @@ DATASETS = {
         [SAMPLES / "simulated-putts-train.csv", SAMPLES / "simulated-putts-test.csv"], _GOLF
     ),
     "simulated-seasons": Dataset([SAMPLES / "simulated-kicks.csv"], _KICKING),
+    "simulated-attempts": Dataset([SAMPLES / "simulated-attempts.csv"], _KICKING),
 }
 
 

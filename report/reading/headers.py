@@ -14,7 +14,7 @@ LABELS = {
     "golfername kickername kickerplayername battername",
     "season": "season year yearid seasonid",
     "period": "period half month week wk date gamedate",
-    "team": "team tm teamid club",
+    "team": "team tm teamid club posteam",
     "simulated": "simulated",
 }
 # Successes, trials and rate, by statistic. The first row goes with any other.

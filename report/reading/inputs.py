@@ -49,16 +49,17 @@ def read_input(settings: Settings) -> Input:
     )
     seasons: list[Season | Failure] = []
     for name, rows in groups.items():
-        if not settings.season or name in settings.season:
-            later = (test, test_groups[name]) if test and name in test_groups else None
-            try:
-                seasons.append(build_season(name, (data, rows), later, settings, origin))
-            except UserError as error:
-                public = str(error)
-                for table in tables:
-                    public = public.replace(str(table.path), table.path.name)
-                seasons.append(Failure(name, str(error), public))
-    return Input(seasons, settings.words.over(dataset.words if dataset else {}), notes)
+        later = (test, test_groups[name]) if test and name in test_groups else None
+        try:
+            seasons.append(build_season(name, (data, rows), later, settings, origin))
+        except UserError as error:
+            public = str(error)
+            for table in tables:
+                public = public.replace(str(table.path), table.path.name)
+            seasons.append(Failure(name, str(error), public))
+    shown = [each for each in seasons if not settings.season or each.name in settings.season]
+    words = settings.words.over(dataset.words if dataset else {})
+    return Input(shown, words, notes, [each for each in seasons if isinstance(each, Season)])
 
 
 def _first_file(table: Table, settings: Settings, has_test_file: bool, notes: list[str]) -> Rows:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from estimators.counts import Indices
+from estimators.counts import Floats, Indices
 from report.errors import UserError
 from report.reading.counts import (
     Fault,
@@ -22,7 +22,7 @@ from report.reading.identity import one_spelling_per_player, one_spelling_per_se
 from report.reading.numbers import Readings, evident_mark
 from report.reading.periods import Periods, read_periods
 from report.reading.table import MISSING, Column, Table
-from report.season import Mask, Reason
+from report.season import Categories, Mask, Reason
 from report.settings import Settings
 
 TOTAL = (
@@ -44,6 +44,7 @@ class Rows:
     periods: Periods | None
     covariates: list[Covariate]
     faults: list[Fault]
+    difficulty: Mapping[str, Floats | Categories]
 
     @cached_property
     def season_values(self) -> Mask:
@@ -63,7 +64,8 @@ def read_rows(table: Table, roles: Mapping[str, int], settings: Settings, held_o
     for role, at in [*roles.items(), *(pair for pair in usual if pair[0].startswith("test_"))]:
         if at in extra and role.removeprefix("test_") in COUNT_ROLES:
             raise UserError(f"{table.path}: {table.headers[at]} holds {role}, so is no covariate.")
-    wanted = sorted({*roles.values(), *extra})
+    hard = [require_header(table, header) for header in settings.difficulty]
+    wanted = sorted({*roles.values(), *extra, *hard})
     cells, lines = table.load(wanted)
     named = {at for role, at in roles.items() if role in settings.column}
     loaded = {
@@ -111,8 +113,25 @@ def read_rows(table: Table, roles: Mapping[str, int], settings: Settings, held_o
     covariates = [read_covariate(table, loaded[at], live, mark) for at in extra]
     faults += [must_be_filled(loaded[at]) for at in extra]
     faults = [fault for fault in faults if (fault.rows & live).any()]
+    difficulty: dict[str, Floats | Categories] = {}
+    for column in (loaded[at] for at in hard):
+        read = read_covariate(table, column, live, mark)
+        levels = tuple(column.values.to_pylist())
+        difficulty[column.header] = (
+            Categories(column.codes, levels) if read.categorical else read.values
+        )
     return Rows(
-        table, lines, columns, live, dropped, counts, test_counts, periods, covariates, faults
+        table,
+        lines,
+        columns,
+        live,
+        dropped,
+        counts,
+        test_counts,
+        periods,
+        covariates,
+        faults,
+        difficulty,
     )
 
 

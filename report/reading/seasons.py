@@ -1,5 +1,7 @@
 """Join the two halves of one season, whichever layout they came in."""
 
+from typing import Literal
+
 import numpy as np
 
 from estimators.counts import Floats, Indices
@@ -8,7 +10,7 @@ from report.reading.identity import positions
 from report.reading.periods import cut_season
 from report.reading.rows import Rows
 from report.reading.totals import Record, Roster, read_roster
-from report.season import Mask, Omission, Origin, Reason, Season
+from report.season import Attempts, Mask, Omission, Origin, Reason, Season, View
 from report.settings import Settings
 
 MIN_PLAYERS = 2
@@ -20,6 +22,7 @@ def build_season(
     test: tuple[Rows, Indices] | None,
     settings: Settings,
     origin: Origin,
+    upto: float | None = None,
 ) -> Season:
     rows, path = data[0], data[0].table.path
     roster = read_roster(*data)
@@ -28,7 +31,9 @@ def build_season(
     early: Mask | bool = True
     second, cut = None, None
     newcomers: list[str] = []
-    if test:
+    if upto is not None and rows.periods:
+        early = rows.periods.order[roster.counted] <= upto
+    elif test:
         later = read_roster(*test)
         second, newcomers = _match(roster, later)
         omissions += _dropped_rows(later)
@@ -68,7 +73,52 @@ def build_season(
     def of_fitted(values: Floats | None) -> Floats | None:
         return None if values is None else values[fitted]
 
+    def attempts(among: Mask | bool) -> Attempts | None:
+        keep = fitted[roster.player_of] & among
+        if not rows.difficulty or not keep.any():
+            return None
+        at = roster.counted[keep]
+        position = (np.cumsum(fitted) - 1)[roster.player_of[keep]]
+        hard = {header: values[at] for header, values in rows.difficulty.items()}
+        return Attempts(position, rows.counts.successes[at], hard)
+
+    played, through = np.empty(0), None
+    seen = np.broadcast_to(early, roster.counted.shape)
+    if rows.periods:
+        played = np.unique(rows.periods.order[roster.counted[seen]])
+        through = f"{rows.periods.header} {rows.periods.labels[played[-1]]}"
+
+    def recut(view: View) -> Season | None:
+        if view == "whole":
+            return build_season(name, data, None, settings, origin, np.inf) if cut else None
+        if len(played) < 2:
+            return None
+        return build_season(name, data, None, settings, origin, played[-2])
+
+    teams, rosters = None, {}
+    if team := rows.columns.get("team"):
+        cells, who = team.cells(roster.counted[seen]), roster.player_of[seen]
+        teams = np.full(len(fitted), "", object)
+        teams[who] = cells
+        teams = teams[fitted]
+        rosters = {
+            each: np.flatnonzero(np.isin(np.flatnonzero(fitted), who[cells == each]))
+            for each in sorted(set(cells))
+        }
+    split: Literal["split"] | None = "split" if cut and settings.split else None
+    made, tried = rows.columns.get("successes") or rows.columns["rate"], rows.columns.get("trials")
     return Season(
+        apart_by="files" if test else "columns" if rows.test_counts else split,
+        through=through,
+        time=float(name) if name and name.isdigit() else None,
+        teams=teams,
+        rosters=rosters,
+        statistic=made.header,
+        trials_heading=tried.header if tried else None,
+        read_as=", ".join(f"{role} = {column.header}" for role, column in rows.columns.items()),
+        attempts=attempts(early),
+        test_attempts=attempts(~seen) if cut else None,
+        recut=recut if rows.periods else None,
         name=name,
         players=roster.players[fitted],
         names=names[fitted],

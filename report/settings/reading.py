@@ -2,7 +2,7 @@
 
 import codecs
 from pathlib import Path
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, cast, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -21,7 +21,13 @@ Role = Literal[
     "test_rate",
 ]
 DatasetName = Literal[
-    "putts", "field-goals", "brown-2005", "efron-morris", "simulated", "simulated-seasons"
+    "putts",
+    "field-goals",
+    "brown-2005",
+    "efron-morris",
+    "simulated",
+    "simulated-seasons",
+    "simulated-attempts",
 ]
 
 
@@ -30,6 +36,20 @@ def _codec(name: str) -> str:
         return codecs.lookup(name).name
     except LookupError as error:
         raise ValueError(f"{name!r} is not an encoding; try cp1250, cp932 or mac-roman") from error
+
+
+def _values_by_header(value: object) -> object:
+    if not isinstance(value, str | list):
+        return value
+    values: dict[str, list[str]] = {}
+    for header, wanted in _each_pair(value):
+        values.setdefault(header, []).append(wanted)
+    return values
+
+
+def _each_pair(value: str | list[object]) -> list[tuple[str, str]]:
+    items = [value] if isinstance(value, str) else value
+    return [pair for item in items for pair in cast(dict[str, str], pairs([item])).items()]
 
 
 class ReadingSettings(Group):
@@ -42,11 +62,18 @@ class ReadingSettings(Group):
         {}, "ROLE=HEADER", "which column plays a role: " + ", ".join(get_args(Role))
     )
     split: str | None = option(None, "VALUE", "the first half's last period (default: the middle)")
-    season: Several[str] = option([], "VALUE", "use only this season")
+    season: Several[str] = option(
+        [], "VALUE", "show only this season; the earlier ones are still learned from"
+    )
     min_trials: Annotated[int, Field(ge=0)] = option(
         1, "N", "leave out players with fewer trials, in each half whose trials are known"
     )
     covariate: Several[str] = option([], "HEADER", "a column that the prior of auto may use")
+    difficulty: Several[str] = option([], "HEADER", "a column that says how hard an attempt was")
+    success: Several[str] = option([], "VALUE", "an outcome that counts as a success")
+    where: Annotated[dict[str, Several[str]], BeforeValidator(_values_by_header)] = option(
+        {}, "HEADER=VALUE", "use only these rows; repeat it to allow several values"
+    )
     sheet: str | None = option(None, "NAME", "the sheet of a workbook that holds several tables")
     encoding: Annotated[str, AfterValidator(_codec)] | None = option(
         None, "NAME", "for text that is neither Unicode nor Western"
