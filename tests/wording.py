@@ -1,0 +1,77 @@
+"""Fill a report's template for constructed seasons, and compare the words with a snapshot."""
+
+import html
+import os
+import re
+from pathlib import Path
+
+import numpy as np
+from support import tidy_text
+
+import estimators
+from report import kinds
+from report.document.fill import Writer
+from report.fitting import League
+from report.season import Input, Season
+from report.settings.load import load_settings
+
+SNAPSHOTS = Path(__file__).parent / "snapshots"
+
+
+def season(successes, trials, test_rate=None, name=None, **fields):
+    """Players P0, P1, ... with these records."""
+    ids = np.array([f"P{at}" for at in range(len(successes))], dtype=object)
+    counts = np.array(np.broadcast_arrays(successes, trials), dtype=float)
+    held_out = None if test_rate is None else np.array(test_rate, dtype=float)
+    return Season(name, ids, ids, *counts, test_rate=held_out, **fields)
+
+
+def simulated(**shape):
+    drawn = estimators.simulate_season(**shape)
+    return season(drawn.successes, drawn.trials, drawn.test_rate)
+
+
+def league_of(seasons, **flags):
+    seasons = seasons if isinstance(seasons, list) else [seasons]
+    settings = load_settings(flags)
+    return League(Input(seasons, settings.words.over({}), []), settings)
+
+
+def filled(seasons, stem=None, format="docx", **flags):
+    """The Markdown of the report with this stem, or of the first, without its front matter."""
+    league = league_of(seasons, **flags)
+    reports = kinds.first_reports(league)
+    reports += kinds.last_reports(league, reports, [])
+    report = next(each for each in reports if stem in (None, each.stem))
+    return _readable(_fill(league, report, format))
+
+
+def _fill(league, report, format):
+    writer = Writer(Path(), league.settings, league.read.words)
+    extras = {"stem": report.stem, "versions": lambda: {"Quarto": "1.9.0"}}
+    return writer.fill(report.kind, {**report.contents().context, **extras}, format).text
+
+
+def _readable(text):
+    body = re.sub(r"(?s)\A\s*---\n.*?\n---\n", "", text)
+    body = html.unescape(body).replace("\u2060", "").replace("\u00a0", " ")
+    return re.sub(r"\n{3,}", "\n\n", body).strip() + "\n"
+
+
+def says(seasons, kind="coursework", **flags):
+    """A report's words on one line, for looking phrases up."""
+    return tidy_text(filled(seasons, kind=kind, **flags)).replace("*", "")
+
+
+def check(text, present, absent=()):
+    assert [phrase for phrase in present if phrase not in text] == []
+    assert [phrase for phrase in absent if phrase in text] == []
+
+
+def matches_snapshot(name, text):
+    """After a deliberate change, run with UPDATE_SNAPSHOTS=1 and read the diff."""
+    path = SNAPSHOTS / f"{name}.md"
+    if os.environ.get("UPDATE_SNAPSHOTS"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8", newline="\n")
+    assert text == path.read_text(encoding="utf-8")
