@@ -1,8 +1,36 @@
-"""What to fit, and how `evaluate` and `predict` print it."""
+"""What to fit, whom to show, and how `evaluate`, `predict` and `compare` print it."""
 
-from typing import Literal
+import re
+from pathlib import Path
+from typing import Annotated, Literal
 
-from report.settings.fields import Choices, Group, option
+from pydantic import BeforeValidator, Field
+
+from report.settings.fields import Choices, Group, Several, option
+
+MAX_ATTEMPTS = 1_000_000
+# A name, or FILE.py:FUNCTION, whose path may itself hold a comma.
+_ENTRY = re.compile(r"\s*([\w-]+|.+?\.py:\w+|.+)\s*(?:,|$)")
+_SWITCH = {"true": "on", "yes": "on", "false": "off", "no": "off"}
+
+
+def _entries(value: object) -> object:
+    items = [value] if isinstance(value, str) else value
+    if not isinstance(items, list):
+        return items
+    return list(dict.fromkeys(entry for item in items for entry in _ENTRY.findall(str(item))))
+
+
+def _on_or_off(value: object) -> object:
+    """YAML 1.1 reads a bare `off` as false."""
+    word = str(value).lower()
+    return _SWITCH.get(word, word)
+
+
+def own_function(entry: str) -> tuple[Path, str] | None:
+    """The file and the function that an entry of `also` names; None for a built-in estimator."""
+    file, colon, function = entry.rpartition(":")
+    return (Path(file), function) if colon and file.endswith(".py") else None
 
 
 class FittingSettings(Group):
@@ -10,8 +38,44 @@ class FittingSettings(Group):
         "typeset", "SET", "the edition of the lab's formulas: typeset (default) or handout"
     )
     estimator: Choices[str] = option(
-        [], "NAME", "default: every one for evaluate, auto for predict", "evaluate", "predict"
+        [],
+        "NAME",
+        "default: every one for evaluate, otherwise auto",
+        "evaluate",
+        "predict",
+        "compare",
+    )
+    also: Annotated[list[str], BeforeValidator(_entries)] = option(
+        [],
+        "NAME",
+        "one more estimator: a name, or FILE.py:FUNCTION taking successes and trials",
+        "report",
+        "evaluate",
+        "predict",
+    )
+    history: Annotated[Literal["on", "off"], BeforeValidator(_on_or_off)] = option(
+        "on", "on|off", "whether auto uses earlier seasons (default: on)"
+    )
+    next: bool = option(
+        False, "", "project the season after the last; evaluate scores each past projection"
+    )
+    attempts: Annotated[int, Field(ge=1, le=MAX_ATTEMPTS)] | None = option(
+        None, "N", "a range for the successes in the next N", "report", "predict", "compare"
+    )
+    better: Literal["higher", "lower"] | None = option(
+        None, "higher|lower", "which way is good", "report", "predict", "compare"
+    )
+    team: Several[str] = option(
+        [], "NAME", "show only this team; the fit is still the league's", "report", "predict"
+    )
+    player: Several[str] = option(
+        [], "NAME", "show only this player; the fit is still the league's", "report", "predict"
     )
     format: Literal["table", "csv", "json"] = option(
-        "table", "FORMAT", "table (default), csv or json", "evaluate", "predict"
+        "table", "FORMAT", "table (default), csv or json", "evaluate", "predict", "compare"
     )
+
+    @property
+    def also_files(self) -> list[Path]:
+        """The user's Python files that `also` names. Editing one changes the results."""
+        return list(dict.fromkeys(own[0] for own in map(own_function, self.also) if own))
