@@ -1,11 +1,15 @@
+import hashlib
+import json
 from pathlib import Path
 
 import pytest
 
-from report.build.outputs import Ledger
+from report.build.outputs import FileInUse, Ledger, recall_run, remember_run
+from report.build.outputs.record import Record
 from report.errors import UserError
 
 OUT = Path("out")
+RECORD = OUT / ".shrinkage/ledger.json"
 
 
 def publish(text, names=("a.pdf",), retire=()):
@@ -61,3 +65,212 @@ def test_an_interruption_between_the_ledger_and_the_rename_heals(monkeypatch):
     assert (contents(), is_current("two")) == ({"a.pdf": "one"}, False)
     publish("two")
     assert contents() == {"a.pdf": "two"}
+
+
+def everything():
+    """Each file that the user can see, by its path under the output folder."""
+    files = (path for path in OUT.rglob("*") if path.is_file() and ".shrinkage" not in path.parts)
+    return {path.relative_to(OUT).as_posix(): path.read_text() for path in files}
+
+
+def call(method, *arguments, **options):
+    with Ledger(OUT).locked() as ledger:
+        return getattr(ledger, method)(*arguments, **options)
+
+
+def entry(text, fingerprint="one", replaces=None):
+    checksum = hashlib.sha256(text.encode()).hexdigest()
+    return {"fingerprint": fingerprint, "sha256": checksum, "replaces": replaces}
+
+
+def test_the_first_releases_record_is_read(capfd):
+    RECORD.parent.mkdir(parents=True)
+    RECORD.write_text(json.dumps({"a.pdf": entry("old", replaces="0" * 64)}, indent=1))
+    (OUT / "a.pdf").write_text("old")
+    assert is_current("one")
+    assert call("set_aside_stale", "a", "one") == []
+    publish("two")
+    assert (everything(), capfd.readouterr().err) == ({"a.pdf": "two"}, "")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        b"",
+        b"\xff{",
+        b"[" * 100_000,
+        b"[]",
+        b"null",
+        b'{"a.pdf": 3}',
+        b'{"a.pdf": {"sha256": "x"}}',
+        b'{"a.pdf": {"fingerprint": 1, "sha256": [], "replaces": {}}}',
+        *(
+            json.dumps({name: entry("mine")}).encode()
+            for name in ["../mine.csv", "a./../../mine.csv", "", "..", "a.\0", "a." + "x" * 300]
+        ),
+    ],
+    ids=lambda damage: repr(damage[:24]),
+)
+def test_a_damaged_record_loses_nothing_and_the_next_run_works(damage, capfd):
+    Path("mine.csv").write_text("mine")
+    publish("one", ["a.pdf", "b.pdf"])
+    (OUT / "a.pdf").write_text("annotated")
+    RECORD.write_bytes(damage)
+    assert (call("stems"), call("files_of", "")) == ([], [])
+    publish("two")
+    publish("two", ["b.pdf"])
+    assert everything() == {
+        "a.pdf": "two",
+        "b.pdf": "two",
+        "out-of-date/a.kept-1.pdf": "annotated",
+        "out-of-date/b.kept-1.pdf": "one",
+    }
+    assert Path("mine.csv").read_text() == "mine"
+    assert capfd.readouterr().err.count("was damaged") == 1
+
+
+def test_a_killed_run_is_recovered_from_its_journal(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Record, "close", lambda self: None)
+        publish("one")
+    assert not RECORD.exists()
+    assert is_current("one")
+
+
+def test_stale_files_are_moved_and_named_in_one_line(capfd):
+    publish("one", ["a.pdf", "a.docx", "a.html", "ab.pdf"])
+    (OUT / "a.docx").write_text("annotated")
+    publish("two", ["a.html"])
+    assert sorted(call("set_aside_stale", "a", "two")) == ["a.docx", "a.pdf"]
+    assert everything() == {
+        "a.html": "two",
+        "ab.pdf": "one",
+        "out-of-date/a.pdf": "one",
+        "out-of-date/a.edited-1.docx": "annotated",
+    }
+    (line,) = capfd.readouterr().err.splitlines()
+    assert "a.pdf" in line and "a.edited-1.docx" in line
+    assert call("set_aside_stale", "a", None) == ["a.html"]
+    assert call("stems") == ["ab"]
+
+
+def test_a_set_aside_file_is_replaced_only_if_untouched():
+    for text in ("one", "two"):
+        publish(text)
+        call("set_aside_stale", "a", None)
+    assert everything() == {"out-of-date/a.pdf": "two"}
+    (OUT / "out-of-date/a.pdf").write_text("annotated")
+    publish("three")
+    call("set_aside_stale", "a", None)
+    assert sorted(everything().values()) == ["annotated", "three"]
+
+
+def test_a_file_made_in_this_run_is_not_stale_even_if_it_must_be_made_again():
+    Path("made").write_text("boxes")
+    with Ledger(OUT).locked() as ledger:
+        ledger.publish({"a.pdf": Path("made")}, "")
+        assert ledger.set_aside_stale("a", "one") == []
+
+
+def hold_open(patch, name, readable=True):
+    """As on Windows, where an open file can be neither renamed nor replaced."""
+
+    def refusing(real, arguments):
+        def refuse(*paths, **options):
+            if OUT / name in paths[:arguments]:
+                raise PermissionError(13, "being used by another process")
+            return real(*paths, **options)
+
+        return refuse
+
+    patch.setattr(Path, "replace", refusing(Path.replace, 2))
+    if not readable:
+        patch.setattr(Path, "open", refusing(Path.open, 1))
+
+
+@pytest.mark.parametrize("readable", [True, False])
+@pytest.mark.parametrize("name", ["a.html", "a.pdf", "a.csv", "a.losses.csv"])
+@pytest.mark.parametrize(
+    "action",
+    [
+        lambda: publish("two", ["a.docx", "a.html", "a.pdf", "a.csv"], retire=["a.losses.csv"]),
+        lambda: call("set_aside_stale", "a", None),
+        lambda: call("expect", ["a.html", "a.pdf", "a.csv", "a.losses.csv"], "two"),
+    ],
+    ids=["publish", "set aside", "expect"],
+)
+def test_an_open_file_is_named_and_nothing_changes(action, name, readable, monkeypatch):
+    publish("one", ["a.html", "a.pdf", "a.csv", "a.losses.csv"])
+    (OUT / "a.html").write_text("annotated")
+    before = everything(), RECORD.read_text()
+    with monkeypatch.context() as patch, pytest.raises(FileInUse, match=f"{name} is open.*Close"):
+        hold_open(patch, name, readable)
+        action()
+    assert (everything(), RECORD.read_text()) == before
+
+
+def render(text, confirmed=True):
+    call("expect", ["a.pdf"], text)
+    (OUT / "a.pdf").write_text(text)
+    if confirmed:
+        call("confirm", ["a.pdf"])
+
+
+def test_what_quarto_writes_is_ours_and_an_edit_to_it_is_kept():
+    render("one")
+    render("two")
+    assert (everything(), is_current("two")) == ({"a.pdf": "two"}, True)
+    (OUT / "a.pdf").write_text("annotated")
+    call("confirm", ["a.pdf"])
+    render("three")
+    assert everything() == {"a.pdf": "three", "a.edited-1.pdf": "annotated"}
+
+
+def test_quarto_is_not_let_at_a_foreign_file():
+    OUT.mkdir()
+    (OUT / "a.pdf").write_text("mine")
+    call("confirm", ["a.pdf"])
+    with pytest.raises(UserError, match="did not write it"):
+        render("one")
+
+
+def test_a_failed_render_leaves_the_old_file_ours_and_stale():
+    render("one")
+    call("expect", ["a.pdf"], "two")
+    assert not is_current("two")
+    assert call("set_aside_stale", "a", "two") == ["a.pdf"]
+    assert everything() == {"out-of-date/a.pdf": "one"}
+
+
+def test_an_unconfirmed_file_is_kept_since_it_may_have_been_edited():
+    render("one", confirmed=False)
+    render("two")
+    assert everything() == {"a.pdf": "two", "out-of-date/a.kept-1.pdf": "one"}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda: (OUT / "a.pdf").write_text("annotated"),
+        lambda: (OUT / "a.pdf").unlink(),
+        lambda: publish("two", ["b.pdf"]),
+        lambda: (OUT / ".shrinkage/last-run.json").write_text('{"key": "k", "files": 3}'),
+    ],
+    ids=["edited", "deleted", "another run", "damaged"],
+)
+def test_a_run_is_recalled_until_something_changes(change):
+    assert recall_run(OUT, "k") is None
+    publish("one")
+    remember_run(OUT, "k", ["a.pdf"], ["Read 3 players."])
+    assert (recall_run(OUT, "k"), recall_run(OUT, "other")) == (["Read 3 players."], None)
+    change()
+    assert recall_run(OUT, "k") is None
+
+
+def test_the_record_is_written_once_however_many_reports_there_are():
+    Path("made").write_text("one")
+    with Ledger(OUT).locked() as ledger:
+        for number in range(20):
+            ledger.publish({f"{number}.pdf": Path("made")}, "one")
+        assert not RECORD.exists()
+    assert len(json.loads(RECORD.read_text())) == 20
