@@ -1,5 +1,6 @@
 """Which kind of report to make, and what it calls things."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Literal, get_args
 
@@ -7,7 +8,11 @@ from pydantic import BeforeValidator
 
 from report.settings.fields import Choices, Group, option, pairs
 
-Appendix = Literal["derivations", "stein", "code", "references", "provenance"]
+Appendix = Literal["derivations", "stein", "formulas", "code", "references", "provenance"]
+RateStyle = Literal["percent", "decimal", "batting"]
+_NOUN = re.compile(r"[A-Za-z][a-z]{3,}")
+# Headings that say no more than the generic words do.
+_GENERIC = re.compile(r".*(id|name|code)|key|label|who|trials|tries|counts|totals|makes")
 
 
 class Words(Group):
@@ -17,15 +22,36 @@ class Words(Group):
     players: str = ""
     attempt: str = "attempt"
     attempts: str = ""
+    success: str = "success"
+    successes: str = ""
+    statistic: str = ""
+    """The rate's name, such as "batting average". By default it is made from the headings."""
     first: str = "first half"
     second: str = "second half"
 
     def over(self, defaults: Mapping[str, str]) -> dict[str, str]:
-        """All six words: these where set, then `defaults`, then the generic ones."""
+        """All the words: these where set, then `defaults`, then the generic ones."""
         words = {**self.model_dump(), **defaults, **self.model_dump(exclude_unset=True)}
-        for noun in ("player", "attempt"):
-            words[noun + "s"] = words[noun + "s"] or _plural(words[noun])
+        for noun in ("player", "attempt", "success"):
+            words[_plural(noun)] = words[_plural(noun)] or _plural(words[noun])
         return words
+
+
+def words_in_headings(player: str, successes: str | None, trials: str | None) -> dict[str, str]:
+    """Default words from the headings that are plain nouns, such as hospital or visits."""
+    headings = {"player": player, "success": successes, "attempt": trials}
+    return {
+        key: _singular(noun)
+        for key, heading in headings.items()
+        if heading
+        and _NOUN.fullmatch(heading)
+        and not _GENERIC.fullmatch(noun := heading.lower())
+        and (key == "player" or _singular(noun) != noun)
+    }
+
+
+def _singular(noun: str) -> str:
+    return re.sub(r"(?<=ss|ch|sh)es$|(?<=x)es$|(?<![sui])s$", "", re.sub(r"ies$", "y", noun))
 
 
 def _plural(noun: str) -> str:
@@ -36,10 +62,13 @@ def _plural(noun: str) -> str:
 
 class ContentSettings(Group):
     kind: Literal["coursework", "season"] | None = option(
-        None, "KIND", "coursework (default for one scored season) or season", "report"
+        None, "KIND", "season, or coursework (default for one season in two halves)", "report"
     )
     words: Annotated[Words, BeforeValidator(pairs)] = option(
         Words(), "KEY=WORD", "what to call: " + ", ".join(Words.model_fields), "report"
+    )
+    rates: RateStyle | None = option(
+        None, "STYLE", "percent (29.1%), decimal (0.291) or batting (.291)", "report"
     )
     without: Choices[Appendix] = option(
         [], "APPENDIX", "leave out an appendix: " + ", ".join(get_args(Appendix)), "report"
