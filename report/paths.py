@@ -11,9 +11,14 @@ TEMPLATES = Path(str(files("report.templates")))
 
 
 def cache_folder() -> Path:
-    chosen = os.environ.get("SHRINKAGE_CACHE_DIR")
-    return Path(chosen).resolve() if chosen else platformdirs.user_cache_path("shrinkage-report")
+    return _chosen("SHRINKAGE_CACHE_DIR") or platformdirs.user_cache_path("shrinkage-report")
 
 
 def data_folder() -> Path:
-    return Path(os.environ.get("SHRINKAGE_DATA_DIR") or cache_folder() / "data")
+    return _chosen("SHRINKAGE_DATA_DIR") or cache_folder() / "data"
+
+
+def _chosen(variable: str) -> Path | None:
+    # Neither cmd nor PowerShell expands ~ when it sets a variable.
+    chosen = os.environ.get(variable)
+    return Path(chosen).expanduser().resolve() if chosen else None

@@ -52,6 +52,10 @@ class Ledger:
     def files_of(self, stem: str) -> list[str]:
         return list(self._record.under(stem))
 
+    def fingerprints_of(self, stem: str) -> set[str]:
+        """What this report's files were recorded as made from. No file is read."""
+        return {entry.fingerprint for entry in self._record.under(stem).values()}
+
     def stems(self) -> list[str]:
         """Every report that has a file here."""
         return self._record.stems()

@@ -141,6 +141,7 @@ def test_stale_files_are_moved_and_named_in_one_line(capfd):
     publish("one", ["a.pdf", "a.docx", "a.html", "ab.pdf"])
     (OUT / "a.docx").write_text("annotated")
     publish("two", ["a.html"])
+    assert call("fingerprints_of", "a") == {"one", "two"}
     assert sorted(call("set_aside_stale", "a", "two")) == ["a.docx", "a.pdf"]
     assert everything() == {
         "a.html": "two",
