@@ -1,18 +1,27 @@
-"""The text of `_environment.local`, which tells Quarto which Python to use."""
+"""What Quarto must be told in order to run our Python."""
 
 from pathlib import PurePath
 
 from report.errors import UserError
 
 
+def python_variables(python: PurePath) -> dict[str, str]:
+    # Quarto asks Python for its own path and reads the answer as UTF-8. On Windows, Python would
+    # answer in the local code page, and a user called José would have no Python.
+    return {"QUARTO_PYTHON": python.as_posix(), "PYTHONIOENCODING": "utf-8"}
+
+
 def environment_file(python: PurePath) -> str:
-    """Save this as UTF-8."""
-    path = python.as_posix()
+    """The text of `_environment.local`, to be saved as UTF-8."""
+    return "".join(f"{key}={_quoted(value)}\n" for key, value in python_variables(python).items())
+
+
+def _quoted(path: str) -> str:
     # Quarto has no escapes here: a value ends at the next quote of the kind that opened it.
     quote = '"' if "'" in path else "'"
     if quote in path:
         raise UserError(
-            f"Quarto cannot be told of the Python at {python}, whose path has both kinds of "
+            f"Quarto cannot be told of the Python at {path}, whose path has both kinds of "
             "quotation mark. Install shrinkage-report in an environment somewhere else."
         )
-    return f"QUARTO_PYTHON={quote}{path}{quote}\n"
+    return quote + path + quote

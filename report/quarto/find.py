@@ -13,6 +13,7 @@ from pathlib import Path
 from report.errors import UserError
 from report.paths import cache_folder
 from report.quarto import conda
+from report.quarto.environment import python_variables
 from report.quarto.link import link_target
 from report.terminal import note
 
@@ -35,7 +36,7 @@ class Quarto:
 
     @property
     def environment(self) -> dict[str, str]:
-        return {"QUARTO_PYTHON": sys.executable, **os.environ, **self.variables}
+        return {**python_variables(Path(sys.executable)), **os.environ, **self.variables}
 
     def run_for_user(self, arguments: Sequence[str]) -> int:
         is_for_launcher = {"--paths", "--version", "-v"}.intersection(arguments[:1])
