@@ -1,6 +1,5 @@
 """The look that every figure shares, and saving one."""
 
-import shutil
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from itertools import cycle
@@ -13,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from estimators.counts import Floats, Indices
+from report.document.figures.interactive import as_svg
 
 WIDTH = 6.5
 MAX_PLAYERS = 2_000
@@ -31,10 +31,12 @@ MARKS: dict[str, dict[str, Any]] = {
 }
 _SPARE_COLOURS = ("#882255", "#117733", "#332288", "#999933", "#44AA99", "#AA4499", GREY)
 _SPARE_MARKERS = ("v", "P", "<", "X", ">", "p", "*", "h")
-_METADATA = {".svg": ("Date", "Creator", "Format", "Type"), ".png": ("Software",)}
+_DEFAULTS = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
 _STYLE: dict[Any, Any] = {
     "font.size": 8.5,
     "axes.titlesize": 8.5,
+    # Left to itself, Matplotlib measures every tick again to place a title.
+    "axes.titley": 1.0,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": GREY,
@@ -57,21 +59,26 @@ def marks_for(methods: Iterable[str]) -> dict[str, dict[str, Any]]:
     return {method: MARKS.get(method) or next(others) for method in methods}
 
 
-def save(draw: Callable[[], Figure], paths: Sequence[Path], families: Sequence[str]) -> None:
+def save(
+    draw: Callable[[], Figure],
+    paths: Sequence[Path],
+    families: Sequence[str],
+    typeface: str = "Libertinus Serif",
+) -> None:
+    """Draw once for all the paths. An SVG asks for the PDF's typeface, and then the families."""
     # A user's matplotlibrc must not change the report.
-    defaults: dict[Any, Any] = {
-        key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"
-    }
-    style: dict[Any, Any] = defaults | _STYLE | {"font.family": [*families, "sans-serif"]}
+    style: dict[Any, Any] = _DEFAULTS | _STYLE | {"font.family": list(families)}
     with matplotlib.rc_context(style), warnings.catch_warnings():
         # Characters without a font are reported once, for the whole report.
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = draw()
-        for suffix, blank in _METADATA.items():
-            if same_kind := [path for path in paths if path.suffix == suffix]:
-                figure.savefig(same_kind[0], dpi=200, metadata=dict.fromkeys(blank))
-                for path in same_kind[1:]:
-                    shutil.copyfile(same_kind[0], path)
+        for path in paths:
+            if path.suffix == ".png":
+                figure.savefig(path, dpi=200, metadata={"Software": None})
+        if svg_paths := [path for path in paths if path.suffix == ".svg"]:
+            svg = as_svg(figure, [typeface, *families]).encode()
+            for path in svg_paths:
+                path.write_bytes(svg)
 
 
 def single_axes(height: float, left: float = 0.8, right: float = 1.9) -> tuple[Figure, Axes]:
