@@ -46,11 +46,14 @@ function letFindCareers(section, data) {
     return make("li", {}, button);
   }
 
-  // A season's page links here with a name.
+  // A season's page links here with a name. Its own file name tells namesakes of other years apart.
   function follow() {
-    const name = new URLSearchParams(location.hash.slice(1)).get("career");
+    const address = new URLSearchParams(location.hash.slice(1));
+    const name = address.get("career");
     if (name === null) return;
-    [input.value, chosen] = [name, null];
+    const season = data.seasons.findIndex(({ stem }) => stem === address.get("season"));
+    const fits = ({ names, from, to }) => names.includes(name) && data.season.slice(from, to).includes(season);
+    [input.value, chosen] = [name, people.find(fits)?.at ?? null];
     update();
     section.scrollIntoView();
   }
@@ -82,7 +85,7 @@ function showCareer(view, template, data, person) {
   for (const record of records) {
     const { at, season } = record;
     const cells = {
-      season: make("a", { href: season.href }, season.name),
+      season: make("a", { href: `${encodeURIComponent(season.stem)}.html` }, season.name),
       rank: `${counted(data.rank[at])} of ${counted(season.ranked)}`,
       team: data.teams[data.team[at]],
       successes: counted(data.successes[at]),

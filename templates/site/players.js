@@ -8,14 +8,15 @@ function enhancePlayers(table) {
     const name = element.cells[1].textContent;
     return { element, place, name, search: searchable([name], [textOf(element, ".team") ?? ""]) };
   });
-  if (table.dataset.careers) linkCareers(rows, table.dataset.careers);
+  if (table.dataset.careers) linkCareers(rows, table.dataset);
   letFindPlayers(table, rows);
   letSortPlayers(table, headers, rows);
 }
 
-function linkCareers(rows, page) {
+function linkCareers(rows, { careers, season }) {
   for (const { element, name } of rows) {
-    const href = `${page}#career=${encodeURIComponent(name.replaceAll("\u2060", ""))}`;
+    const place = new URLSearchParams({ career: name.replaceAll("\u2060", ""), season });
+    const href = `${careers}#${place}`;
     element.cells[1].replaceChildren(make("a", { href }, name));
   }
 }
