@@ -36,7 +36,12 @@ def career_view(seasons: Sequence[SeasonSummary], rate: RateFormat) -> CareerVie
     teams = {team: code for code, team in enumerate(dict.fromkeys(careers.team))}
     data = {
         "seasons": [
-            {"name": one_line(s.name or ""), "stem": s.stem, "ranked": s.ranking.count, "average": a}
+            {
+                "name": one_line(s.name or ""),
+                "stem": s.stem,
+                "ranked": s.ranking.count,
+                "average": a,
+            }
             for s, a in zip(seasons, averages.tolist(), strict=True)
         ],
         "rates": rates.tolist(),
