@@ -28,7 +28,8 @@ function readDrawing(address, prefix) {
   }
   for (const each of svg.querySelectorAll("[id]")) each.id = prefix + each.id;
   for (const use of svg.querySelectorAll("use")) {
-    use.href.baseVal = use.href.baseVal.replace("#", `#${prefix}`);
+    use.setAttribute("href", use.getAttribute("xlink:href").replace("#", `#${prefix}`));
+    use.removeAttribute("xlink:href");
   }
   for (const each of svg.querySelectorAll("[clip-path]")) {
     each.setAttribute("clip-path", each.getAttribute("clip-path").replace("#", `#${prefix}`));

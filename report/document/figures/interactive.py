@@ -22,7 +22,7 @@ Format = Callable[[float], str]
 
 _POINTS_PER_INCH = 72
 # Text is laid out in DejaVu Sans, which is larger than a book face of the same nominal size.
-_BOOK_SCALE = 1.14
+_BOOK_SCALE = 1.1
 # Typst skips at-rules, so only a browser follows this one.
 _BROWSER_FONT = "@media all{svg{font:10px system-ui,sans-serif}}"
 
