@@ -12,7 +12,8 @@ function letFindCareers(section, data) {
   const { input, status, bar } = searchBox(section.dataset.filter);
   const choices = make("ul", { class: "choices" });
   const view = make("div", { class: "career" });
-  section.append(bar, choices, view);
+  const blank = section.querySelector(".blank");
+  blank.replaceWith(bar, choices, view);
   const people = data.names.map((names, at) => ({ at, names, from: data.starts[at], to: data.starts[at + 1] }));
   let chosen = null;
 
@@ -26,7 +27,7 @@ function letFindCareers(section, data) {
     const offered = [...new Set([...named, ...found])].slice(0, CAREERS_OFFERED);
     choices.replaceChildren(...(found.length > 1 ? offered : []).map((each) => choice(each, each === person)));
     view.replaceChildren();
-    if (person) showCareer(view, section.querySelector("template"), data, person);
+    if (person) showCareer(view, blank, data, person);
     const rest = found.length > offered.length ? `; type more to narrow them` : "";
     const how = exact || !found.length ? "found" : "close to it";
     status.value = query ? `${counted(found.length)} ${how}${rest}` : "";
@@ -71,14 +72,14 @@ function letFindCareers(section, data) {
 
 const teamsOf = (data, { from, to }) => data.team.slice(from, to).map((team) => data.teams[team]);
 
-function showCareer(view, template, data, person) {
+function showCareer(view, blank, data, person) {
   const rate = (at) => ({ value: data.rates[at], text: data.texts[at] });
   const records = Array.from({ length: person.to - person.from }, (_, offset) => {
     const at = person.from + offset;
     const rates = ["raw", "estimate", "lower", "upper"].map((key) => [key, rate(data[key][at])]);
     return { at, place: data.season[at], season: data.seasons[data.season[at]], ...Object.fromEntries(rates) };
   });
-  view.append(template.content.cloneNode(true));
+  view.append(...blank.cloneNode(true).children);
   view.querySelector("h3").textContent = person.names[0];
   const table = view.querySelector("table");
   const columns = [...table.tHead.rows[0].cells].map((header) => header.dataset.column);
