@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cached_property
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -127,12 +128,15 @@ class Season:
     """For each team, the positions of all who played for it."""
     statistic: str | None = None
     """The heading of the successes or the rate."""
+    statistic_is_rate: bool = False
     trials_heading: str | None = None
     read_as: str = ""
     """One line on what was read."""
     attempts: Attempts | None = None
     test_attempts: Attempts | None = None
     """Of the players who are scored."""
+    covariate_names: tuple[str, ...] = ()
+    """For each column of `covariates`: its heading, or "heading: level"."""
     recut: Callable[[View], "Season | None"] | None = field(default=None, repr=False)
     """Adds the same rows up again, to another point in time."""
 
@@ -215,3 +219,7 @@ class Input:
     notes: list[str]
     known: list[Season] = field(default_factory=list)
     """Every season that could be read, shown or not, in time order where there is one."""
+    names: list[str | None] = field(default_factory=list)
+    """Of every season in the input, shown or not, and read or not."""
+    paths: Mapping[str, Path] = field(default_factory=dict)
+    """Where the files are, under their names in `Origin.files`."""

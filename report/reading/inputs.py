@@ -59,7 +59,8 @@ def read_input(settings: Settings) -> Input:
             seasons.append(Failure(name, str(error), public))
     shown = [each for each in seasons if not settings.season or each.name in settings.season]
     words = settings.words.over(dataset.words if dataset else {})
-    return Input(shown, words, notes, [each for each in seasons if isinstance(each, Season)])
+    known = [each for each in seasons if isinstance(each, Season)]
+    return Input(shown, words, notes, known, list(groups), {t.path.name: t.path for t in tables})
 
 
 def _first_file(table: Table, settings: Settings, has_test_file: bool, notes: list[str]) -> Rows:

@@ -114,6 +114,7 @@ def build_season(
         teams=teams,
         rosters=rosters,
         statistic=made.header,
+        statistic_is_rate="successes" not in rows.columns,
         trials_heading=tried.header if tried else None,
         read_as=", ".join(f"{role} = {column.header}" for role, column in rows.columns.items()),
         attempts=attempts(early),
