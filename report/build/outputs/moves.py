@@ -37,12 +37,19 @@ def move_all(moves: Sequence[tuple[Path, Path]], scratch: Path) -> None:
             backup = scratch / f"backup-{number}" if target.exists() else None
             with using(target if source.parent == scratch else source):
                 if backup:
-                    shutil.copy2(target, backup)
+                    _back_up(target, backup)
                 source.replace(target)
             if backup:
                 undo.callback(backup.replace, target)
             undo.callback(target.replace, source)
         undo.pop_all()
+
+
+def _back_up(path: Path, backup: Path) -> None:
+    """Keep its time but not its mode: a read-only backup could not be written over or removed."""
+    shutil.copyfile(path, backup)
+    status = path.stat()
+    os.utime(backup, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 def free_name(path: Path, label: str) -> Path:

@@ -9,6 +9,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,8 +64,10 @@ class Record:
             self._set(name, entry)
 
     def close(self) -> None:
+        # A virus scanner or a syncing program may hold the record. The journal then serves.
         if self._journal.exists():
-            self._save()
+            with suppress(PermissionError):
+                self._save()
 
     def _set(self, name: str, entry: Entry | None) -> None:
         if entry:
@@ -87,7 +90,7 @@ class Record:
             taken = [self._take(*item) for part in parts for item in json.loads(part).items()]
         except FileNotFoundError:
             return True
-        except (OSError, ValueError, AttributeError, RecursionError):
+        except (IsADirectoryError, ValueError, AttributeError, RecursionError):
             return False
         return all(taken)
 

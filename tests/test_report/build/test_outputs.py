@@ -1,5 +1,6 @@
 import hashlib
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -275,3 +276,23 @@ def test_the_record_is_written_once_however_many_reports_there_are():
             ledger.publish({f"{number}.pdf": Path("made")}, "one")
         assert not RECORD.exists()
     assert len(json.loads(RECORD.read_text())) == 20
+
+
+def test_a_record_that_another_program_holds_loses_nothing(monkeypatch):
+    publish("one")
+    with monkeypatch.context() as patch:
+        hold_open(patch, ".shrinkage/ledger.json")
+        publish("two")
+    with monkeypatch.context() as patch, pytest.raises(PermissionError):
+        hold_open(patch, ".shrinkage/ledger.json", readable=False)
+        publish("three")
+    assert (is_current("two"), everything()) == (True, {"a.pdf": "two"})
+
+
+def test_a_read_only_report_leaves_nothing_in_the_next_ones_way():
+    publish("one")
+    (OUT / "a.pdf").chmod(0o444)
+    with Ledger(OUT).locked() as ledger:
+        with suppress(FileInUse):  # Windows will not replace it.
+            ledger.publish({"a.pdf": Path("made")}, "two")
+        assert all(path.stat().st_mode & 0o200 for path in RECORD.parent.rglob("*"))
