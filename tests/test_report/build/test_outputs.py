@@ -118,6 +118,7 @@ def test_a_damaged_record_loses_nothing_and_the_next_run_works(damage, capfd):
     (OUT / "a.pdf").write_text("annotated")
     RECORD.write_bytes(damage)
     assert (call("stems"), call("files_of", "")) == ([], [])
+    call("confirm", ["a.pdf"])
     publish("two")
     publish("two", ["b.pdf"])
     assert everything() == {
@@ -152,6 +153,7 @@ def test_stale_files_are_moved_and_named_in_one_line(capfd):
     }
     (line,) = capfd.readouterr().err.splitlines()
     assert "a.pdf" in line and "a.edited-1.docx" in line
+    assert call("set_aside_stale", "a", None, keep=["a.html"]) == []
     assert call("set_aside_stale", "a", None) == ["a.html"]
     assert call("stems") == ["ab"]
 
@@ -256,13 +258,14 @@ def test_an_unconfirmed_file_is_kept_since_it_may_have_been_edited():
         lambda: (OUT / "a.pdf").write_text("annotated"),
         lambda: (OUT / "a.pdf").unlink(),
         lambda: publish("two", ["b.pdf"]),
+        lambda: call("set_aside_stale", "c", None),
         lambda: (OUT / ".shrinkage/last-run.json").write_text('{"key": "k", "files": 3}'),
     ],
-    ids=["edited", "deleted", "another run", "damaged"],
+    ids=["edited", "deleted", "another run", "set aside", "damaged"],
 )
 def test_a_run_is_recalled_until_something_changes(change):
     assert recall_run(OUT, "k") is None
-    publish("one")
+    publish("one", ["a.pdf", "c.pdf"])
     remember_run(OUT, "k", ["a.pdf"], ["Read 3 players."])
     assert (recall_run(OUT, "k"), recall_run(OUT, "other")) == (["Read 3 players."], None)
     change()
@@ -296,3 +299,11 @@ def test_a_read_only_report_leaves_nothing_in_the_next_ones_way():
         with suppress(FileInUse):  # Windows will not replace it.
             ledger.publish({"a.pdf": Path("made")}, "two")
         assert all(path.stat().st_mode & 0o200 for path in RECORD.parent.rglob("*"))
+
+
+def test_a_folder_that_has_taken_a_reports_name_is_left_alone():
+    publish("one")
+    (OUT / "a.pdf").unlink()
+    (OUT / "a.pdf").mkdir()
+    with pytest.raises(UserError, match="did not write it"):
+        publish("two")
