@@ -15,7 +15,7 @@ function enhancePlayers(table) {
 
 function linkCareers(rows, { careers, season }) {
   for (const { element, name } of rows) {
-    const place = new URLSearchParams({ career: name.replaceAll("\u2060", ""), season });
+    const place = new URLSearchParams({ career: name.replaceAll("\u2060", ""), season: decodeURIComponent(season) });
     const href = `${careers}#${place}`;
     element.cells[1].replaceChildren(make("a", { href }, name));
   }
