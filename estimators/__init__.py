@@ -4,7 +4,8 @@ from estimators import stein
 from estimators.counts import CannotFit
 from estimators.evaluation.comparison import Comparison, compare
 from estimators.evaluation.losses import Score, score
-from estimators.registry import LAB, METHODS, fit
+from estimators.fitting import fit, project
+from estimators.registry import LAB, METHODS
 from estimators.result import Fit
 from estimators.simulate import simulate_season
 
@@ -17,6 +18,7 @@ __all__ = [
     "Score",
     "compare",
     "fit",
+    "project",
     "score",
     "simulate_season",
     "stein",

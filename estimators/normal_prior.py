@@ -1,11 +1,13 @@
 """The normal prior θᵢ ~ N(μ, τ²): its likelihood, and estimates and intervals under it."""
 
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy import special
 
-from estimators.counts import Floats
+from estimators.counts import Counts, Floats
 from estimators.posteriors import NormalPosterior
 from estimators.result import Shrinkage
 from estimators.scales import Scale
@@ -50,21 +52,87 @@ class Marginal:
 
 
 @dataclass(frozen=True)
-class AveragedPosterior:
-    """Each θᵢ's posterior, averaged over flat priors on μ and τ²."""
+class NormalPrior:
+    """μ and τ², with the scale of the players that they were fitted to."""
 
-    mean: Floats
-    variance: Floats
-    weight: Floats
+    scale: Scale
     centre: float
-    median_tau2: float
+    tau2: float
+
+    def as_data(self) -> dict[str, Any]:
+        return _as_data("normal", self.scale, centre=self.centre, tau2=self.tau2)
+
+    def apply(self, counts: Counts) -> Shrinkage:
+        return self.on(self.scale.of(counts))
+
+    def on(self, scale: Scale) -> Shrinkage:
+        """μ + τ²/(τ² + vᵢ)·(Xᵢ − μ), as rates."""
+        weight: Floats | float = 0.0
+        if self.tau2:
+            # In place: for a million players, fresh arrays cost more than the arithmetic.
+            weight = scale.counts.trials + scale.unit_variance / self.tau2
+            np.divide(scale.counts.trials, weight, out=weight)
+        shrunk = shrink(scale.observed, self.centre, weight)
+        parameters = {"centre": self.centre, "tau2": self.tau2}
+        return as_rates(scale, shrunk, weight, parameters, self.tau2 == 0, self)
+
+
+@dataclass(frozen=True)
+class AveragedPrior:
+    """Normal priors at a grid of τ², each with the mass that flat priors on μ and τ² leave it."""
+
+    scale: Scale
+    tau2: Floats
+    mass: Floats
+    centres: Floats
+    centre_variances: Floats
+
+    @classmethod
+    def of(cls, scale: Scale, max_tau2: float) -> "AveragedPrior":
+        """Integrate μ out exactly, and τ² by the trapezoid rule in log τ²."""
+        marginal = Marginal.of(scale)
+        tau2, mass = _tau2_posterior(marginal, max_tau2)
+        precision = 1 / (tau2[:, None] + marginal.variance)
+        variances = 1 / (precision @ marginal.size)
+        centres = precision @ (marginal.size * marginal.mean) * variances
+        return cls(scale, tau2, mass, centres, variances)
+
+    def as_data(self) -> dict[str, Any]:
+        grid = {"mass": self.mass, "centre": self.centres, "tau2": self.tau2}
+        return _as_data("normal mixture", self.scale, **{k: v.tolist() for k, v in grid.items()})
+
+    def apply(self, counts: Counts) -> Shrinkage:
+        return self.on(self.scale.of(counts))
+
+    def on(self, scale: Scale) -> Shrinkage:
+        mean, _, weight = self.moments(scale)
+        median = np.exp(np.interp(0.5, np.cumsum(self.mass) - self.mass / 2, np.log(self.tau2)))
+        parameters = {"centre": float(self.mass @ self.centres), "median_tau2": float(median)}
+        return as_rates(scale, mean, weight, parameters, prior=self)
+
+    def moments(self, scale: Scale) -> tuple[Floats, Floats, Floats]:
+        """Each θᵢ's posterior mean and variance, and the weight on Xᵢ."""
+        bands, mass, tau2 = scale.counts.by_trials, self.mass, self.tau2[:, None]
+        noise, centre = self.scale.unit_variance / bands.value, mass @ self.centres
+        # Given τ², the mean is X − b·(X − μ): linear in X, so its moments are per band.
+        b = noise / (tau2 + noise)
+        pull = b * (self.centres - centre)[:, None]
+        within = mass @ (b * tau2 + b**2 * self.centre_variances[:, None])
+        mean_b, mean_pull = mass @ b, mass @ pull
+        b, pull = b - mean_b, pull - mean_pull
+        at, distance = bands.index, scale.observed - centre
+        between = (
+            (mass @ b**2)[at] * distance**2
+            - 2 * (mass @ (b * pull))[at] * distance
+            + (mass @ pull**2)[at]
+        )
+        mean = scale.observed - mean_b[at] * distance + mean_pull[at]
+        return mean, within[at] + between, 1 - mean_b[at]
 
 
 def posterior_mean(scale: Scale, centre: float, tau2: float) -> Shrinkage:
     """μ + τ²/(τ² + vᵢ)·(Xᵢ − μ) for a fitted prior, as rates."""
-    weight = tau2 / (tau2 + scale.variance) if tau2 else 0.0
-    shrunk = shrink(scale.observed, centre, weight)
-    return as_rates(scale, shrunk, weight, {"centre": centre, "tau2": tau2}, floored=tau2 == 0)
+    return NormalPrior(scale, centre, tau2).on(scale)
 
 
 def as_rates(
@@ -73,6 +141,7 @@ def as_rates(
     weight: Floats | float,
     parameters: dict[str, float],
     floored: bool = False,
+    prior: NormalPrior | AveragedPrior | None = None,
 ) -> Shrinkage:
     """Finish any normal-prior estimator: back to rates, with intervals."""
     return Shrinkage(
@@ -81,52 +150,27 @@ def as_rates(
         parameters=parameters,
         floored=floored,
         clipped=scale.count_clipped(shrunk),
-        posterior=lambda: _around(scale, shrunk),
+        posterior=partial(_around, prior.scale if prior else scale, scale, shrunk),
+        prior=prior,
     )
 
 
-def _around(scale: Scale, shrunk: Floats) -> NormalPosterior:
+def _around(fitted: Scale, scale: Scale, shrunk: Floats) -> NormalPosterior:
     """Centre on the estimate, and spread by its mean squared error over all plausible priors.
 
     Plugging in the fitted prior would give intervals of no width whenever τ² is floored.
     """
-    if scale.unit_variance == 0:
-        pooled = scale.counts.pooled_rate
-        scale = replace(scale, unit_variance=pooled * (1 - pooled))
+    if fitted.unit_variance == 0:
+        pooled = fitted.counts.pooled_rate
+        fitted = replace(fitted, unit_variance=pooled * (1 - pooled))
     # No bounded scale has τ² above 1, and the cap keeps the posterior proper for two players.
-    averaged = average_over_priors(scale, max_tau2=1)
-    return NormalPosterior(
-        scale, shrunk, np.sqrt(averaged.variance + (averaged.mean - shrunk) ** 2)
-    )
+    mean, variance, _ = AveragedPrior.of(fitted, max_tau2=1).moments(scale)
+    return NormalPosterior(scale, shrunk, np.sqrt(variance + (mean - shrunk) ** 2))
 
 
-def average_over_priors(scale: Scale, max_tau2: float) -> AveragedPosterior:
-    """Integrate μ out exactly, and τ² by the trapezoid rule in log τ²."""
-    marginal = Marginal.of(scale)
-    tau2, mass = _tau2_posterior(marginal, max_tau2)
-    precision = 1 / (tau2[:, None] + marginal.variance)
-    centre_variance = 1 / (precision @ marginal.size)
-    centres = precision @ (marginal.size * marginal.mean) * centre_variance
-    centre = float(mass @ centres)
-    # Given τ², the mean is X − b·(X − μ): linear in X, so its moments are per band.
-    b = marginal.variance * precision
-    pull = b * (centres - centre)[:, None]
-    within = mass @ (b * tau2[:, None] + b**2 * centre_variance[:, None])
-    mean_b, mean_pull = mass @ b, mass @ pull
-    b, pull = b - mean_b, pull - mean_pull
-    at, distance = scale.counts.by_trials.index, scale.observed - centre
-    between = (
-        (mass @ b**2)[at] * distance**2
-        - 2 * (mass @ (b * pull))[at] * distance
-        + (mass @ pull**2)[at]
-    )
-    return AveragedPosterior(
-        mean=scale.observed - mean_b[at] * distance + mean_pull[at],
-        variance=within[at] + between,
-        weight=1 - mean_b[at],
-        centre=centre,
-        median_tau2=float(np.exp(np.interp(0.5, np.cumsum(mass) - mass / 2, np.log(tau2)))),
-    )
+def _as_data(family: str, scale: Scale, **values: object) -> dict[str, Any]:
+    noise = {"unit_variance": scale.unit_variance, "offsets": list(scale.offsets)}
+    return {"family": family, "scale": scale.name, **values, **noise}
 
 
 def _tau2_posterior(marginal: Marginal, max_tau2: float) -> tuple[Floats, Floats]:

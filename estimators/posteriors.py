@@ -1,6 +1,7 @@
 """Distributions for true rates, matched to an estimate and its mean squared error."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,11 +11,30 @@ from estimators.counts import Floats, Indices
 from estimators.scales import Scale
 
 
+class Posterior(Protocol):
+    """What is believed about each player's true rate."""
+
+    @property
+    def variance(self) -> Floats: ...
+
+    def quantile(self, probability: float) -> Floats: ...
+
+    def above(self, rate: float) -> Floats: ...
+
+
 @dataclass(frozen=True)
 class NormalPosterior:
     scale: Scale
     mean: Floats
     sd: Floats
+
+    @property
+    def variance(self) -> Floats:
+        if self.scale.name == "rate":
+            return self.sd**2
+        # Of sin²θ = (1 − cos 2θ)/2, for a normal θ.
+        lost = -np.expm1(-4 * self.sd**2)
+        return lost * (lost + (1 - lost) * 2 * np.sin(2 * self.mean) ** 2) / 8
 
     def quantile(self, probability: float) -> Floats:
         return self.scale.to_rate(self.mean + special.ndtri(probability) * self.sd)
@@ -30,6 +50,11 @@ class BetaPosterior:
     alpha: Floats
     beta: Floats
     index: Indices
+
+    @property
+    def variance(self) -> Floats:
+        total = self.alpha + self.beta
+        return (self.alpha * self.beta / (total**2 * (total + 1)))[self.index]
 
     def quantile(self, probability: float) -> Floats:
         exact, a, b = self._regimes()

@@ -1,18 +1,17 @@
 """Every estimator by name. A new one needs a function and a line in `METHODS`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 
-from numpy.typing import ArrayLike
-
-from estimators.counts import CannotFit, checked_counts
+from estimators.counts import Counts
 from estimators.methods import brown, lab
-from estimators.methods.auto import auto
+from estimators.methods.auto import auto, auto_with_history
 from estimators.methods.beta_binomial import beta_binomial
 from estimators.methods.group_linear import group_linear
+from estimators.methods.marcel import marcel
 from estimators.methods.npeb import npeb
-from estimators.result import Fit, Shrinkage
+from estimators.records import Record
+from estimators.result import Shrinkage
 
 
 @dataclass(frozen=True)
@@ -23,6 +22,18 @@ class Method:
     min_players: int = 2
     takes_formulas: bool = False
     takes_covariates: bool = False
+    takes_difficulty: bool = False
+    with_history: Callable[[Sequence[Record], bool], Shrinkage] | None = None
+    """Stands in for `function`. Takes the seasons so far, and whether to project the next."""
+
+
+def _marcel(counts: Counts) -> Shrinkage:
+    return _marcel_with_history([Record(counts)], ahead=False)
+
+
+def _marcel_with_history(seasons: Sequence[Record], ahead: bool) -> Shrinkage:
+    """Marcel gives the same rate for the rest of a season as for the next one."""
+    return Shrinkage(marcel(seasons))
 
 
 METHODS = {
@@ -40,40 +51,10 @@ METHODS = {
     "sure": Method("SURE", brown.sure),
     "group-linear": Method("Group-linear", group_linear),
     "beta-binomial": Method("Beta-binomial", beta_binomial),
-    "auto": Method("Auto", auto, takes_covariates=True),
+    "marcel": Method("Marcel", _marcel, min_players=1, with_history=_marcel_with_history),
+    "auto": Method(
+        "Auto", auto, takes_covariates=True, takes_difficulty=True, with_history=auto_with_history
+    ),
 }
 
 LAB = ("mle", "mean", "em1", "em2", "eb1", "eb2")
-
-
-def fit(
-    successes: ArrayLike,
-    trials: ArrayLike,
-    method: str = "auto",
-    *,
-    formulas: str = "typeset",
-    covariates: ArrayLike | None = None,
-) -> Fit:
-    """Estimate each player's true rate from his successes and trials.
-
-    Raises ValueError for invalid counts, and its subclass `CannotFit` where the counts are valid
-    but this method has no answer for them.
-
-    >>> fit([10, 20, 45], [50, 50, 50], method="eb1").estimate.round(3)
-    array([0.212, 0.404, 0.885])
-    """
-    if method not in METHODS:
-        hint = "".join(f" Did you mean {m!r}?" for m in get_close_matches(method, METHODS, n=1))
-        raise ValueError(f"unknown method {method!r}; choose from {', '.join(METHODS)}.{hint}")
-    if formulas not in lab.FORMULAS:
-        raise ValueError(f"unknown formulas {formulas!r}; choose from {', '.join(lab.FORMULAS)}")
-    chosen = METHODS[method]
-    if covariates is not None and not chosen.takes_covariates:
-        raise ValueError(f"{method!r} takes no covariates; 'auto' does")
-    counts = checked_counts(successes, trials, covariates)
-    if len(counts) < chosen.min_players:
-        raise CannotFit(
-            f"too few players: it needs at least {chosen.min_players}, not {len(counts)}"
-        )
-    arguments = (counts, lab.FORMULAS[formulas]) if chosen.takes_formulas else (counts,)
-    return Fit(method, chosen.label, counts, chosen.function(*arguments))

@@ -18,6 +18,13 @@ class Scale:
     counts: Counts
     observed: Floats
     unit_variance: float
+    offsets: tuple[float, float] = (0, 0)
+
+    def of(self, counts: Counts) -> "Scale":
+        """Other players, on the same scale."""
+        if self.name == "arcsine":
+            return arcsine_scale(counts, self.offsets)
+        return Scale("rate", counts, counts.rate, self.unit_variance)
 
     @property
     def variance(self) -> Floats:
@@ -49,7 +56,8 @@ def rate_scale(counts: Counts) -> Scale:
 
 def arcsine_scale(counts: Counts, offsets: tuple[float, float] = BROWN_OFFSETS) -> Scale:
     """Angles, whose variance is 1/(4N) whatever the rate."""
-    return Scale("arcsine", counts, arcsine(counts.successes, counts.trials, offsets), 1 / 4)
+    angles = arcsine(counts.successes, counts.trials, offsets)
+    return Scale("arcsine", counts, angles, 1 / 4, offsets)
 
 
 def arcsine(

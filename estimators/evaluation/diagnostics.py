@@ -40,7 +40,9 @@ def split_variance(counts: Counts) -> VarianceSplit:
     noise, talent = fitted["noise"], fitted["tau2"]
     break_even = float(max(round(c / talent), 1)) if talent else np.inf
     past = int(np.count_nonzero(counts.trials >= break_even))
-    return VarianceSplit(c, fitted["total"], noise, talent, noise - talent, break_even, past)
+    # This is noise − talent, unless talent is floored: the MLE errs by no more than is seen.
+    gap = fitted["total"] - 2 * talent
+    return VarianceSplit(c, fitted["total"], noise, talent, gap, break_even, past)
 
 
 def sum_of_squares_from_trials(counts: Counts) -> float:

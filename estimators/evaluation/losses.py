@@ -1,13 +1,22 @@
 """Scores against the held-out half. A NaN in that half means that the player is not scored."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from estimators.counts import Floats
+from estimators.labels import aligned, as_array, index_of, labelled, where
 from estimators.result import Fit
 from estimators.scales import arcsine
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Predictions: TypeAlias = Fit | ArrayLike
 
 
 @dataclass(frozen=True)
@@ -17,65 +26,111 @@ class Score:
     players: int
     sse: float
     mse: float
-    relative_to_mle: float
+    relative_to_mle: float = np.nan
     tse: float = np.nan
     """Brown's TSE*: on the arcsine scale, less the second half's own noise."""
     tse_r: float = np.nan
     """Brown's TSE_R*: the same on the rate scale."""
     twse: float = np.nan
     """Brown's TWSE*: TSE* with each player weighted by his first-half trials."""
+    weighted_mse: float = np.nan
+    """Squared error, with each player weighted by his held-out trials."""
+    log_loss: float = np.nan
+    brier: float = np.nan
+    """With `log_loss`, a mean over single held-out attempts, where those are known."""
 
 
-def checked_held_out(fit: Fit, test_rate: ArrayLike) -> Floats:
-    rate = np.asarray(test_rate, dtype=np.float64)
-    if rate.shape != fit.estimate.shape:
-        raise ValueError(f"test_rate must hold {len(fit.estimate)} rates, not shape {rate.shape}")
-    if (outside := (rate < 0) | (rate > 1)).any():
-        raise ValueError(f"test_rate[{outside.argmax()}] = {rate[outside][0]:g} is not in [0, 1]")
+def checked_predictions(predictions: Predictions) -> tuple[Floats, pd.Index | None]:
+    """One rate per player, and the players' labels if they have any."""
+    if isinstance(predictions, Fit):
+        return predictions.estimate, predictions.index
+    given = labelled(predictions)
+    rates, index = np.asarray(as_array(given, "predictions"), dtype=np.float64), index_of(given)
+    if rates.ndim != 1 or not rates.size:
+        raise ValueError(f"predictions must hold one rate per player, not shape {rates.shape}")
+    _refuse_rates(~((rates >= 0) & (rates <= 1)), rates, "predictions", index)
+    return rates, index
+
+
+def checked_held_out(test_rate: ArrayLike, players: int, index: pd.Index | None) -> Floats:
+    rate = np.asarray(aligned(test_rate, index, "test_rate", partly=True), dtype=np.float64)
+    if rate.shape != (players,):
+        raise ValueError(f"test_rate must hold {players} rates, not shape {rate.shape}")
+    _refuse_rates((rate < 0) | (rate > 1), rate, "test_rate", index)
     if np.isnan(rate).all():
         raise ValueError("test_rate is NaN for every player")
     return rate
 
 
-def squared_errors(fit: Fit, test_rate: ArrayLike) -> Floats:
+def _refuse_rates(bad: NDArray[np.bool_], rates: Floats, name: str, index: pd.Index | None) -> None:
+    if bad.any():
+        at = bad.argmax()
+        raise ValueError(f"{name}[{where(index, at)}] = {rates[at]:g} is not in [0, 1]")
+
+
+def squared_errors(predictions: Predictions, test_rate: ArrayLike) -> Floats:
     """(p̂ᵢ − Xᵢ′)² for each scored player."""
-    rate = checked_held_out(fit, test_rate)
-    errors: Floats = ((fit.estimate - rate) ** 2)[~np.isnan(rate)]
+    estimate, index = checked_predictions(predictions)
+    rate = checked_held_out(test_rate, len(estimate), index)
+    errors: Floats = ((estimate - rate) ** 2)[~np.isnan(rate)]
     return errors
 
 
-def score(fit: Fit, test_rate: ArrayLike, test_trials: ArrayLike | None = None) -> Score:
+def score(fit: Predictions, test_rate: ArrayLike, test_trials: ArrayLike | None = None) -> Score:
     """The lab's loss, and Brown's (2008) three criteria when held-out trials are known.
 
+    `fit` may be a plain vector of rates. It then has no raw first half, so the ratios are NaN.
+
     >>> from estimators import fit
-    >>> score(fit([1, 3], [4, 4], "mean"), [0.25, 0.5]).sse
-    0.0625
+    >>> score(fit([1, 3], [4, 4], "mean"), [0.25, 0.5]).sse, score([0.5, 0.5], [0.25, 0.5]).sse
+    (0.0625, 0.0625)
     """
-    held_out = checked_held_out(fit, test_rate)
+    estimate, index = checked_predictions(fit)
+    held_out = checked_held_out(test_rate, len(estimate), index)
     scored = ~np.isnan(held_out)
     rate = held_out[scored]
-    sse = float(squared_errors(fit, held_out).sum())
-    raw_sse = float(np.sum((fit.counts.rate[scored] - rate) ** 2))
-    plain = len(rate), sse, sse / len(rate), _ratio(sse, raw_sse)
+    errors = (estimate[scored] - rate) ** 2
+    sse = float(errors.sum())
+    found = Score(len(rate), sse, sse / len(rate))
+    if isinstance(fit, Fit):
+        raw_sse = float(np.sum((fit.counts.rate[scored] - rate) ** 2))
+        found = replace(found, relative_to_mle=ratio(sse, raw_sse))
     if test_trials is None:
-        return Score(*plain)
+        return found
 
-    trials = np.asarray(test_trials, dtype=np.float64)
+    trials = np.asarray(aligned(test_trials, index, "test_trials", partly=True), dtype=np.float64)
     if trials.shape != held_out.shape or not (trials[scored] >= 1).all():
         raise ValueError("test_trials must be at least 1 for every player who has a test_rate")
-    trials, first_trials = trials[scored], fit.counts.trials[scored]
+    trials = trials[scored]
+    found = replace(found, weighted_mse=float(errors @ trials / trials.sum()))
+    if not isinstance(fit, Fit):
+        return found
+
+    first_trials = fit.counts.trials[scored]
     noise = float(np.sum(rate * (1 - rate) / trials))
-    angle = arcsine(rate * trials, trials)
-    excess = (fit.angle[scored] - angle) ** 2 - 1 / (4 * trials)
-    raw_excess = (arcsine(fit.counts.successes[scored], first_trials) - angle) ** 2 - 1 / (
-        4 * trials
+    angle, angle_noise = arcsine(rate * trials, trials), 1 / (4 * trials)
+    excess = (fit.angle[scored] - angle) ** 2 - angle_noise
+    raw_excess = (arcsine(fit.counts.successes[scored], first_trials) - angle) ** 2 - angle_noise
+    return replace(
+        found,
+        tse=ratio(excess.sum(), raw_excess.sum()),
+        tse_r=ratio(sse - noise, raw_sse - noise),
+        twse=ratio(excess @ first_trials, raw_excess @ first_trials),
     )
-    return Score(
-        *plain,
-        tse=_ratio(excess.sum(), raw_excess.sum()),
-        tse_r=_ratio(sse - noise, raw_sse - noise),
-        twse=_ratio((excess * first_trials).sum(), (raw_excess * first_trials).sum()),
-    )
+
+
+def attempt_losses(chance: Floats, made: Floats) -> tuple[float, float]:
+    """The mean log loss and Brier score of a chance for each single attempt.
+
+    The log loss is infinite if an attempt ended in a way that was given no chance.
+
+    >>> attempt_losses(np.array([0.5, 0.5]), np.array([1.0, 0.0]))
+    (0.6931471805599453, 0.25)
+    """
+    given_to_outcome = np.where(made > 0, chance, 1 - chance)
+    with np.errstate(divide="ignore"):
+        log_loss = 0 - np.log(given_to_outcome).mean()
+    return float(log_loss), float(np.mean((1 - given_to_outcome) ** 2))
 
 
 def ranks(losses: ArrayLike) -> list[int]:
@@ -88,5 +143,6 @@ def ranks(losses: ArrayLike) -> list[int]:
     return [1 + int(np.sum(values < value * (1 - 1e-10) - 1e-24)) for value in values]
 
 
-def _ratio(numerator: float, denominator: float) -> float:
+def ratio(numerator: float, denominator: float) -> float:
+    """NaN where there is nothing to be relative to."""
     return float(numerator / denominator) if denominator > 1e-24 else np.nan

@@ -1,13 +1,61 @@
 """A beta prior fitted to the counts by maximum likelihood."""
 
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
 import numpy as np
 from scipy import special
 
 from estimators.counts import Bands, CannotFit, Counts, Floats, band
-from estimators.methods.auto.hierarchy import fit_hierarchy
+from estimators.methods.auto.model import apply_prior, estimate_season
+from estimators.posteriors import BetaPosterior, matching_beta
+from estimators.records import Record
 from estimators.result import Shrinkage
 from estimators.search import best_variance
-from estimators.stein import shrink
+
+
+@dataclass(frozen=True)
+class BetaPrior:
+    fitted_to: Counts
+    mean: float
+    dispersion: float
+    """1/(α + β), which is 0 when players differ by no more than chance."""
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        total = 1 / self.dispersion if self.dispersion else np.inf
+        return {"centre": self.mean, "alpha": self.mean * total, "beta": (1 - self.mean) * total}
+
+    def as_data(self) -> dict[str, Any]:
+        if not self.dispersion:
+            return {"family": "point", "centre": self.mean}
+        return {"family": "beta", **self.parameters}
+
+    def apply(self, counts: Counts) -> Shrinkage:
+        weight: Floats | float = 0.0
+        estimate = np.full(len(counts), self.mean)
+        if self.dispersion:
+            # In place: for a million players, fresh arrays cost more than the arithmetic.
+            total = counts.trials + 1 / self.dispersion
+            np.add(counts.successes, self.mean / self.dispersion, out=estimate)
+            estimate /= total
+            weight = np.divide(counts.trials, total, out=total)
+        posterior = partial(self._around, counts, estimate)
+        floored = self.dispersion == 0
+        return Shrinkage(
+            estimate, weight, self.parameters, floored, posterior=posterior, prior=self
+        )
+
+    def _around(self, counts: Counts, estimate: Floats) -> BetaPosterior:
+        """Spread by the mean squared error under `auto`, which allows for doubt about the prior.
+
+        Plugging in α and β would give intervals of no width whenever the dispersion is floored.
+        """
+        averaged = estimate_season(Record(self.fitted_to))
+        if counts is not self.fitted_to:
+            averaged = apply_prior(averaged.prior, counts)
+        return matching_beta(estimate, averaged.variance + (averaged.estimate - estimate) ** 2)
 
 
 def beta_binomial(counts: Counts) -> Shrinkage:
@@ -37,19 +85,8 @@ def beta_binomial(counts: Counts) -> Shrinkage:
             - _log_rising(missed, 1 - mean, dispersion)
         )
 
-    # Dispersion is 1/(α + β), which is 0 when players differ by no more than chance.
     dispersion = best_variance(objective, 1e-4 / tried.value[-1], 100.0 * len(counts))
-    mean = best_mean(dispersion)
-    weight = 1 - 1 / (1 + counts.trials * dispersion)
-    estimate = shrink(counts.rate, mean, weight)
-    concentration = 1 / dispersion if dispersion else np.inf
-    return Shrinkage(
-        estimate,
-        weight,
-        {"centre": mean, "alpha": mean * concentration, "beta": (1 - mean) * concentration},
-        floored=dispersion == 0,
-        posterior=lambda: fit_hierarchy(counts, trend=False).around(estimate),
-    )
+    return BetaPrior(counts, best_mean(dispersion), dispersion).apply(counts)
 
 
 def _log_rising(counts: Bands, share: float, dispersion: float) -> float:

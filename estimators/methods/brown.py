@@ -2,7 +2,7 @@
 
 from estimators import stein
 from estimators.counts import Counts
-from estimators.normal_prior import Marginal, as_rates, average_over_priors, posterior_mean
+from estimators.normal_prior import AveragedPrior, Marginal, as_rates, posterior_mean
 from estimators.result import Shrinkage
 from estimators.scales import arcsine_scale
 from estimators.search import best_variance
@@ -38,9 +38,7 @@ def harmonic(counts: Counts) -> Shrinkage:
     """The posterior mean averaged over flat priors on μ and τ²."""
     scale = arcsine_scale(counts)
     # With four players the tail falls only as 1/τ, so "infinity" has to be far away.
-    averaged = average_over_priors(scale, max_tau2=1e16)
-    parameters = {"centre": averaged.centre, "median_tau2": averaged.median_tau2}
-    return as_rates(scale, averaged.mean, averaged.weight, parameters)
+    return AveragedPrior.of(scale, max_tau2=1e16).on(scale)
 
 
 def sure(counts: Counts) -> Shrinkage:

@@ -1,10 +1,11 @@
 """The lab's six estimators: the MLE, the mean, and two shrinkage rules on two scales each."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from estimators.counts import Counts
+from estimators.counts import Counts, Floats
 from estimators.normal_prior import posterior_mean
 from estimators.result import Shrinkage
 from estimators.scales import Scale, arcsine, arcsine_scale, rate_scale
@@ -25,18 +26,18 @@ FORMULAS = {"typeset": Formulas(-1, (3 / 8, 3 / 4)), "handout": Formulas(+1, (1 
 
 def mle(counts: Counts) -> Shrinkage:
     """Each player's own rate, Xᵢ."""
-    return Shrinkage(counts.rate, 1.0, angle=lambda: arcsine(counts.successes, counts.trials))
+    return Shrinkage(counts.rate, 1.0, angle=partial(arcsine, counts.successes, counts.trials))
 
 
 def mean(counts: Counts) -> Shrinkage:
     """The unweighted mean of the rates, X̄, for everyone."""
     centre = float(counts.rate.mean())
-    return Shrinkage(
-        np.full(len(counts), centre),
-        0.0,
-        {"centre": centre},
-        angle=lambda: np.full(len(counts), arcsine(counts.successes, counts.trials).mean()),
-    )
+    estimate = np.full(len(counts), centre)
+    return Shrinkage(estimate, 0.0, {"centre": centre}, angle=partial(_mean_angle, counts))
+
+
+def _mean_angle(counts: Counts) -> Floats:
+    return np.full(len(counts), arcsine(counts.successes, counts.trials).mean())
 
 
 def efron_morris(scale: Scale, formulas: Formulas) -> Shrinkage:

@@ -1,85 +1,167 @@
-"""`shrinkage evaluate` and `shrinkage predict`: numbers on standard output."""
+"""`shrinkage predict`, `evaluate` and `compare`: numbers on standard output."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
 
 import pyarrow as pa
 
-import estimators
-from estimators import Fit
-from report.errors import UserError, did_you_mean, quoted
+from estimators import METHODS, CannotFit, Fit
+from report.cli import remarks
+from report.cli.refusals import check_options, refuse
+from report.errors import UserError, quoted
 from report.findings.scoring import judge
+from report.fitting import NO_HISTORY, League
+from report.fitting.choosing import find_player
 from report.reading import read_input
 from report.reading.messages import tell_about_input
 from report.season import Failure, Season
 from report.settings import Settings
 from report.tables import export, results
+from report.tables.columns import repeated, stacked
+from report.tables.text import as_text
 from report.terminal import note
 
+T = TypeVar("T")
+# What a projection is measured against, unless the user names others.
+_BASELINES = "marcel", "mle", "mean"
 
-def evaluate(settings: Settings) -> int:
-    def losses(season: Season, fits: Sequence[Fit]) -> pa.Table:
-        return results.loss_table(judge(season, {fit.method: fit for fit in fits}))
 
-    return _answer(settings, list(estimators.METHODS), losses, needs_second_half=True)
+class _Run:
+    """One command: its data, its estimators, and whether anything that was asked for failed."""
+
+    def __init__(self, settings: Settings, command: str, defaults: Sequence[str]) -> None:
+        self.settings, self.failed = settings, False
+        self.league = league = League(read_input(settings), settings)
+        named = [league.checked(method) for method in settings.estimator]
+        extra = () if command == "compare" else league.extra
+        self.methods = list(dict.fromkeys([*(named or defaults), *extra]))
+        self.named = {*named, *extra}
+        check_options(settings, command, self.methods)
+
+    def shown(self, view: Callable[[Season], Season], latest: bool = False) -> list[Season]:
+        """The seasons to answer for, after saying what was read and what could not be."""
+        read = self.league.read
+        chosen = [self.league.latest()] if latest and not self.settings.season else read.seasons
+        views = [view(each) if isinstance(each, Season) else each for each in chosen]
+        tell_about_input(replace(read, seasons=views), self.settings.min_trials)
+        for failure in (each for each in read.seasons if isinstance(each, Failure)):
+            note(f"Error: {failure}")
+            self.failed = True
+        return [each for each in views if isinstance(each, Season)]
+
+    def each_method(self, season: Season, make: Callable[[Season, str], T]) -> list[T]:
+        """An estimator may decline, but that is a failure if it was asked for by name."""
+        made = []
+        for method in self.methods:
+            if method in self.named or method != NO_HISTORY or self.league.has_history(season):
+                try:
+                    made.append(make(season, method))
+                except CannotFit as refusal:
+                    note(str(Failure(season.name, f"{method} is left out: {refusal}.")))
+                    self.failed |= method in self.named
+        self.failed |= not made
+        return made
+
+    def finish(self, tables: Iterable[pa.Table], text: Callable[[pa.Table], str] = as_text) -> int:
+        if not (listed := list(tables)):
+            return 1
+        table = stacked(listed)
+        if self.settings.format == "table":
+            print(text(table))
+        else:
+            write = export.write_csv if self.settings.format == "csv" else export.write_json
+            write(table, sys.stdout.buffer)
+        sys.stdout.flush()
+        return int(self.failed)
 
 
 def predict(settings: Settings) -> int:
-    return _answer(settings, ["auto"], results.prediction_table, needs_second_half=False)
+    run = _Run(settings, "predict", ["auto"])
+    league, tables = run.league, []
+    latest: list[Fit] = []
+    for season in run.shown(Season.whole if settings.next else Season.current, settings.next):
+        if (rows := league.shown(season)) is not None and not len(rows):
+            continue
+        if settings.next and (projections := run.each_method(season, league.project)):
+            tables.append(results.projection_table(league, projections))
+            latest = [each.fit for each in projections]
+        elif not settings.next and (fits := run.each_method(season, league.fit)):
+            tables.append(results.prediction_table(league, season, fits))
+            latest = fits
+    if league.choice and not tables and not run.failed:
+        raise UserError("Nobody whom --team or --player names has a record to estimate from.")
+    if settings.attempts and latest and not any(fit.has_intervals for fit in latest):
+        refuse(settings, "attempts", "needs an estimator that gives intervals, such as auto.")
+    for remark in remarks.on_effects(latest):
+        note(remark)
+    return run.finish(tables)
 
 
-def _answer(
-    settings: Settings,
-    default_methods: list[str],
-    tabulate: Callable[[Season, Sequence[Fit]], pa.Table],
-    needs_second_half: bool,
-) -> int:
-    methods = settings.estimator or default_methods
-    _check_methods(methods, settings)
-    read = read_input(settings)
-    tell_about_input(read, settings.min_trials)
-    tables, failed = [], False
-    for season in read.seasons:
-        if isinstance(season, Failure):
-            note(f"Error: {season}")
-            failed = True
-        elif needs_second_half and not season.scored:
+def evaluate(settings: Settings) -> int:
+    if settings.next:
+        return _evaluate_projections(settings)
+    run = _Run(settings, "evaluate", [*METHODS, NO_HISTORY])
+    tables = []
+    for season in run.shown(lambda season: season):
+        if not season.scored:
             cause = f"{quoted(season.origin.files)} gives no second half to score against."
-            note(f"{Failure(season.name, cause)} Add --test FILE, or use `shrinkage predict`.")
-        else:
-            fits = _fit_all(season, methods, settings.formulas)
-            # An estimator may decline, but not one that was asked for by name.
-            failed |= len(fits) < (len(settings.estimator) or 1)
-            if fits:
-                tables.append(tabulate(season, fits))
-    if tables:
-        _print(pa.concat_tables(tables, promote_options="default"), settings.format)
-    return int(failed or not tables)
+            ways = "--next to score projections" if run.league.read.known[1:] else "--test FILE"
+            note(f"{Failure(season.name, cause)} Add {ways}, or use `shrinkage predict`.")
+        elif fits := run.each_method(season, run.league.fit):
+            scoring = judge(season, {fit.method: fit for fit in fits})
+            tables.append(results.loss_table(scoring))
+    return run.finish(tables)
 
 
-def _check_methods(methods: Sequence[str], settings: Settings) -> None:
-    known = estimators.METHODS
-    for method in methods:
-        if method not in known:
-            hint = did_you_mean(method, known) or f" There are {quoted(known)}."
-            raise UserError(f"Unknown estimator {method!r}.{hint}")
-    if settings.covariate and not any(known[method].takes_covariates for method in methods):
-        note("The covariates are not used, because only auto takes them.")
+def _evaluate_projections(settings: Settings) -> int:
+    without = [NO_HISTORY] if settings.history == "on" else []
+    run = _Run(settings, "evaluate", ["auto", *without, *_BASELINES])
+    run.shown(Season.whole)
+    if not (backtests := run.league.backtests(run.methods)):
+        raise UserError(
+            "There is no projection to score: that takes an earlier season with some of the same "
+            "players, and a season column that says which came first."
+        )
+    for test in backtests:
+        for method in (each for each in run.methods if each not in test.scores):
+            note(f"Season {test.target.name}: {method} is left out: it cannot fit the one before.")
+            run.failed |= method in run.named
+
+    def with_total(table: pa.Table) -> str:
+        pooled = results.pooled_backtest_table(run.league.backtests([*run.methods, "marcel"]))
+        return f"{as_text(table)}\n\nAll seasons together:\n{as_text(pooled)}"
+
+    return run.finish([results.backtest_table(backtests)], with_total if backtests[1:] else as_text)
 
 
-def _fit_all(season: Season, methods: Sequence[str], formulas: str) -> list[Fit]:
-    fits = []
-    for method in methods:
-        try:
-            fits.append(season.fit(method, formulas))
-        except estimators.CannotFit as refusal:
-            note(str(Failure(season.name, f"{method} is left out: {refusal}.")))
-    return fits
+def compare(settings: Settings, a: str, b: str) -> int:
+    run = _Run(settings, "compare", ["auto"])
+    league, tables, texts = run.league, [], []
+    for season in run.shown(Season.whole if settings.next else Season.current, latest=True):
+        pair = [find_player(typed, season, league.read) for typed in (a, b)]
+        if pair[0] == pair[1]:
+            raise UserError(f"{a!r} and {b!r} are the same: {season.names[pair[0]]!r}.")
+        for name, fit, players in run.each_method(season, partial(_both, league, pair)):
+            table = results.difference_table(league, season, fit, pair)
+            tables.append(table.add_column(0, "season", repeated(name, 1)))
+            texts.append(f"{as_text(players)}\n\n{remarks.on_difference(league, season, table)}")
+    return run.finish(tables, lambda _: "\n\n".join(texts))
 
 
-def _print(table: pa.Table, style: str) -> None:
-    if style == "table":
-        print(export.as_text(table))
+def _both(
+    league: League, pair: list[int], season: Season, method: str
+) -> tuple[str | None, Fit, pa.Table]:
+    """The season that is estimated, the fit, and the two players' rows."""
+    if league.settings.next:
+        projection = league.project(season, method)
+        name, fit = projection.name, projection.fit
+        rows = results.projection_table(league, [projection], pair)
     else:
-        (export.write_csv if style == "csv" else export.write_json)(table, sys.stdout.buffer)
-    sys.stdout.flush()
+        name, fit = season.name, league.fit(season, method)
+        rows = results.prediction_table(league, season, [fit], pair)
+    if not fit.has_intervals:
+        raise UserError(f"{method} gives no intervals, so it cannot compare two players. Use auto.")
+    return name, fit, rows

@@ -1,0 +1,93 @@
+"""Pandas objects are matched by their labels, never by position. Plain arrays have only order."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def labelled(values: Any) -> Any:
+    """A mapping as a Series, and anything else as it is."""
+    if isinstance(values, Mapping):
+        import pandas as pd
+
+        return pd.Series(dict(values))
+    return values
+
+
+def index_of(values: object) -> pd.Index | None:
+    # Whoever holds a pandas object has imported pandas, and nobody else should wait for it.
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(values, pandas.Series | pandas.DataFrame):
+        index: pd.Index = values.index
+        return index
+    return None
+
+
+def as_array(values: Any, name: str) -> Any:
+    """Pandas' own missing values become NaN."""
+    if index_of(values) is None:
+        return values
+    if isinstance(getattr(values, "dtype", None), np.dtype) and values.dtype.kind in "iubf":
+        return values.to_numpy()
+    try:
+        return values.astype("Float64").to_numpy(np.float64, na_value=np.nan)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must hold numbers: {error}") from error
+
+
+def aligned(values: Any, index: pd.Index | None, name: str, partly: bool = False) -> Any:
+    """`values` as an array in the order of `index`, which is None for unlabelled players.
+
+    With `partly`, a player whom `values` lacks gets NaN. Labels of other players are passed over.
+    """
+    values = labelled(values)
+    own = index_of(values)
+    if own is None or (index is not None and own.equals(index)):
+        return as_array(values, name)
+    by_position = f"If they are in the same order, pass {name}.to_numpy()."
+    if index is None:
+        if not _row_numbers(own):
+            raise ValueError(
+                f"{name} has labels, but the players were given without any, so they cannot be "
+                f"matched. Give the players as Series or with data=. {by_position}"
+            )
+        return as_array(values, name)
+    if _row_numbers(own) and _row_numbers(index):
+        raise ValueError(
+            f"{name} has {len(own):,} rows for {len(index):,} players, and row numbers do not say "
+            "who is who. Index both by player, with set_index()."
+        )
+    for labels, whose in ((index, "the players"), (own, name)):
+        if not labels.is_unique:
+            raise ValueError(
+                f"{name} cannot be matched by label, because {_first(labels, labels.duplicated())}"
+                f" is repeated in {whose}. {by_position}"
+            )
+    absent = own.get_indexer(index) < 0
+    if absent.all() or (absent.any() and not partly):
+        raise ValueError(
+            f"{name} lacks the labels of {absent.sum():,} of the {len(index):,} players, such as "
+            f"{_first(index, absent)}. {by_position}"
+        )
+    return as_array(values.reindex(index), name)
+
+
+def _row_numbers(index: pd.Index) -> bool:
+    """Whether this is the index that pandas makes up: 0, 1, 2 and so on, with no name."""
+    return index.name is None and np.array_equal(index, np.arange(len(index)))
+
+
+def _first(index: pd.Index, chosen: Any) -> str:
+    return repr(index[chosen].tolist()[0])
+
+
+def where(index: pd.Index | None, position: int | np.integer) -> str:
+    """How a message names a row: by its label if it has one."""
+    return str(position) if index is None or position >= len(index) else _first(index, [position])

@@ -1,0 +1,50 @@
+"""A user's own function of successes and trials, checked so that it can stand with the rest."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from estimators.counts import Counts, Floats
+from estimators.labels import aligned
+from estimators.result import Shrinkage
+
+RateFunction = Callable[[Floats, Floats], ArrayLike]
+
+
+class BadEstimates(ValueError):
+    """A user's function returned something other than one rate per player."""
+
+    def __init__(self, message: str, position: int | None = None) -> None:
+        super().__init__(message)
+        self.position = position
+        """The first player whose estimate is no rate, if that is the fault."""
+
+
+def own(function: RateFunction, name: str, counts: Counts) -> Shrinkage:
+    # Copies, because a function that works in place must not change what others are given.
+    returned = function(counts.successes.copy(), counts.trials.copy())
+    wanted = f"one rate for each of the {len(counts):,} players"
+    if returned is None:
+        raise BadEstimates(f"{name} returned nothing; it must return {wanted}")
+    try:
+        given = np.asarray(aligned(returned, None, "its result"))
+    except (TypeError, ValueError) as error:
+        raise BadEstimates(f"{name} must return {wanted}, in the order given") from error
+    if given.dtype.kind not in "iuf":
+        raise BadEstimates(f"{name} must return {wanted}, not values of type {given.dtype}")
+    if given.shape != counts.trials.shape:
+        found = {0: "a single number", 1: f"{given.size:,}"}.get(given.ndim, f"shape {given.shape}")
+        raise BadEstimates(
+            f"{name} must return {wanted}, but its result's length is wrong: {found}"
+        )
+    rates = given.astype(np.float64)
+    if (bad := ~((rates >= 0) & (rates <= 1))).any():
+        at = int(bad.argmax())
+        value = "NaN" if np.isnan(rates[at]) else repr(float(rates[at]))
+        raise BadEstimates(
+            f"{name} returned {value} for {counts.successes[at]:.0f} of {counts.trials[at]:.0f}, "
+            f"and a rate must lie in [0, 1] ({bad.sum():,} of its {len(rates):,} do not)",
+            at,
+        )
+    return Shrinkage(rates)

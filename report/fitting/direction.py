@@ -1,0 +1,71 @@
+"""Which way is good."""
+
+import re
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from estimators.counts import Floats
+
+Better = Literal["higher", "lower"]
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+# Only words that are good, or bad, for whoever they are counted for. Walks, strikeouts, home runs,
+# interceptions and sacks are good for one side and bad for the other, so they imply nothing.
+_SAVES = _set("save saved sv")
+_GOOD = _SAVES | _set(
+    "success successes successful made make hit goal scored win won correct passed completed "
+    "completion cmp converted conversion holed survived survivor cured recovered good "
+    "fgm ftm 3pm 2pm xpm"
+)
+_BAD = _set(
+    "complication death died mortality infection readmission readmitted defect defective "
+    "failure failed miss misses missed error mistake fault complaint churned accident injury "
+    "injuries"
+)
+# These turn a word's meaning round, or hand it to the other side.
+_TURNS = _set(
+    "no not non without against allowed conceded opp opponent opponents forced drawn caused "
+    "prevented avoided found fixed detected corrected resolved by"
+)
+_FACED = _set("faced against allowed bf bfp tbf sa")
+
+
+def implied_direction(statistic: str, trials: str) -> Better | None:
+    """The direction that the headings leave in no doubt, if there is one.
+
+    >>> [implied_direction(word, "n") for word in ("FG made", "Complications", "BB")]
+    ['higher', 'lower', None]
+    """
+    words, out_of = _words(statistic), _words(trials)
+    good = bool(words & _GOOD) or ("h" in words and "ab" in out_of)
+    bad = bool(words & _BAD)
+    if good == bad or words & _TURNS or (bad and "free" in words):
+        return None
+    if bad:
+        return "lower"
+    # Goals out of shots faced are the goalkeeper's, and hits out of batters faced the pitcher's.
+    return None if out_of & _FACED and not words & _SAVES else "higher"
+
+
+def _words(heading: str) -> set[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower()
+    words = re.findall(r"[a-z0-9]+", spaced)
+    return {*words, *(word.removesuffix("s") for word in words if len(word) > 3)}
+
+
+def league_ranks(estimate: Floats, better: Better | None) -> NDArray[np.int64]:
+    """Rank 1 is the best, or the highest if neither way is. Equal estimates share a rank.
+
+    >>> league_ranks(np.array([0.2, 0.5, 0.2]), "lower")
+    array([1, 3, 1])
+    """
+    behind = estimate.round(12) * (1 if better == "lower" else -1)
+    _, place, sharing = np.unique(behind, return_inverse=True, return_counts=True)
+    ranks: NDArray[np.int64] = (1 + np.cumsum(sharing) - sharing)[place]
+    return ranks

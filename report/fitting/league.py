@@ -1,0 +1,193 @@
+"""The seasons that were read, and what each estimator may know of them."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+from itertools import pairwise
+
+from estimators import METHODS, CannotFit, Comparison, Fit, Score, compare
+from estimators.counts import Floats, Indices
+from estimators.fitting import fit_seasons
+from estimators.frames import Given
+from estimators.methods.auto.model import WINDOW
+from report.digest import sha256
+from report.errors import UserError, did_you_mean, quoted
+from report.fitting.choosing import Choice
+from report.fitting.direction import Better, implied_direction
+from report.fitting.held_out import at_own_difficulty, record_of, score_held_out
+from report.fitting.own import OwnFunction, own_functions
+from report.fitting.projections import Backtest, Projection, backtest, name_after
+from report.season import Failure, Input, Season
+from report.settings import Settings
+from report.settings.fitting import own_function
+
+NO_HISTORY = "auto-no-history"
+
+
+class League:
+    """Every season that was read, and the fits that have been made to them."""
+
+    def __init__(self, read: Input, settings: Settings) -> None:
+        self.read, self.settings = read, settings
+        self.labels = {name: method.label for name, method in METHODS.items()}
+        self.labels[NO_HISTORY] = "Auto without history"
+        self._own: Mapping[str, OwnFunction] = own_functions(settings.also, self.labels)
+        self.labels |= {name: name for name in self._own}
+        # The methods that --also adds, in the order given.
+        self.extra = tuple(dict.fromkeys(self._name(entry) for entry in settings.also))
+        self._timeline = [season for season in read.known if season.time is not None]
+        self._times = [season.time or 0.0 for season in self._timeline]
+        self._fits: dict[tuple[Season, str, str, bool], Fit] = {}
+        self._record, self._checksum = cache(record_of), cache(Season.checksum)
+
+    def label(self, method: str) -> str:
+        return self.labels[method]
+
+    def checked(self, method: str) -> str:
+        """The name of a method as the user wrote it, in its proper case."""
+        for name in (method, *self.labels):
+            if name in self.labels and name.lower() == method.lower():
+                return name
+        hint = did_you_mean(method, self.labels) or f" There are {quoted(self.labels)}."
+        if ".py" in method or ":" in method:
+            hint = " Name a function of your own with --also FILE.py:FUNCTION."
+        raise UserError(f"Unknown estimator {method!r}.{hint}")
+
+    def fit(self, season: Season, method: str, formulas: str | None = None) -> Fit:
+        """The fit to a season's first half, or to all of a view such as `season.current()`."""
+        return self._fit(season, method, formulas or self.settings.formulas, ahead=False)
+
+    def project(self, after: Season, method: str = "auto") -> Projection:
+        """Next season's rates for everyone who played in this one."""
+        season = after.whole()
+        fit = self._fit(season, method, self.settings.formulas, ahead=True)
+        return Projection(name_after(after.name), season, fit)
+
+    def backtests(
+        self,
+        methods: Iterable[str] = ("auto", "marcel"),
+        upto: Season | None = None,
+        last: int | None = None,
+    ) -> list[Backtest]:
+        """Past projections, scored: for each season shown, or for the `last` few up to one."""
+        shown, names = {season.name for season in self.read.seasons}, list(methods)
+        timeline = self._timeline[: self._before(upto) + 1] if upto else self._timeline
+        pairs = [pair for pair in pairwise(timeline) if upto or pair[1].name in shown]
+        tested = (
+            backtest(after, target, self._projections(after, names), names)
+            for after, target in pairs[-(last or len(pairs)) :]
+        )
+        return [each for each in tested if each.scores]
+
+    def latest(self) -> Season:
+        """The last of the seasons shown."""
+        seasons = self.read.seasons
+        if len(seasons) > 1 and any(isinstance(s, Season) and s.time is None for s in seasons):
+            raise UserError(
+                f"The seasons {quoted((s.name or '' for s in seasons), 8)} are in no order of "
+                "time, so none is the latest. Choose one with --season."
+            )
+        if isinstance(last := seasons[-1], Failure):
+            raise UserError(str(last))
+        return last
+
+    def earlier(self, season: Season, method: str = "auto") -> list[Season]:
+        """The whole seasons before this one that the method may use, oldest first."""
+        remembers = method in METHODS and METHODS[method].with_history
+        # Marcel is the baseline, and is not Marcel without its three seasons.
+        if not remembers or (method == "auto" and self.settings.history == "off"):
+            return []
+        end = self._before(season)
+        return [each.whole() for each in self._timeline[max(end - WINDOW, 0) : end]]
+
+    @property
+    def remembers(self) -> bool:
+        """Whether `auto` has history in any season."""
+        return self.settings.history == "on" and len(self._timeline) > 1
+
+    def has_history(self, season: Season) -> bool:
+        return self.settings.history == "on" and self._before(season) > 0
+
+    def depends_on(self, season: Season) -> object:
+        """What can change this season's fits, besides the season itself and the settings."""
+        used = self.earlier(season, "marcel" if "marcel" in self.extra else "auto")
+        return [(each.time, self._checksum(each)) for each in used], self._own_checksums
+
+    def score(self, season: Season, fit: Fit) -> Score:
+        """The losses on the second half, with any attempts at their own difficulty."""
+        assert season.test_rate is not None
+        return score_held_out(fit, season.test_rate, season.test_trials, season.test_attempts)
+
+    def held_out_prediction(self, season: Season, fit: Fit) -> Floats:
+        """The rate that is scored: the estimate, moved to the difficulty of what he attempted."""
+        return at_own_difficulty(fit, season.test_attempts).estimate
+
+    def compare(
+        self, season: Season, fits: Mapping[str, Fit] | Sequence[Fit]
+    ) -> dict[tuple[str, str], Comparison]:
+        assert season.test_rate is not None
+        if season.scored < 2:
+            return {}
+        listed = fits.values() if isinstance(fits, Mapping) else fits
+        predictions = {fit.method: self.held_out_prediction(season, fit) for fit in listed}
+        return compare(predictions, season.test_rate)
+
+    def better(self, season: Season) -> Better | None:
+        """Which way is good; None if the user has not said and the statistic does not."""
+        if self.settings.better:
+            return self.settings.better
+        if not self.settings.data:
+            # Every built-in dataset counts putts, kicks or hits that were made.
+            return "higher"
+        counted = " ".join(self.settings.success) or season.statistic or ""
+        return implied_direction(counted, season.trials_heading or "")
+
+    def shown(self, season: Season) -> Indices | None:
+        """The positions that --team and --player pick; None if neither was given."""
+        return self.choice.positions(season) if self.choice else None
+
+    @cached_property
+    def choice(self) -> Choice | None:
+        """The teams and the people that --team and --player name."""
+        if not self.settings.team and not self.settings.player:
+            return None
+        seasons = [each.whole() for each in self.read.seasons if isinstance(each, Season)]
+        return Choice.of(seasons, self.settings.team, self.settings.player, self.read)
+
+    def _fit(self, season: Season, method: str, formulas: str, ahead: bool) -> Fit:
+        key = season, method, formulas, ahead
+        if key not in self._fits:
+            if method == NO_HISTORY and not self.has_history(season):
+                fit = self._fit(season, "auto", formulas, ahead)
+            elif method in self._own:
+                fit = self._own[method].fit(self._record(season), season)
+            else:
+                seasons = [self._record(s) for s in (*self.earlier(season, method), season)]
+                fit = fit_seasons(
+                    seasons, "auto" if method == NO_HISTORY else method, formulas, ahead
+                )
+            given = Given(covariates=tuple(self.settings.covariate))
+            self._fits[key] = replace(fit, method=method, label=self.labels[method], given=given)
+        return self._fits[key]
+
+    def _projections(self, after: Season, methods: Sequence[str]) -> dict[str, Fit]:
+        fits = {}
+        for method in (*methods, "marcel"):
+            try:
+                fits[method] = self.project(after, method).fit
+            except CannotFit:
+                continue
+        return fits
+
+    def _before(self, season: Season) -> int:
+        """How many known seasons are earlier than this one."""
+        return 0 if season.time is None else bisect_left(self._times, season.time)
+
+    def _name(self, entry: str) -> str:
+        own = own_function(entry)
+        return own[1] if own else self.checked(entry)
+
+    @cached_property
+    def _own_checksums(self) -> list[str]:
+        return [sha256(path) for path in self.settings.also_files]

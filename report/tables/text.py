@@ -1,0 +1,93 @@
+"""A table for the terminal."""
+
+import math
+import statistics
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+
+from report.terminal import printable
+
+MAX_ROWS = 5_000
+_RATES = ("raw", "estimate", "lower", "upper", "average")
+_LOSSES = ("sse", "mse", "weighted_mse")
+_CHANCES = ("above_average", "p_adjusted")
+_SUCCESSES = ("expected", "over_expected", "next_mean")
+# Programs get new columns at the end, and people get them where they belong.
+_BESIDE = {"team": "name", "after": "season"}
+
+
+def as_text(table: pa.Table) -> str:
+    """Aligned columns, less those that are empty or that only repeat the player."""
+    from rich.cells import cell_len
+
+    shown = table.slice(0, MAX_ROWS).to_pydict()
+    headers = [header for header in shown if header not in _BESIDE]
+    for header in filter(shown.__contains__, _BESIDE):
+        headers.insert(headers.index(_BESIDE[header]) + 1, header)
+    if "name" in shown and shown["name"] == shown["player"]:
+        headers.remove("name")
+    decimals = rate_decimals(shown.get("estimate", []))
+    columns = []
+    for header in headers:
+        if any(value is not None for value in shown[header]):
+            style = _style(header, shown[header], decimals)
+            cells = [_plain(header), *(_cell(value, style) for value in shown[header])]
+            width = max(map(cell_len, cells))
+            left = pa.types.is_string(table[header].type)
+            padding = [" " * (width - cell_len(cell)) for cell in cells]
+            columns.append([c + p if left else p + c for c, p in zip(cells, padding, strict=True)])
+    lines = ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
+    if len(table) > MAX_ROWS:
+        lines.append(f"{len(table) - MAX_ROWS:,} more rows: use --format csv for them all.")
+    return "\n".join(lines)
+
+
+def rate_decimals(rates: Sequence[float]) -> int:
+    """Four, or what it takes to show three digits of a typical rate's distance from 0 or 1."""
+    return _decimals_for([min(rate, 1 - rate) for rate in rates], digits=3, fewest=4)
+
+
+def as_rate(value: float, decimals: int) -> str:
+    """A rate that is not zero never prints as zero."""
+    return f"{value:.1e}" if 0 < abs(value) < 0.5 * 10**-decimals else f"{value:.{decimals}f}"
+
+
+def _style(header: str, values: Sequence[Any], decimals: int) -> Callable[[float], str]:
+    if header.startswith(("from_", "effect_")):
+        return partial(_signed, decimals=decimals)
+    if header in _RATES:
+        return partial(as_rate, decimals=decimals)
+    if header in _LOSSES:
+        return "{:#.6g}".format
+    if header in _CHANCES:
+        return _chance
+    if header in _SUCCESSES:
+        return f"{{:z.{_decimals_for(values, digits=2, fewest=1)}f}}".format
+    if header.startswith("gap"):
+        return lambda gap: f"{gap:#.4g}" if gap else "0"
+    return "{:z.4f}".format
+
+
+def _decimals_for(values: Sequence[float | None], digits: int, fewest: int) -> int:
+    sizes = [abs(value) for value in values if value]
+    typical = statistics.median(sizes) if sizes else 1
+    return min(max(fewest, digits - 1 - math.floor(math.log10(typical))), 14)
+
+
+def _signed(value: float, decimals: int) -> str:
+    return f"{value:+z.{decimals}f}" if value else "0"
+
+
+def _chance(value: float) -> str:
+    return "<0.0001" if value < 1e-4 else ">0.9999" if 1 - 1e-4 < value < 1 else f"{value:.4f}"
+
+
+def _cell(value: object, style: Callable[[float], str]) -> str:
+    return style(value) if isinstance(value, float) else "" if value is None else _plain(value)
+
+
+def _plain(value: object) -> str:
+    return " ".join(printable(str(value)).split("\n"))
