@@ -3,20 +3,25 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import pyarrow as pa
 
-from report.document.context import season_context
+from estimators import LAB
+from report.document.context import analysis_context, coursework_context
+from report.document.markup import RateFormat
 from report.errors import UserError
-from report.findings.analysis import Kind, analyse, check_size, fit_season
+from report.findings.analysis import analyse, check_size
 from report.findings.overview import Overview, SeasonSummary
-from report.findings.scoring import judge
+from report.findings.standings import rank_players
 from report.fitting import League
 from report.season import Failure, Season
 from report.stems import OVERVIEW, file_stems
 from report.tables import results
 from report.terminal import note
+
+Kind = Literal["coursework", "season"]
+_METHODS = {"coursework": LAB, "season": (*LAB, "auto")}
 
 
 @dataclass(frozen=True)
@@ -78,14 +83,18 @@ def _season_report(league: League, season: Season, stem: str) -> Report | Failur
 
 
 def _season(league: League, season: Season, kind: Kind) -> Contents:
-    analysis = analyse(league, season, kind)
+    analysis = analyse(league, season, _METHODS[kind])
     tables = {"csv": results.player_table(season, analysis.fits)}
     if analysis.scoring:
         tables["losses.csv"] = results.loss_table(analysis.scoring)
     if season.omissions:
         words, minimum = league.read.words, league.settings.min_trials
         tables["left-out.csv"] = results.omission_table(season, words, minimum)
-    return Contents(season_context(analysis), tables)
+    if kind == "coursework":
+        return Contents(coursework_context(analysis, league), tables)
+    rate = RateFormat.around(analysis.rates.mean, analysis.fits["mle"].estimate.std(), True)
+    standings = rank_players(season, analysis.fits["auto"], smallest_gap=10.0**-rate.decimals)
+    return Contents(analysis_context(analysis, kind, rate) | {"standings": standings}, tables)
 
 
 def _overview(league: League, made: Sequence[Report], failures: Sequence[Failure]) -> Contents:
@@ -93,8 +102,7 @@ def _overview(league: League, made: Sequence[Report], failures: Sequence[Failure
     for report in made:
         season = report.season
         assert season
-        kind: Kind = "coursework" if report.kind == "coursework" else "season"
-        scoring = judge(season, fit_season(league, season, kind)) if season.scored else None
+        scoring = analyse(league, season, _METHODS[report.kind]).scoring
         summaries.append(SeasonSummary.of(season, report.stem, scoring))
     overview = Overview(summaries, failures)
     rows = [(s.name, m, score) for s in overview.scored for m, score in s.scores.items()]

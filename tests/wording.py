@@ -11,7 +11,9 @@ from support import tidy_text
 import estimators
 from report import kinds
 from report.document.fill import Writer
+from report.findings.analysis import analyse
 from report.fitting import League
+from report.reading import read_input
 from report.season import Input, Season
 from report.settings.load import load_settings
 
@@ -39,7 +41,15 @@ def league_of(seasons, **flags):
 
 def filled(seasons, stem=None, format="docx", **flags):
     """The Markdown of the report with this stem, or of the first, without its front matter."""
-    league = league_of(seasons, **flags)
+    return _report_text(league_of(seasons, **flags), stem, format)
+
+
+def filled_from_files(**flags):
+    settings = load_settings(flags)
+    return _report_text(League(read_input(settings), settings), None, "docx")
+
+
+def _report_text(league, stem, format):
     reports = kinds.first_reports(league)
     reports += kinds.last_reports(league, reports, [])
     report = next(each for each in reports if stem in (None, each.stem))
@@ -75,3 +85,9 @@ def matches_snapshot(name, text):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8", newline="\n")
     assert text == path.read_text(encoding="utf-8")
+
+
+def analysed(data, **flags):
+    """The league of one season, and the analysis of the lab's estimators on it."""
+    league = league_of(data, **flags)
+    return league, analyse(league, data, estimators.LAB)

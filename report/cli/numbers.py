@@ -111,7 +111,7 @@ def evaluate(settings: Settings) -> int:
             ways = "--next to score projections" if run.league.read.known[1:] else "--test FILE"
             note(f"{Failure(season.name, cause)} Add {ways}, or use `shrinkage predict`.")
         elif fits := run.each_method(season, run.league.fit):
-            scoring = judge(season, {fit.method: fit for fit in fits})
+            scoring = judge(run.league, season, {fit.method: fit for fit in fits})
             tables.append(results.loss_table(scoring))
     return run.finish(tables)
 

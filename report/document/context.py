@@ -1,100 +1,120 @@
-"""What the templates, and the user's commentary, can refer to."""
+"""The names that templates can use, and the values that a user's own text can quote.
 
-import inspect
+docs/templates.md lists both. Users' stored templates rely on them, so add, but change none.
+"""
+
 import math
 from collections.abc import Mapping
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from markupsafe import Markup
 
-from estimators import METHODS, normal_prior, scales, stein
-from estimators.methods import lab
+from estimators import METHODS
 from report.document import markup
+from report.document.library_code import lab_code
+from report.document.markup import LossFormat, RateFormat
 from report.findings.analysis import Analysis
+from report.findings.coursework import Coursework, answer_lab
+from report.findings.scoring import Scoring
+from report.fitting import League
+from report.reading.plain_csv import plain_files
 
-_LAB_CODE = (
-    lab.Formulas,
-    lab.mle,
-    lab.mean,
-    lab.efron_morris,
-    lab.empirical_bayes,
-    lab.em1,
-    lab.em2,
-    lab.eb1,
-    lab.eb2,
-    stein.shrink,
-    stein.shrink_by_sum_of_squares,
-    normal_prior.posterior_mean,
-    scales.rate_scale,
-    scales.arcsine_scale,
-    scales.arcsine,
-    scales.Scale.to_rate,
-)
 LABELS = {name: method.label for name, method in METHODS.items()}
 
 
-def season_context(analysis: Analysis) -> dict[str, Any]:
-    scores = analysis.scoring.scores.values() if analysis.scoring else []
-    losses = [score.sse for score in scores] or [0.0]
-    split = analysis.split
-    context = {
-        **vars(analysis),
-        "origin": analysis.season.origin,
-        "fitted": len(analysis.season.players),
-        "scored": analysis.season.scored,
-        "raw": analysis.fits["mle"].estimate,
-        "rate": analysis.rate_format,
-        # Numbers that are read against each other get the same decimals.
-        "loss": partial(markup.fixed, decimals=_separating_decimals(losses)),
-        "mse": partial(markup.fixed, decimals=markup.decimals_for(_mean(losses, analysis), 3)),
-        "variance": partial(markup.fixed, decimals=markup.decimals_for(split.noise, 3)),
-        "lab_code": _lab_code,
+def analysis_context(analysis: Analysis, kind: str, rate: RateFormat) -> dict[str, Any]:
+    """What every report on one season has."""
+    return _context(analysis, kind, rate, LossFormat.separating(_losses(analysis)))
+
+
+def coursework_context(analysis: Analysis, league: League) -> dict[str, Any]:
+    coursework = answer_lab(league, analysis)
+    raw = analysis.fits["mle"].estimate
+    rate = RateFormat.around(raw.mean(), raw.std(), as_percent=False)
+    loss = LossFormat.separating([*_losses(analysis), coursework.efron_morris.centred_loss])
+    context = _context(analysis, "coursework", rate, loss)
+    context["values"] |= _coursework_values(coursework, loss)
+    return context | {
+        "coursework": coursework,
+        "plain_files": cache(partial(plain_files, analysis.season, league.read.paths)),
+        "lab_code": lab_code,
     }
-    return context | {"values": _quotable(analysis, context)}
 
 
-def _mean(losses: list[float], analysis: Analysis) -> float:
-    return min(filter(None, losses), default=0) / max(analysis.season.scored, 1)
+def _losses(analysis: Analysis) -> list[float]:
+    return [score.sse for score in analysis.scoring.scores.values()] if analysis.scoring else []
 
 
-def _separating_decimals(losses: list[float]) -> int:
-    """Four significant digits, and up to seven if that is what it takes to show the ranking."""
-    fewest = markup.decimals_for(max(losses), 4)
-    distinct = len({round(loss, fewest + 3) for loss in losses})
-    return next(
-        d for d in range(fewest, fewest + 4) if len({round(x, d) for x in losses}) >= distinct
-    )
+def _context(analysis: Analysis, kind: str, rate: RateFormat, loss: LossFormat) -> dict[str, Any]:
+    season = analysis.season
+    largest_mse = max(_losses(analysis), default=0) / max(season.scored, 1)
+    context = {
+        "kind": kind,
+        "season": season,
+        "origin": season.origin,
+        "fitted": len(season.players),
+        "scored": season.scored,
+        "raw": analysis.fits["mle"].estimate,
+        "rates": analysis.rates,
+        "trials": analysis.trials,
+        "fits": analysis.fits,
+        "limits": analysis.limits,
+        "split": analysis.split,
+        "scoring": analysis.scoring,
+        "coursework": None,
+        "standings": None,
+        "rate": rate,
+        "rate_format": rate,
+        "loss": loss,
+        "mse": LossFormat(markup.decimals_for(largest_mse, 3)),
+        "ratio": LossFormat(3, digits=2),
+        "variance": partial(markup.significant, digits=3),
+    }
+    values = _first_half_values(analysis, context)
+    if analysis.scoring:
+        values |= _scoring_values(analysis.scoring, context)
+    return context | {"values": values}
 
 
-def _lab_code() -> Markup:
-    sources = (inspect.cleandoc("\n" + inspect.getsource(function)) for function in _LAB_CODE)
-    constants = (f"# {name}: {formulas}" for name, formulas in lab.FORMULAS.items())
-    return Markup("\n".join(constants) + "\n\n" + "\n\n".join(sources))
-
-
-def _quotable(analysis: Analysis, formats: Mapping[str, Any]) -> dict[str, Markup]:
-    """The values that commentary can quote, as the report prints them."""
-    split, scoring, rate = analysis.split, analysis.scoring, analysis.rate_format
-    values = {
+def _first_half_values(analysis: Analysis, formats: Mapping[str, Any]) -> dict[str, Markup]:
+    split, variance = analysis.split, formats["variance"]
+    return {
         "season": markup.as_text(analysis.season.name or ""),
         "players": markup.fixed(len(analysis.season.players)),
         "scored": markup.fixed(analysis.season.scored),
-        "mean_rate": rate(analysis.fits["mean"].parameters["centre"]),
-        "noise_variance": formats["variance"](split.noise),
-        "talent_variance": formats["variance"](split.talent),
-        "predicted_gap": formats["variance"](split.predicted_gap),
+        "mean_rate": formats["rate"](analysis.rates.mean),
+        "total_variance": variance(split.total),
+        "noise_variance": variance(split.noise),
+        "talent_variance": variance(split.talent),
+        "predicted_gap": variance(split.predicted_gap),
         "break_even": markup.fixed(split.break_even if split.talent else math.nan),
+        **{f"weight.{m}": markup.fixed(fit.weight.mean(), 3) for m, fit in analysis.fits.items()},
     }
-    for method, fit in analysis.fits.items():
-        values[f"weight.{method}"] = markup.fixed(fit.weight.mean(), 3)
-    if scoring:
-        values["best"] = markup.listing(LABELS[method] for method in scoring.leaders)
-        values["observed_gap"] = formats["variance"](scoring.observed_gap)
-        values["p_mle_vs_mean"] = markup.p_value(scoring.comparisons["mle", "mean"].p_value)
-        for method, score in scoring.scores.items():
-            values[f"loss.{method}"] = formats["loss"](score.sse)
-            values[f"mse.{method}"] = formats["mse"](score.mse)
-            values[f"relative.{method}"] = markup.fixed(score.relative_to_mle, 3)
-            values[f"rank.{method}"] = markup.fixed(scoring.ranks[method])
+
+
+def _scoring_values(scoring: Scoring, formats: Mapping[str, Any]) -> dict[str, Markup]:
+    values = {
+        "best": markup.listing(scoring.fits[method].label for method in scoring.leaders),
+        "observed_gap": formats["variance"](scoring.observed_gap),
+        "unpredictable": markup.significant(scoring.unpredictable, 2),
+        "p_mle_vs_mean": markup.p_value(scoring.comparisons["mle", "mean"].p_value),
+    }
+    tests, nothing = scoring.against_best, Markup(markup.NO_VALUE)
+    for method, score in scoring.scores.items():
+        test, line = tests.get(method), scoring.trends.get(method)
+        values[f"loss.{method}"] = formats["loss"](score.sse)
+        values[f"mse.{method}"] = formats["mse"](score.mse)
+        values[f"relative.{method}"] = formats["ratio"](score.relative_to_mle)
+        values[f"rank.{method}"] = markup.fixed(scoring.ranks[method])
+        values[f"p_vs_best.{method}"] = markup.p_value(test.p_adjusted) if test else nothing
+        values[f"slope.{method}"] = markup.fixed(line.slope, 2) if line else nothing
     return values
+
+
+def _coursework_values(coursework: Coursework, loss: LossFormat) -> dict[str, Markup]:
+    return {
+        "james_stein_loss": loss(coursework.efron_morris.centred_loss),
+        **{f"closer.{m}": markup.fixed(count) for m, count in coursework.duel.closer.items()},
+        **{f"moved_away.{m}": markup.fixed(count) for m, count in coursework.moved_away.items()},
+    }

@@ -3,7 +3,7 @@
 import math
 import re
 import string
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from markupsafe import Markup
@@ -13,6 +13,8 @@ _INVISIBLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 # Quarto and Typst act on these even when they arrive as entities; a word joiner breaks them up.
 _ACTIVE = re.compile(r"(?=[{}])|(?<=([-.:/]))(?=\1)")
 NO_VALUE = "–"
+# A number below this is what floating point left of zero.
+_NOTHING = 1e-24
 
 
 def one_line(text: str) -> str:
@@ -49,7 +51,10 @@ def fixed(value: float, decimals: int = 0, sign: bool = False) -> Markup:
 
 def decimals_for(value: float, digits: int) -> int:
     """The decimal places that show this many significant digits."""
-    return max(digits - 1 - math.floor(math.log10(abs(value))), 0) if abs(value) > 1e-18 else 0
+    if not abs(value) > _NOTHING:
+        return 0
+    # Rounding comes first, since it can carry 0.09996 up to 0.100.
+    return max(digits - 1 - int(f"{value:.{digits - 1}e}".partition("e")[2] or 0), 0)
 
 
 def significant(value: float, digits: int = 3) -> Markup:
@@ -82,6 +87,31 @@ def p_value(p: float) -> Markup:
 
 
 @dataclass(frozen=True)
+class LossFormat:
+    """The same decimals for numbers that are read against each other.
+
+    One that is far smaller than the rest gets more, so that it keeps `digits` significant digits.
+    """
+
+    decimals: int
+    digits: int = 2
+
+    @classmethod
+    def separating(cls, losses: Sequence[float]) -> "LossFormat":
+        """Four digits of the largest, or as many as it takes for unequal losses to look unequal."""
+        fewest = decimals_for(max(losses, default=0), 4)
+        nonzero = [loss for loss in losses if loss > _NOTHING]
+        # Losses that agree to nine digits differ by nothing that a reader could care about.
+        distinct = len({f"{loss:.8e}" for loss in nonzero})
+        formats = [cls(fewest + more, digits) for more in range(8) for digits in range(3, 10)]
+        enough = (each for each in formats if len(set(map(each, nonzero))) >= distinct)
+        return min(enough, key=lambda each: each.decimals + each.digits, default=formats[-1])
+
+    def __call__(self, value: float) -> Markup:
+        return fixed(value, max(self.decimals, decimals_for(value, self.digits)))
+
+
+@dataclass(frozen=True)
 class RateFormat:
     """One format for every rate in a report."""
 
@@ -91,7 +121,9 @@ class RateFormat:
     @classmethod
     def around(cls, average: float, spread: float, as_percent: bool) -> "RateFormat":
         """Three decimals, or more where rates are tiny or very close together."""
-        needed = max(decimals_for(min(average, 1 - average), 2), decimals_for(spread, 1))
+        # Identical rates have a spread of 1e-17 or so, which must not count as close together.
+        room, spread = round(min(average, 1 - average), 12), round(spread, 12)
+        needed = max(decimals_for(room, 2), decimals_for(spread, 1))
         return cls(as_percent, min(max(3, needed), 10))
 
     def __call__(self, rate: float) -> Markup:

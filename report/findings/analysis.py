@@ -1,38 +1,73 @@
-"""Fit a season once, and gather everything that its report can say."""
+"""Fit any list of estimators to a season's first half, and score them on its second."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-import estimators
 from estimators import Fit
+from estimators.counts import Floats
 from estimators.evaluation.diagnostics import VarianceSplit, split_variance
-from report.document.markup import RateFormat
+from estimators.evaluation.pull import ROUNDING
 from report.errors import UserError, quoted
-from report.findings.coursework import Coursework, answer_lab
 from report.findings.scoring import Scoring, judge
-from report.findings.standings import Standings, rank_players
 from report.fitting import League
 from report.season import Season
 
-Kind = Literal["coursework", "season"]
-METHODS: dict[Kind, tuple[str, ...]] = {
-    "coursework": estimators.LAB,
-    "season": (*estimators.LAB, "auto"),
-}
 MIN_FITTED, MIN_SCORED = 4, 2
+
+
+@dataclass(frozen=True)
+class Spread:
+    low: float
+    high: float
+    mean: float
+
+    @classmethod
+    def of(cls, values: Floats) -> "Spread":
+        return cls(float(values.min()), float(values.max()), float(values.mean()))
+
+    @property
+    def alike(self) -> bool:
+        return self.high - self.low < ROUNDING
+
+
+@dataclass(frozen=True)
+class Limit:
+    """A floor or a clip that acted on one estimator."""
+
+    method: str
+    floored: Literal["factor", "variance"] | None
+    same_for_all: bool
+    clipped: int
 
 
 @dataclass(frozen=True)
 class Analysis:
     season: Season
-    kind: Kind
     fits: Mapping[str, Fit]
     split: VarianceSplit
-    rate_format: RateFormat
     scoring: Scoring | None
-    coursework: Coursework | None
-    standings: Standings | None
+    """None where there is no second half."""
+
+    @property
+    def rates(self) -> Spread:
+        return Spread.of(self.fits["mle"].estimate)
+
+    @property
+    def trials(self) -> Spread:
+        return Spread.of(self.season.trials)
+
+    @property
+    def limits(self) -> list[Limit]:
+        found = []
+        for method, fit in self.fits.items():
+            acted = fit.shrinkage
+            if acted.floored or acted.clipped:
+                what: Literal["factor", "variance"]
+                what = "factor" if "factor" in fit.parameters else "variance"
+                alike = Spread.of(fit.estimate).alike
+                found.append(Limit(method, what if acted.floored else None, alike, acted.clipped))
+        return found
 
 
 def check_size(season: Season) -> None:
@@ -43,19 +78,8 @@ def check_size(season: Season) -> None:
         raise UserError(f"{files}: too few players. Only one is in both halves.")
 
 
-def fit_season(league: League, season: Season, kind: Kind) -> dict[str, Fit]:
-    return {method: league.fit(season, method) for method in METHODS[kind]}
-
-
-def analyse(league: League, season: Season, kind: Kind) -> Analysis:
-    fits = fit_season(league, season, kind)
-    counts = fits["mle"].counts
-    split = split_variance(counts)
-    rates = RateFormat.around(counts.rate.mean(), counts.rate.std(), as_percent=kind == "season")
-    scoring = judge(season, fits) if season.scored else None
-    coursework = standings = None
-    if kind == "season":
-        standings = rank_players(season, fits["auto"], smallest_gap=10.0**-rates.decimals)
-    elif scoring:
-        coursework = answer_lab(season, scoring, split, league.settings.formulas)
-    return Analysis(season, kind, fits, split, rates, scoring, coursework, standings)
+def analyse(league: League, season: Season, methods: Iterable[str]) -> Analysis:
+    """`methods` must hold the MLE and the mean. Those that the user added come after them."""
+    fits = {method: league.fit(season, method) for method in (*methods, *league.extra)}
+    scoring = judge(league, season, fits) if season.scored else None
+    return Analysis(season, fits, split_variance(fits["mle"].counts), scoring)

@@ -3,21 +3,26 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import estimators
-from estimators import Fit
-from estimators.evaluation.diagnostics import VarianceSplit, sum_of_squares_from_trials
+from estimators import LAB, METHODS
+from estimators.evaluation.diagnostics import sum_of_squares_from_trials
 from estimators.evaluation.losses import ranks
+from estimators.evaluation.pull import efron_morris_targets, moved_away
+from report.findings.analysis import Analysis, Spread
 from report.findings.scoring import Duel, Scoring
-from report.season import Season
+from report.fitting import League
 
 # Below this share of S², unequal trials are too small a part of it to be blamed.
 _NOTABLE_SHARE = 0.25
+# A factor must exceed empirical Bayes's weight by this much to count as held up.
+_NOTABLE_WEIGHT = 0.01
 
 
 @dataclass(frozen=True)
 class EfronMorris:
-    """Why the lab's Efron–Morris estimator shrinks as much as it does."""
+    """Why the lab's Efron–Morris estimator shrinks as it does."""
 
+    targets: Spread
+    """The rates that version 1 pulls the players towards."""
     from_trials: float
     inflated: bool
     """Whether unequal trials are a notable part of S², and left it shrinking less than eb1."""
@@ -31,6 +36,8 @@ class EfronMorris:
 @dataclass(frozen=True)
 class OtherFormulas:
     name: str
+    affected: list[str]
+    """The estimators in which the two formula sets differ."""
     losses: Mapping[str, float]
     moved: Mapping[str, int]
     """The new rank of each estimator whose rank changes."""
@@ -41,35 +48,57 @@ class Coursework:
     duel: Duel
     expected_winner: str | None
     """Which of the MLE and the mean the first half alone favours."""
+    beat_both: Mapping[str, list[int]]
+    """For the rules "eb" and "em", the versions that lose less than both the MLE and the mean."""
+    extra: list[str]
+    """The estimators that the user added to the lab's."""
+    estimates: Mapping[str, Spread]
+    weights: Mapping[str, Spread]
+    moved_away: Mapping[str, int]
+    """How many estimates are further from the mean than the raw rates were."""
     efron_morris: EfronMorris
     other_formulas: OtherFormulas
 
 
-def answer_lab(season: Season, scoring: Scoring, split: VarianceSplit, formulas: str) -> Coursework:
-    noise_rank, talent_rank = ranks([split.noise, split.talent])
-    expected = None if noise_rank == talent_rank else "mle" if noise_rank == 1 else "mean"
+def answer_lab(league: League, analysis: Analysis) -> Coursework:
+    scoring, fits = analysis.scoring, analysis.fits
+    assert scoring
     return Coursework(
         duel=scoring.duel("mle", "mean"),
-        expected_winner=expected,
-        efron_morris=_efron_morris(season, scoring, formulas),
-        other_formulas=_other_formulas(season, scoring, formulas),
+        expected_winner=_expected_winner(analysis),
+        beat_both={rule: _versions_ahead(scoring, rule) for rule in ("eb", "em")},
+        extra=[method for method in fits if method not in LAB],
+        estimates={method: Spread.of(fit.estimate) for method, fit in fits.items()},
+        weights={method: Spread.of(fit.weight) for method, fit in fits.items()},
+        moved_away={method: moved_away(fit) for method, fit in fits.items()},
+        efron_morris=_efron_morris(league, scoring),
+        other_formulas=_other_formulas(league, scoring),
     )
 
 
-def _loss(season: Season, fit: Fit) -> float:
-    assert season.test_rate is not None
-    return estimators.score(fit, season.test_rate).sse
+def _expected_winner(analysis: Analysis) -> str | None:
+    noise_rank, talent_rank = ranks([analysis.split.noise, analysis.split.talent])
+    if analysis.rates.alike or noise_rank == talent_rank:
+        return None
+    return "mle" if noise_rank == 1 else "mean"
 
 
-def _efron_morris(season: Season, scoring: Scoring, formulas: str) -> EfronMorris:
-    em1, centred = scoring.fits["em1"], season.fit("james-stein", formulas)
+def _versions_ahead(scoring: Scoring, rule: str) -> list[int]:
+    to_beat = min(scoring.ranks["mle"], scoring.ranks["mean"])
+    return [version for version in (1, 2) if scoring.ranks[f"{rule}{version}"] < to_beat]
+
+
+def _efron_morris(league: League, scoring: Scoring) -> EfronMorris:
+    em1, centred = scoring.fits["em1"], league.fit(scoring.season, "james-stein")
     from_trials = sum_of_squares_from_trials(em1.counts)
     notable = from_trials > _NOTABLE_SHARE * em1.parameters.get("sum_of_squares", 0)
-    loss = _loss(season, centred)
+    held_up = em1.parameters["factor"] > scoring.fits["eb1"].weight.mean() + _NOTABLE_WEIGHT
+    loss = league.score(scoring.season, centred).sse
     centred_rank, em2_rank = ranks([loss, scoring.scores["em2"].sse])
     return EfronMorris(
+        targets=Spread.of(efron_morris_targets(em1)),
         from_trials=from_trials,
-        inflated=bool(notable and em1.parameters["factor"] > scoring.fits["eb1"].weight.mean()),
+        inflated=bool(notable and held_up),
         against_mean=scoring.duel("em1", "mean"),
         centred_loss=loss,
         centred_factor=centred.parameters["factor"],
@@ -77,8 +106,12 @@ def _efron_morris(season: Season, scoring: Scoring, formulas: str) -> EfronMorri
     )
 
 
-def _other_formulas(season: Season, scoring: Scoring, formulas: str) -> OtherFormulas:
-    other = "handout" if formulas == "typeset" else "typeset"
-    losses = {method: _loss(season, season.fit(method, other)) for method in scoring.scores}
+def _other_formulas(league: League, scoring: Scoring) -> OtherFormulas:
+    other = "handout" if league.settings.formulas == "typeset" else "typeset"
+    affected = [method for method in LAB if METHODS[method].takes_formulas]
+    losses = {method: score.sse for method, score in scoring.scores.items()}
+    for method in affected:
+        losses[method] = league.score(scoring.season, league.fit(scoring.season, method, other)).sse
     places = zip(losses, ranks(list(losses.values())), strict=True)
-    return OtherFormulas(other, losses, {m: r for m, r in places if r != scoring.ranks[m]})
+    moved = {method: rank for method, rank in places if rank != scoring.ranks[method]}
+    return OtherFormulas(other, affected, losses, moved)

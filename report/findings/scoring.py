@@ -1,16 +1,33 @@
-"""How the estimators did on the second half."""
+"""How the estimators did on the second half, and how sure each gap between them is."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from estimators import Comparison, Fit, Score, compare, score
+from estimators import Comparison, Fit, Score
+from estimators.counts import Floats
 from estimators.evaluation.comparison import LEVEL
 from estimators.evaluation.diagnostics import second_half_noise
-from estimators.evaluation.losses import ranks, squared_errors
+from estimators.evaluation.losses import ranks
+from estimators.evaluation.pull import ROUNDING, Trend, trend
+from report.fitting import League
 from report.season import Season
+
+Strength = Literal["clear", "borderline", "suggestive", "chance", "too few"]
+
+
+def strength_of(test: Comparison) -> Strength:
+    """How firm a gap is. A suggestive one passes its test alone, but not among all the pairs."""
+    if test.too_few:
+        return "too few"
+    if test.borderline:
+        return "borderline"
+    if not test.tie:
+        return "clear"
+    return "suggestive" if test.p_value < LEVEL else "chance"
 
 
 @dataclass(frozen=True)
@@ -22,20 +39,57 @@ class Duel:
     loser: str | None
     saving: float
     """The share of the loser's loss that the winner avoids."""
-    evidence: Literal["clear", "suggestive", "chance"]
-    """Suggestive evidence passes a test alone, but not the correction for all the pairs."""
     test: Comparison
     closer: Mapping[str, int]
     """For how many players each is closer to the second half."""
 
+    @property
+    def strength(self) -> Strength:
+        return strength_of(self.test) if self.winner else "chance"
+
+    @property
+    def evidence(self) -> Literal["clear", "suggestive", "chance"]:
+        """The tests' bare results, with no allowance for a close call or a small field."""
+        if not self.winner or self.test.p_value >= LEVEL:
+            return "chance"
+        return "suggestive" if self.test.tie else "clear"
+
 
 @dataclass(frozen=True)
 class Scoring:
-    scores: Mapping[str, Score]
-    ranks: Mapping[str, int]
-    comparisons: Mapping[tuple[str, str], Comparison]
-    fits: Mapping[str, Fit]
+    """Fits to one first half, against its second half."""
+
+    league: League = field(repr=False)
     season: Season
+    fits: Mapping[str, Fit]
+    scores: Mapping[str, Score]
+
+    @cached_property
+    def ranks(self) -> dict[str, int]:
+        places = ranks([score.sse for score in self.scores.values()])
+        return dict(zip(self.scores, places, strict=True))
+
+    @cached_property
+    def comparisons(self) -> Mapping[tuple[str, str], Comparison]:
+        if self.season.scored < 2:
+            return {}
+        return self.league.compare(self.season, list(self.fits.values()))
+
+    @cached_property
+    def predictions(self) -> dict[str, Floats]:
+        """What is scored: the estimates, at the held-out attempts' difficulty if that is known."""
+        return {m: self.league.held_out_prediction(self.season, f) for m, f in self.fits.items()}
+
+    @cached_property
+    def trends(self) -> dict[str, Trend]:
+        """For each estimator that does not predict one rate for everyone."""
+        lines = {m: trend(each, self.held_out) for m, each in self.predictions.items()}
+        return {method: line for method, line in lines.items() if not np.isnan(line.slope)}
+
+    @property
+    def held_out(self) -> Floats:
+        assert self.season.test_rate is not None
+        return self.season.test_rate
 
     @property
     def leaders(self) -> list[str]:
@@ -47,57 +101,74 @@ class Scoring:
         return self.leaders[0]
 
     @property
-    def tied(self) -> list[str]:
-        """Those that lose more than the best, but by no more than chance explains."""
-        return [m for m in self.in_order if self.verdict(m) == "tie"]
-
-    @property
-    def beaten(self) -> list[str]:
-        return [m for m in self.in_order if self.verdict(m) == "worse"]
-
-    @property
     def in_order(self) -> list[str]:
         return sorted(self.ranks, key=self.ranks.__getitem__)
 
     @property
+    def against_best(self) -> dict[str, Comparison]:
+        """The test of each estimator that loses more than the best, in order of loss."""
+        return {m: self.comparisons[m, self.best] for m in self.in_order if self.ranks[m] > 1}
+
+    @property
+    def tied(self) -> list[str]:
+        """Those that lose more than the best, but by no more than chance explains."""
+        return [method for method, test in self.against_best.items() if test.tie]
+
+    @property
+    def beaten(self) -> list[str]:
+        return [method for method, test in self.against_best.items() if not test.tie]
+
+    def strength(self, method: str) -> Strength:
+        """How firm the gap from this estimator to the best is."""
+        return strength_of(self.comparisons[method, self.best])
+
+    def behind(self, *strengths: Strength) -> list[str]:
+        """Those whose gap to the best has one of these strengths."""
+        return [method for method in self.against_best if self.strength(method) in strengths]
+
+    @property
     def observed_gap(self) -> float:
         """The MLE's mean squared error less the mean's."""
+        if self.ranks["mle"] == self.ranks["mean"]:
+            return 0.0
         return self.scores["mle"].mse - self.scores["mean"].mse
 
     @property
     def pairs(self) -> int:
         return len(self.comparisons) // 2
 
-    @property
+    @cached_property
     def unpredictable(self) -> float:
-        assert self.season.test_rate is not None
+        """The part of every loss that is expected from noise in the second half."""
         counts = self.fits[self.best].counts
-        return second_half_noise(counts, self.season.test_rate, self.season.test_trials)
+        return second_half_noise(counts, self.held_out, self.season.test_trials)
 
-    def verdict(self, method: str) -> Literal["best", "tie", "worse"]:
+    @property
+    def unpredictable_share(self) -> float | None:
+        """Its share of the lowest loss, or None if it would account for all of that."""
+        lowest = self.scores[self.best].sse
+        return self.unpredictable / lowest if self.unpredictable < lowest else None
+
+    def verdict(self, method: str) -> Literal["best", "tie", "too few", "worse"]:
         if self.ranks[method] == 1:
             return "best"
-        return "tie" if self.comparisons[method, self.best].tie else "worse"
+        verdict = self.comparisons[method, self.best].verdict
+        return "worse" if verdict == "differ" else verdict
 
     def duel(self, first: str, second: str) -> Duel:
-        assert self.season.test_rate is not None
         test = self.comparisons[first, second]
-        errors = [squared_errors(self.fits[m], self.season.test_rate) for m in (first, second)]
-        differ = ~np.isclose(errors[0], errors[1], rtol=1e-9, atol=1e-24)
-        first_closer = int(np.count_nonzero(differ & (errors[0] < errors[1])))
-        closer = {first: first_closer, second: int(differ.sum()) - first_closer}
+        misses = [np.abs(self.predictions[m] - self.held_out) for m in (first, second)]
+        closer = {
+            first: int(np.count_nonzero(misses[0] < misses[1] - ROUNDING)),
+            second: int(np.count_nonzero(misses[1] < misses[0] - ROUNDING)),
+        }
         if self.ranks[first] == self.ranks[second]:
-            return Duel(None, None, 0.0, "chance", test, closer)
+            return Duel(None, None, 0.0, test, closer)
         winner, loser = sorted((first, second), key=self.ranks.__getitem__)
         saving = 1 - self.scores[winner].sse / self.scores[loser].sse
-        if test.p_value >= LEVEL:
-            return Duel(winner, loser, saving, "chance", test, closer)
-        return Duel(winner, loser, saving, "suggestive" if test.tie else "clear", test, closer)
+        return Duel(winner, loser, saving, test, closer)
 
 
-def judge(season: Season, fits: Mapping[str, Fit]) -> Scoring:
-    assert season.test_rate is not None
-    scores = {m: score(fit, season.test_rate, season.test_trials) for m, fit in fits.items()}
-    comparisons = compare(list(fits.values()), season.test_rate) if season.scored > 1 else {}
-    places = dict(zip(scores, ranks([each.sse for each in scores.values()]), strict=True))
-    return Scoring(scores, places, comparisons, fits, season)
+def judge(league: League, season: Season, fits: Mapping[str, Fit]) -> Scoring:
+    scores = {method: league.score(season, fit) for method, fit in fits.items()}
+    return Scoring(league, season, fits, scores)

@@ -1,104 +1,182 @@
 """Figures that compare estimators."""
 
+import math
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from estimators import METHODS, stein
+from estimators import stein
 from estimators.counts import Floats
 from report.document.figures.canvas import (
     BLUE,
     GREY,
     INK,
-    MARKS,
     ORANGE,
     WIDTH,
     legend_beside,
+    marks_for,
     padded_range,
     single_axes,
     thinned,
 )
-from report.findings.scoring import Scoring
+from report.document.figures.interactive import Format, name_points
+from report.findings.scoring import Scoring, strength_of
+from report.season import Texts
+
+Limits = tuple[float, float]
+# In inches: about the width of a character, and the tallest figure that shares a page.
+_CHARACTER, _TALLEST = 0.068, 8.0
+_LONGEST_LABEL = 30
 
 
-def _sorted_points(
-    scoring: Scoring,
-) -> tuple[dict[str, tuple[Floats, Floats]], tuple[float, float]]:
-    """Each estimator's (estimate, held-out rate) in order of estimate, and limits for both axes."""
-    held_out = scoring.season.test_rate
-    assert held_out is not None
+@dataclass(frozen=True)
+class _Points:
+    """One estimator's plotted players, in order of estimate."""
+
+    label: str
+    mark: dict[str, Any]
+    estimate: Floats
+    held_out: Floats
+    names: Texts
+
+    def plot(self, axes: Axes, rate: Format | None, **style: Any) -> None:
+        style |= self.mark
+        (line,) = axes.plot(self.estimate, self.held_out, linestyle="", label=self.label, **style)
+        name_points(line, self.names, rate, rate)
+
+
+def _label(scoring: Scoring, method: str) -> str:
+    # A legend skips a label that starts with an underscore, as a user's function may.
+    label = scoring.fits[method].label.lstrip("_")
+    return label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "…"
+
+
+def _sorted_points(scoring: Scoring) -> tuple[dict[str, _Points], Limits, Limits]:
+    """Each estimator's points, and the limits that hold the estimates and the outcomes."""
+    held_out, names = scoring.held_out, scoring.season.names
     scored = np.flatnonzero(~np.isnan(held_out))
-    shown = scored[thinned(scoring.fits["mle"].estimate[scored])]
+    shown = scored[thinned(scoring.predictions["mle"][scored])]
     points = {}
-    for method, fit in scoring.fits.items():
-        order = shown[np.argsort(fit.estimate[shown], kind="stable")]
-        points[method] = fit.estimate[order], held_out[order]
-    return points, padded_range(*(axis for pair in points.values() for axis in pair))
+    for method, mark in marks_for(scoring.fits).items():
+        estimate = scoring.predictions[method]
+        order = shown[np.argsort(estimate[shown], kind="stable")]
+        label = _label(scoring, method)
+        points[method] = _Points(label, mark, estimate[order], held_out[order], names[order])
+    across = padded_range(*(each.estimate for each in points.values()))
+    return points, across, padded_range(held_out[shown], np.array(across))
 
 
-def _square(axes: Axes, limits: tuple[float, float], ticks: int) -> None:
-    axes.plot(limits, limits, color=INK, linestyle="--", linewidth=0.8, label="y = x")
-    marks = [t for t in MaxNLocator(ticks, steps=[1, 2, 5, 10]).tick_values(*limits) if 0 <= t <= 1]
-    axes.set(xticks=marks, yticks=marks, aspect="equal")
-    axes.set(xlim=limits, ylim=limits)
+def _frame(axes: Axes, across: Limits, up: Limits, ticks: int) -> None:
+    axes.plot(across, across, color=INK, linestyle="--", linewidth=0.8, label="y = x", zorder=3)
+    locator = MaxNLocator(ticks, steps=[1, 2, 5, 10])
+    x, y = (
+        [tick for tick in locator.tick_values(low, high) if max(low, 0) <= tick <= min(high, 1)]
+        for low, high in (across, up)
+    )
+    axes.set(xticks=x, yticks=y, xlim=across, ylim=up)
 
 
-def combined(scoring: Scoring, x: str, y: str) -> Figure:
-    figure, axes = single_axes(height=4.4, left=0.7, right=1.7)
-    points, limits = _sorted_points(scoring)
-    for method, (estimate, held_out) in points.items():
-        label = METHODS[method].label
-        axes.plot(estimate, held_out, linestyle="", markersize=3.8, label=label, **MARKS[method])
-    _square(axes, limits, ticks=7)
-    axes.set(xlabel=x, ylabel=y)
-    legend_beside(axes, markerscale=1.6, labelspacing=0.9)
+def _trend(axes: Axes, scoring: Scoring, method: str, points: _Points, **style: Any) -> None:
+    if line := scoring.trends.get(method):
+        ends = points.estimate[[0, -1]]
+        axes.plot(ends, line.at(ends), zorder=4, **style)
+
+
+def combined(scoring: Scoring, x: str, y: str, rate: Format | None = None) -> Figure:
+    """Every estimator's points and trend, over a bar for each that shows how far it spreads."""
+    points, across, (low, high) = _sorted_points(scoring)
+    longest = max(len(each.label) for each in points.values())
+    plot_height, bar_height = 3.3, min(0.15, 3 / len(points))
+    height = 0.6 + plot_height + bar_height * (len(points) + 0.5)
+    figure, axes = single_axes(height, left=0.6, right=0.55 + _CHARACTER * longest)
+    step = (high - low) * bar_height / plot_height
+    for row, (method, each) in enumerate(points.items(), 1):
+        colour = each.mark["color"]
+        each.plot(axes, rate, markersize=3.2, markeredgewidth=0.55, alpha=0.6)
+        _trend(axes, scoring, method, each, color=colour, linewidth=2)
+        tenths = np.quantile(each.estimate, np.linspace(0, 1, 11))
+        level = low - row * step
+        axes.plot(tenths, np.full(11, level), color=colour, marker="|", ms=6, mew=1, linewidth=1)
+    _frame(axes, across, (low, high), ticks=6)
+    axes.axhline(low, color=GREY, linewidth=0.5)
+    axes.set(xlabel=x, ylabel=y, ylim=(low - (len(points) + 0.9) * step, high))
+    legend_beside(axes, markerscale=1.9, labelspacing=0.8, handletextpad=0.4)
     return figure
 
 
-def small_multiples(scoring: Scoring, x: str, y: str) -> Figure:
-    figure = Figure((WIDTH, 3.6))
-    grid = {"left": 0.11, "right": 0.97, "bottom": 0.135, "top": 0.94, "hspace": 0.28}
-    panels = figure.subplots(2, 3, gridspec_kw=grid)
-    points, limits = _sorted_points(scoring)
-    # Each column holds a pair: the two baselines, then the two versions of each rule.
-    for axes, (method, (estimate, held_out)) in zip(panels.T.flat, points.items(), strict=True):
-        axes.plot(estimate, held_out, linestyle="", markersize=2.8, **MARKS[method])
-        _square(axes, limits, ticks=4)
-        axes.set_title(METHODS[method].label, y=1, pad=3)
-        axes.label_outer(remove_inner_ticks=True)
-    figure.supxlabel(x, fontsize="medium")
-    figure.supylabel(y, fontsize="medium")
+def small_multiples(scoring: Scoring, x: str, y: str, rate: Format | None = None) -> Figure:
+    """A row holds a pair: the two baselines, then the two versions of each rule."""
+    points, across, up = _sorted_points(scoring)
+    columns = 2 if len(points) <= 8 else 3
+    rows = math.ceil(len(points) / columns)
+    left, bottom, gap_across, gap_up = 0.2, 0.2, 0.5, 0.5
+    height = min(bottom + 2.15 * rows, _TALLEST)
+    cell_width, cell_height = (WIDTH - left - 0.1) / columns, (height - bottom) / rows
+    figure = Figure((WIDTH, height))
+    for at, (method, each) in enumerate(points.items()):
+        row, column = divmod(at, columns)
+        axes = figure.add_axes(
+            (
+                (left + gap_across + column * cell_width) / WIDTH,
+                (height - (row + 1) * cell_height + 0.55 * gap_up) / height,
+                (cell_width - gap_across) / WIDTH,
+                (cell_height - gap_up) / height,
+            )
+        )
+        each.plot(axes, rate, markersize=3.2)
+        _trend(axes, scoring, method, each, color=INK, linewidth=1.2)
+        _frame(axes, across, up, ticks=4)
+        axes.set_title(each.label, y=1, pad=3)
+    figure.supxlabel(x, fontsize="medium", y=0.03 / height)
+    figure.supylabel(y, fontsize="medium", x=0.03 / WIDTH)
     return figure
 
 
-def differences(scoring: Scoring, x: str, tie: str, worse: str) -> Figure:
-    others = scoring.in_order[1:]
-    figure, axes = single_axes(height=1.9, left=1.35, right=1.45)
+def differences(
+    scoring: Scoring, x: str, tie: str, worse: str, borderline: str = "", too_few: str = ""
+) -> Figure:
+    """A gap counts as borderline or as too few to tell only if there is a word for that."""
+    tests = scoring.against_best
+    finer = {"borderline": borderline, "too few": too_few}
+    verdicts = [finer.get(strength_of(t)) or (tie if t.tie else worse) for t in tests.values()]
+    labels = [_label(scoring, method) for method in tests]
+    left = 0.25 + _CHARACTER * max(map(len, labels))
+    figure, axes = single_axes(0.75 + 0.22 * max(len(tests), 3), left=left, right=1.45)
     axes.axvline(0, color=GREY, linewidth=0.8)
-    for is_tie, label, colour, face in ((True, tie, BLUE, "white"), (False, worse, ORANGE, ORANGE)):
-        pairs = {row: scoring.comparisons[m, scoring.best] for row, m in enumerate(others)}
-        pairs = {row: pair for row, pair in pairs.items() if pair.tie == is_tie}
-        if pairs:
-            gap, low, high = np.array([(p.difference, p.lower, p.upper) for p in pairs.values()]).T
-            axes.hlines(list(pairs), low, high, color=colour, linewidth=1.4)
-            axes.plot(gap, list(pairs), "o", color=colour, mfc=face, mew=1.1, ms=5, label=label)
-    axes.set_yticks(range(len(others)), [METHODS[method].label for method in others])
-    axes.set(xlabel=x, ylim=(len(others) - 0.5, -0.5))
+    figures = np.array([(test.difference, test.lower, test.upper) for test in tests.values()])
+    looks = (
+        (BLUE, "white", "o"),
+        (GREY, "white", "s"),
+        (ORANGE, "white", "D"),
+        (ORANGE, ORANGE, "o"),
+    )
+    for verdict, (colour, face, marker) in zip(
+        (tie, too_few, borderline, worse), looks, strict=True
+    ):
+        if rows := [row for row, each in enumerate(verdicts) if each == verdict]:
+            gap, low, high = figures[rows].T
+            axes.hlines(rows, low, high, color=colour, linewidth=1.4)
+            axes.plot(gap, rows, marker, color=colour, mfc=face, mew=1.1, ms=5, label=verdict)
+    axes.set_yticks(range(len(tests)), labels)
+    axes.set(xlabel=x, ylim=(len(tests) - 0.5, -0.5))
     axes.locator_params("x", nbins=5)
     legend_beside(axes)
     return figure
 
 
 def risk_curve(dimension: int, x: str, y: str, mle: str, james_stein: str) -> Figure:
-    figure, axes = single_axes(height=2.3, right=1.5)
+    figure, axes = single_axes(height=2.1, right=1.5)
     norms = np.linspace(0, 4 * np.sqrt(dimension), 41)
     axes.axhline(dimension, color=INK, linestyle="--", label=mle)
     risks = [stein.risk(dimension, norm) for norm in norms]
     axes.plot(norms, risks, color=BLUE, linewidth=1.5, label=james_stein)
     axes.set(xlabel=x, ylabel=y, xlim=(0, norms[-1]), ylim=(0, 1.08 * dimension))
+    axes.locator_params(nbins=4)
     legend_beside(axes)
     return figure
 

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from report.document import markup
+from report.document.markup import LossFormat, RateFormat
+
+
+def test_numbers_never_round_into_a_false_claim():
+    assert markup.percent(0.9996) == "over 99%"
+    assert markup.percent(0.0002) == "under 0.1%"
+    assert markup.p_value(0.04996).endswith("0.04996")
+    assert markup.fixed(-0.00001, 3) == "0.000"
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(0.0004444, "0.000444"), (0.09996, "0.100"), (1343.2, "1,343"), (-0.5, "−0.500"), (0, "0")],
+)
+def test_three_significant_digits(value, text):
+    assert markup.significant(value) == text
+
+
+@pytest.mark.parametrize(
+    ("losses", "texts"),
+    [
+        ([0.1753739, 0.147163], ["0.1754", "0.1472"]),
+        ([0.1753739, 0.1224392, 0.1223995], ["0.17537", "0.12244", "0.12240"]),
+        ([0.0123456, 2.9e-7, 0], ["0.01235", "0.000000290", "0.00000"]),
+        ([0.0123456, 2.9012e-7, 2.9024e-7], ["0.01235", "0.0000002901", "0.0000002902"]),
+        ([0.3, 0.1 + 0.2], ["0.3000", "0.3000"]),
+    ],
+)
+def test_losses_show_their_order(losses, texts):
+    assert list(map(LossFormat.separating(losses), losses)) == texts
+
+
+@given(st.lists(st.floats(1e-12, 1e4), min_size=1, max_size=8))
+def test_no_loss_prints_as_zero_or_far_from_itself(losses):
+    printed = [float(LossFormat.separating(losses)(loss).replace(",", "")) for loss in losses]
+    assert printed == pytest.approx(losses, rel=0.006, abs=0)
+
+
+def test_identical_rates_get_no_extra_decimals():
+    rates = np.full(6, 0.4)
+    assert rates.std() > 0
+    assert RateFormat.around(rates.mean(), rates.std(), as_percent=True)(0.4003104983) == "40.0%"
+
+
+def test_rare_and_close_rates_get_more():
+    assert RateFormat.around(0.0012, 0.002, as_percent=False)(0.00123) == "0.0012"
+    assert RateFormat.around(0.4, 0.00003, as_percent=False)(0.400031) == "0.40003"

@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+from lab_seasons import SEASONS
+from wording import analysed, season
+
+from report.errors import UserError
+from report.findings.analysis import Limit, Spread, check_size
+
+
+def test_rates_and_trials():
+    analysis = analysed(season([1, 2, 9, 20], [10, 10, 20, 40]))[1]
+    assert analysis.rates == Spread(0.1, 0.5, pytest.approx(0.3125))
+    assert analysis.trials == Spread(10, 40, 20)
+    assert not analysis.rates.alike and analysis.scoring is None
+
+
+def test_equal_rates_are_alike_whatever_the_trials():
+    analysis = analysed(season([1, 2, 3, 7], [3, 6, 9, 21]))[1]
+    assert analysis.rates.alike and not analysis.trials.alike
+
+
+def test_floors_are_told_apart():
+    limits = analysed(SEASONS["no-talent"], also="james-stein")[1].limits
+    assert {limit.method: limit.floored for limit in limits} == {
+        "em1": "factor",
+        "em2": "factor",
+        "eb1": "variance",
+        "eb2": "variance",
+        "james-stein": "factor",
+    }
+    assert all(limit.same_for_all and not limit.clipped for limit in limits)
+
+
+def test_a_floored_factor_still_leaves_unequal_estimates_where_trials_differ():
+    limits = analysed(season([5, 5, 6, 5], [10, 11, 12, 10]))[1].limits
+    assert limits[0] == Limit("em1", "factor", same_for_all=False, clipped=0)
+
+
+def test_a_clip():
+    assert analysed(SEASONS["untidy"])[1].limits[0] == Limit("em1", None, False, clipped=1)
+
+
+def test_a_report_needs_four_players_and_two_scored():
+    check_size(season([1, 2, 3, 4], 5))
+    check_size(season([1, 2, 3, 4], 5, [0.2, 0.2, np.nan, np.nan]))
+    with pytest.raises(UserError, match="needs 4, not 3"):
+        check_size(season([1, 2, 3], 5))
+    with pytest.raises(UserError, match="Only one is in both halves"):
+        check_size(season([1, 2, 3, 4], 5, [0.2, np.nan, np.nan, np.nan]))
