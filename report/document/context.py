@@ -48,6 +48,7 @@ def _losses(analysis: Analysis) -> list[float]:
 
 def _context(analysis: Analysis, kind: str, rate: RateFormat, loss: LossFormat) -> dict[str, Any]:
     season = analysis.season
+    LABELS.update({method: fit.label for method, fit in analysis.fits.items()})
     largest_mse = max(_losses(analysis), default=0) / max(season.scored, 1)
     context = {
         "kind": kind,
