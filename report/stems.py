@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 OVERVIEW = "overview"
+MAX_STEM = 50
 _RESERVED = {OVERVIEW, "con", "prn", "aux", "nul"} | {
     f"{device}{number}" for device in ("com", "lpt") for number in range(10)
 }
@@ -15,7 +16,7 @@ def file_stems(names: Sequence[str | None]) -> list[str]:
     stems, taken = [], set(_RESERVED)
     for name in names:
         base = re.sub(r"\W+", "-", unicodedata.normalize("NFC", name or "report"))
-        base = base[:50].strip("-") or "season"
+        base = base[:MAX_STEM].strip("-") or "season"
         stem, number = base, 1
         while stem.casefold() in taken:
             number += 1

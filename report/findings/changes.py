@@ -1,0 +1,98 @@
+"""Who rose and who fell, since the previous period or since the previous season."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from estimators.counts import Indices
+from report.findings.analysis import MIN_FITTED
+from report.findings.ranking import Entry, Ranking, extremes
+from report.fitting import League
+from report.season import Season
+
+ROWS = 3
+# A move under this share of the estimate's own standard deviation is not news.
+_SMALLEST_MOVE = 0.02
+
+
+@dataclass(frozen=True)
+class Move:
+    before: Entry
+    now: Entry
+
+    @property
+    def new_successes(self) -> float:
+        return self.now.successes - self.before.successes
+
+    @property
+    def new_trials(self) -> float:
+        return self.now.trials - self.before.trials
+
+
+@dataclass(frozen=True, eq=False)
+class Changes:
+    before: Ranking
+    now: Ranking
+    within_season: bool
+
+    @property
+    def since(self) -> str | None:
+        """Such as "week 9", or the previous season's name."""
+        return self.before.season.through if self.within_season else self.before.season.name
+
+    @property
+    def risers(self) -> list[Move]:
+        return self._moves(self._extremes[0])
+
+    @property
+    def fallers(self) -> list[Move]:
+        return self._moves(self._extremes[1])
+
+    def of(self, entry: Entry) -> Move | None:
+        """None for a player who was not ranked before."""
+        return self._moves([entry.at])[0] if self._earlier[entry.at] >= 0 else None
+
+    def _moves(self, positions: Iterable[int]) -> list[Move]:
+        now = self.now.entries(positions)
+        before = self.before.entries(self._earlier[each.at] for each in now)
+        return list(map(Move, before, now))
+
+    @cached_property
+    def _earlier(self) -> Indices:
+        """Each player's position in the earlier ranking, or −1."""
+        people = self.now.season.people, self.before.season.people
+        _, here, there = np.intersect1d(*people, return_indices=True)
+        earlier = np.full(self.now.count, -1)
+        earlier[here] = there
+        return earlier
+
+    @cached_property
+    def _extremes(self) -> tuple[Indices, Indices]:
+        """Among regulars: anyone else's estimate says more about his peers than about him."""
+        now, before, earlier = self.now, self.before, self._earlier
+        change = now.fit.estimate - before.fit.estimate[earlier]
+        eligible = (earlier >= 0) & now.regulars & before.regulars[earlier]
+        if self.within_season:
+            eligible &= now.season.trials > before.season.trials[earlier]
+        return extremes(change, eligible & (np.abs(change) > _SMALLEST_MOVE * now.fit.sd), ROWS)
+
+
+def previous_season(league: League, season: Season) -> Season | None:
+    """The latest before this one, if the seasons have an order in time."""
+    if season.time is None:
+        return None
+    earlier = [s for s in league.read.known if s.time is not None and s.time < season.time]
+    return earlier[-1] if earlier else None
+
+
+def find_changes(league: League, season: Season, now: Ranking) -> list[Changes]:
+    """Since the previous period and since the previous season, where each can be ranked."""
+    previous = previous_season(league, season)
+    views = (season.before_latest(), True), (previous and previous.whole(), False)
+    return [
+        Changes(Ranking(view, league.fit(view, "auto"), now.better), now, within_season)
+        for view, within_season in views
+        if view and len(view.players) >= MIN_FITTED
+    ]

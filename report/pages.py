@@ -1,0 +1,55 @@
+"""Which seasons have a report in the output folder once this run is done, and under what names."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from zlib import crc32
+
+from report.document.site import Links, Page, links_between
+from report.findings.analysis import MIN_FITTED
+from report.fitting import League
+from report.season import Season
+from report.stems import MAX_STEM, OVERVIEW, file_stems
+
+
+class Pages:
+    """The seasons shown, and those whose reports are there from an earlier run.
+
+    Counting the latter means that --season changes no link, and leaves no overview behind.
+    """
+
+    def __init__(self, league: League, failed: Iterable[str | None] = ()) -> None:
+        self._read, self._settings, self._failed = league.read, league.settings, set(failed)
+        self._names = self._read.names or [season.name for season in self._read.seasons]
+        self.stems = dict(zip(self._names, file_stems(self._names), strict=True))
+
+    def own_stem(self, *words: str | None) -> str:
+        """A name for another kind of report, which is no season's."""
+        name = " ".join(filter(None, words))
+        if len(name) > MAX_STEM:
+            # Two long lists of names may start alike.
+            name = f"{name[: MAX_STEM - 9]} {crc32(name.encode()):08x}"
+        return file_stems([*self._names, name])[-1]
+
+    @cached_property
+    def seasons(self) -> list[Season]:
+        shown = {each.name: each for each in self._read.seasons if isinstance(each, Season)}
+        return [
+            shown.get(season.name, season)
+            for season in self._read.known or shown.values()
+            if season.name not in self._failed
+            and (season.name in shown or self._is_in_folder(season))
+            and len(season.current().players) >= MIN_FITTED
+        ]
+
+    @property
+    def has_overview(self) -> bool:
+        return bool(self.seasons) and (len(self.seasons) > 1 or len(self._read.seasons) > 1)
+
+    @cached_property
+    def links(self) -> dict[str, Links]:
+        pages = [Page(season.name, self.stems[season.name]) for season in self.seasons]
+        return links_between(pages, OVERVIEW if self.has_overview else None)
+
+    def _is_in_folder(self, season: Season) -> bool:
+        names = (f"{self.stems[season.name]}.{format}" for format in self._settings.to)
+        return all((self._settings.out / name).is_file() for name in names)
