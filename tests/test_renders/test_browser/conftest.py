@@ -1,0 +1,73 @@
+import shutil
+
+import numpy as np
+import pytest
+from playwright.sync_api import sync_playwright
+from support import make_report, write_csv
+
+ODD_NAMES = ["Martin Ødegaard", "J.Tucker", "Joe Mauer", "Paul O'Neill", "Müller", "李 娜"]
+MARKUP = ["<img src=x onerror=alert(1)>", '</script><b>x</b> & {{< env HOME >}} ``` "q"']
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    if not (program := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture(scope="session")
+def markup_names():
+    return MARKUP
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """Three simulated seasons of 120 players, many of whom share a rounded estimate."""
+    folder, random = tmp_path_factory.mktemp("site"), np.random.default_rng(0)
+    names = [*ODD_NAMES, *MARKUP, *(f"Player P{n}x" for n in range(112))]
+    talent = random.normal(0.4, 0.02, len(names))
+    rows = []
+    for season in (2019, 2020, 2021):
+        trials = random.integers(500, 1500, len(names))
+        made, later = random.binomial(trials, talent, (2, len(names)))
+        for at, name in enumerate(names):
+            held_out = [0, 0] if at == 10 else [later[at], trials[at]]
+            if (name, season) != ("Joe Mauer", 2020):
+                team = ("Alder", "Birch")[at % 2]
+                rows.append([season, name, team, made[at], trials[at], *held_out])
+        rows.append([season, "Benchy McBench", "Alder", 0, 0, 4, 10])
+    header = "season,player,team,successes,trials,test_successes,test_trials"
+    write_csv(folder / "data.csv", header, rows)
+    make_report(folder, "data.csv", "--to", "html")
+    return folder / "reports"
+
+
+@pytest.fixture
+def visit(browser, site, request):
+    """Opens a page offline. The test fails if the page logs anything or asks for another file."""
+    contexts, faults = [], []
+
+    def open_page(name, width=1400, **options):
+        folder = request.getfixturevalue("sample") if name == "report" else site
+        path = folder / f"{name}.html" if isinstance(name, str) else name
+        viewport = {"width": width, "height": 800}
+        contexts.append(browser.new_context(viewport=viewport, offline=True, **options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(10_000)
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", faults.append)
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda sent: is_own(sent) or faults.append(sent.url))
+        page.goto(path.as_uri())
+        return page
+
+    def is_own(sent):
+        return sent.is_navigation_request() or sent.url.startswith("data:")
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []

@@ -1,0 +1,52 @@
+"""One player through the seasons."""
+
+ROW = """row => {
+  const headings = [...row.closest("table").tHead.rows[0].cells].map(th => th.innerText.trim());
+  return Object.fromEntries([...row.cells].map((cell, at) => [headings[at], cell.textContent]));
+}"""
+
+
+def career(page):
+    return [row.evaluate(ROW) for row in page.locator(".career tbody tr").all()]
+
+
+def test_a_career_has_the_numbers_of_each_seasons_own_page(visit):
+    page = visit("overview")
+    page.get_by_label("Find by name").fill("Mauer, Joe")
+    seasons = career(page)
+    assert [row["Season"] for row in seasons] == ["2019", "2021"]
+    for row in seasons:
+        own = visit(row["Season"]).locator(".sortable tr", has_text="Joe Mauer").evaluate(ROW)
+        own["Rank"] += " of 120"
+        shared = row.keys() - {"Season", "Average"}
+        assert len(shared) == 8 and {key: own[key] for key in shared}.items() <= row.items()
+    bars, dots = (page.locator(f".career-chart .{mark}").all() for mark in ("interval", "estimate"))
+    assert len(bars) == len(dots) == 2
+    for bar, dot in zip(bars, dots, strict=True):
+        bar, dot = bar.bounding_box(), dot.bounding_box()
+        assert bar["y"] < dot["y"] < dot["y"] + dot["height"] < bar["y"] + bar["height"]
+
+
+def test_a_name_in_a_seasons_table_leads_to_the_career(visit, markup_names):
+    page = visit("2020")
+    for name in markup_names:
+        page.get_by_label("Find by name").fill(name)
+        page.locator(".sortable tbody a:visible").click()
+        assert page.locator(".career h3").text_content() == name
+        assert len(career(page)) == 3
+        page.go_back()
+
+
+def test_one_of_several_is_chosen_and_still_shows_on_coming_back(visit):
+    page = visit("overview", 390)
+    page.get_by_label("Find by name").fill("P10")
+    assert page.locator(".careers output").inner_text().startswith("11 found")
+    assert career(page) == []
+    choice = page.locator(".choices button").nth(2)
+    label = choice.inner_text()
+    choice.click()
+    name = page.locator(".career h3").inner_text()
+    assert label.startswith(f"{name} 2019 to 2021")
+    page.locator(".career").get_by_role("link", name="2020").click()
+    page.go_back()
+    assert page.locator(".career h3").inner_text() == name

@@ -1,0 +1,51 @@
+"""Whole pages: their links, their fit to the screen, and their accessibility."""
+
+from urllib.parse import unquote
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+
+
+@pytest.mark.parametrize(("width", "scheme"), [(390, "dark"), (1400, "light")])
+@pytest.mark.parametrize("name", ["report", "2020", "overview"])
+def test_accessible_and_no_wider_than_the_screen(visit, name, width, scheme):
+    page = visit(name, width, color_scheme=scheme)
+    if name != "report":
+        page.get_by_label("Find by name").fill("odegaard" if name == "overview" else "P10")
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.locator("#TOC a").count() >= 3
+    pictures = page.locator(".picture").evaluate_all("all => all.map(p => p.ariaLabel.length)")
+    assert len(pictures) == page.locator("figure img").count() > 0
+    assert min(pictures) > 20
+    violations = Axe().run(page).response["violations"]
+    assert [v["id"] for v in violations if v["impact"] in ("serious", "critical")] == []
+
+
+def test_pages_link_to_their_neighbours_and_only_to_files_that_were_made(visit, site):
+    bars, titles = {}, {}
+    for name in ("2019", "2020", "2021", "overview"):
+        page = visit(name)
+        bars[name], titles[name] = page.locator(".site-links a").all_inner_texts(), page.title()
+        links = page.locator("a").evaluate_all("all => all.map(a => a.getAttribute('href'))")
+        files = {unquote(link.partition("#")[0]) for link in links if "://" not in link}
+        assert [file for file in files if not (site / file).exists()] == []
+    assert bars == {
+        "2019": ["Overview", "2020 →", "CSV"],
+        "2020": ["Overview", "← 2019", "2021 →", "CSV"],
+        "2021": ["Overview", "← 2020", "CSV"],
+        "overview": ["CSV"],
+    }
+    assert all(title.lower().startswith(name) for name, title in titles.items())
+    assert visit("report").locator(".site-links a").all_inner_texts() == ["PDF", "Word", "CSV"]
+
+
+def test_an_estimators_name_is_not_broken_across_lines(visit):
+    names = visit("report", 390).locator(".whole")
+    assert "Efron–Morris 1" in names.all_inner_texts()
+    assert set(names.evaluate_all("all => all.map(name => name.getClientRects().length)")) == {1}
+
+
+def test_without_scripts_the_figures_and_the_table_still_show(visit):
+    page = visit("2020", java_script_enabled=False)
+    assert page.locator("figure img:visible").count() == page.locator("figure img").count() > 0
+    assert page.locator(".sortable tbody tr:visible").count() == 119

@@ -1,0 +1,110 @@
+"""The table of every player."""
+
+import pytest
+from support import pdf_pages
+
+ROWS = ".sortable tbody tr:visible"
+COUNTS = "Successes", "Trials"
+
+
+def column(page, heading):
+    headings = page.locator(".sortable th button").all_text_contents()
+    cells = page.locator(f"{ROWS} td:nth-child({headings.index(heading) + 1})")
+    return [text.replace("\u2060", "") for text in cells.all_text_contents()]
+
+
+def sort_by(page, heading):
+    page.locator(".sortable").get_by_role("button", name=heading).click()
+
+
+def test_sorting_follows_the_true_values(visit):
+    page = visit("2020")
+    ranks, estimates = column(page, "Rank"), column(page, "Estimate")
+    assert len(set(estimates)) < len(set(ranks)) == 119
+    for expected in (ranks[::-1], ranks):
+        sort_by(page, "Estimate")
+        assert column(page, "Rank") == expected
+    for descending in (False, True):
+        sort_by(page, "Raw rate")
+        made, tried = ([int(n.replace(",", "")) for n in column(page, h)] for h in COUNTS)
+        raw = [a / b for a, b in zip(made, tried, strict=True)]
+        assert raw == sorted(raw, reverse=descending)
+    sort_by(page, "Trials")
+    trials = [int(n.replace(",", "")) for n in column(page, "Trials")]
+    assert trials == sorted(trials) and trials[0] < 1000 < trials[-1]
+    for _ in range(2):
+        sort_by(page, "Second half")
+        assert column(page, "Second half")[-1] == "–"
+
+
+SEARCHES = {
+    "Martin Ødegaard": ["odegaard", "OEDEGAARD", "ødeg", "odegard", "m. odegaard"],
+    "J.Tucker": ["j tucker", "jtucker", "Justin Tucker", "tucker, j.", "tucker birch"],
+    "Joe Mauer": ["Mauer, Joe", " joe  mauer "],
+    "Paul O'Neill": ["O’Neill", "oneill", "o neill"],
+    "Müller": ["muller", "mueller", "Mu\u0308ller"],
+    "李 娜": ["李娜", "娜"],
+    None: ["justin", "tucker alder", "(", "Mauer, Bob"],
+}
+
+
+def test_a_name_is_found_however_it_is_typed(visit, markup_names):
+    page = visit("2021")
+    for name, queries in {**SEARCHES, **{name: [name] for name in markup_names}}.items():
+        for query in queries:
+            page.get_by_label("Find by name").fill(query)
+            assert column(page, "Player") == [name] * bool(name), query
+
+
+def test_a_player_who_was_left_out_is_found_with_the_reason(visit):
+    page = visit("2020")
+    page.get_by_label("Find by name").fill("mcbench")
+    reason = "Benchy McBench is left out: no attempts in the first half."
+    assert page.locator(".reasons").inner_text() == reason
+    assert page.locator(ROWS).count() == 0
+
+
+def test_on_a_phone_a_row_is_whole_under_its_headings_and_typing_moves_nothing(visit):
+    page = visit("2020", 390)
+    box = page.get_by_label("Find by name")
+    box.evaluate("box => box.scrollIntoView()")
+    before = box.bounding_box()
+    box.press_sequentially("tucker")
+    assert box.bounding_box() == before
+    cells = [cell.bounding_box() for cell in page.locator(f"{ROWS} td").all()]
+    assert len(cells) == 10 and all(0 <= c["x"] <= 390 - c["width"] for c in cells)
+    main = [cell.bounding_box() for cell in page.locator(f"{ROWS} td.main").all()]
+    assert len(main) == 5 and len({round(cell["y"]) for cell in main}) == 1
+    box.fill("")
+    page.locator(ROWS).nth(60).scroll_into_view_if_needed()
+    assert page.locator(".sortable thead").bounding_box()["y"] == pytest.approx(0, abs=1)
+
+
+def test_print_has_every_heading_on_every_page_and_states_the_filter(visit, tmp_path):
+    page = visit("2020", 390)
+    page.get_by_label("Find by name").fill("player")
+    page.pdf(path=tmp_path / "page.pdf", format="A4")
+    pages = pdf_pages(tmp_path / "page.pdf")
+    with_rows = [text for text in pages if text.count("Player P") > 15 and "Birch" in text]
+    headings = "Rank Player Team Successes Trials Raw rate Estimate Lower Upper Second half"
+    assert len(with_rows) > 1 and all(headings in text for text in with_rows)
+    whole = " ".join(pages)
+    assert "112 of 119 shown, matching “player”" in whole
+    assert "lists all" not in whole
+
+
+def test_back_and_forward_restore_the_box_and_the_table_together(visit):
+    page = visit("2020")
+    sort_by(page, "Rank")
+    page.get_by_label("Find by name").fill("P10")
+    shown = column(page, "Player")
+    assert len(shown) == 11
+    page.locator(".site-links").get_by_role("link", name="2021").click()
+    page.get_by_label("Find by name").fill("mauer")
+    for go, query, names in (
+        (page.go_back, "P10", shown),
+        (page.go_forward, "mauer", ["Joe Mauer"]),
+    ):
+        go()
+        assert page.get_by_label("Find by name").input_value() == query
+        assert column(page, "Player") == names
