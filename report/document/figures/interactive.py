@@ -47,6 +47,8 @@ def name_points(
     named = _Named(list(names), x, y)
     if len(named.names) != (points := len(np.asarray(line.get_xydata()))):
         raise ValueError(f"{len(named.names)} names for {points} points")
+    if line.get_marker() in ("None", "none", "", " "):
+        raise ValueError("only a line with markers has points to name")
     _NAMED[line] = named
 
 

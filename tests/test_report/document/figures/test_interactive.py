@@ -37,6 +37,7 @@ def test_named_points_stand_where_matplotlib_draws_them(tmp_path):
     ]
     assert (group.get("data-label"), group.get("data-y")) == ("Raw", "Later")
     drawn = plain.findall(f".//{SVG}g[@clip-path]/{SVG}use")
+    del drawn[2]  # Clipped away, so it must have no tooltip.
     places = [[(float(u.get("x")), float(u.get("y"))) for u in uses] for uses in (group, drawn)]
     assert np.allclose(*places, atol=0.01)
     assert group.get("style") == drawn[0].get("style")
@@ -55,6 +56,8 @@ def test_names_must_match_the_points():
     (line,) = canvas.single_axes(height=2)[1].plot(X, Y)
     with pytest.raises(ValueError, match="4 names for 5 points"):
         name_points(line, NAMES[1:])
+    with pytest.raises(ValueError, match="markers"):
+        name_points(line, NAMES)
 
 
 def test_any_list_of_estimators_gets_distinct_marks():
