@@ -8,7 +8,8 @@ import numpy as np
 from markupsafe import Markup
 
 from estimators.counts import Floats, Indices
-from report.document.markup import RateFormat, one_line
+from report.document.markup import one_line
+from report.document.rates import Rates
 from report.findings.careers import MAX_CAREERS, MAX_RECORDS, gather_careers
 from report.findings.overview import SeasonSummary
 
@@ -26,7 +27,7 @@ class CareerView:
     max_records: int = MAX_RECORDS
 
 
-def career_view(seasons: Sequence[SeasonSummary], rate: RateFormat) -> CareerView:
+def career_view(seasons: Sequence[SeasonSummary], rate: Rates) -> CareerView:
     careers = gather_careers([season.ranking for season in seasons])
     raw = careers.successes / careers.trials
     league = np.array([season.ranking.average for season in seasons])
