@@ -115,8 +115,7 @@ def _data(league: League, season: Season, compared: bool = False) -> object:
 def _season_report(league: League, pages: Pages, season: Season, may_be_lab: bool) -> Report:
     stem = pages.stems[season.name]
     links = pages.links[stem]
-    came_apart = season.apart_by in ("files", "columns") or (season.scored and not season.cut)
-    is_lab = may_be_lab and came_apart
+    is_lab = may_be_lab and season.apart_by in ("files", "columns")
     if (league.settings.kind or ("coursework" if is_lab else "season")) == "coursework":
         if season.scored:
             check_size(season)

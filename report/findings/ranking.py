@@ -116,8 +116,9 @@ class Ranking:
 
     @cached_property
     def bottom(self) -> list[Entry]:
-        """The last few who are not in `top`."""
-        return self.entries(self.order[len(self.top) :][-BOTTOM_ROWS:])
+        """The last few regulars who are not in `top`. Short records would only fill the chart."""
+        rest = self.order[len(self.top) :]
+        return self.entries(rest[self.regulars[rest]][-BOTTOM_ROWS:])
 
     @property
     def sharing_lead(self) -> int:
