@@ -41,6 +41,7 @@ function scrollWithin(element) {
   const frame = make("div", { class: "scrolls" });
   element.replaceWith(frame);
   frame.append(element);
+  if (element.tHead) pinNames(element);
   const check = () => {
     const overflows = frame.scrollWidth > frame.clientWidth + 1;
     frame.classList.toggle("fits", !overflows);
@@ -52,6 +53,13 @@ function scrollWithin(element) {
   observer.observe(frame);
   observer.observe(element);
   check();
+}
+
+// The names, in the first column or just after a rank, stay in view while a table scrolls.
+function pinNames(table) {
+  const isText = (header) => getComputedStyle(header).textAlign === "left";
+  const column = [...table.tHead.rows[0].cells].slice(0, 2).findIndex(isText);
+  for (const row of table.rows) row.cells[column]?.classList.add("pinned");
 }
 
 // Stops a line from breaking within a match. A joining character would hide it from a search.
