@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: report test lint bench accuracy picture setup python
+.PHONY: report test quick lint bench accuracy picture setup python
 
 report: setup
 	$(BIN)/shrinkage report $(ARGS)
@@ -10,10 +10,15 @@ report: setup
 test: setup .venv/has-test
 	$(BIN)/python -m pytest --numprocesses 2 $(ARGS)
 
+# Leaves out what starts Quarto or a browser, and the long simulations.
+quick: .venv/has-test
+	$(BIN)/python -m pytest --numprocesses 2 -m "not slow" --ignore tests/test_renders $(ARGS)
+
 lint: .venv/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
+	$(BIN)/lint-imports --no-cache
 
 bench: setup .venv/has-bench
 	$(BIN)/python -m benchmarks.speed
@@ -31,7 +36,7 @@ setup: python
 
 python: .venv/ready
 
-.venv/ready: pyproject.toml constraints.txt
+.venv/ready: pyproject.toml setup.py constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: try make PYTHON=python3.12")'
 	@echo "Setting up Python in .venv, once."
 	$(PYTHON) -m venv .venv

@@ -8,6 +8,17 @@ import platformdirs
 
 SAMPLES = Path(str(files("report.data")))
 TEMPLATES = Path(str(files("report.templates")))
+DOCUMENT = "report.qmd"
+GENERATED = ".shrinkage/report.yml"
+"""What pre-render tells Quarto about the document. A project lists it in `metadata-files`."""
+
+
+def own_template(project: Path, name: str) -> Path | None:
+    """The project's replacement for one of our templates. A checkout's own copy is not one."""
+    own, ours = project / "templates" / name, TEMPLATES / name
+    if own.is_file() and not (ours.is_file() and own.read_bytes() == ours.read_bytes()):
+        return own
+    return None
 
 
 def cache_folder() -> Path:

@@ -14,7 +14,22 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\ufffd", text)
 
 
+_listeners: list[list[str]] = []
+
+
+@contextmanager
+def recording() -> Iterator[list[str]]:
+    """Collect the notes given meanwhile, so that a run that skips this work can repeat them."""
+    _listeners.append([])
+    try:
+        yield _listeners[-1]
+    finally:
+        _listeners.pop()
+
+
 def note(message: str) -> None:
+    for listener in _listeners:
+        listener.append(message)
     print(printable(message), file=sys.stderr, flush=True)
 
 

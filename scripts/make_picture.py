@@ -1,13 +1,14 @@
 """Remake the README's picture from the simulated season: make picture"""
 
 import tempfile
+from contextlib import chdir
 from pathlib import Path
 
 import pypdfium2
 from PIL import Image
 
+from report.build.request import make_request
 from report.build.run import make_reports
-from report.settings import Settings
 
 PICTURE = Path(__file__).parents[1] / "docs" / "report.png"
 PAGES, GAP = 3, 12
@@ -16,7 +17,8 @@ PAGES, GAP = 3, 12
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        make_reports(Settings(out=folder, to=["pdf"]), project=folder)
+        with chdir(folder):
+            make_reports(make_request({"out": ".", "to": "pdf"}))
         document = pypdfium2.PdfDocument((folder / "report.pdf").read_bytes())
     pages = [document[number].render(scale=1.2).to_pil() for number in range(PAGES)]
     width, height = pages[0].size

@@ -1,4 +1,4 @@
-"""Quarto's pre-render step in this checkout. It runs on any Python, set up or not."""
+"""Quarto's pre-render and post-render step in this checkout. It runs on any Python, set up or not."""
 
 import os
 import shutil
@@ -22,7 +22,7 @@ def run_in_own_environment() -> int:
         if shutil.which("make") and os.name != "nt":
             subprocess.run(["make", "--no-print-directory", "--silent", "python"], stdout=2)
         if python.exists():
-            return subprocess.run([python, __file__]).returncode
+            return subprocess.run([python, __file__, *sys.argv[1:]]).returncode
     print("Error: shrinkage-report is not installed. Run `pip install .` first.", file=sys.stderr)
     return 1
 

@@ -2,9 +2,15 @@
   paper: "$papersize$",
   title: [$title$],
 $if(subtitle)$
-  subtitle: [$subtitle$],
+  subtitle: [$subtitle$$if(date)$ · $date$$endif$],
+$elseif(date)$
+  subtitle: [$date$],
 $endif$
+$if(by-author)$
+  author: (
 $for(by-author)$
-  author: [$it.name.literal$],
+    [$it.name.literal$$if(it.affiliations)$ ($for(it.affiliations)$$it.name$$sep$, $endfor$)$endif$$if(it.email)$, $it.email$$endif$],
 $endfor$
+  ).join(" · "),
+$endif$
 )

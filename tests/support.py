@@ -74,7 +74,7 @@ def make_report(folder, *arguments, **options):
 def plain_quarto(folder, *arguments, **options):
     """Quarto as a user's own install runs, with no help in finding Python."""
     quarto = find_quarto()
-    return run([quarto.executable, *arguments], folder, **quarto.variables, **options)
+    return run([*quarto.command, *arguments], folder, **quarto.variables, **options)
 
 
 def require_repeatable_pdf():

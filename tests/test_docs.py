@@ -67,7 +67,7 @@ def test_settings_examples(page):
     [
         ("settings.md", [field.alias for field in Settings.model_fields.values()]),
         ("estimators.md", estimators.METHODS),
-        ("coursework.md", commentary.SECTIONS),
+        ("coursework.md", commentary.sections(ROOT / "docs")),
     ],
 )
 def test_every_name_is_documented(page, names):

@@ -57,7 +57,7 @@ def _report_text(league, stem, format):
 
 
 def _fill(league, report, format):
-    writer = Writer(Path(), league.settings, league.read.words)
+    writer = Writer(league)
     extras = {"stem": report.stem, "versions": lambda: {"Quarto": "1.9.0"}}
     return writer.fill(report.kind, {**report.contents().context, **extras}, format).text
 

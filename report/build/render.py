@@ -1,20 +1,20 @@
-"""Run Quarto on folders of generated sources."""
+"""Run Quarto, and say what matters in its log."""
 
 import contextlib
-import os
 import re
 import subprocess
 import threading
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 
 import psutil
 
 from report.errors import UserError
+from report.quarto import PREPARED
 from report.quarto.find import Quarto
 
 # An enclosing `quarto render` sets these for its own project.
-_INHERITED = ("QUARTO_PROJECT_", "QUARTO_PROFILE", "QUARTO_LOG", "QUARTO_DOCUMENT_")
+_INHERITED = ("QUARTO_PROJECT_", "QUARTO_LOG", "QUARTO_DOCUMENT_")
 
 
 class Renderer:
@@ -26,18 +26,21 @@ class Renderer:
         self._stopped = False
         self._lock = threading.Lock()
 
-    def render(self, project: Path, font_folders: Iterable[Path]) -> None:
-        """Render every source under `project` with one start of Quarto, which is the slow part."""
-        (project / "_quarto.yml").write_text('project:\n  render: ["*/report.qmd"]\n')
-        environment = {k: v for k, v in os.environ.items() if not k.startswith(_INHERITED)}
-        fonts = [*map(str, font_folders), environment.get("TYPST_FONT_PATHS", "")]
-        environment |= {**self._quarto.variables}
-        environment["TYPST_FONT_PATHS"] = os.pathsep.join(filter(None, fonts))
+    def __enter__(self) -> "Renderer":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def render(self, project: Path, arguments: Sequence[str]) -> list[str]:
+        """Run `quarto render` once, and return its warnings."""
+        inherited = self._quarto.environment.items()
+        environment = {k: v for k, v in inherited if not k.startswith(_INHERITED)} | {PREPARED: "1"}
         with self._lock:
             if self._stopped:
                 raise UserError("Rendering was stopped.")
             process = subprocess.Popen(
-                [self._quarto.executable, "render"],
+                [*self._quarto.command, "render", *arguments],
                 cwd=project,
                 env=environment,
                 stdin=subprocess.DEVNULL,
@@ -50,8 +53,10 @@ class Renderer:
         log, _ = process.communicate()
         with self._lock:
             self._running.remove(process)
+        log = re.sub(r"\x1b\[[\d;]*m", "", log)
         if process.returncode:
-            raise UserError(f"Quarto could not render the report:\n{_gist(log)}")
+            raise UserError(_gist(log))
+        return re.findall(r"(?im)(?:\bwarning:|^warn\b:?|^\[warning\]|^\(W\))\s*(.+)", log)
 
     def stop(self) -> None:
         with self._lock:
@@ -65,8 +70,9 @@ class Renderer:
 
 
 def _gist(log: str) -> str:
-    """From Quarto's first error to the stack trace that follows it."""
-    plain = re.sub(r"\x1b\[[\d;]*m", "", log)
-    first = re.search(r"(?i)error", plain)
-    text = plain[first.start() :] if first else plain[-1000:]
-    return "\n".join(re.split(r"(?i)stack trace", text)[0].strip().splitlines()[:12])
+    """The extension's own message, or Quarto's first error up to the stack trace that follows."""
+    if ours := re.search(r"(?m)^Error in the report: (.*)", log):
+        return ours[1]
+    first = re.search(r"(?i)error", log)
+    text = re.split(r"(?i)stack trace", log[first.start() :] if first else log[-1000:])[0]
+    return "Quarto could not render the report:\n" + "\n".join(text.strip().splitlines()[:20])

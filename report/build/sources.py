@@ -1,37 +1,90 @@
-"""Write one report's sources and CSV files into a scratch folder."""
+"""Fill one report, and write its figures and CSV files."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from report.document.fill import Writer
+from report.build import options
+from report.build.request import Request
+from report.document import parts
+from report.document.fill import Source, Writer, fonts_of, save_files
 from report.document.fonts import Fonts
 from report.document.versions import versions
-from report.kinds import Report
+from report.kinds import Contents, Report
+from report.settings.project import Options, merge
 from report.tables import export
 
 
 @dataclass(frozen=True)
 class Draft:
     stem: str
-    fingerprint: str
-    sources: Mapping[str, Path]
-    """The folder to render, by format."""
+    stamp: str
+    documents: Mapping[str, str]
+    """Each format's Quarto source, less its name."""
+    folder: Path
+    """The figures and attachments, which the sources expect in a folder of the same name."""
     tables: Mapping[str, Path]
-    """Finished CSV files, by suffix."""
+    """Finished CSV files, by name."""
     fonts: Fonts
+    parts: Sequence[str]
+
+
+def fill(
+    report: Report,
+    contents: Contents,
+    formats: Sequence[str],
+    writer: Writer,
+    folder: str,
+    quarto_version: str,
+) -> list[Source]:
+    context = {
+        **contents.context,
+        "stem": report.stem,
+        "tables": list(contents.tables),
+        "versions": partial(versions, quarto_version),
+    }
+    return [writer.fill(report.kind, context, format, folder) for format in formats]
+
+
+def save_tables(stem: str, contents: Contents, folder: Path) -> dict[str, Path]:
+    paths = {f"{stem}.{suffix}": folder / f"table.{suffix}" for suffix in contents.tables}
+    for table, path in zip(contents.tables.values(), paths.values(), strict=True):
+        export.save_csv(table, path)
+    return paths
 
 
 def draft(
-    report: Report, key: str, formats: Sequence[str], writer: Writer, scratch: Path, quarto: str
+    report: Report, stamp: str, request: Request, writer: Writer, folder: Path, quarto_version: str
 ) -> Draft:
-    folder = scratch / "drafts" / report.stem
-    folder.mkdir(parents=True)
+    """A report whose document is its kind's template."""
     contents = report.contents()
-    sources = {format: folder / format for format in formats}
-    context = {**contents.context, "stem": report.stem, "versions": partial(versions, quarto)}
-    fonts = writer.write(report.kind, context, sources)
-    for suffix, table in contents.tables.items():
-        export.save_csv(table, folder / suffix)
-    return Draft(report.stem, key, sources, {s: folder / s for s in contents.tables}, fonts)
+    sources = fill(report, contents, request.settings.to, writer, folder.name, quarto_version)
+    fonts = fonts_of(sources, str(request.options))
+    documents = {}
+    for source in sources:
+        front = _front_matter(request, source, fonts)
+        lines = (f"{json.dumps(k)}: {json.dumps(v, ensure_ascii=False)}" for k, v in front.items())
+        closing = writer.about_missing(fonts, source.format)
+        documents[source.format] = "\n".join(["---", *lines, "---", source.text, closing])
+    face = options.typeface(options.for_format(request.options, "pdf"))
+    save_files(sources, "".join(documents.values()), folder.parent, fonts, face)
+    tables = save_tables(report.stem, contents, folder)
+    placed = parts.names_in(sources[0].pieces)
+    return Draft(report.stem, stamp, documents, folder, tables, fonts, placed)
+
+
+def _front_matter(request: Request, source: Source, fonts: Fonts) -> Options:
+    theirs = options.for_format(request.options, source.format)
+    theirs = {k: v for k, v in theirs.items() if k not in options.outranked(request)}
+    folders = list(map(str, fonts.folders))
+    ours = options.defaults(request, source.front_matter, theirs, source.format, folders)
+    ours |= options.citing(theirs, source.text)
+    return {
+        **merge(ours, theirs),
+        **{key: ours[key] for key in ("subtitle",) if key in ours},
+        "engine": "markdown",
+        "format": "typst" if source.format == "pdf" else source.format,
+        "shrinkage-report": {"cites": options.has_bibliography(theirs)},
+    }

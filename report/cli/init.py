@@ -3,24 +3,27 @@
 import sys
 from pathlib import Path
 
+from report.build import look
 from report.errors import UserError
-from report.paths import SAMPLES, TEMPLATES
+from report.paths import DOCUMENT, SAMPLES, TEMPLATES
+from report.quarto.environment import environment_file
 from report.terminal import note
 
 _STARTER = TEMPLATES / "project"
 
 
-def create_project(folder: Path) -> None:
+def create_project(folder: Path, blank: bool) -> None:
     """Write the files that are missing. One that exists is never touched."""
     if any((folder / name).exists() for name in ("_quarto.yml", "_quarto.yaml")):
         raise UserError(f"{folder} already has a _quarto.yml. Nothing was changed.")
     contents = {
         "_quarto.yml": (_STARTER / "quarto.yml").read_bytes(),
+        DOCUMENT: starter_document(blank).encode(),
         "_shrinkage.py": (_STARTER / "pre-render.txt").read_bytes(),
         ".gitignore": (_STARTER / "gitignore.txt").read_bytes(),
         "commentary/README.md": (_STARTER / "commentary.md").read_bytes(),
         # Quarto does not find a virtual environment that is not active.
-        "_environment.local": f"QUARTO_PYTHON='{Path(sys.executable).as_posix()}'\n".encode(),
+        "_environment.local": environment_file(Path(sys.executable)).encode(),
         **{f"data/{p.name}": p.read_bytes() for p in sorted(SAMPLES.glob("simulated-*.csv"))},
     }
     for name, content in contents.items():
@@ -31,4 +34,31 @@ def create_project(folder: Path) -> None:
                 file.write(content)
         except FileExistsError:
             note(f"Kept your {path}.")
-    note(f"Started a project in {folder}. There, run `quarto render` or `shrinkage report`.")
+    look.write_changed(folder / look.EXTENSION, look.extension_files(folder))
+    note(
+        f"Started a project in {folder}. There, name your files in _quarto.yml, write in "
+        f"{DOCUMENT}, and run `quarto render`."
+    )
+
+
+def starter_document(blank: bool) -> str:
+    """The coursework template's own outline, so that the two cannot drift apart."""
+    from report.build.sources import fill
+    from report.document import parts
+    from report.document.fill import Writer
+    from report.fitting import League
+    from report.kinds import Report, first_reports
+    from report.reading import read_input
+    from report.settings import Settings
+
+    settings = Settings()
+    league = League(read_input(settings), settings)
+    [report] = first_reports(league)
+    assert isinstance(report, Report)
+    writer = Writer(league, _STARTER)
+    # The discussion has its heading only once it has words.
+    writer.commentary.texts["discussion"] = ""
+    [source] = fill(report, report.contents(), ["html"], writer, ".", "")
+    pieces = [p for p in source.pieces if isinstance(p, str) or p.names != ("notice",)]
+    outline = parts.outline(pieces, "<!-- Your answer. -->" if blank else None)
+    return (_STARTER / "report.qmd").read_text(encoding="utf-8") + "\n" + outline

@@ -3,10 +3,10 @@
 import argparse
 import sys
 from pathlib import Path
-from typing import Any, get_origin
+from typing import get_origin
 
 from report.program import as_program
-from report.settings import Settings, Words
+from report.settings import Settings
 from report.settings.load import load_settings
 from report.version import VERSION
 
@@ -14,6 +14,7 @@ _COMMANDS = {
     "report": "write HTML and PDF reports, one per season",
     "evaluate": "score estimators against the second half",
     "predict": "estimate each player's true rate",
+    "compare": "say how likely one player is to be better than another",
 }
 
 
@@ -31,17 +32,20 @@ def run(arguments: list[str]) -> int:
     if command == "init":
         from report.cli.init import create_project
 
-        create_project(flags["folder"])
+        create_project(flags["folder"], flags["blank"])
         return 0
-    settings = load_settings(
-        {name.replace("_", "-"): v for name, v in flags.items() if v is not None}
-    )
+    pair = [flags.pop(name) for name in ("A", "B") if name in flags]
+    given = {name.replace("_", "-"): v for name, v in flags.items() if v is not None}
     if command == "report":
+        from report.build.request import make_request
         from report.build.run import make_reports
 
-        return make_reports(settings)
+        return make_reports(make_request(given))
     from report.cli import numbers
 
+    settings = load_settings(given)
+    if command == "compare":
+        return numbers.compare(settings, *pair)
     return (numbers.evaluate if command == "evaluate" else numbers.predict)(settings)
 
 
@@ -59,25 +63,28 @@ def _parser() -> argparse.ArgumentParser:
             epilog="Every option is also a setting under `shrinkage:` in _quarto.yml. A flag wins.",
         )
         _add_settings(subparser, command)
+        if command == "compare":
+            subparser.add_argument("A", help="a player's name or id")
+            subparser.add_argument("B", help="another's")
     init = commands.add_parser("init", help="start a Quarto project of your own")
     init.add_argument("folder", metavar="DIR", type=Path)
+    init.add_argument(
+        "--blank", action="store_true", help="tables and figures, with no generated answers"
+    )
     commands.add_parser("quarto", help="run the Quarto that shrinkage found or installed")
     return parser
 
 
 def _add_settings(parser: argparse.ArgumentParser, command: str) -> None:
-    for name, field in Settings.model_fields.items():
-        extra: Any = field.json_schema_extra
-        if command not in extra["commands"]:
-            continue
-        shown = {"metavar": extra["metavar"], "help": field.description}
+    for name, field in Settings.flags_of(command).items():
+        shown = {"metavar": field.json_schema_extra["metavar"], "help": field.description}
         if name == "data":
             parser.add_argument(name, nargs="?", **shown)
         elif field.annotation is bool:
             action = argparse.BooleanOptionalAction
             parser.add_argument(f"--{field.alias}", action=action, help=field.description)
         else:
-            repeats = get_origin(field.annotation) in (list, dict) or field.annotation is Words
+            repeats = get_origin(field.annotation) in (list, dict) or name in ("words", "author")
             parser.add_argument(
                 f"--{field.alias}", action="append" if repeats else "store", **shown
             )

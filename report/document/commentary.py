@@ -1,76 +1,74 @@
 """The user's own words: Markdown files that add to the report's commentary, or replace it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from markupsafe import Markup
-
 from report.errors import UserError, did_you_mean, quoted
+from report.paths import TEMPLATES
+from report.terminal import note
+from report.text import read_text
 
 FOLDER = "commentary"
-SECTIONS = (
-    "finding",
-    "data",
-    "mle-vs-mean",
-    "estimators",
-    "losses",
-    "scatterplot",
-    "efron-morris",
-    "formulas",
-    "luck",
-    "shrinkage",
-    "discussion",
-    "overview",
-)
 _REPLACE = ".replace"
 _IMAGES = (".png", ".jpg", ".jpeg", ".svg", ".gif")
-_QUOTE = re.compile(r"\{\{(\s*[A-Za-z_][\w.-]*\s*)\}\}")
+_QUOTE = re.compile(r"\{\{(\s*[A-Za-z_][\w.-]*\s*)\}\}|\{\{<\s*var\s+([\w.-]+)\s*>\}\}")
+_CALL = re.compile(r"""\bcommentary\(\s*["']([\w-]+)["']""")
 
 
-def read_commentary(project: Path) -> dict[str, str]:
-    """Each file's text, by its name without .md."""
-    texts = {}
-    names = [section + mode for section in SECTIONS for mode in ("", _REPLACE)]
-    for path in _files(project, (".md",)):
-        if path.stem.lower() in names:
-            try:
-                texts[path.stem.lower()] = path.read_text(encoding="utf-8-sig")
-            except UnicodeDecodeError as error:
-                raise UserError(f"{path}: save this file as UTF-8.") from error
-        elif path.stem.lower() != "readme":
-            hint = did_you_mean(path.stem, names) or f" There are {quoted(SECTIONS)}."
-            raise UserError(f"{path}: the report has no section {path.stem!r}.{hint}")
-    return texts
+class Commentary:
+    def __init__(self, project: Path) -> None:
+        self._files = [p for p in sorted((project / FOLDER).glob("[!.]*")) if p.is_file()]
+        self.images = [path for path in self._files if path.suffix.lower() in _IMAGES]
+        written = [p for p in self._files if p.suffix.lower() == ".md" and not _is_readme(p)]
+        self.texts = {path.stem.lower(): read_text(path) for path in written}
+        known = sections(project) if written else []
+        for path in written:
+            if path.stem.lower().removesuffix(_REPLACE) not in known:
+                names = [section + mode for section in known for mode in ("", _REPLACE)]
+                hint = did_you_mean(path.stem, names) or f" There are {quoted(known, 99)}."
+                raise UserError(f"{path}: the report has no section {path.stem!r}.{hint}")
+
+    def added_to(self, section: str, ours: str, values: Mapping[str, str]) -> str:
+        replacement, addition = (
+            _quote_values(name, self.texts[name], values) if name in self.texts else None
+            for name in (section + _REPLACE, section)
+        )
+        return f"{ours if replacement is None else replacement}\n\n{addition or ''}\n"
+
+    def tell_unused(self, placed: Iterable[str], shown: str) -> None:
+        """Name each file that reached no report. `shown` is the text that might cite an image."""
+        sections_placed, words = set(placed), shown + "".join(self.texts.values())
+        for path in self._files:
+            name, file = path.stem.lower(), f"{FOLDER}/{path.name}"
+            if path.suffix.lower() != ".md":
+                if path.name not in words:
+                    why = "nothing shows it" if path in self.images else "only .md files are read"
+                    note(f"{file} is not used: {why}.")
+            elif name.removesuffix(_REPLACE) not in sections_placed and not _is_readme(path):
+                note(f"{file} is not used: the report has no such section.")
+            elif re.search(r"(?m)^```+\s*\{(python|r)\b", self.texts.get(name, "")):
+                note(f"{file}: its code is printed, not run. Code runs only in report.qmd.")
 
 
-def images(project: Path) -> list[Path]:
-    return _files(project, _IMAGES)
+def sections(project: Path) -> list[str]:
+    """The names that a file of commentary may have."""
+    templates = [*TEMPLATES.rglob("*.j2"), *(project / "templates").rglob("*.j2")]
+    return sorted({name for path in templates for name in _CALL.findall(read_text(path))})
 
 
-def _files(project: Path, suffixes: tuple[str, ...]) -> list[Path]:
-    found = sorted((project / FOLDER).glob("[!.]*"))
-    return [path for path in found if path.suffix.lower() in suffixes]
+def _is_readme(path: Path) -> bool:
+    return path.stem.lower() == "readme"
 
 
-def with_own_words(
-    section: str, ours: str, texts: Mapping[str, str], values: Mapping[str, Markup]
-) -> Markup:
-    replacement, addition = (
-        _quote_values(name, texts[name], values) if name in texts else None
-        for name in (section + _REPLACE, section)
-    )
-    return Markup(f"{ours if replacement is None else replacement}\n\n{addition or ''}\n")
-
-
-def _quote_values(name: str, text: str, values: Mapping[str, Markup]) -> str:
+def _quote_values(name: str, text: str, values: Mapping[str, str]) -> str:
     """Fill in {{ loss.mle }}. This is not Jinja, which would trip over braces in mathematics."""
 
     def value(match: re.Match[str]) -> str:
-        key = match[1].strip()
+        key = (match[1] or match[2]).strip()
         if key in values:
             return values[key]
-        if key == match[1] and "." not in key:
+        if match[2] or (key == match[1] and "." not in key):
             return match[0]
         line = text.count("\n", 0, match.start()) + 1
         hint = did_you_mean(key, values) or f" There are {quoted(values, 99)}."

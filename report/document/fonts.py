@@ -21,6 +21,13 @@ class Fonts:
     """Characters that no font on this machine has."""
 
     @property
+    def warning(self) -> str:
+        return (
+            f"Warning: no font on this machine has {self.missing[:12]}, so they print as boxes. "
+            f"Install {' and '.join(self.to_install)}, and run this again."
+        )
+
+    @property
     def to_install(self) -> list[str]:
         return sorted({_noto_font(character) for character in self.missing})
 

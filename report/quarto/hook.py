@@ -1,59 +1,77 @@
-"""The pre-render step of `quarto render`: the same path as `shrinkage report`."""
+"""Quarto's pre-render and post-render steps: the same path as `shrinkage report`.
 
-import argparse
+Each step imports what it needs, because Quarto waits for it at every render.
+"""
+
 import os
-from collections.abc import Sequence
+import sys
 from pathlib import Path
 
-import psutil
-
 from report.errors import UserError
+from report.paths import DOCUMENT, GENERATED
 from report.program import as_program
-from report.settings.load import load_settings
+from report.quarto import PREPARED
 
 
 def pre_render() -> int:
-    # `quarto render notes.qmd` is about a document of the user's own.
-    if not os.environ.get("QUARTO_PROJECT_RENDER_ALL"):
+    """Also the post-render step, for a script that is given the word `after`."""
+    if os.environ.get(PREPARED):
         return 0
-    return as_program(_make_reports)
+    return as_program(_after if sys.argv[1:] == ["after"] else _before)
 
 
-def _make_reports() -> int:
-    from report.build.run import make_reports
+def _before() -> int:
+    from report.build.command_line import quarto_arguments, read_command_line
 
-    flags = flags_from_quarto(_quarto_arguments())
-    # Quarto names the project itself when no output-dir is set.
-    output = Path(os.environ.get("QUARTO_PROJECT_OUTPUT_DIR", "")).resolve()
-    if output != Path.cwd().resolve():
-        flags["out"] = os.path.relpath(output)
-    return make_reports(load_settings(flags))
+    inputs = os.environ.get("QUARTO_PROJECT_INPUT_FILES", "").splitlines()
+    command = read_command_line(quarto_arguments(), inputs)
+    is_everything = os.environ.get("QUARTO_PROJECT_RENDER_ALL") and not command.files
+    if not (is_everything or (DOCUMENT in inputs and _is_the_report())):
+        # `quarto render notes.qmd` is about another document, which gets none of our options.
+        Path(GENERATED).unlink(missing_ok=True)
+        return 0
+
+    from report.build.metadata import leave_out_document
+    from report.build.outputs import Ledger
+    from report.build.own_document import get_ready
+    from report.build.run import prepare
+    from report.quarto.find import find_quarto
+
+    request, quarto = command.request(), find_quarto()
+    outcome = prepare(request, quarto)
+    if outcome.parts:
+        if (out := request.settings.out).resolve() != _output_folder():
+            raise UserError(
+                f"Quarto decides where {DOCUMENT} goes: set `output-dir: {out}` under `project:`."
+            )
+        with Ledger(out).locked() as ledger:
+            get_ready(request, outcome.parts, quarto, ledger)
+    elif request.project.document is not None and not outcome.status:
+        if not is_everything:
+            raise UserError(f"The reports are made, but not from {DOCUMENT}. Use `quarto render`.")
+        leave_out_document(request.folder)
+    return outcome.status
 
 
-def _quarto_arguments() -> list[str]:
-    """Quarto passes --to to no script, so it is read from Quarto's own command line."""
-    for process in psutil.Process().parents():
-        try:
-            words = process.cmdline()
-        except psutil.Error:
-            break
-        if "render" in words and any("quarto" in word for word in words):
-            return words[words.index("render") + 1 :]
-    return []
+def _after() -> int:
+    generated = Path(GENERATED)
+    if generated.exists() and f"!{DOCUMENT}" in generated.read_text(encoding="utf-8"):
+        # Next time the document may be wanted again, and Quarto decides that before pre-render.
+        generated.unlink()
+    elif generated.exists():
+        from report.build.outputs import Ledger
+
+        written = os.environ.get("QUARTO_PROJECT_OUTPUT_FILES", "").splitlines()
+        with Ledger(_output_folder()).locked() as ledger:
+            ledger.confirm(Path(file).name for file in written)
+    return 0
 
 
-def flags_from_quarto(arguments: Sequence[str]) -> dict[str, object]:
-    """Quarto's --to, and its -M and -P pairs, as our settings."""
-    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    parser.add_argument("--to", "-t")
-    parser.add_argument("--metadata", "-M", "--execute-param", "-P", action="append", default=[])
-    known, _ = parser.parse_known_args(arguments)
-    flags: dict[str, object] = {}
-    for pair in known.metadata:
-        key, colon, value = pair.partition(":")
-        if not colon:
-            raise UserError(f"Write {pair!r} as SETTING:VALUE.")
-        flags[key] = value
-    if known.to not in (None, "all", "default"):
-        flags["to"] = known.to.replace("typst", "pdf")
-    return flags
+def _is_the_report() -> bool:
+    from report.settings.project import open_project
+
+    return open_project().document is not None
+
+
+def _output_folder() -> Path:
+    return Path(os.environ.get("QUARTO_PROJECT_OUTPUT_DIR", "")).resolve()

@@ -1,5 +1,7 @@
 """Every option, defined once for both the command line and `_quarto.yml`."""
 
+from typing import Any
+
 from report.settings.content import ContentSettings, Words
 from report.settings.fitting import FittingSettings
 from report.settings.output import OutputSettings
@@ -10,3 +12,10 @@ __all__ = ["Settings", "Words"]
 
 class Settings(OutputSettings, ContentSettings, FittingSettings, ReadingSettings):
     """The groups are listed backwards, because pydantic puts the last one's fields first."""
+
+    @classmethod
+    def flags_of(cls, command: str) -> dict[str, Any]:
+        """The fields that this command offers, by their flags' names."""
+        extras: dict[str, Any] = {n: f.json_schema_extra for n, f in cls.model_fields.items()}
+        fields = cls.model_fields.items()
+        return {f.alias or n: f for n, f in fields if command in extras[n]["commands"]}

@@ -41,8 +41,8 @@ class Group(BaseModel):
 
 
 def option(default: Any, metavar: str, text: str, *commands: str) -> Any:
-    """A setting, and the commands that offer it as a flag: all three unless they are named."""
-    offered: list[Any] = list(commands or ("report", "evaluate", "predict"))
+    """A setting, and the commands that offer it as a flag: all of them unless they are named."""
+    offered: list[Any] = list(commands or ("report", "evaluate", "predict", "compare"))
     return Field(
         default, description=text, json_schema_extra={"metavar": metavar, "commands": offered}
     )

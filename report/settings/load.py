@@ -1,17 +1,15 @@
-"""Gather settings from `_quarto.yml` and from flags, and explain any mistake in them."""
+"""Gather settings from the project's files and from flags, and explain any mistake in them."""
 
-import os
+import re
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import ValidationError
 
 from report.errors import UserError, did_you_mean, quoted
 from report.settings import Settings, Words
+from report.settings.project import Layer, Project, open_project
 
-_CONFIG_NAMES = ("_quarto.yml", "_quarto.yaml")
 _INPUT_KEYS = ("data", "test", "dataset")
 _MERGED_KEYS = ("column", "words")
 _CHOICES = {
@@ -20,12 +18,11 @@ _CHOICES = {
 }
 
 
-def load_settings(flags: Mapping[str, object], project: Path = Path()) -> Settings:
-    """The project's settings, then those of any active Quarto profile, then the flags."""
-    profiles = filter(None, os.environ.get("QUARTO_PROFILE", "").split(","))
-    # Quarto lets the first profile named win, so it is applied last.
-    names = [*_CONFIG_NAMES, *reversed([f"_quarto-{name}.yml" for name in profiles])]
-    layers = [_validated(_read(project / n), n) for n in names if (project / n).is_file()]
+def load_settings(flags: Mapping[str, object], project: Project | None = None) -> Settings:
+    """The project's settings, then its profiles', then report.qmd's, then the flags."""
+    project = project or open_project()
+    files = [*project.layers, project.front_matter]
+    layers = [_validated(_section(layer, project), layer.name) for layer in files]
     merged: dict[str, Any] = {}
     for layer in [*layers, _validated(flags, None)]:
         if "data" in layer or "dataset" in layer:
@@ -41,25 +38,38 @@ def load_settings(flags: Mapping[str, object], project: Path = Path()) -> Settin
     return settings
 
 
-def _read(path: Path) -> dict[str, object]:
-    try:
-        # BaseLoader keeps every value as text, so that a title of `no` or a season 007 survives.
-        config = yaml.load(path.read_bytes(), Loader=yaml.BaseLoader) or {}
-    except yaml.YAMLError as error:
-        raise UserError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
-    section = (config.get("shrinkage") or {}) if isinstance(config, dict) else None
+def is_quarto_date(date: str) -> bool:
+    """Quarto prints "Invalid Date" for one such as "Spring term", which we print as written."""
+    return bool(re.fullmatch(r"today|now|last-modified|[\d/.:T +Z-]{6,}|`.*`|\{\{<.*", date))
+
+
+def _section(layer: Layer, project: Project) -> dict[str, object]:
+    config = layer.as_written
+    section = config.get("shrinkage") or {}
     if not isinstance(section, dict):
-        raise UserError(f"{path}: write the settings under `shrinkage:`, as indented `key: value`.")
+        raise UserError(
+            f"{layer.name}: write the settings under `shrinkage:`, as indented `key: value`."
+        )
     for key in config:
         if key != "shrinkage" and (hint := did_you_mean(key, ["shrinkage"])):
-            raise UserError(f"{path}: unknown section {key!r}.{hint}")
-        if key in _INPUT_KEYS:
-            raise UserError(f"{path}: indent {key!r} under `shrinkage:`.")
-    shared = {k: config[k] for k in ("title", "author", "date") if isinstance(config.get(k), str)}
+            raise UserError(f"{layer.name}: unknown section {key!r}.{hint}")
+        if key in (*_INPUT_KEYS, "course", "paper", "formulas", "words", "without", "also"):
+            raise UserError(f"{layer.name}: indent {key!r} under `shrinkage:`.")
+    shared = {}
+    date = config.get("date")
+    has_format = "date-format" in {**project.options, **config}
+    if isinstance(date, str) and not (has_format or is_quarto_date(date)):
+        shared["date"] = date
+    if isinstance(quarto := config.get("project"), dict) and "output-dir" in quarto:
+        shared["out"] = quarto["output-dir"]
     return {key: value for key, value in {**shared, **section}.items() if value != ""}
 
 
 def _validated(values: Mapping[str, object], file: str | None) -> dict[str, Any]:
+    for key, value in values.items():
+        # Python passes on the bytes of a flag that is not UTF-8 as lone surrogates.
+        if key not in ("data", "test", "out") and re.search(r"\\udc[89a-f]", ascii(value)):
+            raise UserError(f"--{key} is not valid UTF-8. Type it again, or set it in _quarto.yml.")
     try:
         return Settings.model_validate(values).model_dump(by_alias=True, exclude_unset=True)
     except ValidationError as error:

@@ -3,7 +3,6 @@ from pathlib import Path
 import pytest
 
 from report.errors import UserError
-from report.quarto.hook import flags_from_quarto
 from report.settings import Words
 from report.settings.load import load_settings
 from report.stems import file_stems
@@ -21,7 +20,7 @@ def test_values_stay_as_written():
 
 
 def test_a_flag_wins_and_mappings_merge():
-    text = "author: Top\nshrinkage:\n  title: A\n  column: {player: who, trials: n}"
+    text = "shrinkage:\n  author: Top\n  title: A\n  column: {player: who, trials: n}"
     settings = load(text, title="B", column=["trials=tries"])
     assert (settings.title, settings.author) == ("B", "Top")
     assert settings.column == {"player": "who", "trials": "tries"}
@@ -63,11 +62,6 @@ def test_words_and_their_plurals():
     words = Words(attempt="try").over({"player": "coach", "attempt": "kick"})
     assert (words["players"], words["attempts"]) == ("coaches", "tries")
     assert Words(player="batsman", players="batsmen").over({})["players"] == "batsmen"
-
-
-def test_quartos_own_flags():
-    arguments = ["--quiet", "--to=typst,html", "-M", "title:A: b", "-P", "season:2019"]
-    assert flags_from_quarto(arguments) == {"to": "pdf,html", "title": "A: b", "season": "2019"}
 
 
 def test_file_names_are_safe_and_distinct():

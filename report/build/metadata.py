@@ -1,0 +1,105 @@
+"""Give the user's Quarto the extension, our defaults and the values, through `metadata-files`."""
+
+import json
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from report.build import look, options
+from report.build.request import QUARTO_FORMATS, Request, formats_in
+from report.build.shortcodes import with_includes
+from report.paths import DOCUMENT, GENERATED
+from report.quarto.find import Quarto
+from report.settings.project import Options, as_list, merge
+from report.text import read_text
+
+if TYPE_CHECKING:
+    from report.build.own_document import Parts
+
+# These would name the project's other documents too, so a filter sets them on this one alone.
+_IDENTITY = ("title", "subtitle", "author", "date", "papersize", "title-prefix")
+_AS_PDF = f"{look.EXTENSION}/as-pdf"
+
+
+def tell_quarto(request: Request, given: Options, parts: "Parts", quarto: Quarto) -> None:
+    look.write_changed(request.folder / look.EXTENSION, look.extension_files(request.folder))
+    metadata: Options = {"format": {}, "_quarto-vars": _nested(parts.values)}
+    listed = [*formats_in(request.project.options), *formats_in(given), *request.quarto_formats]
+    # An editor's preview can switch to any format that the document lists.
+    wanted = [*request.settings.to, *map(QUARTO_FORMATS.get, listed)]
+    for format in dict.fromkeys(each for each in wanted if each in parts.front_matter):
+        section = _section(request, given, parts, format)
+        if format != "pdf":
+            metadata["format"][format] = section
+            continue
+        if "pdf" in listed:
+            metadata["format"]["pdf"] = _as_pdf(request, given, section, quarto)
+        if "typst" in listed or "pdf" not in listed:
+            metadata["format"]["typst"] = section
+    _write(request.folder, metadata)
+
+
+def leave_out_document(project: Path) -> None:
+    """Quarto works out again what to render, once pre-render has ended."""
+    _write(project, {"project": {"render": [f"!{DOCUMENT}"]}})
+
+
+def _write(project: Path, metadata: Options) -> None:
+    header = "# Written afresh at every render.\n"
+    look.write_changed(project, {GENERATED: header + json.dumps(metadata, indent=1) + "\n"})
+
+
+def _nested(values: dict[str, str]) -> Options:
+    """Quarto looks loss.mle up as `mle` under `loss`."""
+    nested: Options = {}
+    for name, value in values.items():
+        group, dot, member = name.partition(".")
+        nested = merge(nested, {group: {member: value} if dot else value})
+    return nested
+
+
+def _section(request: Request, given: Options, parts: "Parts", format: str) -> Options:
+    """Only what the user has not set, because this file outranks her _quarto.yml."""
+    outranked = options.outranked(request)
+    theirs = {k: v for k, v in options.for_format(given, format).items() if k not in outranked}
+    ours = options.defaults(request, parts.front_matter[format], theirs, format, parts.font_folders)
+    ours |= options.citing(
+        theirs, "@ours" + "#refs" * parts.has_references + with_includes(request)
+    )
+    ours["filters"].append({"at": "pre-ast", "path": f"{look.EXTENSION}/frame.lua"})
+    ours["shortcodes"] = [f"{look.EXTENSION}/shortcode.lua"]
+    identity = {k: ours[k] for k in _IDENTITY if k in ours and (k not in theirs or k == "subtitle")}
+    unset = {key: False for key in outranked if key == "date"}
+    kept = {
+        key: value
+        for key, value in ours.items()
+        if key not in _IDENTITY and (key not in theirs or isinstance(value, list))
+    }
+    about = {"file": DOCUMENT, "cites": options.has_bibliography(theirs), "set": identity | unset}
+    # Options under `typst` reach `pdf`, and the other way round.
+    return {**merge(kept, options.only_for_format(given, format)), "shrinkage-report": about}
+
+
+def _as_pdf(request: Request, given: Options, typst: Options, quarto: Quarto) -> Options:
+    """Make Quarto's `pdf` format, which means LaTeX, do what its `typst` format does."""
+    theirs = options.for_format(given, "pdf")
+    partials = [*as_list(typst.get("template-partials")), *as_list(theirs.get("template-partials"))]
+    quartos = sorted((quarto.share / "formats" / "typst" / "pandoc" / "quarto").glob("*.typ"))
+    paths = [*quartos, *(request.folder / name for name in partials)]
+    look.write_changed(request.folder / _AS_PDF, {path.name: read_text(path) for path in paths})
+    as_typst: Options = {
+        "to": "typst",
+        "pdf-engine": "typst",
+        "template": f"{_AS_PDF}/template.typ",
+        "fig-format": "svg",
+        "default-image-extension": "svg",
+        "wrap": "none",
+    }
+    if not re.search(r"(?m)^# ", re.sub(r"(?ms)^(```|---).*?^\1", "", with_includes(request))):
+        as_typst["shift-heading-level-by"] = -1
+    if theirs.get("number-sections") or {"-N", "--number-sections"} & set(request.arguments):
+        as_typst["section-numbering"] = "1.1.a"
+    if "columns" in theirs:
+        as_typst["variables"] = {"columns": theirs["columns"]}
+    kept = {key: value for key, value in typst.items() if key != "template-partials"}
+    return {key: value for key, value in as_typst.items() if key not in theirs} | kept

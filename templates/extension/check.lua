@@ -1,0 +1,48 @@
+-- Stop at what Quarto only warns of, so that no report is handed over with a hole in it.
+local report = require("./report")
+
+local function exists(path)
+  local file = io.open(path, "rb")
+  return file and file:close()
+end
+
+function Pandoc(document)
+  local about = report.about(document.meta)
+  if not about then return nil end
+  local problems, references = pandoc.List(), nil
+
+  local function is_listed(key)
+    if not references then
+      references = {}
+      for _, each in ipairs(pandoc.utils.references(document)) do references[each.id] = true end
+    end
+    return references[key]
+  end
+
+  document = document:walk({
+    Strong = function(strong)
+      local label = pandoc.utils.stringify(strong):match("^%?@(.*)")
+      if label then problems:insert("Nothing in the report has the label @" .. label .. ".") end
+    end,
+    Image = function(image)
+      local path = image.src:gsub("%%(%x%x)", function(code) return string.char(tonumber(code, 16)) end)
+      if path:match("^%a%a+:") or exists(path) or exists("." .. path) then return nil end
+      if exists("commentary/" .. path) then
+        image.src = "commentary/" .. image.src
+        return image
+      end
+      problems:insert("The image " .. path .. " is neither in the project's folder nor in commentary/.")
+    end,
+    Cite = function(cite)
+      for _, citation in ipairs(cite.citations) do
+        if not is_listed(citation.id) then
+          -- With no bibliography of the user's own, @name is most likely a handle.
+          if citation.mode == "AuthorInText" and not about.cites then return cite.content end
+          problems:insert("No bibliography has the key @" .. citation.id .. ".")
+        end
+      end
+    end,
+  })
+  if #problems > 0 then report.stop(table.concat(problems, " ")) end
+  return document
+end
