@@ -97,6 +97,7 @@ function showCareer(view, blank, data, person) {
   }
   letFold(table);
   scrollWithin(table);
+  foldToFit(table);
   const chart = view.querySelector(".career-chart");
   onWidth(chart, (width) => chart.replaceChildren(careerChart(data, records, width)));
 }

@@ -101,7 +101,7 @@ function letFindPlayers(table, rows) {
   addEventListener("pageshow", filter);
 }
 
-// On a phone a row folds into two lines: the main columns, then the rest with their headings.
+// Where a row does not fit, it folds into two lines: the main columns, then the rest with their headings.
 function letFold(table) {
   const headers = [...table.tHead.rows[0].cells];
   if (!headers.some((header) => header.matches(".main"))) return;
@@ -116,4 +116,11 @@ function letFold(table) {
       if (!cell.matches("th, .main, .team")) cell.dataset.heading = headers[column].textContent;
     });
   }
+}
+
+function foldToFit(table) {
+  onWidth(table.parentElement, (width) => {
+    table.classList.remove("folded");
+    table.classList.toggle("folded", table.offsetWidth > width);
+  });
 }

@@ -1,5 +1,6 @@
 """The look that every figure shares, and saving one."""
 
+import io
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from itertools import cycle
@@ -9,6 +10,7 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
 
 from estimators.counts import Floats, Indices
@@ -33,6 +35,8 @@ _SPARE_COLOURS = ("#882255", "#117733", "#332288", "#999933", "#44AA99", "#AA449
 _SPARE_MARKERS = ("v", "P", "<", "X", ">", "p", "*", "h")
 _DEFAULTS = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
 _STYLE: dict[Any, Any] = {
+    # One dot to a point, as in an SVG, so that what is measured early still holds there.
+    "figure.dpi": 72,
     "font.size": 8.5,
     "axes.titlesize": 8.5,
     # Left to itself, Matplotlib measures every tick again to place a title.
@@ -89,7 +93,12 @@ def single_axes(height: float, left: float = 0.8, right: float = 1.9) -> tuple[F
 
 
 def legend_beside(axes: Axes, **options: Any) -> None:
-    axes.legend(loc="center left", bbox_to_anchor=(1.01, 0.5), **options)
+    legend = axes.legend(loc="center left", bbox_to_anchor=(1.01, 0.5), **options)
+    # A legend that is wider than its margin takes room from the plot, up to half of it.
+    figure, box = axes.figure.bbox, axes.get_position(original=True)
+    width = legend.get_window_extent(RendererSVG(1, 1, io.StringIO())).width
+    if (excess := box.x1 + width / figure.width + 0.02 - 1) > 0:
+        axes.set_position((box.x0, box.y0, max(box.width - excess, box.width / 2), box.height))
 
 
 def thinned(order_by: Floats) -> Indices:

@@ -20,7 +20,6 @@ from report.document.markup import one_line
 
 Format = Callable[[float], str]
 
-_POINTS_PER_INCH = 72
 # Text is laid out in DejaVu Sans, which is larger than a book face of the same nominal size.
 _BOOK_SCALE = 1.1
 # Typst skips at-rules, so only a browser follows this one.
@@ -53,8 +52,7 @@ def name_points(
 
 
 def as_svg(figure: Figure, families: Sequence[str]) -> str:
-    """This uses the figure up: save it in any other format first."""
-    figure.set_dpi(_POINTS_PER_INCH)
+    """The figure must have 72 dots to an inch. This uses it up: save it in any other format first."""
     for text in figure.texts:
         for axis, label in (("x", figure.get_supxlabel()), ("y", figure.get_supylabel())):
             if text.get_text() == label:
@@ -105,9 +103,8 @@ def _take_points(axes: Axes, line: Line2D) -> str:
     if not shown:
         return ""
     line.set_markevery(shown[:1])
-    label = str(line.get_label())
     figure = axes.figure
-    group = _data("label", axes.get_title() if label.startswith("_") else label)
+    group = _data("label", _series(axes, line))
     group += _data("x", axes.get_xlabel() or figure.get_supxlabel())
     group += _data("y", axes.get_ylabel() or figure.get_supylabel())
     uses, y = [], figure.bbox.height - y
@@ -117,6 +114,14 @@ def _take_points(axes: Axes, line: Line2D) -> str:
         tip += _data("y", named.y(values[at, 1])) if named.y else ""
         uses.append(f'<use x="{x[at]:.2f}" y="{y[at]:.2f}"{tip}/>')
     return f'class="points"{group}>' + "\n".join(uses)
+
+
+def _series(axes: Axes, line: Line2D) -> str:
+    label, legend = str(line.get_label()), axes.get_legend()
+    if label.startswith("_"):
+        return axes.get_title()
+    title = legend.get_title().get_text() if legend else ""
+    return f"{title}: {label}" if title else label
 
 
 def _data(key: str, text: str) -> str:
