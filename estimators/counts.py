@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,9 +17,11 @@ if TYPE_CHECKING:
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
+T = TypeVar("T", bound=np.generic)
 
 MAX_TRIALS = 1e12
 EXACT_BANDS = 2048
+_BLOCK = 32_768
 
 
 class CannotFit(ValueError):
@@ -27,32 +30,64 @@ class CannotFit(ValueError):
 
 @dataclass(frozen=True)
 class Bands:
-    """Players grouped by a count, so that a likelihood costs one term per group."""
+    """Players grouped by a count, so that a likelihood costs one term per group.
 
-    index: Indices
-    """Each player's band."""
+    Whole numbers are grouped exactly up to 2,048, and within 0.05% of each other above that.
+    Trials in the millions never repeat, yet they fall into a few thousand bands.
+    """
+
+    counts: Floats
     size: Floats
     value: Floats
     """The mean count in each band, in increasing order."""
+    slots: Indices
+
+    @cached_property
+    def index(self) -> Indices:
+        """Each player's band."""
+        band_at = np.zeros(self.slots[-1] + 1, np.intp)
+        band_at[self.slots] = np.arange(len(self.slots))
+        return in_blocks(lambda counts: band_at[_slot(counts)], self.counts)
 
     def mean(self, values: Floats) -> Floats:
         return np.bincount(self.index, values) / self.size
 
 
 def band(counts: Floats) -> Bands:
-    """Group whole numbers: exactly up to 2,048, and within 0.05% of each other above that.
+    places = int(_slot(counts.max(keepdims=True))[0]) + 1
+    size, total = np.zeros((2, places))
+    for rows in _blocks(len(counts)):
+        slot = _slot(counts[rows])
+        size += np.bincount(slot, minlength=places)
+        if places > EXACT_BANDS:
+            total += np.bincount(slot, counts[rows], places)
+    slots = np.flatnonzero(size)
+    value = total[slots] / size[slots] if places > EXACT_BANDS else slots.astype(np.float64)
+    return Bands(counts, size[slots], value, slots)
 
-    Trials in the millions never repeat, yet they fall into a few thousand bands.
-    """
-    key = counts
+
+def _slot(counts: Floats) -> Indices:
     if counts.max() > EXACT_BANDS:
         stretched = EXACT_BANDS * (1 + np.log(np.maximum(counts, EXACT_BANDS) / EXACT_BANDS))
-        key = np.minimum(counts, stretched)
-    slot = key.astype(np.intp)
-    occupancy = np.bincount(slot)
-    used = occupancy > 0
-    size = occupancy[used].astype(np.float64)
-    return Bands((np.cumsum(used) - 1)[slot], size, np.bincount(slot, counts)[used] / size)
+        counts = np.minimum(counts, stretched)
+    return counts.astype(np.intp)
+
+
+def in_blocks(function: Callable[..., NDArray[T]], *arrays: Floats) -> NDArray[T]:
+    """Apply a function that treats each player alone, a block of players at a time.
+
+    For a million players, fresh memory for each step of a formula costs more than its arithmetic.
+    """
+    first = function(*(array[:_BLOCK] for array in arrays))
+    result = np.empty(len(arrays[0]), first.dtype)
+    result[:_BLOCK] = first
+    for rows in _blocks(len(result))[1:]:
+        result[rows] = function(*(array[rows] for array in arrays))
+    return result
+
+
+def _blocks(players: int) -> list[slice]:
+    return [slice(start, start + _BLOCK) for start in range(0, players, _BLOCK)]
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,8 @@ class Given:
             if not isinstance(player, int | np.integer) or not 0 <= player < players:
                 raise ValueError(f"the players are numbered 0 to {players - 1}, not {player!r}")
             return int(player)
-        found = self.index.get_indexer_for([player])
+        wanted: Any = [player]
+        found = self.index.get_indexer_for(wanted)
         if len(found) > 1 or found[0] < 0:
             raise ValueError(f"{np.count_nonzero(found >= 0)} players have the label {player!r}")
         return int(found[0])

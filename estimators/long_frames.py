@@ -70,19 +70,16 @@ def records_of(
 
 def _times(seasons: Any) -> Floats:
     complete(seasons, seasons.name)
-    times: Floats
     if getattr(seasons.dtype, "ordered", False):
-        times = seasons.cat.codes.to_numpy(np.float64)
-    elif seasons.dtype.kind in "iuf":
-        times = seasons.to_numpy(np.float64)
+        seasons = seasons.cat.codes
     elif seasons.dtype.kind == "M" or hasattr(seasons.dtype, "freq"):
-        times = seasons.rank(method="dense").to_numpy(np.float64)
-    else:
+        seasons = seasons.rank(method="dense")
+    elif seasons.dtype.kind not in "iuf":
         raise ValueError(
             f"season={seasons.name!r} must say which season is later: give numbers, dates or an "
             f"ordered Categorical, not values such as {seasons.iloc[0]!r}"
         )
-    return times
+    return np.asarray(seasons, np.float64)
 
 
 def _record(
@@ -98,7 +95,9 @@ def _record(
                 "for a property of each attempt, use difficulty="
             )
     made = rows.successes[chosen]
-    counts = Counts(np.bincount(player, made), np.bincount(player, rows.trials[chosen]), covariates)
+    counts = checked_counts(
+        np.bincount(player, made), np.bincount(player, rows.trials[chosen]), covariates
+    )
     hardness = {name: values[chosen] for name, values in difficulty.items()}
     attempts = Attempts(player, made, hardness) if hardness else None
     return Record(counts, present.astype(np.int64), float(time), attempts)

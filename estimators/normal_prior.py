@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from estimators.counts import Counts, Floats
+from estimators.counts import Counts, Floats, in_blocks
 from estimators.posteriors import NormalPosterior
 from estimators.result import Shrinkage
 from estimators.scales import Scale
@@ -28,7 +28,9 @@ class Marginal:
     def of(cls, scale: Scale) -> "Marginal":
         bands = scale.counts.by_trials
         mean = bands.mean(scale.observed)
-        spread = bands.mean((scale.observed - mean[bands.index]) ** 2)
+        # From one common point near them all, which keeps the subtraction accurate.
+        distance = scale.observed - (origin := mean[bands.size.argmax()])
+        spread = np.maximum(bands.mean(np.square(distance, out=distance)) - (mean - origin) ** 2, 0)
         return cls(bands.size, scale.unit_variance / bands.value, mean, spread)
 
     @property
@@ -67,14 +69,22 @@ class NormalPrior:
 
     def on(self, scale: Scale) -> Shrinkage:
         """μ + τ²/(τ² + vᵢ)·(Xᵢ − μ), as rates."""
-        weight: Floats | float = 0.0
-        if self.tau2:
-            # In place: for a million players, fresh arrays cost more than the arithmetic.
-            weight = scale.counts.trials + scale.unit_variance / self.tau2
-            np.divide(scale.counts.trials, weight, out=weight)
-        shrunk = shrink(scale.observed, self.centre, weight)
-        parameters = {"centre": self.centre, "tau2": self.tau2}
-        return as_rates(scale, shrunk, weight, parameters, self.tau2 == 0, self)
+        worth = scale.unit_variance / self.tau2 if self.tau2 else np.inf
+        weight = in_blocks(lambda trials: trials / (trials + worth), scale.counts.trials)
+        estimate = in_blocks(
+            lambda x, kept: scale.to_rate(shrink(x, self.centre, kept)), scale.observed, weight
+        )
+        return Shrinkage(
+            estimate,
+            weight,
+            {"centre": self.centre, "tau2": self.tau2},
+            floored=self.tau2 == 0,
+            posterior=partial(self._posterior, scale, weight),
+            prior=self,
+        )
+
+    def _posterior(self, scale: Scale, weight: Floats) -> NormalPosterior:
+        return _around(self.scale, scale, shrink(scale.observed, self.centre, weight))
 
 
 @dataclass(frozen=True)
@@ -141,11 +151,11 @@ def as_rates(
     weight: Floats | float,
     parameters: dict[str, float],
     floored: bool = False,
-    prior: NormalPrior | AveragedPrior | None = None,
+    prior: AveragedPrior | None = None,
 ) -> Shrinkage:
-    """Finish any normal-prior estimator: back to rates, with intervals."""
+    """Back to rates, with intervals."""
     return Shrinkage(
-        estimate=scale.to_rate(shrunk),
+        estimate=in_blocks(scale.to_rate, shrunk),
         weight=weight,
         parameters=parameters,
         floored=floored,

@@ -33,7 +33,7 @@ class NormalPosterior:
         if self.scale.name == "rate":
             return self.sd**2
         # Of sin²θ = (1 − cos 2θ)/2, for a normal θ.
-        lost = -np.expm1(-4 * self.sd**2)
+        lost: Floats = -np.expm1(-4 * self.sd**2)
         return lost * (lost + (1 - lost) * 2 * np.sin(2 * self.mean) ** 2) / 8
 
     def quantile(self, probability: float) -> Floats:

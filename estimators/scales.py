@@ -1,11 +1,12 @@
 """The two scales on which a rate is treated as a normal mean of known variance."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
-from estimators.counts import Counts, Floats
+from estimators.counts import Counts, Floats, in_blocks
 
 BROWN_OFFSETS = (1 / 4, 1 / 2)
 
@@ -37,7 +38,9 @@ class Scale:
     def to_rate(self, values: Floats) -> Floats:
         rates = np.clip(values, 0, self.ceiling)
         if self.name == "arcsine":
-            np.square(np.sin(rates, out=rates), out=rates)
+            # sin² by way of tan², which NumPy vectorises for doubles, as it does not the sine.
+            np.square(np.tan(rates, out=rates), out=rates)
+            rates /= 1 + rates
         return rates
 
     def from_rate(self, rate: float) -> float:
@@ -56,7 +59,7 @@ def rate_scale(counts: Counts) -> Scale:
 
 def arcsine_scale(counts: Counts, offsets: tuple[float, float] = BROWN_OFFSETS) -> Scale:
     """Angles, whose variance is 1/(4N) whatever the rate."""
-    angles = arcsine(counts.successes, counts.trials, offsets)
+    angles = in_blocks(partial(arcsine, offsets=offsets), counts.successes, counts.trials)
     return Scale("arcsine", counts, angles, 1 / 4, offsets)
 
 
@@ -64,7 +67,6 @@ def arcsine(
     successes: Floats, trials: Floats, offsets: tuple[float, float] = BROWN_OFFSETS
 ) -> Floats:
     """arcsin √((H + a)/(N + b)) for offsets (a, b)."""
-    ratio = successes + offsets[0]
-    ratio /= trials + offsets[1]
     # The handout's offsets put the ratio above 1 for a player who never misses.
-    return np.arcsin(np.sqrt(np.minimum(ratio, 1, out=ratio), out=ratio), out=ratio)
+    ratio = np.minimum((successes + offsets[0]) / (trials + offsets[1]), 1)
+    return np.arcsin(np.sqrt(ratio))

@@ -115,7 +115,7 @@ def score(fit: Predictions, test_rate: ArrayLike, test_trials: ArrayLike | None 
         found,
         tse=ratio(excess.sum(), raw_excess.sum()),
         tse_r=ratio(sse - noise, raw_sse - noise),
-        twse=ratio(excess @ first_trials, raw_excess @ first_trials),
+        twse=ratio(float(excess @ first_trials), float(raw_excess @ first_trials)),
     )
 
 

@@ -1,7 +1,8 @@
 """A beta prior fitted to the counts by maximum likelihood."""
 
+import math
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -33,12 +34,13 @@ class BetaPrior:
         return {"family": "beta", **self.parameters}
 
     def apply(self, counts: Counts) -> Shrinkage:
-        weight: Floats | float = 0.0
-        estimate = np.full(len(counts), self.mean)
-        if self.dispersion:
+        weight: Floats | float
+        if not self.dispersion:
+            estimate, weight = np.full(len(counts), self.mean), 0.0
+        else:
             # In place: for a million players, fresh arrays cost more than the arithmetic.
             total = counts.trials + 1 / self.dispersion
-            np.add(counts.successes, self.mean / self.dispersion, out=estimate)
+            estimate = counts.successes + self.mean / self.dispersion
             estimate /= total
             weight = np.divide(counts.trials, total, out=total)
         posterior = partial(self._around, counts, estimate)
@@ -59,23 +61,28 @@ class BetaPrior:
 
 
 def beta_binomial(counts: Counts) -> Shrinkage:
-    """(α + H)/(α + β + N), with α and β maximising the beta-binomial likelihood.
+    """(α + H)/(α + β + N), with α and β maximising the beta-binomial likelihood."""
+    return _best_prior(counts).apply(counts)
 
-    The likelihood is a sum over successes, one over failures and one over trials, so three
+
+def _best_prior(counts: Counts) -> BetaPrior:
+    """The likelihood is a sum over successes, one over failures and one over trials, so three
     histograms stand for any number of players.
     """
-    failures = counts.trials - counts.successes
-    if not np.logical_and(counts.successes, failures).any():
+    if not ((counts.successes > 0) & (counts.successes < counts.trials)).any():
         raise CannotFit(
             "no player has both a success and a failure, so no beta prior maximises the likelihood"
         )
-    made, missed, tried = band(counts.successes), band(failures), counts.by_trials
-    raw = tried.mean(counts.successes) / tried.value
+    made, tried = band(counts.successes), counts.by_trials
+    missed = band(counts.trials - counts.successes)
+    pooled = float(made.size @ made.value / (tried.size @ tried.value))
+    latest = pooled
 
     def best_mean(dispersion: float) -> float:
-        # The precision-weighted mean is the answer at dispersion 0, and close to it elsewhere.
-        start = float(np.average(raw, weights=tried.size / (dispersion + 1 / tried.value)))
-        return _solve_mean(made, missed, dispersion, start) if dispersion else start
+        # The search moves in small steps, so each answer is a good start for the next.
+        nonlocal latest
+        latest = _solve_mean(made, missed, dispersion, latest) if dispersion else pooled
+        return latest
 
     def objective(dispersion: float) -> float:
         mean = best_mean(dispersion)
@@ -86,7 +93,7 @@ def beta_binomial(counts: Counts) -> Shrinkage:
         )
 
     dispersion = best_variance(objective, 1e-4 / tried.value[-1], 100.0 * len(counts))
-    return BetaPrior(counts, best_mean(dispersion), dispersion).apply(counts)
+    return BetaPrior(counts, best_mean(dispersion), dispersion)
 
 
 def _log_rising(counts: Bands, share: float, dispersion: float) -> float:
@@ -98,7 +105,7 @@ def _log_rising(counts: Bands, share: float, dispersion: float) -> float:
     else:
         # Stirling's series, because the log gammas of a near-binomial prior cancel badly.
         terms = (a + n - 0.5) * np.log1p(n / a) - n + (1 / (a + n) - 1 / a) / 12
-    return float((counts.size * (terms + n * np.log(share))).sum())
+    return float(counts.size @ (terms + n * math.log(share)))
 
 
 def _solve_mean(made: Bands, missed: Bands, dispersion: float, start: float) -> float:
@@ -111,13 +118,18 @@ def _solve_mean(made: Bands, missed: Bands, dispersion: float, start: float) -> 
             terms = special.digamma(a + n) - special.digamma(a)
         else:
             terms = np.log1p(n / a) + (1 / a - 1 / (a + n)) / 2
-        return float((counts.size * terms).sum())
+        return float(counts.size @ terms)
 
+    @cache
     def imbalance(log_odds: float) -> float:
-        ratio = pull(made, special.expit(log_odds)) / pull(missed, special.expit(-log_odds))
-        return float(np.log(ratio))
+        odds = math.exp(log_odds)
+        return math.log(pull(made, odds / (1 + odds)) / pull(missed, 1 / (1 + odds)))
 
-    # The imbalance falls steadily with the log odds, so the root is on the side that it signs.
-    near = float(special.logit(start))
-    far = 40.0 if imbalance(near) > 0 else -40.0
-    return float(special.expit(brentq(imbalance, near, far, xtol=1e-9)))
+    # The imbalance falls with the log odds, with a slope of at most 1, so stride out to the root.
+    near = math.log(start / (1 - start))
+    stride = 1.5 * imbalance(near)
+    if abs(stride) < 1e-13:
+        return start
+    while imbalance(near + stride) * stride > 0:
+        near, stride = near + stride, 4 * stride
+    return 1 / (1 + math.exp(-brentq(imbalance, near, near + stride, xtol=1e-9)))

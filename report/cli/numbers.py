@@ -155,6 +155,7 @@ def _both(
     league: League, pair: list[int], season: Season, method: str
 ) -> tuple[str | None, Fit, pa.Table]:
     """The season that is estimated, the fit, and the two players' rows."""
+    name: str | None
     if league.settings.next:
         projection = league.project(season, method)
         name, fit = projection.name, projection.fit

@@ -17,7 +17,12 @@ def on_effects(fits: Iterable[Fit]) -> Iterator[str]:
     for fit in fits:
         decimals = rate_decimals([fit.average])
         for name, effect in fit.effects.items():
-            turns = {0, effect.change.argmin(), effect.change.argmax(), len(effect.values) - 1}
+            turns = {
+                0,
+                int(effect.change.argmin()),
+                int(effect.change.argmax()),
+                len(effect.values) - 1,
+            }
             points = (
                 f"{effect.change[at]:+z.{decimals}f} at {_short(effect.values[at])}"
                 for at in sorted(turns)

@@ -55,7 +55,8 @@ def _find_person(typed: str, seasons: Sequence[Season], read: Input) -> int:
 
 def _everyone(seasons: Sequence[Season]) -> tuple[list[int], list[str], list[str], list[str]]:
     """People, their keys, names and teams. A person is listed once for each season."""
-    people, keys, names, teams = [], [], [], []
+    people, keys, names = [], [], []
+    teams: list[str] = []
     for season in seasons:
         people += season.people.tolist()
         keys += season.players.tolist()
