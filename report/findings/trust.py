@@ -89,6 +89,11 @@ class Trust:
         return sorted(ranking.entries(dict.fromkeys(chosen)), key=lambda each: each.rank)
 
     @property
+    def labelled(self) -> list[Entry]:
+        """The same less the runners-up, whose names would be written over the first's."""
+        return [p for at, p in enumerate(self.notable) if not 0 < at < _LEADERS]
+
+    @property
     def steps(self) -> list[Steps]:
         return steps_to(self.ranking, self.notable)
 

@@ -107,7 +107,7 @@ def rate_against_trials(
     figure, axes = single_axes(height=2.7)
     shown = _sample(fit.counts.trials, notable)
     trials, raw = fit.counts.trials[shown], fit.counts.rate[shown]
-    span = np.geomspace(trials.min() * 0.95, trials.max() * 1.05, 80)
+    span = np.geomspace(trials.min() * 0.7, trials.max() * 1.05, 80)
     (line,) = axes.plot(trials, raw, "o", color=BLUE, ms=2.5, label=player)
     if names:
         name_points(line, (names[at] for at in shown), fixed, rate)
