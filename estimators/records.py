@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -35,5 +36,10 @@ class Record:
         """Which of these people played this season: their places there, and their places here."""
         if people is None or self.people is None:
             raise ValueError("seasons can be matched only if each one says who its players are")
-        _, there, here = np.intersect1d(people, self.people, True, return_indices=True)
-        return there, here
+        here = self._order[np.searchsorted(self.people[self._order][:-1], people)]
+        (there,) = np.nonzero(self.people[here] == people)
+        return there, here[there]
+
+    @cached_property
+    def _order(self) -> Indices:
+        return np.argsort(np.asarray(self.people))

@@ -1,7 +1,8 @@
-"""What `auto` returns. Everything in it is data, so it pickles."""
+"""What `auto` returns. It pickles."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from estimators.counts import Floats
@@ -31,7 +32,6 @@ class Estimates:
     """Each estimate is the weighted mean of three rates, held within [0, 1]."""
 
     estimate: Floats
-    variance: Floats
     own: Source
     """This season's record; in a projection, the last season's."""
     earlier: Source
@@ -44,8 +44,15 @@ class Estimates:
     parameters: Mapping[str, float]
     prior: Mapping[str, Any]
     """Numbers and lists of them, for `apply_prior`."""
+    find_variance: Callable[[], Floats]
+    """Deferred, because it costs more than the estimates and many callers want no intervals."""
     effects: tuple[Effect, ...] = ()
     difficulty: Difficulty | None = None
+
+    @cached_property
+    def variance(self) -> Floats:
+        """Each estimate's mean squared error."""
+        return self.find_variance()
 
     def posterior(self) -> BetaPosterior:
         return matching_beta(self.estimate, self.variance)

@@ -1,4 +1,10 @@
-"""Estimates and projections from a season and those before it."""
+"""Estimates and projections from a season and those before it.
+
+A player's true rate lies some distance from that of his peers, the players with similar trials and
+covariates. That distance carries over from season to season, and fades. His estimate is therefore
+a weighted mean of this season's rate, his earlier ones and his peers'. With one season, the middle
+term is absent and nothing else changes.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,83 +13,50 @@ from typing import Any
 import numpy as np
 
 from estimators.counts import Counts, Floats
-from estimators.methods.auto.difficulty import fit_difficulty
-from estimators.methods.auto.estimates import Effect, Estimates, Source
-from estimators.methods.auto.hierarchy import fit_hierarchy
+from estimators.methods.auto.estimates import Estimates
+from estimators.methods.auto.prior import Players, Prior, update
+from estimators.methods.auto.projection import carry_forward
+from estimators.methods.auto.rows import training_rows
+from estimators.methods.auto.trend import Fitted, fit_model
+from estimators.methods.auto.window import WINDOW, Window, open_window
+from estimators.posteriors import BetaPosterior, matching_beta
 from estimators.records import Record
 
-WINDOW = 8
-"""No season further back than this many is looked at."""
-FADE = 0.7
+__all__ = ["WINDOW", "apply_prior", "estimate_season", "posterior_around", "project"]
 
 
 def estimate_season(season: Record, earlier: Sequence[Record] = ()) -> Estimates:
     """Each player's true rate this season. `earlier` is in time order."""
-    seasons, difficulty = [*earlier[-WINDOW:], season], None
-    records = [(s.counts.rate, s.counts.trials) for s in seasons]
-    if season.attempts is not None:
-        difficulty, records = fit_difficulty([s.attempts for s in seasons if s.attempts])
-    counts = season.counts
-    fitted = fit_hierarchy(counts)
-    order = np.argsort(counts.trials)
-    strength = counts.trials * (1 / fitted.weight - 1)
-    prior = {
-        "trials": counts.trials[order].tolist(),
-        "centre": fitted.centre[order].tolist(),
-        "strength": strength[order].tolist(),
-    }
-    surplus, worth = np.zeros((2, len(counts)))
-    for back, (past, (rate, trials)) in enumerate(
-        zip(seasons[-2::-1], records[-2::-1], strict=True), 1
-    ):
-        who, rows = past.find(season.people)
-        worth[who] += FADE**back * trials[rows]
-        surplus[who] += FADE**back * (trials * (rate - past.counts.pooled_rate))[rows]
-    past_rate = np.where(
-        worth, counts.pooled_rate + surplus / np.maximum(worth, 1e-9), fitted.centre
-    )
-    result = _blend(records[-1], (past_rate, worth), (fitted.centre, strength), prior)
-    effects = []
-    for column, x in enumerate(() if counts.covariates is None else counts.covariates.T):
-        values = np.linspace(x.min(), x.max(), 21)
-        slope = np.cov(x, result.estimate)[0, 1] / (x.var(ddof=1) or 1)
-        effects.append(Effect(column, values, slope * (values - x.mean())))
-    return replace(
-        result,
-        parameters={**result.parameters, "trend_probability": fitted.trend_probability},
-        effects=tuple(effects),
-        difficulty=difficulty,
-    )
+    window = open_window([*earlier[-WINDOW:], season])
+    return _estimates(window, fit_model(training_rows(window)))
 
 
 def project(seasons: Sequence[Record]) -> Estimates:
     """Next season's rate for each player of the last of these, which are in time order."""
-    return estimate_season(seasons[-1], seasons[:-1])
+    window = open_window(seasons)
+    rows = training_rows(window)
+    fitted = fit_model(rows)
+    return carry_forward(window, rows, fitted, _estimates(window, fitted))
 
 
 def apply_prior(prior: Mapping[str, Any], counts: Counts) -> Estimates:
     """Estimates for new players, who have no earlier seasons, under a fitted prior."""
-    centre, strength = (
-        np.interp(counts.trials, prior["trials"], prior[name]) for name in ("centre", "strength")
-    )
-    return _blend((counts.rate, counts.trials), (centre, 0 * centre), (centre, strength), prior)
+    return update(Prior.from_data(prior), Players(counts, counts.rate, counts.trials), {})
 
 
-def _blend(
-    own: tuple[Floats, Floats],
-    earlier: tuple[Floats, Floats],
-    peers: tuple[Floats, Floats],
-    prior: Mapping[str, Any],
-) -> Estimates:
-    total = own[1] + earlier[1] + peers[1]
-    sources = [Source(rate, worth / total) for rate, worth in (own, earlier, peers)]
-    estimate = np.clip(sum(s.rate * s.weight for s in sources), 1e-9, 1 - 1e-9)
-    return Estimates(
-        estimate,
-        estimate * (1 - estimate) / (total + 1),
-        *sources,
-        level=float(np.average(own[0], weights=own[1])),
-        half_signal=float(np.median(peers[1])),
-        parameters={"centre": float(peers[0].mean())},
-        prior=prior,
-    )
+def posterior_around(counts: Counts, estimate: Floats) -> BetaPosterior:
+    """Centre on another estimate, and spread by its mean squared error under one prior for all."""
+    window = open_window([Record(Counts(counts.successes, counts.trials))])
+    flat = _estimates(window, fit_model(training_rows(window), allow_trend=False))
+    return matching_beta(estimate, flat.variance + (flat.estimate - estimate) ** 2)
+
+
+def _estimates(window: Window, fitted: Fitted) -> Estimates:
+    season, prior = window.seasons[-1], Prior.of(window, fitted)
+    players = Players(season.counts, window.rates[-1], window.trials[-1])
+    parameters = {"trend_probability": fitted.trend_probability, "trend_used": fitted.trend_used}
+    if season.people is not None and len(window.seasons) > 1:
+        this = np.full(len(season.people), len(window.seasons) - 1)
+        players = replace(players, past=window.past(season.people, this))
+        parameters |= {"carry_over": prior.carry_over, "fade": prior.fade}
+    return replace(update(prior, players, parameters), difficulty=window.difficulty)
