@@ -9,6 +9,9 @@ from report.findings.ranking import TOP_ROWS, Entry, Ranking
 from report.findings.scoring import Duel, Scoring
 from report.fitting import NO_HISTORY
 
+# A gap in squared error under this share is a draw.
+_NEGLIGIBLE = 0.001
+
 
 @dataclass(frozen=True)
 class Check:
@@ -35,11 +38,16 @@ def check_estimates(first_half: Ranking, scoring: Scoring) -> Check:
     ahead = raw if first_half.better == "lower" else -raw
     # Among equal rates, the longer record is the more telling.
     order = scored[np.lexsort((-first_half.season.trials[scored], ahead[scored]))]
-    size = min(TOP_ROWS, len(scored) // 4) if np.ptp(raw) else 0
+    size = min(TOP_ROWS, len(scored) // 4) if not first_half.same_raw else 0
     predicted = scoring.predictions["auto"]
     front = first_half.entries(order[:size] if size > 1 else [])
     return Check(
-        scoring.duel("auto", "mle"),
-        scoring.duel("auto", NO_HISTORY) if NO_HISTORY in scoring.fits else None,
+        _duel(scoring, "mle"),
+        _duel(scoring, NO_HISTORY) if NO_HISTORY in scoring.fits else None,
         [replace(player, estimate=float(predicted[player.at])) for player in front],
     )
+
+
+def _duel(scoring: Scoring, rival: str) -> Duel:
+    duel = scoring.duel("auto", rival)
+    return replace(duel, winner=None, loser=None) if duel.saving < _NEGLIGIBLE else duel

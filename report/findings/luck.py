@@ -23,7 +23,7 @@ class Luck:
 def find_luck(ranking: Ranking) -> Luck:
     counts, rate = ranking.fit.counts, rate_on_own_attempts(ranking.fit)
     chance = chance_of_gap(counts, rate)
-    beyond_noise = (chance < LEVEL) & (np.ptp(counts.rate) > 0)
+    beyond_noise = (chance < LEVEL) & (not ranking.same_raw)
     surprise = -np.log(np.maximum(chance, 1e-300)) * np.sign(counts.rate - rate)
     above, below = extremes(surprise, beyond_noise, ROWS)
     return Luck(ranking.entries(above), ranking.entries(below), int(beyond_noise.sum()))

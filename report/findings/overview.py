@@ -38,6 +38,10 @@ class SeasonSummary:
         return cls(*who, *sizes, scoring.scores, scoring.leaders, scoring.duel("mle", "mean"))
 
     @property
+    def sharing_first(self) -> int:
+        return self.ranking.count if self.ranking.all_equal else self.ranking.sharing_lead
+
+    @property
     def first(self) -> Entry:
         return self.ranking.entries(self.ranking.order[:1])[0]
 
@@ -147,7 +151,7 @@ class Overview:
 
 
 def _career_terms(ranking: Ranking) -> list[Floats]:
-    season, alone = ranking.season, ranking.sharing_lead == 1
+    season, alone = ranking.season, ranking.sharing_lead == 1 and not ranking.all_equal
     surplus = (ranking.fit.estimate - ranking.average) * season.trials
     firsts = ((ranking.ranks == 1) & alone).astype(float)
     return [np.ones(ranking.count), firsts, season.successes, season.trials, surplus]

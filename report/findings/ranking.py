@@ -93,6 +93,8 @@ class Ranking:
 
     @cached_property
     def sides(self) -> Indices:
+        if self.all_equal or self.average in (0, 1):
+            return np.zeros(self.count, np.intp)
         above = self.fit.above_average
         return (above >= VERY_LIKELY).astype(np.intp) - (1 - above >= VERY_LIKELY)
 
@@ -126,7 +128,14 @@ class Ranking:
 
     @property
     def all_equal(self) -> bool:
-        return self.sharing_lead == self.count
+        """Whether nothing sets the players apart, except perhaps the lengths of equal records."""
+        moved = self.fit.moved
+        more_is_known = self.has_difficulty or (moved is not None and moved.earlier.any())
+        return self.sharing_lead == self.count or (self.same_raw and not more_is_known)
+
+    @property
+    def same_raw(self) -> bool:
+        return not np.ptp(self.fit.counts.rate)
 
     @property
     def rivals(self) -> int:

@@ -17,7 +17,7 @@ class Standings(Ranking):
     @cached_property
     def _furthest(self) -> list[list[Entry]]:
         gap = luck(self.fit)
-        apart = (np.abs(gap) > _SMALLEST_GAP) & (np.ptp(self.fit.counts.rate) > 0)
+        apart = (np.abs(gap) > _SMALLEST_GAP) & (not self.same_raw)
         return [self.entries(side) for side in extremes(gap, apart, _FURTHEST)]
 
     @property

@@ -52,10 +52,6 @@ class Trust:
         return float(estimate.min()), float(estimate.max())
 
     @property
-    def same_raw(self) -> bool:
-        return not np.ptp(self.ranking.fit.counts.rate)
-
-    @property
     def same_trials(self) -> bool:
         return not np.ptp(self.ranking.season.trials)
 

@@ -12,7 +12,7 @@ from report.findings.overview import SeasonSummary
 def season_table(seasons: Sequence[SeasonSummary]) -> pa.Table:
     """A row per season: the league's rate, and who ranks first, if one player alone does."""
     first = [each.first for each in seasons]
-    alone = [each.ranking.sharing_lead == 1 for each in seasons]
+    alone = [each.sharing_first == 1 for each in seasons]
     return pa.table(
         {
             "season": text_array([each.name or "" for each in seasons]),

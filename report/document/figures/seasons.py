@@ -50,9 +50,7 @@ def league_over_time(
     rate_axis(axes, "y", rate)
     # Those furthest from the league's rate get the room first.
     order = np.argsort(-np.abs(ahead - average))[: _LABELLED_SEASONS if size == 4 else 5]
-    alone = [
-        (leaders[i].name, at[i], ahead[i]) for i in order if seasons[i].ranking.sharing_lead == 1
-    ]
+    alone = [(leaders[i].name, at[i], ahead[i]) for i in order if seasons[i].sharing_first == 1]
     label_points(axes, alone, np.tile(at, 2), np.append(ahead, average))
     legend_beside(axes)
     return figure
