@@ -27,8 +27,8 @@ def moved_away(fit: Fit) -> int:
     """How many estimates are further from the mean rate than the raw rates were.
 
     >>> from estimators import fit
-    >>> moved_away(fit([1, 44, 220], [2, 100, 400], "em1"))
-    2
+    >>> moved_away(fit([2, 2, 8, 8], [4, 4, 16, 16], "em1"))  # Four rates of 1/2.
+    4
     """
     raw = fit.counts.rate
     centre = raw.mean()

@@ -79,6 +79,8 @@ def chance(probability: float) -> Markup:
 def p_value(p: float) -> Markup:
     if p < 0.001:
         return Markup("*p*\u00a0&lt;\u00a00.001")
+    if p > 0.99:
+        return Markup("*p*\u00a0&gt;\u00a00.99")
     decimals = 3 if p < 0.1 else 2
     # Rounding must not carry a p-value onto the threshold that its verdict depends on.
     while round(p, decimals) == 0.05 != p and decimals < 8:

@@ -91,21 +91,25 @@ def combined(scoring: Scoring, x: str, y: str, rate: Format | None = None) -> Fi
     """Every estimator's points and trend, over a bar for each that shows how far it spreads."""
     points, across, (low, high) = _sorted_points(scoring)
     longest = max(len(each.label) for each in points.values())
-    plot_height, bar_height = 3.3, min(0.15, 3 / len(points))
-    height = 0.6 + plot_height + bar_height * (len(points) + 0.5)
-    figure, axes = single_axes(height, left=0.6, right=0.55 + _CHARACTER * longest)
+    columns = min(int(WIDTH / (0.6 + _CHARACTER * longest)), 4)
+    legend_height = 0.1 + 0.2 * math.ceil((len(points) + 1) / columns)
+    plot_height, bar_height = 4.0, min(0.16, 2 / len(points))
+    height = 0.5 + bar_height * (len(points) + 0.9) + plot_height + legend_height
+    figure = Figure((WIDTH, height))
+    box = 0.65 / WIDTH, 0.5 / height, 1 - 0.75 / WIDTH, 1 - (0.5 + legend_height) / height
+    axes = figure.add_axes(box)
     step = (high - low) * bar_height / plot_height
     for row, (method, each) in enumerate(points.items(), 1):
-        colour = each.mark["color"]
-        each.plot(axes, rate, markersize=3.2, markeredgewidth=0.55, alpha=0.6)
-        _trend(axes, scoring, method, each, color=colour, linewidth=2)
+        each.plot(axes, rate, markersize=3.8, markeredgewidth=0.6, alpha=0.75)
+        # Like its outlined marks, a wide line shows around the twin that is drawn over it.
+        width = 3.2 if "markerfacecolor" in each.mark else 1.3
+        _trend(axes, scoring, method, each, color=each.mark["color"], linewidth=width)
         tenths = np.quantile(each.estimate, np.linspace(0, 1, 11))
-        level = low - row * step
-        axes.plot(tenths, np.full(11, level), color=colour, marker="|", ms=6, mew=1, linewidth=1)
+        axes.plot(tenths, np.full(11, low - row * step), markersize=5, **each.mark)
     _frame(axes, across, (low, high), ticks=6)
     axes.axhline(low, color=GREY, linewidth=0.5)
     axes.set(xlabel=x, ylabel=y, ylim=(low - (len(points) + 0.9) * step, high))
-    legend_beside(axes, markerscale=1.9, labelspacing=0.8, handletextpad=0.4)
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=columns, markerscale=1.7)
     return figure
 
 
