@@ -62,6 +62,8 @@ SEASONS = {
     "talent-vanishes": _talent_vanishes(),
     "no-talent": _lucky_streaks_hold(),
     "identical": season([40] * 6, 100, [0.35, 0.38, 0.41, 0.44, 0.47, 0.39]),
+    "all-alike": season([50] * 4, 100, [0.4, 0.5, 0.6, 0.45]),
+    "noise-equals-talent": season([40, 50, 50, 50, 60], 100, [0.42, 0.5, 0.47, 0.55, 0.58]),
     "nobody-succeeds": season([0] * 4, 10, [0, 0.1, 0, 0]),
     "everybody-succeeds": season([10, 11, 12, 13], [10, 11, 12, 13], [1, 1, 0.9, 1]),
     "long-records": _long_records(),

@@ -6,6 +6,7 @@ docs/templates.md lists both. Users' stored templates rely on them, so add, but 
 import math
 from collections.abc import Mapping
 from functools import cache, partial
+from statistics import median_high
 from typing import Any
 
 from markupsafe import Markup
@@ -49,7 +50,7 @@ def _losses(analysis: Analysis) -> list[float]:
 def _context(analysis: Analysis, kind: str, rate: RateFormat, loss: LossFormat) -> dict[str, Any]:
     season = analysis.season
     LABELS.update({method: fit.label for method, fit in analysis.fits.items()})
-    largest_mse = max(_losses(analysis), default=0) / max(season.scored, 1)
+    middle_mse = median_high(_losses(analysis) or [0]) / max(season.scored, 1)
     context = {
         "kind": kind,
         "season": season,
@@ -68,7 +69,7 @@ def _context(analysis: Analysis, kind: str, rate: RateFormat, loss: LossFormat) 
         "rate": rate,
         "rate_format": rate,
         "loss": loss,
-        "mse": LossFormat(markup.decimals_for(largest_mse, 3)),
+        "mse": LossFormat(markup.decimals_for(middle_mse, 3)),
         "ratio": LossFormat(3, digits=2),
         "variance": partial(markup.significant, digits=3),
     }

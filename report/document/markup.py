@@ -5,6 +5,7 @@ import re
 import string
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from statistics import median_high
 
 from markupsafe import Markup
 
@@ -100,9 +101,9 @@ class LossFormat:
 
     @classmethod
     def separating(cls, losses: Sequence[float]) -> "LossFormat":
-        """Four digits of the largest, or as many as it takes for unequal losses to look unequal."""
-        fewest = decimals_for(max(losses, default=0), 4)
+        """Four digits of the middle loss, or as many as it takes for unequal ones to look so."""
         nonzero = [loss for loss in losses if loss > _NOTHING]
+        fewest = decimals_for(median_high(nonzero or [0]), 4)
         # Losses that agree to nine digits differ by nothing that a reader could care about.
         distinct = len({f"{loss:.8e}" for loss in nonzero})
         formats = [cls(fewest + more, digits) for more in range(8) for digits in range(3, 10)]
