@@ -55,7 +55,7 @@ def _untidy():
 SEASONS = {
     "mean-wins": drawn(200, 0.008, seed=1),
     "mle-wins": drawn(100, 0.1, seed=2),
-    "close-call": drawn(150, 0.018, seed=3),
+    "close-call": drawn(80, 0.017, seed=57),
     # Each held-out rate lies midway between the player's own rate and the mean.
     "draw": season([20, 40, 60, 80], 100, [0.35, 0.45, 0.55, 0.65]),
     "upset-by-chance": season([20, 40, 60, 80], 100, [0.5, 0.3, 0.7, 0.55]),

@@ -11,7 +11,6 @@ from typing import Any
 
 from markupsafe import Markup
 
-from estimators import METHODS
 from report.document import markup
 from report.document.library_code import lab_code
 from report.document.markup import LossFormat, RateFormat
@@ -20,8 +19,6 @@ from report.findings.coursework import Coursework, answer_lab
 from report.findings.scoring import Scoring
 from report.fitting import League
 from report.reading.plain_csv import plain_files
-
-LABELS = {name: method.label for name, method in METHODS.items()}
 
 
 def analysis_context(analysis: Analysis, kind: str, rate: RateFormat) -> dict[str, Any]:
@@ -49,7 +46,6 @@ def _losses(analysis: Analysis) -> list[float]:
 
 def _context(analysis: Analysis, kind: str, rate: RateFormat, loss: LossFormat) -> dict[str, Any]:
     season = analysis.season
-    LABELS.update({method: fit.label for method, fit in analysis.fits.items()})
     middle_mse = median_high(_losses(analysis) or [0]) / max(season.scored, 1)
     context = {
         "kind": kind,

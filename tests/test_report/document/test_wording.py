@@ -1,13 +1,20 @@
 """What the coursework report says about constructed seasons."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from lab_seasons import SEASONS
-from wording import check, filled, matches_snapshot, says, season
+from wording import check, filled, league_of, matches_snapshot, says, season
+
+from report import kinds
+from report.document.fill import Writer
+from report.document.parts import Part
+from report.fitting import League
+from report.paths import TEMPLATES
 
 APPENDICES = "references,derivations,stein,code,provenance"
 OWN_ESTIMATORS = """
@@ -49,6 +56,62 @@ def test_snapshot_with_added_estimators():
     Path("mine.py").write_text(OWN_ESTIMATORS)
     also = ["james-stein", "mine.py:laplace", "mine.py:_raw_", "mine.py:contrary"]
     matches_snapshot("coursework/also", answers(SEASONS["close-call"], also=also))
+
+
+@pytest.mark.parametrize(
+    ("alone", "adjusted", "gap", "cell"),
+    [
+        (0.002, 0.02, "is more than chance explains (adjusted p = 0.020)", "worse, p = 0.020"),
+        (0.005, 0.049, "is borderline (adjusted p = 0.049)", "borderline, p = 0.049"),
+        (0.03, 0.2, "is suggestive but not firm (unadjusted p = 0.030, adjusted p = 0.20)", "tie"),
+        (0.3, 0.8, "chance could explain (unadjusted p = 0.30)", "tie, p = 0.80"),
+    ],
+)
+def test_wording_follows_the_evidence(monkeypatch, alone, adjusted, gap, cell):
+    compare = League.compare
+
+    def with_these_p_values(*arguments):
+        given = {"p_value": alone, "p_adjusted": adjusted, "too_few": False}
+        return {pair: replace(test, **given) for pair, test in compare(*arguments).items()}
+
+    monkeypatch.setattr(League, "compare", with_these_p_values)
+    text = says(SEASONS["upset-by-chance"])
+    check(text, [f"beats the MLE by 52%, a gap that {gap}.", f"| 1.000 | {cell}"])
+    assert (
+        ("statistical tie" in text) == ("Chance could explain the gap" in text) == ("tie" in cell)
+    )
+    assert ("true rates changed" in text) == ("worse" in cell)
+
+
+def test_tables_figures_and_formulas_give_away_no_answer():
+    """They are all that `init --blank` keeps, so their words must not depend on who wins."""
+
+    def words(name):
+        league = league_of(SEASONS[name], kind="coursework")
+        context = kinds.first_reports(league)[0].contents().context
+        source = Writer(league).fill(
+            "coursework", {**context, "stem": "r", "versions": dict}, "pdf"
+        )
+        kept = [p for p in source.pieces if isinstance(p, Part) and not p.is_answer]
+        lines = "".join(part.text for part in kept).splitlines()
+        return [re.sub(r"`\w{64}`|[\d.,]+", "", line) for line in lines if line[:1] != "|"]
+
+    assert words("mean-wins") == words("mle-wins") == words("talent-vanishes")
+
+
+def test_every_reference_is_cited_and_every_citation_has_one():
+    listed = re.findall(r"(?m)^@\w+\{(\w+),", (TEMPLATES / "references.bib").read_text("utf-8"))
+    cited = re.findall(r"@([a-z]+\d{4})\b", filled(SEASONS["draw"], kind="coursework"))
+    assert set(cited) == set(listed)
+
+
+def test_a_label_is_the_users_own_text():
+    Path("mine.py").write_text(OWN_ESTIMATORS)
+    league = league_of(SEASONS["draw"], kind="coursework", also="mine.py:_raw_")
+    context = kinds.first_reports(league)[0].contents().context
+    text = Writer(league).fill("coursework", {**context, "stem": "r", "versions": dict}, "pdf").text
+    assert "&#95;raw&#95;" in text and "_raw_" not in text
+    assert context["values"]["loss._raw_"] == context["values"]["loss.mle"]
 
 
 def test_the_putts(putts):

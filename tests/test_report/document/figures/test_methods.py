@@ -1,0 +1,77 @@
+"""The figures plot the numbers that their captions name."""
+
+import numpy as np
+import pytest
+from lab_seasons import SEASONS
+from wording import analysed
+
+from estimators import LAB, METHODS
+from report.document.figures import methods
+
+WORDS = {"tie": "Tie", "worse": "Worse", "borderline": "Close", "too_few": "Few"}
+
+
+def scoring_of(name, **flags):
+    return analysed(SEASONS[name], **flags)[1].scoring
+
+
+def labelled(axes):
+    return {line.get_label(): line for line in axes.lines if line.get_label()[0] != "_"}
+
+
+def test_the_combined_plot_has_each_estimators_sorted_points_and_the_diagonal():
+    scoring = scoring_of("untidy", also="sure")
+    (axes,) = methods.combined(scoring, "x", "y").axes
+    lines = labelled(axes)
+    assert list(lines) == [*(METHODS[method].label for method in (*LAB, "sure")), "y = x"]
+    assert np.array_equal(*lines["y = x"].get_data())
+    # P4 is not scored. The others' first-half rates are 1, 20/25, 22/26 and 18/24.
+    expected = [[0.75, 0.75], [0.8, 0.8], [22 / 26, 0.85], [1, 0.8]]
+    assert lines["MLE"].get_xydata() == pytest.approx(np.array(expected))
+    assert len({(line.get_color(), line.get_marker()) for line in lines.values()}) == 8
+
+
+def test_a_trend_and_a_bar_span_the_estimates():
+    (axes,) = methods.combined(scoring_of("draw"), "x", "y").axes
+    _, trend, bar = axes.lines[:3]
+    assert trend.get_xydata() == pytest.approx(np.array([[0.2, 0.35], [0.8, 0.65]]))
+    assert bar.get_xdata()[[0, 5, 10]] == pytest.approx([0.2, 0.5, 0.8])
+    assert axes.get_ylim()[0] < bar.get_ydata()[0] < 0.2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("also", [[], ["sure"], ["sure", "npeb", "eb-ml", "james-stein"]])
+def test_small_multiples_give_any_list_a_panel_each_on_the_same_axes(also):
+    scoring = scoring_of("close-call", also=also)
+    figure = methods.small_multiples(scoring, "x", "y")
+    assert [axes.get_title() for axes in figure.axes] == [f.label for f in scoring.fits.values()]
+    assert len({(axes.get_xlim(), axes.get_ylim()) for axes in figure.axes}) == 1
+    boxes = [axes.get_position() for axes in figure.axes]
+    assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+    assert all(box.min.min() > 0 and box.max.max() < 1 for box in boxes)
+
+
+@pytest.mark.parametrize(
+    ("name", "method", "verdict", "without_finer_words"),
+    [
+        ("mle-wins", "mean", "Worse", "Worse"),
+        ("mle-wins", "eb2", "Tie", "Tie"),
+        ("mle-wins", "mle", "Close", "Tie"),
+        ("long-records", "mean", "Few", "Tie"),
+    ],
+)
+def test_a_difference_is_marked_with_its_verdict(name, method, verdict, without_finer_words):
+    scoring = scoring_of(name)
+    gap = scoring.scores[method].sse - scoring.scores[scoring.best].sse
+    for words, label in (WORDS, verdict), ({"tie": "Tie", "worse": "Worse"}, without_finer_words):
+        (axes,) = methods.differences(scoring, "x", **words).axes
+        row = [tick.get_text() for tick in axes.get_yticklabels()].index(METHODS[method].label)
+        plotted = {y: x for x, y in labelled(axes)[label].get_xydata()}
+        assert plotted[row] == pytest.approx(gap)
+
+
+def test_the_risk_rises_from_two_towards_the_dimension():
+    lines = labelled(methods.risk_curve(10, "x", "y", "MLE", "JS").axes[0])
+    risks = lines["JS"].get_ydata()
+    assert risks[0] == pytest.approx(2) and all(np.diff(risks) > 0)
+    assert 9 < risks[-1] < lines["MLE"].get_ydata()[0] == 10
