@@ -52,7 +52,7 @@ def name_points(
 
 
 def as_svg(figure: Figure, families: Sequence[str]) -> str:
-    """The figure must have 72 dots to an inch. This uses it up: save it in any other format first."""
+    """The figure must have 72 dots to an inch. This uses it up, so save any PNG first."""
     for text in figure.texts:
         for axis, label in (("x", figure.get_supxlabel()), ("y", figure.get_supylabel())):
             if text.get_text() == label:

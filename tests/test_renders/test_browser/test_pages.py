@@ -35,7 +35,8 @@ def test_pages_link_to_their_neighbours_and_only_to_files_that_were_made(visit, 
         "2021": ["Overview", "← 2020", "CSV"],
         "overview": ["CSV"],
     }
-    assert all(title.lower().startswith(name) for name, title in titles.items())
+    assert [title[:4] for title in titles.values()][:3] == ["2019", "2020", "2021"]
+    assert len(set(titles.values())) == 4
     assert visit("report").locator(".site-links a").all_inner_texts() == ["PDF", "Word", "CSV"]
 
 

@@ -1,5 +1,7 @@
 """The table of every player."""
 
+import re
+
 import pytest
 from support import pdf_pages
 
@@ -85,7 +87,7 @@ def test_print_has_every_heading_on_every_page_and_states_the_filter(visit, tmp_
     page.get_by_label("Find by name").fill("player")
     page.pdf(path=tmp_path / "page.pdf", format="A4")
     pages = pdf_pages(tmp_path / "page.pdf")
-    with_rows = [text for text in pages if text.count("Player P") > 15 and "Birch" in text]
+    with_rows = [text for text in pages if re.search(r"x Birch \d+ [\d,]+ ", text)]
     headings = "Rank Player Team Successes Trials Raw rate Estimate Lower Upper Second half"
     assert len(with_rows) > 1 and all(headings in text for text in with_rows)
     whole = " ".join(pages)
