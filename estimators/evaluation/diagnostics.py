@@ -87,15 +87,3 @@ def trials_trend(counts: Counts) -> TrialsTrend:
 def _mid_ranks(values: Floats) -> Floats:
     _, index, repeats = np.unique(values, return_inverse=True, return_counts=True)
     return (np.cumsum(repeats) - (repeats - 1) / 2)[index]
-
-
-def noise_band(rate: float, trials: Floats) -> tuple[Floats, Floats]:
-    """Where about 95% of raw rates would fall if every true rate were `rate`."""
-    reach = special.ndtri(0.975) * np.sqrt(rate * (1 - rate) / trials)
-    return np.maximum(rate - reach, 0), np.minimum(rate + reach, 1)
-
-
-def outside_noise_band(counts: Counts) -> int:
-    """How many raw rates lie outside the band around the mean rate."""
-    low, high = noise_band(float(counts.rate.mean()), counts.trials)
-    return int(np.count_nonzero((counts.rate < low) | (counts.rate > high)))

@@ -16,6 +16,8 @@ from pydantic_core import to_json
 if TYPE_CHECKING:
     import pandas as pd
 
+_BATCH_ROWS = 16_384
+
 
 def write_csv(table: pa.Table, stream: BinaryIO) -> None:
     """Full precision. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
@@ -28,8 +30,9 @@ def write_csv(table: pa.Table, stream: BinaryIO) -> None:
     # Arrow would quote every header.
     csv.writer(header := io.StringIO(), lineterminator="\n").writerow(table.column_names)
     stream.write(header.getvalue().encode())
-    options = pyarrow.csv.WriteOptions(include_header=False, batch_size=16_384)
-    pyarrow.csv.write_csv(pa.table(columns, table.column_names), stream, options)
+    options = pyarrow.csv.WriteOptions(include_header=False, batch_size=_BATCH_ROWS)
+    for batch in _batches(pa.table(columns, table.column_names)):
+        pyarrow.csv.write_csv(batch, stream, options)
 
 
 def save_csv(table: pa.Table, path: Path) -> None:
@@ -42,8 +45,7 @@ def save_csv(table: pa.Table, path: Path) -> None:
 def write_json(table: pa.Table, stream: BinaryIO) -> None:
     """One array of objects, written in batches so that memory stays flat."""
     stream.write(b"[")
-    batches = (batch for batch in table.to_batches(16_384) if len(batch))
-    for position, batch in enumerate(batches):
+    for position, batch in enumerate(_batches(table)):
         # JSON has no infinity, which is the log loss of a certainty that fails.
         rows = to_json(batch.to_pylist(), inf_nan_mode="null")
         stream.write((b"," if position else b"") + rows[1:-1])
@@ -53,3 +55,8 @@ def write_json(table: pa.Table, stream: BinaryIO) -> None:
 def as_frame(table: pa.Table) -> pd.DataFrame:
     frame: pd.DataFrame = table.to_pandas()
     return frame
+
+
+def _batches(table: pa.Table) -> list[pa.RecordBatch]:
+    # Given an empty batch, Arrow's CSV writer writes out whatever its buffer happens to hold.
+    return [batch for batch in table.to_batches(_BATCH_ROWS) if len(batch)]
