@@ -2,7 +2,8 @@
 
 import io
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -63,6 +64,17 @@ def marks_for(methods: Iterable[str]) -> dict[str, dict[str, Any]]:
     return {method: MARKS.get(method) or next(others) for method in methods}
 
 
+@contextmanager
+def style(families: Sequence[str]) -> Iterator[None]:
+    """The report's look, for figures that are made and saved within it."""
+    # A user's matplotlibrc must not change the report.
+    settings: dict[Any, Any] = _DEFAULTS | _STYLE | {"font.family": list(families)}
+    with matplotlib.rc_context(settings), warnings.catch_warnings():
+        # Characters without a font are reported once, for the whole report.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
 def save(
     draw: Callable[[], Figure],
     paths: Sequence[Path],
@@ -70,11 +82,7 @@ def save(
     typeface: str = "Libertinus Serif",
 ) -> None:
     """Draw once for all the paths. An SVG asks for the PDF's typeface, and then the families."""
-    # A user's matplotlibrc must not change the report.
-    style: dict[Any, Any] = _DEFAULTS | _STYLE | {"font.family": list(families)}
-    with matplotlib.rc_context(style), warnings.catch_warnings():
-        # Characters without a font are reported once, for the whole report.
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with style(families):
         figure = draw()
         for path in paths:
             if path.suffix == ".png":
