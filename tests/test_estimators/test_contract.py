@@ -59,7 +59,7 @@ def test_one_result_shape(method):
     assert fit.glance()[["method", "players"]].to_numpy().tolist() == [[method, 30]]
     assert f"{np.median(fit.estimate):.4f}" in fit.summary()
     assert fit.tidy().lower.isna().all() == (
-        method in ("mle", "mean", "em1", "em2", "npeb", "group-linear")
+        method in ("mle", "mean", "em1", "em2", "npeb", "group-linear", "marcel")
     )
 
 

@@ -1,0 +1,28 @@
+import numpy as np
+import pytest
+
+import estimators
+from estimators.evaluation.losses import attempt_losses
+
+
+def test_players_without_a_second_half_are_not_scored():
+    score = estimators.score(estimators.fit([1, 2, 3], [4] * 3, "mle"), [0.5, np.nan, 0.5])
+    assert (score.players, score.sse, score.mse) == (2, 0.125, 0.0625)
+
+
+def test_a_plain_vector_has_losses_but_no_ratios():
+    score = estimators.score([0.5, 0.25], [1, 0.25], test_trials=[1, 4])
+    assert (score.sse, score.weighted_mse) == (0.25, 0.05)
+    assert np.isnan([score.relative_to_mle, score.tse, score.tse_r, score.twse]).all()
+
+
+@pytest.mark.parametrize("bad", [np.nan, 40, -0.1])
+def test_a_prediction_must_be_a_rate(bad):
+    with pytest.raises(ValueError, match=r"predictions\[1\] = .* is not in \[0, 1\]"):
+        estimators.score([0.5, bad], [0.5, 0.5])
+
+
+def test_losses_per_attempt():
+    found = attempt_losses(np.array([0.8, 0.4]), np.array([1.0, 0.0]))
+    assert found == pytest.approx((-np.log(0.8 * 0.6) / 2, (0.04 + 0.16) / 2))
+    assert attempt_losses(np.array([1.0, 1.0]), np.array([1.0, 0.0])) == (np.inf, 0.5)

@@ -1,0 +1,99 @@
+"""Seasons and single attempts from a frame with several rows per player."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import special
+
+import estimators
+
+BATTING = pd.DataFrame(
+    [
+        ("old", 2019, 50, 100),
+        ("a", 2019, 30, 100),
+        ("b", 2021, 10, 60),
+        ("a", 2020, 25, 100),
+        ("a", 2021, 20, 100),
+        ("b", 2021, 20, 40),
+        ("bench", 2021, 0, 0),
+        ("b", 2019, 10, 100),
+    ],
+    columns=["who", "year", "H", "N"],
+)
+BY_SEASON = {"data": BATTING, "player": "who", "season": "year"}
+
+
+@pytest.fixture(scope="module")
+def kicks():
+    """Equal kickers, of whom the first takes only long kicks."""
+    rng = np.random.default_rng(0)
+    who = rng.integers(0, 10, 4000)
+    distance = np.where(who == 0, rng.integers(48, 60, 4000), rng.integers(20, 60, 4000))
+    made = rng.random(4000) < special.expit(6 - 0.11 * distance)
+    roof = rng.choice(["open", "dome"], 4000)
+    return pd.DataFrame({"kicker": who, "distance": distance, "roof": roof, "made": made})
+
+
+def test_marcel_by_hand_with_a_gap_a_retirement_and_two_stints():
+    fit = estimators.project("H", "N", "marcel", **BY_SEASON)
+    league = (5 * 0.25 + 3 * 0.3) / 8
+    assert fit.tidy().estimate["b"] == pytest.approx((5 * 30 + 3 * 10 + 1200 * league) / 2000)
+    assert fit.tidy().trials.to_dict() == {"a": 100, "b": 100}
+    rows = fit.augment()
+    assert rows.index.tolist() == [2, 4, 5, 6]
+    assert rows.estimate.isna().tolist() == [False, False, False, True]
+    assert rows.estimate[2] == rows.estimate[5] == fit.tidy().estimate["b"]
+
+
+def test_history_moves_an_estimate_and_the_moves_add_up():
+    rng, talent = np.random.default_rng(0), np.linspace(0.2, 0.4, 50)
+    years = [
+        {"who": range(50), "year": y, "H": rng.binomial(400, talent), "N": 400} for y in range(3)
+    ]
+    years.append({"who": range(50), "year": 3, "H": 3, "N": 10})
+    frame = pd.concat(map(pd.DataFrame, years))
+    fit = estimators.fit("H", "N", data=frame, player="who", season="year")
+    assert fit.estimate[-1] - fit.estimate[0] > 0.1
+    assert fit.moved.earlier[0] < -0.05 and fit.moved.earlier[-1] > 0.05
+    assert fit.moved.own == pytest.approx(0, abs=0.005)
+    assert fit.average + sum(fit.moved) == pytest.approx(fit.estimate)
+
+
+def test_difficulty_does_not_blame_a_kicker_for_long_kicks(kicks):
+    fit = estimators.fit("made", data=kicks, player="kicker", difficulty=["distance", "roof"])
+    table = fit.tidy()
+    assert table.raw[0] < fit.average - 0.15
+    assert table.estimate[0] == pytest.approx(fit.average, abs=0.03)
+    assert (table.expected + table.over_expected).to_numpy() == pytest.approx(table.successes)
+    later = pd.DataFrame({"kicker": [3, 3, 99], "distance": [25, 55, 25], "roof": "dome"})
+    truth = [*special.expit([6 - 2.75, 6 - 6.05]), np.nan]
+    assert fit.chance(later).tolist() == pytest.approx(truth, abs=0.06, nan_ok=True)
+
+
+def test_a_covariate_of_each_attempt_is_refused(kicks):
+    with pytest.raises(ValueError, match="use difficulty="):
+        estimators.fit("made", data=kicks, player="kicker", covariates="distance")
+
+
+def test_seasons_may_be_dates_or_ordered_categories():
+    expected = estimators.project("H", "N", "marcel", **BY_SEASON).estimate.tolist()
+    names = pd.Categorical.from_codes(BATTING.year - 2019, ["spring", "summer", "autumn"], True)
+    for seasons in (names, pd.to_datetime(BATTING.year.astype(str), format="%Y")):
+        options = BY_SEASON | {"data": BATTING.assign(year=seasons)}
+        assert estimators.project("H", "N", "marcel", **options).estimate.tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"data": BATTING.astype({"year": str})}, "must say which season is later"),
+        ({"data": BATTING.replace({"who": {"a": None}})}, "who is missing in 3 rows, such as 1"),
+        ({"player": None}, "need player="),
+        ({"method": "eb1"}, "takes no earlier seasons"),
+        ({"method": "marcel", "difficulty": "year"}, "takes no difficulty"),
+        ({"difficulty": "year"}, "needs a row per attempt"),
+    ],
+)
+def test_refusals(options, message):
+    with pytest.raises(ValueError, match=message):
+        estimators.fit("H", "N", **BY_SEASON | options)
