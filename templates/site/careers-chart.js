@@ -6,8 +6,12 @@ function careerChart(data, records, width) {
   const first = records[0].place;
   const seasons = data.seasons.slice(first, records.at(-1).place + 1);
   const league = seasons.map((season) => data.rates[season.average]);
-  const values = records.flatMap((record) => [record.raw.value, record.lower.value, record.upper.value]);
-  const ticks = roundTicks(Math.min(...values, ...league), Math.max(...values, ...league), data.texts[0]);
+  const bounds = [...league, ...records.flatMap(({ lower, upper }) => [lower.value, upper.value])];
+  const [least, most] = [Math.min(...bounds), Math.max(...bounds)];
+  // One success in one attempt must not flatten the rest of a career.
+  const isNear = (rate) => Math.abs(rate - (least + most) / 2) <= 1.5 * (most - least);
+  const values = [least, most, ...records.map(({ raw }) => raw.value).filter(isNear)];
+  const ticks = roundTicks(Math.min(...values), Math.max(...values), data.texts[0]);
   const [low, high] = [ticks[0].value, ticks.at(-1).value];
   const left = 14 + 7.5 * Math.max(...ticks.map((tick) => tick.text.length));
   const step = (width - left) / seasons.length;
@@ -29,7 +33,7 @@ function careerChart(data, records, width) {
   const steps = league.map((rate, at) => `${at ? "L" : "M"}${left + at * step} ${y(rate)}h${step}`);
   const marks = records.flatMap(({ place, raw, estimate, lower, upper }) => [
     makeSvg("path", { class: "interval", d: `M${x(place)} ${y(lower.value)}V${y(upper.value)}`, "stroke-width": r * 0.7 }),
-    makeSvg("circle", { class: "raw", cx: x(place), cy: y(raw.value), r: r * 0.9 }),
+    isNear(raw.value) ? makeSvg("circle", { class: "raw", cx: x(place), cy: y(raw.value), r: r * 0.9 }) : "",
     makeSvg("circle", { class: "estimate", cx: x(place), cy: y(estimate.value), r }),
   ]);
   const line = makeSvg("path", { class: "league", d: steps.join("") });

@@ -24,7 +24,7 @@ function letFindCareers(section, data) {
     const named = found.filter((person) => query && person.names.includes(query));
     const only = [named, found].find((list) => list.length === 1)?.[0];
     const person = found.find(({ at }) => at === chosen) ?? only;
-    const offered = [...new Set([...named, ...found])].slice(0, CAREERS_OFFERED);
+    const offered = [...new Set([...named, ...found])].slice(0, Math.max(CAREERS_OFFERED, named.length));
     choices.replaceChildren(...(found.length > 1 ? offered : []).map((each) => choice(each, each === person)));
     view.replaceChildren();
     if (person) showCareer(view, blank, data, person);

@@ -80,8 +80,6 @@ function letFindPlayers(table, rows) {
     const { found, exact } = searchAmong(query ? [...rows, ...absent] : rows, query);
     const shown = new Set(found.filter((each) => each.element));
     const leftOut = found.filter((each) => each.reason);
-    // The page keeps its length under the box, or it would jump as rows go.
-    if (query) frame.classList.add("holds-height");
     rows.forEach((row) => (row.element.hidden = !shown.has(row)));
     const lines = leftOut.slice(0, 10).map(({ name, reason }) => `${name} is left out: ${reason}.`);
     if (leftOut.length > 10) lines.push(`${counted(leftOut.length - 10)} more are left out.`);

@@ -66,5 +66,9 @@ function oneSlipApart(a, b) {
 function searchBox(label) {
   const input = make("input", { type: "search", autocomplete: "off", autocapitalize: "off", spellcheck: "false" });
   const status = make("output");
+  // The page keeps its length down to the foot of the screen, or it would jump as rows go.
+  input.addEventListener("input", () => {
+    document.documentElement.style.setProperty("--held-height", `${scrollY + innerHeight}px`);
+  });
   return { input, status, bar: make("div", { class: "filter" }, make("label", {}, label, input), status) };
 }
