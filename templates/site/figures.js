@@ -11,7 +11,17 @@ addEventListener("DOMContentLoaded", () => {
     const drawing = readDrawing(image.src, `drawing-${number}-`);
     if (drawing) showDrawing(image, drawing);
   });
+  followPageColours();
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", followPageColours);
+  // A Quarto theme's own switch changes the body's class.
+  new MutationObserver(followPageColours).observe(document.body, { attributeFilter: ["class"] });
 });
+
+// The system, a theme or the user's stylesheet can each make a page dark, and then its text is light.
+function followPageColours() {
+  const [red, green, blue] = getComputedStyle(document.body).color.match(/[\d.]+/g).map(Number);
+  document.documentElement.classList.toggle("on-dark", red + green + blue > 3 * 128);
+}
 
 function readDrawing(address, prefix) {
   const body = address.slice(address.indexOf(",") + 1);
