@@ -17,14 +17,16 @@ from report.fitting import League
 from report.season import Season
 
 Strength = Literal["clear", "borderline", "suggestive", "chance", "too few"]
+# A winner that saves more than this share of the loser's loss is in doubt only for want of players.
+_VAST_SAVING = 0.5
 
 
-def strength_of(test: Comparison) -> Strength:
+def strength_of(test: Comparison, saving: float) -> Strength:
     """How firm a gap is. A suggestive one passes its test alone, but not among all the pairs."""
+    if test.borderline:
+        return "too few" if saving > _VAST_SAVING else "borderline"
     if test.too_few:
         return "too few"
-    if test.borderline:
-        return "borderline"
     if not test.tie:
         return "clear"
     return "suggestive" if test.p_value < LEVEL else "chance"
@@ -45,7 +47,7 @@ class Duel:
 
     @property
     def strength(self) -> Strength:
-        return strength_of(self.test) if self.winner else "chance"
+        return strength_of(self.test, self.saving) if self.winner else "chance"
 
     @property
     def evidence(self) -> Literal["clear", "suggestive", "chance"]:
@@ -119,8 +121,8 @@ class Scoring:
         return [method for method, test in self.against_best.items() if not test.tie]
 
     def strength(self, method: str) -> Strength:
-        """How firm the gap from this estimator to the best is."""
-        return strength_of(self.comparisons[method, self.best])
+        """How firm the gap to the best is, for an estimator that loses more."""
+        return strength_of(self.comparisons[method, self.best], self._saving(self.best, method))
 
     def behind(self, *strengths: Strength) -> list[str]:
         """Those whose gap to the best has one of these strengths."""
@@ -152,8 +154,9 @@ class Scoring:
     def verdict(self, method: str) -> Literal["best", "tie", "too few", "worse"]:
         if self.ranks[method] == 1:
             return "best"
-        verdict = self.comparisons[method, self.best].verdict
-        return "worse" if verdict == "differ" else verdict
+        if self.strength(method) == "too few":
+            return "too few"
+        return "tie" if self.comparisons[method, self.best].tie else "worse"
 
     def duel(self, first: str, second: str) -> Duel:
         test = self.comparisons[first, second]
@@ -165,8 +168,10 @@ class Scoring:
         if self.ranks[first] == self.ranks[second]:
             return Duel(None, None, 0.0, test, closer)
         winner, loser = sorted((first, second), key=self.ranks.__getitem__)
-        saving = 1 - self.scores[winner].sse / self.scores[loser].sse
-        return Duel(winner, loser, saving, test, closer)
+        return Duel(winner, loser, self._saving(winner, loser), test, closer)
+
+    def _saving(self, winner: str, loser: str) -> float:
+        return 1 - self.scores[winner].sse / self.scores[loser].sse
 
 
 def judge(league: League, season: Season, fits: Mapping[str, Fit]) -> Scoring:

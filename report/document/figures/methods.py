@@ -25,7 +25,7 @@ from report.document.figures.canvas import (
     thinned,
 )
 from report.document.figures.interactive import Format, name_points
-from report.findings.scoring import Scoring, strength_of
+from report.findings.scoring import Scoring
 from report.season import Texts
 
 Limits = tuple[float, float]
@@ -147,7 +147,9 @@ def differences(
     """A gap counts as borderline or as too few to tell only if there is a word for that."""
     tests = scoring.against_best
     finer = {"borderline": borderline, "too few": too_few}
-    verdicts = [finer.get(strength_of(t)) or (tie if t.tie else worse) for t in tests.values()]
+    verdicts = [
+        finer.get(scoring.strength(m)) or (tie if t.tie else worse) for m, t in tests.items()
+    ]
     labels = [_label(scoring, method) for method in tests]
     left = 0.25 + _CHARACTER * max(map(len, labels))
     figure, axes = single_axes(0.75 + 0.22 * max(len(tests), 3), left=left, right=1.45)

@@ -75,8 +75,8 @@ def test_wording_follows_the_evidence(monkeypatch, alone, adjusted, gap, cell):
         return {pair: replace(test, **given) for pair, test in compare(*arguments).items()}
 
     monkeypatch.setattr(League, "compare", with_these_p_values)
-    text = says(SEASONS["upset-by-chance"])
-    check(text, [f"beats the MLE by 52%, a gap that {gap}.", f"| 1.000 | {cell}"])
+    text = says(season([20, 40, 60, 80], 100, [0.5, 0.3, 0.7, 0.6]))
+    check(text, [f"beats the MLE by 40%, a gap that {gap}.", f"| 1.000 | {cell}"])
     assert (
         ("statistical tie" in text) == ("Chance could explain the gap" in text) == ("tie" in cell)
     )

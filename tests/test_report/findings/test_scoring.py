@@ -58,12 +58,21 @@ def test_a_player_who_is_not_scored_counts_for_neither():
         (comparison(0.004, 0.051), "borderline", "suggestive"),
         (comparison(0.049, 0.2), "suggestive", "suggestive"),
         (comparison(0.051, 0.2), "chance", "chance"),
-        (comparison(0.02, 0.08, too_few=True), "too few", "suggestive"),
+        (comparison(0.02, 0.08, too_few=True), "borderline", "suggestive"),
+        (comparison(0.02, 0.11, too_few=True), "too few", "suggestive"),
     ],
 )
 def test_strength_follows_both_p_values(test, strength, evidence):
     duel = Duel("a", "b", 0.1, test, {})
-    assert (strength_of(test), duel.strength, duel.evidence) == (strength, strength, evidence)
+    assert (duel.strength, duel.evidence) == (strength, evidence)
+
+
+@pytest.mark.parametrize(
+    ("adjusted", "saving", "strength"),
+    [(0.03, 0.49, "borderline"), (0.03, 0.51, "too few"), (0.02, 0.99, "clear")],
+)
+def test_a_vast_gap_is_never_borderline(adjusted, saving, strength):
+    assert strength_of(comparison(0.004, adjusted), saving) == strength
 
 
 def test_the_putts(putts):
@@ -91,6 +100,13 @@ def test_a_vast_loss_among_a_few_players_is_no_tie():
     assert scoring.scores["mean"].sse > 10_000 * scoring.scores[scoring.best].sse
     assert scoring.verdict("mean") == scoring.strength("mean") == "too few"
     assert "mean" in scoring.behind("too few")
+
+
+def test_a_vast_loss_that_barely_passes_its_test_is_too_few_as_well():
+    rates = np.array([0.35, 0.37, 0.38, 0.39, 0.41, 0.42, 0.44, 0.45])
+    scoring = scoring_of(season(rates * 10**8, 10**8, rates + np.resize([1e-4, -1e-4], 8)))
+    assert 0.025 < scoring.against_best["mean"].p_adjusted < 0.05
+    assert scoring.verdict("mean") == scoring.duel("mle", "mean").strength == "too few"
 
 
 def test_noise_that_exceeds_the_lowest_loss_has_no_share():

@@ -1,0 +1,103 @@
+"""docs/templates.md lists exactly the parts, values and names that there are."""
+
+import re
+from pathlib import Path
+
+import jinja2.defaults
+from lab_seasons import SEASONS
+from support import ROOT
+from wording import league_of, season
+
+from estimators import LAB
+from report import kinds
+from report.build import sources
+from report.document.fill import Writer
+from report.document.parts import Part
+
+MANUAL = (ROOT / "docs" / "templates.md").read_text(encoding="utf-8")
+
+
+def rows(heading):
+    """The cells of the manual's table whose first column has this heading."""
+    table = re.search(rf"(?m)^\| {heading} \|.*\n.*\n((?:\|.*\n)+)", MANUAL)[1]
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()]
+
+
+def quoted(cells):
+    return re.findall(r"`([^`]+)`", " ".join(cells))
+
+
+def listed(*headings):
+    return set(quoted(row[0] for heading in headings for row in rows(heading)))
+
+
+def fill(data):
+    league = league_of(data, kind="coursework")
+    (report,) = kinds.first_reports(league)
+    contents = report.contents()
+    (source,) = sources.fill(report, contents, ["pdf"], Writer(league), ".", "1.9.0")
+    return source, contents.context
+
+
+def test_the_parts_in_order_with_their_labels():
+    parts = [piece for piece in fill(SEASONS["draw"])[0].pieces if isinstance(piece, Part)]
+    found = [(p.names[0], p.is_answer, re.findall(r"\{#(\w+-[\w-]+)", p.text)) for p in parts]
+    assert found == [
+        (row[0].strip("`"), row[1] == "answer", quoted(row[3:])) for row in rows("Part")
+    ]
+
+
+def test_the_values():
+    documented = {name.replace("METHOD", method) for name in listed("Value") for method in LAB}
+    assert set(fill(SEASONS["draw"])[1]["values"]) == documented
+
+
+def test_the_names_and_filters(monkeypatch):
+    seen, render = {}, jinja2.Template.render
+
+    def spy(template, context):
+        seen.update(names={*context, *template.globals}, filters={*template.environment.filters})
+        return render(template, context)
+
+    monkeypatch.setattr(jinja2.Template, "render", spy)
+    fill(SEASONS["draw"])
+    assert seen["names"] - set(jinja2.defaults.DEFAULT_NAMESPACE) == listed("Name", "Function")
+    assert seen["filters"] - set(jinja2.defaults.DEFAULT_FILTERS) == listed("Filter")
+
+
+def test_the_citations():
+    keys = re.findall(
+        r"(?m)^@\w+\{(\w+),", Path(ROOT, "templates/references.bib").read_text("utf-8")
+    )
+    assert re.findall(r"`@([a-z]+\d{4})`", MANUAL) == keys
+
+
+def test_the_values_on_the_putts(putts):
+    expected = {
+        "players": "197",
+        "mean_rate": "0.404",
+        "total_variance": "0.000751",
+        "noise_variance": "0.000444",
+        "talent_variance": "0.000307",
+        "break_even": "784",
+        "predicted_gap": "0.000137",
+        "observed_gap": "0.000143",
+        "p_mle_vs_mean": "*p* = 0.17",
+        "best": "Empirical Bayes 2",
+        "unpredictable": "0.087",
+        "loss.mle": "0.17537",
+        "mse.mean": "0.000747",
+        "relative.eb1": "0.698",
+        "rank.mean": "3",
+        "p_vs_best.eb2": "–",
+        "p_vs_best.mle": "*p* &lt; 0.001",
+        "p_vs_best.eb1": "*p* &gt; 0.99",
+        "weight.em1": "0.854",
+        "slope.mle": "0.40",
+        "slope.mean": "–",
+        "moved_away.em2": "95",
+        "closer.mle": "90",
+        "james_stein_loss": "0.12354",
+    }
+    values = fill(season(putts.H, putts.N, putts.X_test))[1]["values"]
+    assert {name: values[name].replace("\u00a0", " ") for name in expected} == expected
