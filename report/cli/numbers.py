@@ -41,10 +41,11 @@ class _Run:
         self.named = {*named, *extra}
         check_options(settings, command, self.methods)
 
-    def shown(self, view: Callable[[Season], Season], latest: bool = False) -> list[Season]:
-        """The seasons to answer for, after saying what was read and what could not be."""
+    def announce(
+        self, chosen: Sequence[Season | Failure], view: Callable[[Season], Season]
+    ) -> list[Season]:
+        """Say what was read and what could not be, and return the view of each season chosen."""
         read = self.league.read
-        chosen = [self.league.latest()] if latest and not self.settings.season else read.seasons
         views = [view(each) if isinstance(each, Season) else each for each in chosen]
         tell_about_input(replace(read, seasons=views), self.settings.min_trials)
         for failure in (each for each in read.seasons if isinstance(each, Failure)):
@@ -82,7 +83,7 @@ def predict(settings: Settings) -> int:
     run = _Run(settings, "predict", ["auto"])
     league, tables = run.league, []
     latest: list[Fit] = []
-    for season in run.shown(Season.whole if settings.next else Season.current, settings.next):
+    for season in run.announce(league.wanted(), league.standing):
         if (rows := league.shown(season)) is not None and not len(rows):
             continue
         if settings.next and (projections := run.each_method(season, league.project)):
@@ -91,8 +92,6 @@ def predict(settings: Settings) -> int:
         elif not settings.next and (fits := run.each_method(season, league.fit)):
             tables.append(results.prediction_table(league, season, fits))
             latest = fits
-    if league.choice and not tables and not run.failed:
-        raise UserError("Nobody whom --team or --player names has a record to estimate from.")
     if settings.attempts and latest and not any(fit.has_intervals for fit in latest):
         refuse(settings, "attempts", "needs an estimator that gives intervals, such as auto.")
     for remark in remarks.on_effects(latest):
@@ -105,7 +104,7 @@ def evaluate(settings: Settings) -> int:
         return _evaluate_projections(settings)
     run = _Run(settings, "evaluate", [*METHODS, NO_HISTORY])
     tables = []
-    for season in run.shown(lambda season: season):
+    for season in run.announce(run.league.read.seasons, lambda season: season):
         if not season.scored:
             cause = f"{quoted(season.origin.files)} gives no second half to score against."
             ways = "--next to score projections" if run.league.read.known[1:] else "--test FILE"
@@ -119,7 +118,7 @@ def evaluate(settings: Settings) -> int:
 def _evaluate_projections(settings: Settings) -> int:
     without = [NO_HISTORY] if settings.history == "on" else []
     run = _Run(settings, "evaluate", ["auto", *without, *_BASELINES])
-    run.shown(Season.whole)
+    run.announce(run.league.read.seasons, Season.whole)
     if not (backtests := run.league.backtests(run.methods)):
         raise UserError(
             "There is no projection to score: that takes an earlier season with some of the same "
@@ -140,7 +139,7 @@ def _evaluate_projections(settings: Settings) -> int:
 def compare(settings: Settings, a: str, b: str) -> int:
     run = _Run(settings, "compare", ["auto"])
     league, tables, texts = run.league, [], []
-    for season in run.shown(Season.whole if settings.next else Season.current, latest=True):
+    for season in run.announce(league.wanted(latest=True), league.standing):
         pair = [find_player(typed, season, league.read) for typed in (a, b)]
         if pair[0] == pair[1]:
             raise UserError(f"{a!r} and {b!r} are the same: {season.names[pair[0]]!r}.")

@@ -92,6 +92,16 @@ class League:
             raise UserError(str(last))
         return last
 
+    def wanted(self, latest: bool = False) -> list[Season | Failure]:
+        """The seasons to estimate from. A projection stands on the latest, unless some are named."""
+        if (latest or self.settings.next) and not self.settings.season:
+            return [self.latest()]
+        return self.read.seasons
+
+    def standing(self, season: Season) -> Season:
+        """The rows of a season that estimates stand on."""
+        return season.whole() if self.settings.next else season.current()
+
     def earlier(self, season: Season, method: str = "auto") -> list[Season]:
         """The whole seasons before this one that the method may use, oldest first."""
         remembers = method in METHODS and METHODS[method].with_history
@@ -152,7 +162,7 @@ class League:
         """The teams and the people that --team and --player name."""
         if not self.settings.team and not self.settings.player:
             return None
-        seasons = [each.whole() for each in self.read.seasons if isinstance(each, Season)]
+        seasons = [self.standing(each) for each in self.wanted() if isinstance(each, Season)]
         return Choice.of(seasons, self.settings.team, self.settings.player, self.read)
 
     def _fit(self, season: Season, method: str, formulas: str, ahead: bool) -> Fit:
