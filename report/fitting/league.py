@@ -93,7 +93,7 @@ class League:
         return last
 
     def wanted(self, latest: bool = False) -> list[Season | Failure]:
-        """The seasons to estimate from. A projection stands on the latest, unless some are named."""
+        """The seasons to estimate from: for a projection the latest, unless some are named."""
         if (latest or self.settings.next) and not self.settings.season:
             return [self.latest()]
         return self.read.seasons

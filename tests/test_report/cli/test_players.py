@@ -19,7 +19,8 @@ ROWS = [
     [2021, "park01", "Jo Park", "Oak", 60, 200],
     [2021, "cole01", "Al Cole", "Ash", 1, 4],
 ]
-DATA = "data.csv", "--column", "successes=walks"
+WALKS = "--column", "successes=walks"
+DATA = "data.csv", *WALKS
 CSV = "--format", "csv"
 
 
@@ -30,7 +31,17 @@ def data(empty_folder):
 
 def test_compare_gives_the_latest_seasons_difference(shrinkage):
     fit = estimators.fit(*zip(*(row[4:] for row in ROWS[3:]), strict=True))
-    arguments = "compare", *DATA, "nunez", "lee01", "--history", "off", "--attempts", 20
+    arguments = (
+        "compare",
+        "data.csv",
+        "nunez",
+        "lee01",
+        *WALKS,
+        "--history",
+        "off",
+        "--attempts",
+        20,
+    )
     (row,) = json.loads(shrinkage(*arguments, "--format", "json").out)
     assert (row["season"], row["player_a"], row["player_b"]) == ("2021", "nunez01", "lee01")
     found = [row[name] for name in ("difference", "lower", "upper", "chance_higher")]
@@ -48,12 +59,12 @@ def test_compare_gives_the_latest_seasons_difference(shrinkage):
     ],
 )
 def test_compare_says_better_only_when_it_knows_which_way(shrinkage, options, sentence):
-    assert sentence in shrinkage("compare", *DATA, "nunez", "lee02", *options).out
+    assert sentence in shrinkage("compare", "data.csv", "nunez", "lee02", *WALKS, *options).out
 
 
 def test_compare_in_another_season_or_the_next(shrinkage):
     for options, season in [(("--season", 2020), "2020"), (("--next",), "2022")]:
-        (row,) = shrinkage("compare", *DATA, "lee01", "nunez", *options, *CSV).rows
+        (row,) = shrinkage("compare", "data.csv", "lee01", "nunez", *WALKS, *options, *CSV).rows
         assert (row["season"], float(row["difference"]) < 0) == (season, True)
 
 
@@ -73,7 +84,7 @@ def test_compare_in_another_season_or_the_next(shrinkage):
     ],
 )
 def test_what_cannot_be_answered_is_refused(shrinkage, arguments, message):
-    done = shrinkage(arguments[0], "data.csv", *arguments[1:], *DATA[1:])
+    done = shrinkage(arguments[0], "data.csv", *arguments[1:], *WALKS)
     assert (done.status, done.out, message in done.err) == (1, "", True), done.err
 
 
