@@ -10,7 +10,7 @@ function reflow(svg, width) {
   const legends = [...svg.querySelectorAll('[data-part="legend"]')].map(takeLegend);
   const [below, above] = ["x", "y"].map((axis) => takeLabels(svg, axis));
   const measured = panels.map(measurePanel);
-  const fitting = Math.floor(width / (0.75 * Math.max(...measured.map(naturalWidth)) + PANEL_GAP));
+  const fitting = Math.floor(width / (0.62 * Math.max(...measured.map(naturalWidth)) + PANEL_GAP));
   const columns = Math.max(1, Math.min(panels.length, fitting));
   const cell = (width - 4 - PANEL_GAP * (columns - 1)) / columns;
   let top = 2;
