@@ -99,9 +99,9 @@ def _singled_out(league: League) -> list[Season]:
     if league.settings.next:
         return [league.latest()]
     seasons = [each for each in league.read.seasons if isinstance(each, Season)]
-    if league.settings.season:
+    if league.settings.season or not (choice := league.choice):
         return seasons
-    present = [each for each in seasons if np.size(league.shown(each.current()))] or seasons[-1:]
+    present = [each for each in seasons if len(choice.positions(each.current()))] or seasons[-1:]
     return present[-1:] if present and present[-1].time is not None else present
 
 
@@ -217,11 +217,10 @@ def _projection(league: League, season: Season) -> Contents:
 def _sheet_report(league: League, pages: Pages, season: Season) -> Report:
     settings, choice = league.settings, league.choice
     view = season.whole() if settings.next else season.current()
-    chosen = league.shown(view)
     assert choice
-    assert chosen is not None
+    chosen = choice.positions(view)
     if not len(chosen):
-        raise UserError(f"{quoted([*settings.team, *settings.player])} has no record in it.")
+        raise UserError(f"there is no record for {quoted([*settings.team, *settings.player])}.")
     people = np.flatnonzero(np.isin(view.people, choice.people))
     names = [*choice.teams, *view.names[people]]
     when = ("projection", season.name and "after", season.name) if settings.next else (season.name,)

@@ -67,7 +67,6 @@ def overview_context(league: League, overview: Overview) -> Context:
     return {
         "overview": overview,
         "career_view": partial(career_view, overview.seasons, rate),
-        "labels": league.labels,
         "close": CLOSE,
         "very_likely": VERY_LIKELY,
         "ranking": latest,

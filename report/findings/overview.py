@@ -81,7 +81,7 @@ class Overview:
     def lowest_and_highest(self) -> tuple[SeasonSummary, SeasonSummary] | None:
         """By the league's rate. None if that never changes."""
         rates = np.array([each.ranking.average for each in self.seasons])
-        ends = self.seasons[rates.argmin()], self.seasons[rates.argmax()]
+        ends = self.seasons[int(rates.argmin())], self.seasons[int(rates.argmax())]
         return ends if np.ptp(rates) else None
 
     @cached_property

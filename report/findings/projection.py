@@ -64,9 +64,8 @@ def track_record(backtests: Sequence[Backtest]) -> TrackRecord | None:
     seasons = []
     for each in backtests:
         ours, marcel = each.scores["auto"], each.scores["marcel"]
-        errors = (score.weighted_mse * score.trials for score in (ours, marcel))
-        if ours.players:
-            seasons.append(TestedSeason(*errors, each.target.name, ours.players, ours.trials))
+        errors = ours.weighted_mse * ours.trials, marcel.weighted_mse * ours.trials
+        seasons.append(TestedSeason(*errors, each.target.name, ours.players, ours.trials))
     if not seasons:
         return None
     return TrackRecord(sum(s.ours for s in seasons), sum(s.marcel for s in seasons), seasons)
@@ -97,4 +96,4 @@ class Effect:
 
 
 def find_effects(fit: Fit) -> list[Effect]:
-    return [Effect(name, each.values, each.change) for name, each in fit.effects.items()]
+    return [Effect(str(name), each.values, each.change) for name, each in fit.effects.items()]

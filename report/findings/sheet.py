@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from estimators.counts import Indices
+from estimators.forecasts import Difference
 from report.findings.changes import Changes
 from report.findings.ranking import MAX_TABLE_ROWS, Entry, Ranking
 from report.findings.trust import Steps, steps_to
@@ -46,6 +47,15 @@ class Sheet:
         return steps_to(self.ranking, self.described)
 
     @property
+    def difference(self) -> Difference | None:
+        """Where there are just two: the higher estimate's true rate, less the other's."""
+        if len(self.rows) != 2 or self.ranking.all_equal:
+            return None
+        return self.ranking.fit.difference(
+            *map(int, self.rows[:: -1 if self.ranking.better == "lower" else 1])
+        )
+
+    @property
     def several_teams(self) -> bool:
         return len({player.team for player in self.players}) > 1
 
@@ -58,7 +68,7 @@ class Sheet:
         )
 
     def shares_rank(self, player: Entry) -> bool:
-        return np.count_nonzero(self.ranking.ranks == player.rank) > 1
+        return int(np.count_nonzero(self.ranking.ranks == player.rank)) > 1
 
     @property
     def surely_above(self) -> int:

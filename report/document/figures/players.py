@@ -1,6 +1,7 @@
 """Figures about players."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -27,7 +28,7 @@ from report.document.markup import fixed
 from report.document.rates import PERCENT, Rates
 from report.findings.ranking import Entry
 
-_HOLLOW = {"mfc": "white", "mew": 0.9}
+_HOLLOW: dict[str, Any] = {"mfc": "white", "mew": 0.9}
 
 
 def ranked(

@@ -1,0 +1,192 @@
+"""What the analyst's reports say about constructed seasons."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from analyst_seasons import (
+    LAST_YEAR,
+    THIS_YEAR,
+    league,
+    plain_auto,  # noqa: F401
+    planned,
+    ranking_of,
+    steady_years,
+    with_distances,
+    with_teams,
+    written,
+)
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from wording import matches_snapshot, season
+
+from report.document.fill import Writer
+from report.document.rates import Rates
+from report.season import Failure
+from report.settings.content import words_in_headings
+
+YEARS = [LAST_YEAR, THIS_YEAR]
+EXTREMES = season([2, 10, 10, 18], 20, statistic="BB", trials_heading="BF")
+TRIALS = 10 * np.arange(1, 16)
+SQUAD = with_teams(season(TRIALS * np.arange(3, 18) // 20, TRIALS), ["Ash", "Elm", "Ash"] * 5)
+AGES = np.array([[22.0], [25], [28], [33]])
+HOSPITALS = ["player=hospital", "attempt=operation", "success=complication"]
+REVERSED = season([20, 40, 60, 80], 100, name="2001", time=2001.0)
+CASES = {
+    "weekly": (YEARS, {"stem": "2024", "attempts": 20}),
+    "lower-is-better": (EXTREMES, {"better": "lower", "words": HOSPITALS}),
+    "no-direction": (EXTREMES, {}),
+    "many-players": (SQUAD, {"better": "higher", "rates": "batting"}),
+    "raw-rates-win": (
+        season([90, 40, 35, 35], 100, [0.91, 0.4, 0.33, 0.35], apart_by="files"),
+        {"kind": "season", "better": "higher"},
+    ),
+    "all-equal": (season([40] * 4, 100, [0.3, 0.4, 0.5, 0.4]), {}),
+    "difficulty": (with_distances(), {"difficulty": "distance"}),
+    "sheet-of-two": (YEARS, {"team": "Oak", "attempts": 20}),
+    "sheet-of-many": (SQUAD, {"team": "Elm"}),
+    "projection": (steady_years(7, covariates=AGES), {"next": True, "covariate": "age"}),
+    "projection-beaten": (
+        [steady_years(1)[0], replace(REVERSED, successes=REVERSED.successes[::-1])],
+        {"next": True, "better": "lower"},
+    ),
+    "overview": ([*YEARS, Failure("2025", "secret", "No counts.")], {"stem": "overview"}),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_snapshot(name):
+    seasons, flags = CASES[name]
+    matches_snapshot(f"analyst-{name}", written(seasons, **flags))
+
+
+def noisy_years():
+    """Talent that lasts, under so much noise that shrinking and remembering both clearly help."""
+    random = np.random.default_rng(0)
+    talent = random.beta(25, 25, 300)
+    past, first, second = (random.binomial(trials, talent) for trials in (200, 20, 200))
+    return [
+        season(past, 200, name="1", time=1.0),
+        season(first, 20, second / 200, name="2", time=2.0),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("seasons", "flags", "phrases"),
+    [
+        (
+            noisy_years(),
+            {"stem": "2"},
+            [
+                r"half had \d\d% less squared error than the raw rates, a clear gap",
+                r"Using earlier seasons cut the squared error by \d\d%, a clear gap",
+                "Since season 1,",
+            ],
+        ),
+        (
+            YEARS,
+            {"stem": "2024", "better": "lower"},
+            [
+                "1 is very likely better than that and 2 very likely worse",
+                "so a fall is an improvement",
+                "The 2 regulars with the lowest raw rates",
+            ],
+        ),
+        (YEARS, {"stem": "overview", "better": "lower"}, [r"P7\*\* is furthest .* 16 fewer"]),
+        (YEARS, {"team": "Elm", "better": "lower"}, ["P3 is truly better than P2 is 8.%"]),
+        (
+            with_distances(),
+            {"better": "lower", "difficulty": "distance"},
+            ["P0 had the hardest attempts", "P3 the easiest"],
+        ),
+        (replace(SQUAD, successes=TRIALS - SQUAD.successes), {}, ["tend to have lower rates"]),
+        (season([30, 30, 20, 10], 50), {}, [r"2 players share the highest estimate, \*\*52.5%"]),
+        (
+            [
+                season([made] * 4, 100, name=f"{y}", time=y)
+                for y, made in enumerate([50, 20, 80, 40])
+            ],
+            {"stem": "overview"},
+            ["lowest in season 1, at 20.0%, and highest in season 2, at 80.0%"],
+        ),
+    ],
+)
+def test_phrases(seasons, flags, phrases):
+    text = " ".join(written(seasons, **flags).split())
+    assert [phrase for phrase in phrases if not re.search(phrase, text)] == []
+
+
+@pytest.mark.parametrize("flags", [{}, {"next": True}, {"player": "P0"}, {"stem": "overview"}])
+def test_with_no_direction_nothing_is_good_or_bad(flags):
+    seasons = [replace(EXTREMES, name=str(year), time=float(year)) for year in (2020, 2021)]
+    text = re.sub("#tbl-luck|say which is better", "", written(seasons, **flags))
+    assert not re.findall(r"(?i)\b(good|bad|best|better|worse|lead\w*|luck\w*|forecast)\b", text)
+
+
+@pytest.mark.parametrize("format", ["html", "pdf"])
+def test_a_sheet_holds_no_other_player(format):
+    of = league(YEARS, team="Oak")
+    report = planned(of)["2024-team-Oak"]
+    source = Writer(of).fill("sheet", {**report.contents().context, "stem": "x"}, format)
+    (chart,) = (draw() for draw in source.figures.values())
+    ticks = [label.get_text() for label in chart.axes[0].get_yticklabels()]
+    everything = " ".join([source.text, *source.attachments.values(), *ticks])
+    assert set(re.findall(r"\bP\d\b", everything)) == {"P6", "P7"}
+
+
+records = st.integers(1, 60).flatmap(
+    lambda n: st.tuples(st.integers(0, n), st.just(n), st.sampled_from([0, 0.25, 0.5, 0.8, 1]))
+)
+
+
+@pytest.mark.slow
+def test_any_season_reads_cleanly_with_the_real_estimator(monkeypatch, tmp_path):
+    monkeypatch.undo()
+    monkeypatch.chdir(tmp_path)
+    writer = Writer(league(EXTREMES))
+
+    @settings(max_examples=25, suppress_health_check=list(HealthCheck))
+    @given(st.lists(records, min_size=4, max_size=16))
+    def reads_cleanly(players):
+        report = planned(league(season(*zip(*players, strict=True))))["report"]
+        text = writer.fill("season", {**report.contents().context, "stem": "x"}, "docx").text
+        assert not re.search(r"\b(nan|inf|None(?! of)|1 (players|attempts))\b|\d\.\d{5,}%", text)
+
+    reads_cleanly()
+
+
+@pytest.mark.parametrize(
+    ("headings", "style", "rate", "change", "tick"),
+    [
+        (("made", "tried"), None, "29.1%", "−1.1", "30%"),
+        (("H", "AB"), None, ".291", "−.011", ".300"),
+        (("Hits", "At-bats"), "percent", "29.1%", "−1.1", "30%"),
+        (("made", "tried"), "decimal", "0.291", "−0.011", "0.3"),
+    ],
+)
+def test_rate_styles(headings, style, rate, change, tick):
+    data = replace(LAST_YEAR, statistic=headings[0], trials_heading=headings[1])
+    rates = Rates.of(ranking_of(data), style)
+    # The true change is −0.0118, but the reader subtracts 0.302 from 0.291.
+    assert (rates(0.2906), rates.change(0.3024, 0.2906), rates.tick(0.3)) == (rate, change, tick)
+
+
+@pytest.mark.parametrize(
+    ("made", "trials", "printed"),
+    [([40] * 4, 100, "40.0%"), ([1, 2, 3, 2], 10_000, "0.020%"), ([4e7] * 4, 1e8, "40.000%")],
+)
+def test_decimals_follow_the_size_of_the_rate_and_of_its_interval(made, trials, printed):
+    ranking = ranking_of(season(made, trials))
+    assert Rates.of(ranking, None)(ranking.average) == printed
+
+
+def test_words_come_from_headings_that_are_plain_nouns():
+    assert words_in_headings("Hospital", "complications", "Deliveries") == {
+        "player": "hospital",
+        "success": "complication",
+        "attempt": "delivery",
+    }
+    assert words_in_headings("campus", "catches", "passes")["attempt"] == "pass"
+    assert words_in_headings("playerID", "H", "trials") == {}
+    assert words_in_headings("name", "made", None) == {}

@@ -1,0 +1,163 @@
+"""Who is best, whose record is luck, and how far a rate can be trusted."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from analyst_seasons import (
+    LAST_YEAR,
+    THIS_YEAR,
+    league,
+    plain_auto,  # noqa: F401
+    ranking_of,
+    with_distances,
+)
+from scipy import stats
+from wording import season
+
+from report.findings.difficulty import find_difficulty
+from report.findings.luck import find_luck
+from report.findings.ranking import Ranking, rank
+from report.findings.standings import Standings
+from report.findings.trust import Trust
+
+# The league's rate is 1/2, so each estimate is (successes + 25) / 150.
+SPREAD = season([50, 62, 59, 38, 41, 50], 100)
+
+
+def names(players):
+    return [player.name for player in players]
+
+
+def test_order_and_shared_ranks():
+    ranking = ranking_of(SPREAD)
+    assert [(p.name, p.rank) for p in ranking.top] == [
+        ("P1", 1), ("P2", 2), ("P0", 3), ("P5", 3), ("P4", 5), ("P3", 6),
+    ]  # fmt: skip
+    assert ranking.top[0].estimate == pytest.approx(87 / 150)
+    assert (ranking.top[0].lower, ranking.top[0].upper) == pytest.approx(
+        stats.beta.interval(0.95, 87, 63)
+    )
+
+
+def test_the_lowest_ranks_first_where_lower_is_better():
+    assert names(ranking_of(SPREAD, better="lower").top)[:2] == ["P3", "P4"]
+
+
+def test_very_likely_means_95_percent_on_either_side():
+    assert stats.beta.sf(0.5, 87, 63) > 0.95 > stats.beta.sf(0.5, 84, 66) > 0.92
+    ranking = ranking_of(SPREAD)
+    assert ranking.sides.tolist() == [0, 1, 0, -1, 0, 0]
+    assert (ranking.surely_above, ranking.surely_below) == (1, 1)
+
+
+def test_rivals_are_those_whose_gap_to_the_first_could_be_zero():
+    # A difference has a standard deviation near 0.057: so 0.08 is within reach and 0.14 is not.
+    assert ranking_of(SPREAD).rivals == 3
+    assert ranking_of(season([90, 40, 35, 35], 100)).rivals == 0
+
+
+def test_the_foot_of_the_chart_has_the_last_regulars_and_not_the_shortest_records():
+    ranking = ranking_of(season([*range(60, 45, -1), 0], [100] * 15 + [24]))
+    assert ranking.regular_trials == 25
+    assert names(ranking.table)[-1] == "P15"
+    assert (len(ranking.top), names(ranking.bottom)) == (10, ["P12", "P13", "P14"])
+
+
+def test_namesakes_are_told_apart():
+    data = replace(SPREAD, names=np.array(["Lee", "Lee", "Kim", "A", "B", "C"], dtype=object))
+    assert ranking_of(data).names[:3] == ["Lee (P0)", "Lee (P1)", "Kim"]
+
+
+@pytest.mark.parametrize("made", [[4, 8, 20, 40], [10, 20, 50, 100], [0, 0, 0, 0]])
+def test_equal_rates_are_never_ranked_or_called_luck(made):
+    ranking = ranking_of(season(made, [10, 20, 50, 100]))
+    assert ranking.all_equal
+    assert not ranking.sides.any()
+    assert find_luck(ranking).count == 0
+    assert Standings(ranking.season, ranking.fit).lucky == []
+
+
+def test_equal_rates_can_be_ranked_by_earlier_seasons_but_are_still_no_luck():
+    past = season([9000, 5000, 5000, 1000], 10_000, name="1", time=1.0)
+    now = season([50] * 4, 100, name="2", time=2.0)
+    ranking = rank(league([past, now]), now)
+    assert not ranking.all_equal
+    assert find_luck(ranking).count == 0
+
+
+def test_luck_allows_for_how_many_players_there_are():
+    # 18 of 20 has an estimate of 43/70, and 2 of 20 of 27/70.
+    alone = 2 * stats.binom.sf(17, 20, 43 / 70)
+    assert 1 - (1 - alone) ** 4 < 0.05 < 1 - (1 - alone) ** 6
+    few = find_luck(ranking_of(season([2, 10, 10, 18], 20)))
+    assert (names(few.above), names(few.below), few.count) == (["P3"], ["P0"], 2)
+    assert find_luck(ranking_of(season([2, 10, 10, 10, 10, 18], 20))).count == 0
+
+
+def test_the_least_likely_record_comes_first():
+    luck = find_luck(ranking_of(season([19, 20, 1, 0], 20)))
+    assert (names(luck.above), names(luck.below)) == (["P1", "P0"], ["P3", "P2"])
+
+
+def test_hard_attempts_are_not_bad_luck():
+    data = season([35, 15, 25, 25], 50)
+    fit = ranking_of(data).fit
+    level = replace(fit, shrinkage=replace(fit.shrinkage, estimate=np.full(4, 0.5)))
+    assert find_luck(Ranking(data, level)).count == 2
+    mixes = with_attributes(level, expected_rate=np.array([0.7, 0.3, 0.5, 0.5]))
+    assert find_luck(Ranking(data, mixes)).count == 0
+
+
+def with_attributes(fit, **attributes):
+    return type("Changed", (type(fit),), attributes)(*(getattr(fit, f) for f in fit.__match_args__))
+
+
+def test_half_signal_and_who_has_reached_it():
+    ranking = ranking_of(season([20, 25, 30, 40], [49, 50, 51, 100]))
+    assert (Trust(ranking).half_signal, Trust(ranking).past_half_signal) == (50, 3)
+    for exact, quoted in (784.2, 780), (0.2, 1), (np.inf, None):
+        fit = with_attributes(ranking.fit, half_signal=exact)
+        assert Trust(Ranking(ranking.season, fit)).half_signal == quoted
+
+
+@pytest.mark.parametrize(
+    ("rates", "direction"), [(range(8), 1), (range(8, 0, -1), -1), ([2, 5] * 4, 0)]
+)
+def test_the_trend_with_trials(rates, direction):
+    trials = 10 * np.arange(1, 9)
+    data = season(np.array(rates) * trials // 10, trials)
+    assert Trust(ranking_of(data)).trend_direction == direction
+
+
+def test_outside_the_band():
+    # For 100 tosses of a coin, the tails of 2.5% start at 39 and 61.
+    assert Trust(ranking_of(season([39, 40, 60, 61, 50], 100))).outside_band == 2
+
+
+def test_the_steps_lead_from_the_average_to_the_estimate():
+    first = Trust(rank(league([LAST_YEAR, THIS_YEAR]), THIS_YEAR.current())).steps[0]
+    average = 486 / 800
+    assert first.player.name == "P0"
+    assert (first.peers, first.earlier, first.own) == pytest.approx(
+        (0, (0.6 - average) / 4, (0.85 - average) / 2)
+    )
+
+
+def test_difficulty():
+    found = find_difficulty(ranking_of(with_distances()))
+    assert [(p.name, p.over_expected) for p in found.over] == [
+        ("P2", pytest.approx(2)), ("P1", pytest.approx(1)),
+    ]  # fmt: skip
+    assert names(found.under) == ["P3", "P0"]
+    assert (found.lowest_mix.player.name, found.lowest_mix.expected_rate) == ("P3", 0.5)
+    assert found.highest_mix.player.name == "P0"
+    assert [(end.value, end.rate) for end in found.curves[0].ends] == [(10, 0.9), (50, 0.5)]
+
+
+def test_the_first_halfs_standings_for_stored_templates():
+    data = season([9, 5, 5, 1], 10, [0.5, 0.5, 0.5, 0.1])
+    standings = Standings(data, ranking_of(data).fit)
+    assert (names(standings.lucky), names(standings.unlucky)) == (["P0"], ["P3"])
+    assert (standings.featured_scored, standings.featured_closer) == (4, 1)
+    assert standings.mean_weight == pytest.approx(1 / 6)
