@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from estimators.counts import Floats
+from estimators.counts import Counts, Floats
+from estimators.records import Attempts, Record
 
 Talent = Literal["normal", "skewed", "two-humped"]
 
@@ -42,10 +43,78 @@ def simulate_season(
     rng = np.random.default_rng(seed)
     skill = _standard_talent(rng, players, talent)
     true_rate = special.expit(special.logit(mean) + np.sqrt(tau2) / (mean * (1 - mean)) * skill)
-    share = special.ndtr(tie * skill + np.sqrt(1 - tie**2) * rng.normal(size=players))
-    tried = np.rint(trials[0] * (trials[1] / trials[0]) ** share).astype(np.int64)
+    tried = _trials(rng, skill, trials, tie)
     first, second = rng.binomial(tried, true_rate, size=(2, players))
     return SimulatedSeason(true_rate, first, tried, second)
+
+
+@dataclass(frozen=True)
+class SimulatedLeague:
+    seasons: list[Record]
+    true_rates: list[Floats]
+    """On the league's mix of attempts, where attempts differ."""
+
+
+def simulate_league(
+    seasons: int = 5,
+    players: int = 200,
+    mean: float = 0.25,
+    spread: float = 0.2,
+    trials: tuple[int, int] = (20, 600),
+    tie: float = 0.0,
+    talent: Talent = "normal",
+    memory: float = 0.9,
+    turnover: float = 0.15,
+    drift: float = 0.03,
+    difficulty: float = 0.0,
+    seed: int = 0,
+) -> SimulatedLeague:
+    """Draw consecutive seasons. `spread` of talent and the league's `drift` are in log odds.
+
+    `memory` is the correlation of talent from one season to the next, and `turnover` the share of
+    players who are replaced. With `difficulty` there is a row per attempt: a `distance` from 0 to
+    1, which some players face more of, takes that much from the log odds along an S-shaped curve.
+    """
+    rng = np.random.default_rng(seed)
+    people, skill = np.arange(players), _standard_talent(rng, players, talent)
+    level, league = special.logit(mean), SimulatedLeague([], [])
+    for time in range(seasons):
+        tried, log_odds = _trials(rng, skill, trials, tie), level + spread * skill
+        if difficulty:
+            attempts, rate = _attempts(rng, log_odds, tried, difficulty)
+            made = np.bincount(attempts.player, attempts.success)
+        else:
+            attempts, rate = None, special.expit(log_odds)
+            made = rng.binomial(tried, rate)
+        counts = Counts(made.astype(np.float64), tried.astype(np.float64))
+        league.seasons.append(Record(counts, people, time, attempts))
+        league.true_rates.append(rate)
+        new, fresh = rng.random(players) < turnover, _standard_talent(rng, players, talent)
+        people = np.where(new, people + players, people)
+        skill = np.where(new, fresh, memory * skill + np.sqrt(1 - memory**2) * fresh)
+        level += drift * rng.normal()
+    return league
+
+
+def _trials(
+    rng: np.random.Generator, skill: Floats, trials: tuple[int, int], tie: float
+) -> NDArray[np.int64]:
+    share = special.ndtr(tie * skill + np.sqrt(1 - tie**2) * rng.normal(size=len(skill)))
+    return np.asarray(np.rint(trials[0] * (trials[1] / trials[0]) ** share), dtype=np.int64)
+
+
+def _attempts(
+    rng: np.random.Generator, log_odds: Floats, tried: NDArray[np.int64], difficulty: float
+) -> tuple[Attempts, Floats]:
+    player = np.repeat(np.arange(len(tried)), tried)
+    distance = special.ndtr(
+        0.5 * rng.normal(size=len(tried))[player] + rng.normal(size=len(player))
+    )
+    ease = difficulty * (0.5 - special.expit(12 * (distance - 0.5)))
+    success = rng.random(len(player)) < special.expit(log_odds[player] + ease)
+    mix = np.quantile(ease, (np.arange(50) + 0.5) / 50)
+    rate = special.expit(log_odds[:, None] + mix).mean(axis=1)
+    return Attempts(player, success.astype(np.float64), {"distance": distance}), rate
 
 
 def _standard_talent(rng: np.random.Generator, players: int, talent: Talent) -> Floats:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from estimators.counts import Floats
 
-TALENT_SD = 0.2
+TALENT_SD = 0.17
 """In log odds."""
 MEMORY = 2.2
 """Nine tenths carry over, and nine tenths of that survive each season."""
@@ -19,11 +19,11 @@ MEMORY = 2.2
 # Standard deviations of the normal priors.
 LEVEL_SD = 1.0
 COVARIATE_SD = 0.5
-LOG_VARIANCE_SD = 1.8
+LOG_VARIANCE_SD = 2.0
 SPREAD_TREND_SD = (1.2, 0.3)
 MEMORY_SD = (1.3, 1.0)
 # How far this season may differ from the earlier ones, in level, trend and spread.
-CHANGE_SD = (0.05, 0.2, 0.4)
+CHANGE_SD = (0.03, 0.15, 0.4)
 
 
 @dataclass(frozen=True)

@@ -12,17 +12,16 @@ from typing import Any
 
 import numpy as np
 
-from estimators.counts import Counts, Floats
+from estimators.counts import Counts
 from estimators.methods.auto.estimates import Estimates
 from estimators.methods.auto.prior import Players, Prior, update
 from estimators.methods.auto.projection import carry_forward
 from estimators.methods.auto.rows import training_rows
 from estimators.methods.auto.trend import Fitted, fit_model
 from estimators.methods.auto.window import WINDOW, Window, open_window
-from estimators.posteriors import BetaPosterior, matching_beta
 from estimators.records import Record
 
-__all__ = ["WINDOW", "apply_prior", "estimate_season", "posterior_around", "project"]
+__all__ = ["WINDOW", "apply_prior", "estimate_season", "project"]
 
 
 def estimate_season(season: Record, earlier: Sequence[Record] = ()) -> Estimates:
@@ -42,13 +41,6 @@ def project(seasons: Sequence[Record]) -> Estimates:
 def apply_prior(prior: Mapping[str, Any], counts: Counts) -> Estimates:
     """Estimates for new players, who have no earlier seasons, under a fitted prior."""
     return update(Prior.from_data(prior), Players(counts, counts.rate, counts.trials), {})
-
-
-def posterior_around(counts: Counts, estimate: Floats) -> BetaPosterior:
-    """Centre on another estimate, and spread by its mean squared error under one prior for all."""
-    window = open_window([Record(Counts(counts.successes, counts.trials))])
-    flat = _estimates(window, fit_model(training_rows(window), allow_trend=False))
-    return matching_beta(estimate, flat.variance + (flat.estimate - estimate) ** 2)
 
 
 def _estimates(window: Window, fitted: Fitted) -> Estimates:

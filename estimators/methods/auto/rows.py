@@ -9,9 +9,9 @@ from estimators.counts import Bands, Floats, Indices
 from estimators.methods.auto.memory import Earlier
 from estimators.methods.auto.window import Window
 
-WAVES = 7
-WAVE_DECAY = 0.85
-RANK_SHARE = 0.25
+WAVE_SIZES = 0.5 * 0.9 ** np.arange(7)
+"""Of the cosines that let the curve bend, beside a slope of size 1."""
+RANK_SHARE = 0.15
 # Older seasons stop teaching the model once it has this many rows; they still count for a player.
 ENOUGH_ROWS = 6000
 FEWEST_SEASONS = 3
@@ -49,17 +49,18 @@ class Rows:
 
 
 def trials_curve(bands: Bands) -> Floats:
-    """Smooth terms in trials, for each band: its place in the season, then waves along that.
+    """Smooth terms in trials, for each band: its place in the season, then the centre's terms.
 
-    The place is mostly log N and partly rank, so half a season compares with a whole one.
+    The spread follows the first, which is capped so that a few extreme players do not set it. The
+    place is mostly log N and partly rank, so half a season compares with a whole one.
     """
     logs = np.log(bands.value / bands.value[0])
     rank = (np.cumsum(bands.size) - bands.size / 2) / bands.size.sum()
     share = (1 - RANK_SHARE) * logs / (logs[-1] or 1) + RANK_SHARE * rank
     place = share - np.average(share, weights=bands.size)
     place /= np.sqrt(np.average(place**2, weights=bands.size)) if len(share) > 1 else np.inf
-    k = np.arange(2, WAVES + 2)
-    terms = np.column_stack([place, np.cos(np.pi * share[:, None] * k) * WAVE_DECAY ** (k - 1)])
+    waves = np.cos(np.pi * np.outer(share, 2 + np.arange(len(WAVE_SIZES)))) * WAVE_SIZES
+    terms = np.column_stack([place, waves])
     # Centred on the average trial, so that the curve leaves the league's rate alone.
     centred = terms - np.average(terms, axis=0, weights=bands.size * bands.value)
     return np.column_stack([np.clip(place, -2, 2), centred])

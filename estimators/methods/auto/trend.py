@@ -24,9 +24,10 @@ TREND_SIZES = (0.1, 0.3, 1.0)
 """In log odds per standard deviation of log N."""
 EVIDENCE = (0.3, 1.0)
 """Log Bayes factors: below the first no trend is used, and above the second all may be."""
-HEDGE_BUDGET = 0.04
+HEDGE_BUDGET = 0.03
 MAX_HEDGE = 0.5
-SKILL_SD = 0.3
+SKILL = (0.6, 0.4)
+"""The mean and sd of the prior on the share of the trend that shows in next seasons."""
 
 
 @dataclass(frozen=True)
@@ -38,27 +39,29 @@ class Fitted:
     trend_used: float = 0.0
 
 
-def fit_model(rows: Rows, allow_trend: bool = True) -> Fitted:
+def fit_model(rows: Rows) -> Fitted:
     design = terms.design(rows.curve, rows.covariates, rows.now)
     shape = rows.curve.shape[1] - 1, rows.covariates.shape[1], bool(rows.past)
     mean, flat_sd = terms.beliefs(*shape, trend=0)
     flat = solve(rows, design, mean, flat_sd, start=mean)
-    if not allow_trend or not rows.curve[:, 0].any():
+    if not rows.curve[:, 0].any():
         return Fitted(flat.coefficients, flat.covariance)
 
-    evidence = np.array([_evidence(flat, *terms.beliefs(*shape, size)) for size in TREND_SIZES])
-    evidence -= _evidence(flat, mean, flat_sd)
-    size = np.exp(special.softmax(evidence) @ np.log(TREND_SIZES))
-    log_factor = float(np.logaddexp.reduce(evidence) - np.log(len(evidence)))
-    probability = float(special.expit(log_factor))
+    priors = [terms.beliefs(*shape, size)[1] for size in (0, *TREND_SIZES)]
+    at_flat = _log_factors(flat, mean, priors)
+    size = np.exp(special.softmax(at_flat) @ np.log(TREND_SIZES))
     full = solve(rows, design, *terms.beliefs(*shape, size), start=flat.coefficients)
+    # A score test understates the evidence and a Wald test overstates it.
+    log_factors = (at_flat + _log_factors(full, mean, priors)) / 2
+    log_factor = float(np.logaddexp.reduce(log_factors) - np.log(len(TREND_SIZES)))
+    probability = float(special.expit(log_factor))
 
     # Players with few trials count little in the flat fit, so a trend biases its level.
     even = flat.coefficients.copy()
     even[0] += probability * _level_gap(rows, flat, full)
-    hedge = _hedge(rows, expect(rows, design, even).estimate(rows), full)
+    hedge = _hedge(rows, design, even, full)
     used = min(float(np.interp(log_factor, EVIDENCE, (0, 1))), 1 - hedge)
-    chosen = even + used * (full.coefficients - even)
+    chosen = _between(design, full.coefficients, even, 1 - used)
     if rows.past:
         with_trend = expect(rows, design, chosen).estimate(rows)
         skill = _skill_share(rows, flat, with_trend)
@@ -67,11 +70,19 @@ def fit_model(rows: Rows, allow_trend: bool = True) -> Fitted:
     return Fitted(chosen, error, probability, used)
 
 
-def _evidence(flat: Solution, mean: Floats, sd: Floats) -> float:
-    """The log marginal likelihood of a prior, with the data's part quadratic about the flat fit."""
-    score = flat.score + flat.information @ (flat.coefficients - mean)
-    covariance, log_gain = posterior_covariance(flat.information, sd)
-    return float(score @ covariance @ score - log_gain) / 2
+def _between(design: terms.Design, full: Floats, flat: Floats, dropped: float) -> Floats:
+    """Drop a share of the trend. What is dropped joins the spread, so that moves by its square."""
+    shares = np.full(len(full), dropped**2)
+    shares[design.of_centre] = dropped
+    return full + shares * (flat - full)
+
+
+def _log_factors(around: Solution, mean: Floats, priors: list[Floats]) -> Floats:
+    """Log Bayes factors for each prior against the first, if the log likelihood is quadratic."""
+    score = around.score + around.information @ (around.coefficients - mean)
+    posteriors = (posterior_covariance(around.information, sd) for sd in priors)
+    evidence = np.array([score @ covariance @ score - gain for covariance, gain in posteriors]) / 2
+    return np.asarray(evidence[1:] - evidence[0])
 
 
 def _level_gap(rows: Rows, flat: Solution, full: Solution) -> float:
@@ -85,14 +96,19 @@ def _level_gap(rows: Rows, flat: Solution, full: Solution) -> float:
     return float(special.logit(after) - special.logit(before))
 
 
-def _hedge(rows: Rows, without_trend: Floats, full: Solution) -> float:
-    """The share of the trend that can be given up for 4% more risk, if it is all skill."""
+def _hedge(rows: Rows, design: terms.Design, even: Floats, full: Solution) -> float:
+    """The share of the trend that can be given up for 3% more risk, if it is all skill."""
     expected, weight = full.expectation, rows.size * rows.now
     rest, slopes = 1 - expected.own_weight(rows), expected.mean_slopes
     risk = expected.unit / (rows.trials + 1 + 1 / expected.dispersion)
     risk += rest**2 * np.einsum("ij,ij->i", slopes @ full.covariance, slopes)
-    distance = weight @ (without_trend - expected.estimate(rows)) ** 2
-    return min(MAX_HEDGE, float(np.sqrt(HEDGE_BUDGET * (weight @ risk) / max(distance, 1e-200))))
+    estimate, hedge = expected.estimate(rows), MAX_HEDGE
+    # The cost is nearly quadratic in the hedge, so two corrections find it.
+    for _ in range(2):
+        hedged = expect(rows, design, _between(design, full.coefficients, even, hedge))
+        cost = max(weight @ (hedged.estimate(rows) - estimate) ** 2, 1e-200)
+        hedge = min(MAX_HEDGE, hedge * float(np.sqrt(HEDGE_BUDGET * (weight @ risk) / cost)))
+    return hedge
 
 
 def _skill_share(rows: Rows, flat: Solution, with_trend: Floats) -> float:
@@ -104,7 +120,7 @@ def _skill_share(rows: Rows, flat: Solution, with_trend: Floats) -> float:
     outcome = (rows.rate - rows.level)[after] * unit[before] / unit[after]
     # The lesser of the two records, or those who earned more trials by doing well would dominate.
     noise = 1 / np.minimum(rows.trials[before], rows.trials[after]) + expected.dispersion[after]
-    priors = np.array([0, 0.9, 0.9]), np.array([1, 0.15, SKILL_SD])
+    priors = np.array([(0, 1), (0.9, 0.15), SKILL]).T
     _, rest, trend = ridge(columns, outcome, 1 / (expected.unit[before] * noise), *priors)
     return float(np.clip(trend / np.clip(rest, 0.5, 1), 0, 1))
 
