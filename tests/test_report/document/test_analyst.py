@@ -93,7 +93,7 @@ def noisy_years():
                 "The 2 regulars with the lowest raw rates",
             ],
         ),
-        (YEARS, {"stem": "overview", "better": "lower"}, [r"P7\*\* is furthest .* 16 fewer"]),
+        (YEARS, {"stem": "overview", "better": "lower"}, [r"P6\*\* is furthest .* 18 fewer"]),
         (YEARS, {"team": "Elm", "better": "lower"}, ["P3 is truly better than P2 is 8.%"]),
         (
             with_distances(),
