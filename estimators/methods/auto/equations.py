@@ -142,6 +142,19 @@ def _evaluate(rows: Rows, design: Design, coefficients: Floats, sd: Floats) -> S
     return Solution(coefficients, covariance, expected, score, information)
 
 
+def adequacy(rows: Rows, solution: Solution) -> float:
+    """This season's beta-binomial log likelihood, less the coefficients spent on it, as in AIC."""
+    expected, now = solution.expectation, rows.now
+    mean, strength, trials = expected.mean[now], 1 / expected.dispersion[now], rows.trials[now]
+    made = np.clip(rows.rate[now], 0, 1) * trials
+    alpha, beta = mean * strength, (1 - mean) * strength
+    likelihood = special.betaln(alpha + made, beta + (trials - made)) - special.betaln(alpha, beta)
+    slopes = expected.mean_slopes[now]
+    variance = expected.unit[now] * (strength + trials) / (trials * (strength + 1))
+    leverage = np.einsum("ij,ij->i", slopes @ solution.covariance, slopes) / variance
+    return float((likelihood - leverage).sum())
+
+
 def ridge(columns: Floats, target: Floats, weight: Floats, mean: Floats, sd: Floats) -> Floats:
     """Weighted least squares under independent normal priors."""
     covariance, _ = posterior_covariance(columns.T * weight @ columns, sd)

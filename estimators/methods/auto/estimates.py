@@ -39,6 +39,8 @@ class Estimates:
     peers: Source
     level: float
     """The league's underlying rate in the season that is estimated."""
+    level_error: float
+    """The standard error, in log odds, that is common to every player's peers."""
     half_signal: float
     """The trials at which a typical player's own rate is half signal and half noise."""
     parameters: Mapping[str, float]
@@ -53,6 +55,11 @@ class Estimates:
     def variance(self) -> Floats:
         """Each estimate's mean squared error."""
         return self.find_variance()
+
+    @property
+    def shared_sd(self) -> Floats:
+        """The part of each error that all share: two errors' covariance is the product of these."""
+        return self.peers.weight * self.peers.rate * (1 - self.peers.rate) * self.level_error
 
     def posterior(self) -> BetaPosterior:
         return matching_beta(self.estimate, self.variance)

@@ -8,9 +8,10 @@ from scipy import special
 
 from estimators.counts import Floats
 
-# Standard deviations in log odds, each as likely as the next before the data are seen.
+# Standard deviations in log odds. Those above twice the usual need evidence.
 WALKS = (0.005, 0.01, 0.02, 0.04, 0.08, 0.2, 0.6, 2.0)
 USUAL_WALK = 0.04
+WIDE_STEP = 0.15
 WOBBLES_PER_WALK = (0.0, 1.0)
 DRIFTS_PER_WALK = (0.0, 0.7)
 
@@ -22,6 +23,8 @@ class Levels:
     rate: Floats
     variance: Floats
     """In log odds."""
+    jump: float = 0.0
+    """The largest step between seasons, over what noise and a wide step for one league give."""
 
 
 def league_levels(successes: Floats, trials: Floats, times: Floats) -> Levels:
@@ -33,19 +36,17 @@ def league_levels(successes: Floats, trials: Floats, times: Floats) -> Levels:
     # Measured from the last season, so that the vague prior on the level costs no precision.
     t, origin = times - times[-2], observed[-1]
     walk = (np.abs(t[:, None]) + np.abs(t) - np.abs(t[:, None] - t)) / 2
-    kernels = 100 + np.array(
-        [
-            sd**2 * (walk + wobble**2 * np.eye(len(t)) + drift**2 * np.outer(t, t))
-            for sd, wobble, drift in itertools.product(WALKS, WOBBLES_PER_WALK, DRIFTS_PER_WALK)
-        ]
-    )
+    grid = np.array(list(itertools.product(WALKS, WOBBLES_PER_WALK, DRIFTS_PER_WALK)))
+    sd, wobble, drift = grid.T[:, :, None, None]
+    kernels = 100 + sd**2 * (walk + wobble**2 * np.eye(len(t)) + drift**2 * np.outer(t, t))
     total = kernels[:, :-1, :-1] + np.diag(noise)
     gain = np.linalg.solve(total, kernels[:, :-1])
     residual = observed - origin
     deviance = np.linalg.solve(total, residual) @ residual + np.linalg.slogdet(total).logabsdet
-    mass = special.softmax(-deviance / 2)
+    mass = special.softmax(-deviance / 2 - 2 * np.log(np.maximum(grid[:, 0], 2 * USUAL_WALK)))
     means = residual @ gain
     variances = np.diagonal(kernels, axis1=1, axis2=2) - (gain * kernels[:, :-1]).sum(axis=1)
     mean = mass @ means
     variance = np.maximum(mass @ (variances + (means - mean) ** 2), 0)
-    return Levels(special.expit(origin + mean), variance)
+    steps = np.diff(observed) / np.sqrt(noise[1:] + noise[:-1] + WIDE_STEP**2 * np.diff(t[:-1]))
+    return Levels(special.expit(origin + mean), variance, float(np.abs(steps).max()))

@@ -13,21 +13,29 @@ from typing import Any
 import numpy as np
 
 from estimators.counts import Counts
+from estimators.methods.auto.equations import adequacy
 from estimators.methods.auto.estimates import Estimates
 from estimators.methods.auto.prior import Players, Prior, update
 from estimators.methods.auto.projection import carry_forward
-from estimators.methods.auto.rows import training_rows
+from estimators.methods.auto.rows import Rows, training_rows
 from estimators.methods.auto.trend import Fitted, fit_model
 from estimators.methods.auto.window import WINDOW, Window, open_window
 from estimators.records import Record
 
 __all__ = ["WINDOW", "apply_prior", "estimate_season", "project"]
 
+SAME_LEAGUE = (-2.0, 7.0)
+"""The log odds that seasons are of one league: where its level leaps, and where it is steady."""
+
 
 def estimate_season(season: Record, earlier: Sequence[Record] = ()) -> Estimates:
     """Each player's true rate this season. `earlier` is in time order."""
     window = open_window([*earlier[-WINDOW:], season])
-    return _estimates(window, fit_model(training_rows(window)))
+    rows = training_rows(window)
+    fitted = fit_model(rows)
+    if rows.past and _does_better_alone(window, rows, fitted):
+        return estimate_season(season)
+    return _estimates(window, fitted)
 
 
 def project(seasons: Sequence[Record]) -> Estimates:
@@ -41,6 +49,13 @@ def project(seasons: Sequence[Record]) -> Estimates:
 def apply_prior(prior: Mapping[str, Any], counts: Counts) -> Estimates:
     """Estimates for new players, who have no earlier seasons, under a fitted prior."""
     return update(Prior.from_data(prior), Players(counts, counts.rate, counts.trials), {})
+
+
+def _does_better_alone(window: Window, rows: Rows, fitted: Fitted) -> bool:
+    """Whether the earlier seasons mislead, as they do if they are really other leagues."""
+    alone = rows.alone()
+    gain = adequacy(alone, fit_model(alone).likelier) - adequacy(rows, fitted.likelier)
+    return gain > max(SAME_LEAGUE[0], SAME_LEAGUE[1] - window.levels.jump**2 / 2)
 
 
 def _estimates(window: Window, fitted: Fitted) -> Estimates:

@@ -124,6 +124,7 @@ def update(prior: Prior, players: Players, parameters: Mapping[str, float]) -> E
         earlier,
         others,
         level=float(prior.league),
+        level_error=float(prior.centre_error.min()),
         half_signal=half_signal,
         parameters={"centre": float(peers.mean()), "dispersion": 1 / (1 + half_signal)}
         | dict(parameters),

@@ -24,6 +24,8 @@ RECORD = (1.0, 0.1)
 PEERS = (0.9, 0.2)
 DRIFT = (0.0, 0.05)
 EXPERIENCE = (0.0, 0.03)
+WIDENING = np.zeros(1), np.full(1, 0.5)
+"""The share by which true rates have missed their forecasts by more than the model expects."""
 VETERAN = 4
 MOST_ON_RECORD = 0.99
 
@@ -51,6 +53,10 @@ def carry_forward(window: Window, rows: Rows, fitted: Fitted, now: Estimates) ->
     priors = [RECORD, PEERS, DRIFT, EXPERIENCE, EXPERIENCE, *[DRIFT] * 2 * rows.covariates.shape[1]]
     learnt = ridge(old.columns[before], outcome, weight, *np.array(priors).T)
 
+    misses = weight * (outcome - old.columns[before] @ learnt) ** 2
+    talent = weight * old.unit[before] * old.dispersion[before]
+    (widening,) = ridge(talent[:, None], misses - 1, np.full(len(misses), 0.5), *WIDENING)
+
     new = _forecast(player_rows(window, seasons=1), fitted)
     last, level = window.levels.rate[-2:]
     stretch = level * (1 - level) / (last * (1 - last))
@@ -62,6 +68,7 @@ def carry_forward(window: Window, rows: Rows, fitted: Fitted, now: Estimates) ->
     peers = Source(np.clip(level + pull, level / 100, 1 - (1 - level) / 100), rest)
     earlier = replace(earlier, rate=np.where(earlier.weight > 0, earlier.rate, peers.rate))
     estimate = keep_inside(sum(s.weight * s.rate for s in (own, earlier, peers)), peers.rate, rest)
+    dispersion = new.dispersion * max(1 + widening, 0.5)
     slope = stretch * new.unit.mean()
     return replace(
         now,
@@ -70,7 +77,7 @@ def carry_forward(window: Window, rows: Rows, fitted: Fitted, now: Estimates) ->
         earlier=earlier,
         peers=peers,
         level=float(level),
-        find_variance=partial(_variance, window, now, estimate, new.dispersion),
+        find_variance=partial(_variance, window, now, estimate, dispersion),
         effects=_effects(window, now, learnt, slope, 1 - (new.own_weight + new.past_weight).mean()),
     )
 

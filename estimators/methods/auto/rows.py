@@ -40,6 +40,13 @@ class Rows:
         """Which rows are this season's."""
         return np.asarray(self.season == self.season[-1])
 
+    def alone(self) -> "Rows":
+        """This season's rows, as if there were no other."""
+        now = {name: value[self.now] for name, value in vars(self).items() if name != "past"}
+        level = (now["rate"] @ now["trials"] + 0.5) / (now["trials"].sum() + 1)
+        now["level"] = np.full(len(now["rate"]), np.clip(level, 1e-12, 1 - 1e-12))
+        return Rows(**now, past=[])
+
     def successors(self) -> tuple[Indices, Indices]:
         """Pairs of rows: a player in one season, and in the next."""
         order = np.lexsort((self.season, self.people))

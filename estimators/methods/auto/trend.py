@@ -26,8 +26,10 @@ EVIDENCE = (0.3, 1.0)
 """Log Bayes factors: below the first no trend is used, and above the second all may be."""
 HEDGE_BUDGET = 0.03
 MAX_HEDGE = 0.5
-SKILL = (0.6, 0.4)
-"""The mean and sd of the prior on the share of the trend that shows in next seasons."""
+# Normal priors, as (mean, sd), on how much of an estimate's distance from the league shows in the
+# next season, and on how much less of the part that is due to the trend does.
+LASTING = (0.8, 0.3)
+LUCK = (0.35, 0.4)
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Fitted:
     coefficients: Floats
     error: Floats
     """Their mean squared error, as a matrix."""
+    likelier: Solution
+    """The fit with the trend or the one without, whichever the evidence favours."""
     trend_probability: float = 0.0
     trend_used: float = 0.0
 
@@ -45,7 +49,7 @@ def fit_model(rows: Rows) -> Fitted:
     mean, flat_sd = terms.beliefs(*shape, trend=0)
     flat = solve(rows, design, mean, flat_sd, start=mean)
     if not rows.curve[:, 0].any():
-        return Fitted(flat.coefficients, flat.covariance)
+        return Fitted(flat.coefficients, flat.covariance, flat)
 
     priors = [terms.beliefs(*shape, size)[1] for size in (0, *TREND_SIZES)]
     at_flat = _log_factors(flat, mean, priors)
@@ -67,7 +71,7 @@ def fit_model(rows: Rows) -> Fitted:
         skill = _skill_share(rows, flat, with_trend)
         chosen, used = flat.coefficients + skill * (chosen - flat.coefficients), used * skill
     error = probability * _error(full, chosen) + (1 - probability) * _error(flat, chosen)
-    return Fitted(chosen, error, probability, used)
+    return Fitted(chosen, error, full if log_factor > 0 else flat, probability, used)
 
 
 def _between(design: terms.Design, full: Floats, flat: Floats, dropped: float) -> Floats:
@@ -116,13 +120,14 @@ def _skill_share(rows: Rows, flat: Solution, with_trend: Floats) -> float:
     before, after = rows.successors()
     expected, unit = flat.expectation, rows.level * (1 - rows.level)
     without = expected.estimate(rows)
-    columns = np.column_stack([unit, without - rows.level, with_trend - without])[before]
+    columns = np.column_stack([unit, with_trend - rows.level, without - with_trend])[before]
     outcome = (rows.rate - rows.level)[after] * unit[before] / unit[after]
     # The lesser of the two records, or those who earned more trials by doing well would dominate.
     noise = 1 / np.minimum(rows.trials[before], rows.trials[after]) + expected.dispersion[after]
-    priors = np.array([(0, 1), (0.9, 0.15), SKILL]).T
-    _, rest, trend = ridge(columns, outcome, 1 / (expected.unit[before] * noise), *priors)
-    return float(np.clip(trend / np.clip(rest, 0.5, 1), 0, 1))
+    priors = np.array([(0, 1), LASTING, LUCK]).T
+    _, lasting, luck = ridge(columns, outcome, 1 / (expected.unit[before] * noise), *priors)
+    # Where nothing lasts, the next season cannot tell luck from skill.
+    return float(1 - np.clip(luck, 0, 1) * np.clip(lasting / LASTING[0], 0, 1))
 
 
 def _error(solution: Solution, chosen: Floats) -> Floats:
