@@ -104,7 +104,8 @@ def legend_beside(axes: Axes, **options: Any) -> None:
     legend = axes.legend(loc="center left", bbox_to_anchor=(1.01, 0.5), **options)
     # A legend that is wider than its margin takes room from the plot, up to half of it.
     figure, box = axes.figure.bbox, axes.get_position(original=True)
-    width = legend.get_window_extent(RendererSVG(1, 1, io.StringIO())).width
+    renderer = RendererSVG(1, 1, io.StringIO())  # type: ignore[no-untyped-call]
+    width = legend.get_window_extent(renderer).width
     if (excess := box.x1 + width / figure.width + 0.02 - 1) > 0:
         axes.set_position((box.x0, box.y0, max(box.width - excess, box.width / 2), box.height))
 

@@ -57,7 +57,8 @@ def as_svg(figure: Figure, families: Sequence[str]) -> str:
         for axis, label in (("x", figure.get_supxlabel()), ("y", figure.get_supylabel())):
             if text.get_text() == label:
                 text.set_gid(f"{axis}-label")
-    panels, points = [], []
+    panels: list[str] = []
+    points: list[str] = []
     for number, axes in enumerate(figure.axes):
         axes.set_gid(f"panel_{number}")
         axes.xaxis.label.set_gid(f"x-label_{number}")

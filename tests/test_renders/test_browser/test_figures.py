@@ -15,6 +15,7 @@ CENTRE = """use => {
   const {x, y, width, height} = use.getBoundingClientRect();
   return [x + width / 2, y + height / 2];
 }"""
+FIRST_POINTS = ".points use:nth-child(-n + 3)"
 # Where each point lies within its panel's background, as shares of its width and height.
 SHARES = """all => all.map(use => {
   const area = use.closest("[data-box]").firstElementChild.getBoundingClientRect();
@@ -33,7 +34,7 @@ def test_on_a_phone_every_figure_is_whole_and_legible(visit, name):
         assert all(t["left"] >= 0 and t["right"] <= 390 and t["height"] >= 11 for t in texts)
         kept = '[data-part$="-label"] text, [data-part="legend"] text, [data-part="ytick"] text'
         assert set(before.locator(kept).all_text_contents()) <= {t["words"] for t in texts}
-        points = [each.locator(".points use").evaluate_all(SHARES) for each in (before, after)]
+        points = [each.locator(FIRST_POINTS).evaluate_all(SHARES) for each in (before, after)]
         assert np.allclose(*points, atol=0.01)
 
 

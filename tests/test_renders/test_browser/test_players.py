@@ -6,7 +6,7 @@ import pytest
 from support import pdf_pages
 
 ROWS = ".sortable tbody tr:visible"
-COUNTS = "Successes", "Trials"
+COUNTS = "Successes", "Attempts"
 
 
 def column(page, heading):
@@ -31,8 +31,8 @@ def test_sorting_follows_the_true_values(visit):
         made, tried = ([int(n.replace(",", "")) for n in column(page, h)] for h in COUNTS)
         raw = [a / b for a, b in zip(made, tried, strict=True)]
         assert raw == sorted(raw, reverse=descending)
-    sort_by(page, "Trials")
-    trials = [int(n.replace(",", "")) for n in column(page, "Trials")]
+    sort_by(page, "Attempts")
+    trials = [int(n.replace(",", "")) for n in column(page, "Attempts")]
     assert trials == sorted(trials) and trials[0] < 1000 < trials[-1]
     for _ in range(2):
         sort_by(page, "Second half")
@@ -88,7 +88,7 @@ def test_print_has_every_heading_on_every_page_and_states_the_filter(visit, tmp_
     page.pdf(path=tmp_path / "page.pdf", format="A4")
     pages = pdf_pages(tmp_path / "page.pdf")
     with_rows = [text for text in pages if re.search(r"x Birch \d+ [\d,]+ ", text)]
-    headings = "Rank Player Team Successes Trials Raw rate Estimate Lower Upper Second half"
+    headings = "Rank Player Team Successes Attempts Raw rate Estimate Lower Upper Second half"
     assert len(with_rows) > 1 and all(headings in text for text in with_rows)
     whole = " ".join(pages)
     assert "112 of 119 shown, matching “player”" in whole
