@@ -1,5 +1,6 @@
 """`shrinkage predict`, `evaluate` and `compare`: numbers on standard output."""
 
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -21,12 +22,17 @@ from report.season import Failure, Season
 from report.settings import Settings
 from report.tables import export, results
 from report.tables.columns import repeated, stacked
-from report.tables.text import as_text
+from report.tables.text import as_text, side_by_side
 from report.terminal import note
 
 T = TypeVar("T")
 # What a projection is measured against, unless the user names others.
 _BASELINES = "marcel", "mle", "mean"
+
+
+def _text(table: pa.Table) -> str:
+    """Cut to the terminal's width. A pipe gets one line per row."""
+    return as_text(table, shutil.get_terminal_size().columns if sys.stdout.isatty() else None)
 
 
 class _Run:
@@ -66,7 +72,7 @@ class _Run:
         self.failed |= not made
         return made
 
-    def finish(self, tables: Iterable[pa.Table], text: Callable[[pa.Table], str] = as_text) -> int:
+    def finish(self, tables: Iterable[pa.Table], text: Callable[[pa.Table], str] = _text) -> int:
         if not (listed := list(tables)):
             return 1
         table = stacked(listed)
@@ -94,7 +100,7 @@ def predict(settings: Settings) -> int:
             latest = fits
     if settings.attempts and latest and not any(fit.has_intervals for fit in latest):
         refuse(settings, "attempts", "needs an estimator that gives intervals, such as auto.")
-    for remark in remarks.on_effects(latest):
+    for remark in [*remarks.on_columns(settings), *remarks.on_effects(latest)] if tables else ():
         note(remark)
     return run.finish(tables)
 
@@ -131,9 +137,9 @@ def _evaluate_projections(settings: Settings) -> int:
 
     def with_total(table: pa.Table) -> str:
         pooled = results.pooled_backtest_table(run.league.backtests([*run.methods, "marcel"]))
-        return f"{as_text(table)}\n\nAll seasons together:\n{as_text(pooled)}"
+        return f"{_text(table)}\n\nAll seasons together:\n{as_text(pooled)}"
 
-    return run.finish([results.backtest_table(backtests)], with_total if backtests[1:] else as_text)
+    return run.finish([results.backtest_table(backtests)], with_total if backtests[1:] else _text)
 
 
 def compare(settings: Settings, a: str, b: str) -> int:
@@ -146,7 +152,11 @@ def compare(settings: Settings, a: str, b: str) -> int:
         for name, fit, players in run.each_method(season, partial(_both, league, pair)):
             table = results.difference_table(league, season, fit, pair)
             tables.append(table.add_column(0, "season", repeated(name, 1)))
-            texts.append(f"{as_text(players)}\n\n{remarks.on_difference(league, season, table)}")
+            texts.append(
+                f"{side_by_side(players)}\n\n{remarks.on_difference(league, season, table)}"
+            )
+    for remark in remarks.on_columns(settings) if tables else ():
+        note(remark)
     return run.finish(tables, lambda _: "\n\n".join(texts))
 
 

@@ -8,8 +8,22 @@ import pyarrow as pa
 from estimators import Fit
 from report.fitting import League
 from report.season import Season
+from report.settings import Settings
 from report.tables.text import as_rate, rate_decimals
 from report.terminal import printable
+
+
+def on_columns(settings: Settings) -> Iterator[str]:
+    """What the options did to the meaning of the columns."""
+    if settings.next:
+        yield "The estimates are for the next season. The records beside them are the last one's."
+    if settings.difficulty:
+        yield (
+            "With difficulty, auto's estimate is the rate on the league's mix of attempts. "
+            "expected and over_expected count successes."
+        )
+    if settings.attempts:
+        yield f"next_lower and next_upper are a 95% range of successes in {settings.attempts:,}."
 
 
 def on_effects(fits: Iterable[Fit]) -> Iterator[str]:

@@ -28,6 +28,10 @@ def matches(typed: str, keys: Sequence[str], names: Sequence[str]) -> list[int]:
     for exact in (keys, names):
         if found := [at for at, each in enumerate(exact) if each == typed]:
             return found
+    # A shortcut, since taking a million names apart takes seconds.
+    folded = typed.casefold()
+    if found := [at for at, key in enumerate(keys) if key.casefold() == folded]:
+        return found
     if not (wanted := words_of(typed)):
         return []
     joined = "".join(wanted)

@@ -114,7 +114,7 @@ def _record(season: Season, name: str | None) -> Columns:
     return {
         "season": repeated(name, len(keys)),
         "player": keys,
-        "name": keys if season.names is season.players else text_array(season.names),
+        "name": keys if np.array_equal(season.names, season.players) else text_array(season.names),
         "successes": whole_numbers(season.successes),
         "trials": whole_numbers(season.trials),
         "raw": numbers(season.successes / season.trials),

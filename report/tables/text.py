@@ -15,14 +15,40 @@ _RATES = ("raw", "estimate", "lower", "upper", "average")
 _LOSSES = ("sse", "mse", "weighted_mse")
 _CHANCES = ("above_average", "p_adjusted")
 _SUCCESSES = ("expected", "over_expected", "next_mean")
+_LABELS = ("season", "player", "name", "estimator")
 # Programs get new columns at the end, and people get them where they belong.
 _BESIDE = {"team": "name", "after": "season"}
 
 
-def as_text(table: pa.Table) -> str:
-    """Aligned columns, less those that are empty or that only repeat the player."""
-    from rich.cells import cell_len
+def as_text(table: pa.Table, width: int | None = None) -> str:
+    """Aligned columns. Those that do not fit in `width` follow below, as R prints them."""
+    columns = {
+        header: _padded([_plain(header), *cells], left=pa.types.is_string(table[header].type))
+        for header, cells in _cells(table).items()
+    }
+    labels = [header for header in _LABELS if header in columns]
+    panels: list[list[str]] = [[]]
+    for header in columns:
+        wanted = sum(len(columns[each][0]) + 2 for each in [*panels[-1], header]) - 2
+        if width and wanted > width and set(panels[-1]) - set(labels):
+            panels.append([each for each in labels if each != header])
+        if header not in panels[-1]:
+            panels[-1].append(header)
+    text = "\n\n".join(_joined([columns[header] for header in panel]) for panel in panels)
+    if len(table) > MAX_ROWS:
+        text += f"\n{len(table) - MAX_ROWS:,} more rows: use --format csv for them all."
+    return text
 
+
+def side_by_side(table: pa.Table) -> str:
+    """A few rows, turned so that each is a column."""
+    cells = _cells(table)
+    columns = (_padded(row, left=False) for row in zip(*cells.values(), strict=True))
+    return _joined([_padded([_plain(header) for header in cells], left=True), *columns])
+
+
+def _cells(table: pa.Table) -> dict[str, list[str]]:
+    """Each column as text, less those that are empty or that only repeat the player."""
     shown = table.slice(0, MAX_ROWS).to_pydict()
     headers = [header for header in shown if header not in _BESIDE]
     for header in filter(shown.__contains__, _BESIDE):
@@ -30,19 +56,24 @@ def as_text(table: pa.Table) -> str:
     if "name" in shown and shown["name"] == shown["player"]:
         headers.remove("name")
     decimals = rate_decimals(shown.get("estimate", []))
-    columns = []
+    cells = {}
     for header in headers:
         if any(value is not None for value in shown[header]):
             style = _style(header, shown[header], decimals)
-            cells = [_plain(header), *(_cell(value, style) for value in shown[header])]
-            width = max(map(cell_len, cells))
-            left = pa.types.is_string(table[header].type)
-            padding = [" " * (width - cell_len(cell)) for cell in cells]
-            columns.append([c + p if left else p + c for c, p in zip(cells, padding, strict=True)])
-    lines = ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
-    if len(table) > MAX_ROWS:
-        lines.append(f"{len(table) - MAX_ROWS:,} more rows: use --format csv for them all.")
-    return "\n".join(lines)
+            cells[header] = [_cell(value, style) for value in shown[header]]
+    return cells
+
+
+def _padded(cells: Sequence[str], left: bool) -> list[str]:
+    from rich.cells import cell_len
+
+    width = max(map(cell_len, cells))
+    padding = [" " * (width - cell_len(cell)) for cell in cells]
+    return [c + p if left else p + c for c, p in zip(cells, padding, strict=True)]
+
+
+def _joined(columns: Sequence[Sequence[str]]) -> str:
+    return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
 
 
 def rate_decimals(rates: Sequence[float]) -> int:

@@ -24,3 +24,14 @@ def test_a_rare_rate_never_prints_as_zero(rates, expected):
 def test_small_losses_gaps_and_chances_keep_their_digits():
     found = cells(sse=[2.5e-9], gap=[1.25e-10], p_adjusted=[1e-9], above_average=[0.999999])
     assert found == [["2.50000e-09", "1.250e-10", "<0.0001", ">0.9999"]]
+
+
+def test_a_wide_table_continues_below_with_its_labels():
+    table = pa.table({"player": ["Ann"], "trials": [10], "estimate": [0.5], "rank": [1]})
+    assert as_text(table, width=24).splitlines() == [
+        "player  trials  estimate",
+        "Ann         10    0.5000",
+        "",
+        "player  rank",
+        "Ann        1",
+    ]
