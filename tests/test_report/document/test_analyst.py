@@ -100,6 +100,11 @@ def noisy_years():
             {"better": "lower", "difficulty": "distance"},
             ["P0 had the hardest attempts", "P3 the easiest"],
         ),
+        (
+            replace(SQUAD, rosters={"Ash": np.arange(15), "Elm": np.array([1])}),
+            {"team": "Elm"},
+            ["includes the attempts for any other team"],
+        ),
         (replace(SQUAD, successes=TRIALS - SQUAD.successes), {}, ["tend to have lower rates"]),
         (season([30, 30, 20, 10], 50), {}, [r"2 players share the highest estimate, \*\*52.5%"]),
         (
@@ -115,6 +120,19 @@ def noisy_years():
 def test_phrases(seasons, flags, phrases):
     text = " ".join(written(seasons, **flags).split())
     assert [phrase for phrase in phrases if not re.search(phrase, text)] == []
+
+
+@pytest.mark.parametrize(
+    ("strength", "words"),
+    [
+        ("borderline", "a gap at the edge of what chance explains"),
+        ("suggestive", "a gap that is suggestive but not firm"),
+        ("chance", "a gap that chance could explain"),
+    ],
+)
+def test_the_check_is_worded_no_more_firmly_than_its_test(monkeypatch, strength, words):
+    monkeypatch.setattr("report.findings.scoring.Duel.strength", strength)
+    assert f"less squared error, {words}." in written(*CASES["raw-rates-win"][:1], kind="season")
 
 
 @pytest.mark.parametrize("flags", [{}, {"next": True}, {"player": "P0"}, {"stem": "overview"}])

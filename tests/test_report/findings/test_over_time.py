@@ -59,6 +59,22 @@ def test_since_last_season_matches_people_and_skips_newcomers_and_short_records(
     assert year.of(year.now.entries([4])[0]) is None
 
 
+def test_neither_a_short_record_nor_a_sliver_of_a_move_is_news():
+    before = season([5000, 5000, 5000, 5000], 10_000, name="1", time=1.0)
+    now = season([5001, 5300, 4700, 90], [10_001, 10_000, 10_000, 100], name="2", time=2.0)
+    (year,) = changes_in([before, now], history="off")
+    assert (names(year.risers), names(year.fallers)) == (["P1"], ["P2"])
+
+
+def test_a_sliver_of_squared_error_is_a_draw():
+    data = season([4e6, 5e6, 6e6, 7e6], 1e7, [0.45, 0.5, 0.6, 0.65])
+    found = context(data, "report")
+    assert (found["scoring"].duel("auto", "mle").winner, found["check"].against_raw.winner) == (
+        "auto",
+        None,
+    )
+
+
 def test_groups_in_no_order_have_no_changes():
     assert changes_in([season([1, 2, 3, 4], 9, name=name) for name in ("east", "west")]) == []
 

@@ -1,6 +1,7 @@
 """Who is best, whose record is luck, and how far a rate can be trusted."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -155,9 +156,20 @@ def test_difficulty():
     assert [(end.value, end.rate) for end in found.curves[0].ends] == [(10, 0.9), (50, 0.5)]
 
 
+def test_categories_run_from_the_highest_rate_to_the_lowest_and_need_attempts():
+    ranking = ranking_of(with_distances())
+    surfaces = np.array(["grass", "ice", "turf"], dtype=object)
+    curve = SimpleNamespace(
+        values=surfaces, rate=np.array([0.6, 0.1, 0.8]), attempts=np.array([9, 0, 9])
+    )
+    fit = with_attributes(ranking.fit, curves={"surface": curve})
+    (found,) = find_difficulty(Ranking(ranking.season, fit)).curves
+    assert [(end.value, end.rate) for end in found.ends] == [("turf", 0.8), ("grass", 0.6)]
+
+
 def test_the_first_halfs_standings_for_stored_templates():
-    data = season([9, 5, 5, 1], 10, [0.5, 0.5, 0.5, 0.1])
+    data = season([9, 5, 5, 1], 10, [0.5, 0.5, 0.5, 0.4])
     standings = Standings(data, ranking_of(data).fit)
     assert (names(standings.lucky), names(standings.unlucky)) == (["P0"], ["P3"])
-    assert (standings.featured_scored, standings.featured_closer) == (4, 1)
+    assert (standings.featured_scored, standings.featured_closer) == (4, 2)
     assert standings.mean_weight == pytest.approx(1 / 6)
