@@ -11,7 +11,6 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-import estimators
 from estimators.counts import Floats, Indices
 
 Texts = NDArray[np.object_]
@@ -28,6 +27,7 @@ class Reason(Enum):
     TOTAL = "a total or an average"
     NO_PLAYER = "no {player} is named"
     NO_COUNTS = "no counts"
+    BAD = "impossible or unreadable"
     IN_TOTAL = "already counted in the {player}'s total row"
     NO_TRIALS = "no {attempts} in the {first}"
     FEW_TRIALS = "fewer than {minimum} {attempts} in the {first}"
@@ -43,6 +43,8 @@ class Omission:
     items: list[str]
     """Line numbers, or players' names."""
     file: str | None = None
+    halved: bool = True
+    """Whether the season that it was left out of is only a first half."""
 
     @property
     def stage(self) -> str:
@@ -51,7 +53,10 @@ class Omission:
         return "score" if self.reason in (Reason.NO_TEST, Reason.FEW_TEST_TRIALS) else "fit"
 
     def why(self, words: Mapping[str, str], minimum: int) -> str:
-        return self.reason.value.format(**words, minimum=f"{minimum:,}")
+        text = (
+            self.reason.value if self.halved else self.reason.value.removesuffix(" in the {first}")
+        )
+        return text.format(**words, minimum=f"{minimum:,}")
 
 
 @dataclass(frozen=True)
@@ -180,20 +185,37 @@ class Season:
     def scored(self) -> int:
         return 0 if self.test_rate is None else int(np.count_nonzero(~np.isnan(self.test_rate)))
 
-    def fit(self, method: str, formulas: str) -> estimators.Fit:
-        """The one place where a season meets an estimator. It passes the first half alone."""
-        covariates = self.covariates if estimators.METHODS[method].takes_covariates else None
-        return estimators.fit(
-            self.successes, self.trials, method, formulas=formulas, covariates=covariates
-        )
-
     def checksum(self) -> str:
-        """SHA-256 of the players and their counts."""
-        digest = hashlib.sha256("\0".join([*self.players, *self.names]).encode())
-        counts = self.successes, self.trials, self.covariates, self.test_rate, self.test_trials
-        for column in counts:
-            digest.update(b"-" if column is None else column.astype("<f8").tobytes())
+        """SHA-256 of all that a report can show of this season, at any point in it."""
+        return self._checksum
+
+    @cached_property
+    def _checksum(self) -> str:
+        digest = hashlib.sha256()
+        for view in dict.fromkeys(filter(None, [self, self.current(), self.before_latest()])):
+            teams = () if view.teams is None else view.teams
+            digest.update("\0".join([*view.players, *view.names, *teams]).encode())
+            arrays = [
+                view.successes,
+                view.trials,
+                view.covariates,
+                view.test_rate,
+                view.test_trials,
+            ]
+            labels: list[object] = [view.through, view.covariate_names, list(view.rosters)]
+            for attempts in filter(None, [view.attempts, view.test_attempts]):
+                features = attempts.difficulty.values()
+                arrays += [attempts.made, *map(_numbers, (attempts.player, *features))]
+                labels += [getattr(feature, "levels", None) for feature in features]
+            for column in [*arrays, *map(_numbers, view.rosters.values())]:
+                digest.update(b"-" if column is None else column.astype("<f8").tobytes())
+            digest.update(repr([labels, view.omissions, view.rounded]).encode())
+        digest.update(repr([self.name, self.time, self.cut, self.apart_by, self.read_as]).encode())
         return digest.hexdigest()
+
+
+def _numbers(values: Floats | Indices | Categories) -> Floats:
+    return np.asarray(values.codes if isinstance(values, Categories) else values, np.float64)
 
 
 @dataclass(frozen=True)

@@ -5,25 +5,33 @@ from pathlib import Path
 
 from report.errors import UserError
 
+# Tried in order, after any byte-order mark. A table holds too few letters for a statistical
+# guess, which reads Muñoz as Muńoz.
+_USUAL = ["utf-8", "cp1252"]
+
 
 def read_text(path: Path) -> str:
     """The file's text, with plain line ends."""
     return decode(path.read_bytes(), path)[0]
 
 
-def decode(raw: bytes, path: Path, encoding: str | None = None) -> tuple[str, str]:
-    """The text with plain line ends, and its encoding: the named one, or else the usual ones."""
-    try:
-        text, used = raw.decode(encoding or "utf-8"), encoding or "utf-8"
-    except UnicodeError as error:
-        if encoding:
-            raise UserError(f"{path} is not {encoding} text. Check --encoding.") from error
+def decode(
+    raw: bytes, path: Path, encoding: str | None = None, other_way: str = ""
+) -> tuple[str, str]:
+    """The text with plain line ends, and its encoding: the one that is named, or a usual one."""
+    if encoding or raw.isascii():
+        used = encoding or "utf-8"
+        try:
+            text = raw.decode(used)
+        except UnicodeError as error:
+            raise UserError(f"{path} is not {used} text: {error}. Check --encoding.") from error
+    else:
         from bs4.dammit import UnicodeDammit
 
-        # A table holds too few letters for a statistical guess, which reads Muñoz as Muńoz.
-        decoded = UnicodeDammit(raw, user_encodings=["cp1252"])
+        decoded = UnicodeDammit(raw, user_encodings=_USUAL)
         text = "\0" if decoded.contains_replacement_characters else decoded.unicode_markup or ""
         used = codecs.lookup(decoded.original_encoding or "utf-8").name
     if "\0" in text:
-        raise UserError(f"{path} is not text in a usual encoding. Save it in UTF-8.")
+        way_out = f"Save it in UTF-8, or {other_way}" if other_way else "Save it in UTF-8"
+        raise UserError(f"{path} is not text in a usual encoding. {way_out}.")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), used

@@ -5,13 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
-import pyarrow as pa
-
-from estimators.counts import Indices
 from report.paths import SAMPLES
-from report.reading.download import Remote, fetch
-from report.reading.files import open_table
+from report.reading.formats import open_table
+from report.reading.formats.download import Remote, fetch
+from report.reading.formats.grids import open_grid
 from report.reading.table import Table
 from report.settings import Settings
 
@@ -37,6 +34,7 @@ class Dataset:
     words: Mapping[str, str]
     credit: str | None = None
     split: str | None = None
+    """Where its back-test is cut, in place of the middle."""
     opener: Callable[[Path, Settings], Table] = field(default=open_table)
 
 
@@ -63,11 +61,9 @@ def _open_brown(path: Path, settings: Settings) -> Table:
         "test_trials": total("AB", "7", "8", "9-10"),
     }
 
-    def load(wanted: Sequence[int]) -> tuple[list[pa.Array], Indices]:
-        cells = list(columns.values())
-        return [pa.array(cells[at]) for at in wanted], 2 + np.arange(len(batters))
-
-    return Table(path, list(columns), 1, load)
+    return open_grid(
+        path, [list(columns), *map(list, zip(*columns.values(), strict=True))], settings
+    )
 
 
 DATASETS = {
@@ -92,7 +88,7 @@ DATASETS = {
                 "201c248cbbc53cc348843e0ef338164a7b114518fb8d5a345be8efce4d83cff8",
             )
         ],
-        _KICKING,
+        {**_KICKING, "statistic": "field-goal rate"},
         _WSABI_CREDIT,
         split="9",
     ),
@@ -122,11 +118,6 @@ DATASETS = {
 
 def open_dataset(dataset: Dataset, settings: Settings) -> tuple[list[Table], Settings]:
     """Its tables, and the settings to read them with: those that describe a file do not apply."""
-    own: dict[str, object] = {
-        "column": {},
-        "encoding": None,
-        "split": settings.split or dataset.split,
-    }
-    settings = settings.model_copy(update=own)
+    settings = settings.model_copy(update={"column": {}, "encoding": None, "sheet": None})
     paths = [fetch(file) if isinstance(file, Remote) else file for file in dataset.files]
     return [dataset.opener(path, settings) for path in paths], settings

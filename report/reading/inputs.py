@@ -1,145 +1,175 @@
-"""From settings to seasons: open the files, and divide their rows by season."""
+"""From settings to seasons: open the files, type and check their rows, and divide them up."""
 
-import re
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from estimators.counts import Indices
 from report.digest import sha256
 from report.errors import UserError, did_you_mean, quoted
-from report.reading.counts import MADE
-from report.reading.datasets import DATASETS, open_dataset
-from report.reading.files import open_table
-from report.reading.headers import COUNT_ROLES, assign_roles, find_header, flag, near_miss
-from report.reading.limits import check_limit
+from report.reading.checks import check
+from report.reading.checks.faults import describe_all, describe_faults
+from report.reading.checks.options import check_options, check_options_took_effect
+from report.reading.checks.second_half import season_rows
+from report.reading.columns.counts import MADE
+from report.reading.columns.roles import assign_roles
+from report.reading.columns.seasons import in_time_order
+from report.reading.columns.wide import lengthened
+from report.reading.datasets import DATASETS, Dataset, open_dataset
+from report.reading.formats import open_table
+from report.reading.groups import members
+from report.reading.halves import build_season
+from report.reading.players import People
 from report.reading.rows import Rows, read_rows
-from report.reading.seasons import build_season
-from report.reading.table import MISSING, Table
-from report.season import Failure, Input, Origin, Season
+from report.reading.summary import dropped_rows
+from report.season import Failure, Input, Origin, Reason, Season
 from report.settings import Settings
+from report.settings.content import words_in_headings
 
 
 def read_input(settings: Settings) -> Input:
     """Every season that the settings ask for. With no input, that is the simulated one."""
-    dataset = None
+    dataset = Dataset([], {})
     if settings.data:
         tables = [open_table(path, settings) for path in (settings.data, settings.test) if path]
     else:
         dataset = DATASETS[settings.dataset or "simulated"]
         tables, settings = open_dataset(dataset, settings)
-    notes = [table.note for table in tables if table.note]
-    data = _first_file(tables[0], settings, len(tables) > 1, notes)
-    test = _second_file(tables[1], settings) if len(tables) > 1 else None
+    tables = [lengthened(table, settings) for table in tables]
+    check_options(tables, settings)
 
-    groups = _by_season(data)
-    test_groups = _pair_seasons(data, groups, test, notes) if test else {}
-    for wanted in settings.season:
-        if wanted not in groups:
-            known = [each for each in groups if each]
-            hint = f" It has {quoted(known)}." if known else " It has no season column."
-            hint = did_you_mean(wanted, known) + hint
-            raise UserError(f"{data.table.path} has no season {wanted!r}.{hint}")
+    files: list[Rows] = []
+    for table in tables:
+        first = files[0] if files else None
+        roles = assign_roles(table, settings, len(tables) == 1, first.roles if first else None)
+        files.append(read_rows(table, roles, settings, first))
+    check(files)
+    check_options_took_effect(files, settings)
 
-    marked = data.columns.get("simulated")
-    origin = Origin(
-        # A whole file's checksum would change every season's report when one season changes.
-        files={t.path.name: sha256(t.path) if len(groups) == 1 else None for t in tables},
-        simulated=bool(marked and marked.matches(MADE).any()),
-        credit=dataset.credit if dataset else None,
+    notes = [note for rows in files for note in (rows.table.note, *rows.roles.notes) if note]
+    paths = dict(
+        zip(_distinct_names([t.path for t in tables]), (t.path for t in tables), strict=True)
     )
-    seasons: list[Season | Failure] = []
-    for name, rows in groups.items():
-        later = (test, test_groups[name]) if test and name in test_groups else None
+    words = settings.words.over(_words_of(files[0]) | dict(dataset.words))
+    seasons = list(_seasons(files, dataset, words, notes))
+    names = [each.name for each in seasons]
+    for wanted in (each for each in settings.season if each not in names):
+        known = [each for each in names if each]
+        hint = f" It has {quoted(known)}." if known else " It has no season column."
+        raise UserError(
+            f"{tables[0].path} has no season {wanted!r}.{did_you_mean(wanted, known)}{hint}"
+        )
+    read = [each for each in seasons if isinstance(each, Season)]
+    if not read and len(seasons) > 1 and (faults := describe_all(files)):
+        raise UserError(faults)
+    shown = [each for each in seasons if not settings.season or each.name in settings.season]
+    earlier = seasons[: names.index(shown[-1].name)] if read and read[0].time is not None else []
+    lost = [each for each in earlier if isinstance(each, Failure) and each not in shown]
+    if lost and settings.history != "off":
+        which = quoted((str(each.name) for each in lost), 5)
+        notes.append(
+            f"Season {which} could not be read, so is not used as history. {lost[0].message}"
+        )
+    return Input(shown, words, notes, read, names, paths)
+
+
+def _seasons(
+    files: Sequence[Rows], dataset: Dataset, words: Mapping[str, str], notes: list[str]
+) -> Iterator[Season | Failure]:
+    """In time order, where their names show one."""
+    data, groups = files[0], [season_rows(rows) for rows in files]
+    for rows, own in zip(files, groups, strict=True):
+        if sum(map(len, own.values())) < rows.live.sum():
+            raise UserError(describe_all(files))  # A row with no season could be of any.
+    if len(groups) == 2:
+        groups[1] = _paired(groups[0], groups[1], files[1], notes)
+    labels = _distinct_names([rows.table.path for rows in files])
+    dropped = [dropped_rows(rows, label) for rows, label in zip(files, labels, strict=True)]
+    in_totals = [_by_season(rows, rows.dropped.get(Reason.IN_TOTAL)) for rows in files]
+    facts, people = _facts(files, labels, dataset, len(groups[0])), People(data)
+    times = in_time_order([n for n in groups[0] if n]) if "season" in data.labels else {None: None}
+    for name, time in times.items():
+        present, omissions, faults = [], [], []
+        for rows, own, lost, parts in zip(files, groups, dropped, in_totals, strict=True):
+            if name in own:
+                code = int(rows.season[own[name][0]])
+                present.append(
+                    (rows, np.union1d(own[name], parts[code]) if code in parts else own[name])
+                )
+                omissions += [*lost.get(None, ()), *lost.get(code, ())]
+                faults.append(describe_faults(rows, code))
         try:
-            seasons.append(build_season(name, (data, rows), later, settings, origin))
+            if any(faults):
+                raise UserError(" ".join(filter(None, faults)))
+            own_facts = facts | {"name": name, "time": time}
+            yield build_season(present, people, omissions, own_facts, words, dataset.split)
         except UserError as error:
             public = str(error)
-            for table in tables:
-                public = public.replace(str(table.path), table.path.name)
-            seasons.append(Failure(name, str(error), public))
-    shown = [each for each in seasons if not settings.season or each.name in settings.season]
-    words = settings.words.over(dataset.words if dataset else {})
-    known = [each for each in seasons if isinstance(each, Season)]
-    return Input(shown, words, notes, known, list(groups), {t.path.name: t.path for t in tables})
+            for rows, label in zip(files, labels, strict=True):
+                public = public.replace(str(rows.table.path), label)
+            yield Failure(name, str(error), public)
 
 
-def _first_file(table: Table, settings: Settings, has_test_file: bool, notes: list[str]) -> Rows:
-    named: dict[str, str] = {
-        role: header
-        for role, header in settings.column.items()
-        if not (has_test_file and role.startswith("test_"))
-    }
-    roles = assign_roles(table, named)
-    if has_test_file:
-        roles = {role: at for role, at in roles.items() if not role.startswith("test_")}
-    if settings.split and (has_test_file or any(role.startswith("test_") for role in roles)):
-        raise UserError(f"{table.path}: the halves are already apart, so leave out --split.")
-    if settings.split and "period" not in roles:
-        raise UserError(
-            f"{table.path}: --split needs a column of periods. Give {flag('period', 'HEADER')}."
-        )
-    for role in ("season", "period", "test_successes", "test_rate"):
-        if role not in roles and (header := near_miss(table, role, roles, cutoff=0.87)):
-            notes.append(f"{table.path.name}: {header!r} is not used. Add {flag(role, header)}?")
-    rows = read_rows(table, roles, settings, held_out=False)
-    if rows.counts.per_attempt:
-        notes.append(f"{table.path.name}: no column holds trials, so each row is one attempt.")
-    return rows
+def _by_season(rows: Rows, at: Indices | None) -> dict[int, Indices]:
+    if at is None:
+        return {}
+    return {int(rows.season[at[each[0]]]): at[each] for each in members(rows.season[at])}
 
 
-def _second_file(table: Table, settings: Settings) -> Rows:
-    """Its counts may be headed like the first file's, or with the test roles."""
-    named: dict[str, str] = {
-        role: header
-        for role, header in settings.column.items()
-        if role.startswith("test_") or find_header(table, header) is not None
-    }
-    held_out = {role.removeprefix("test_"): h for role, h in named.items() if "test_" in role}
-    if held_out:
-        shared = {r: h for r, h in named.items() if r.removeprefix("test_") not in COUNT_ROLES}
-        named = shared | held_out
-    roles = assign_roles(table, named)
-    later = {role.removeprefix("test_"): at for role, at in roles.items() if "test_" in role}
-    roles = {role: at for role, at in roles.items() if "test_" not in role}
-    if later and not held_out:
-        roles = {role: at for role, at in roles.items() if role not in COUNT_ROLES} | later
-    return read_rows(table, roles, settings, held_out=True)
-
-
-def _by_season(rows: Rows) -> dict[str | None, Indices]:
-    live = np.flatnonzero(rows.live)
-    column = rows.columns.get("season")
-    if column is None:
-        return {None: live}
-    if (blank := column.matches(MISSING, live)).any():
-        raise rows.error(live[blank.argmax()], f"{column.header} is missing")
-    check_limit(rows.table.path, "seasons", int(rows.season_values.sum()))
-    live = live[np.argsort(column.codes[live], kind="stable")]
-    groups = np.split(live, np.flatnonzero(np.diff(column.codes[live])) + 1)
-    named = sorted(((column.cell(g[0]), g) for g in groups), key=lambda pair: _natural(pair[0]))
-    return dict(named)
-
-
-def _natural(name: str) -> list[str]:
-    """An order in which season 9 comes before season 10."""
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
-
-
-def _pair_seasons(
-    data: Rows, groups: dict[str | None, Indices], test: Rows, notes: list[str]
+def _paired(
+    first: dict[str | None, Indices], later: dict[str | None, Indices], test: Rows, notes: list[str]
 ) -> dict[str | None, Indices]:
-    later = _by_season(test)
-    if len(groups) == len(later) == 1:
+    if len(first) == len(later) == 1:
         # One season may be predicted from another, as last year's file predicts this year's.
-        return dict(zip(groups, later.values(), strict=True))
-    if not groups.keys() & later.keys():
-        raise UserError(
-            f"{data.table.path} and {test.table.path} have no season in common. "
-            "With several seasons, both files need a season column."
-        )
-    for name in (name for name in later if name not in groups):
+        return dict(zip(first, later.values(), strict=True))
+    if unused := [name for name in later if name not in first]:
         notes.append(
-            f"{test.table.path.name}: {len(later[name]):,} rows of season {name} are not used, "
-            "because it has no first half."
+            f"{test.table.path.name}: {sum(len(later[name]) for name in unused):,} rows of season "
+            f"{quoted(map(str, unused), 5)} are not used, because it has no first half."
         )
     return later
+
+
+def _facts(
+    files: Sequence[Rows], labels: list[str], dataset: Dataset, seasons: int
+) -> dict[str, Any]:
+    """The fields that every season of the input shares."""
+    marks = [rows.labels["simulated"] for rows in files if "simulated" in rows.labels]
+    headings = files[0].roles.headings
+    origin = Origin(
+        # A whole file's checksum would change every season's report when one season changes.
+        files={
+            label: sha256(rows.table.path) if seasons == 1 else None
+            for rows, label in zip(files, labels, strict=True)
+        },
+        simulated=any(column.matches(MADE).any() for column in marks),
+        credit=dataset.credit,
+    )
+    return {
+        "origin": origin,
+        "statistic": " or ".join(files[0].settings.success)
+        or headings.get("successes", headings.get("rate")),
+        "statistic_is_rate": "rate" in headings,
+        "trials_heading": headings.get("trials"),
+    }
+
+
+def _words_of(data: Rows) -> dict[str, str]:
+    headings = data.roles.headings
+    player = data.name.header if "player" in data.roles.labels else ""
+    counted = None if data.counts.outcomes else headings.get("successes")
+    return words_in_headings(player, counted, headings.get("trials"))
+
+
+def _distinct_names(paths: Sequence[Path]) -> list[str]:
+    """The files' names, with as much of their folders as tells them apart."""
+    if len({path.name for path in paths}) == len(paths):
+        return [path.name for path in paths]
+    first, second = (Path(os.path.abspath(path)).parts for path in paths)  # noqa: PTH100
+    depth = next((n for n in range(2, len(first)) if first[-n:] != second[-n:]), 0)
+    if not depth:
+        return [first[-1], f"{second[-1]} (again)"]
+    return ["/".join(parts[-depth:]) for parts in (first, second)]

@@ -4,7 +4,12 @@ from pathlib import Path
 
 from report.errors import UserError
 
-LIMITS = {"rows": 20_000_000, "players in a season": 2_000_000, "seasons": 500}
+LIMITS = {
+    "bytes": 2_000_000_000,
+    "rows": 20_000_000,
+    "players in a season": 2_000_000,
+    "seasons": 500,
+}
 
 
 def check_limit(path: Path, what: str, found: int) -> None:

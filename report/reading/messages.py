@@ -1,4 +1,7 @@
-"""Tell the terminal what the reader did to the data."""
+"""Tell the terminal what was read, in a few lines however many seasons there are."""
+
+from collections import defaultdict
+from collections.abc import Sequence
 
 from report.season import Input, Omission, Season
 from report.terminal import note
@@ -10,32 +13,63 @@ def tell_about_input(read: Input, minimum: int) -> None:
     seasons = [each for each in read.seasons if isinstance(each, Season)]
     for message in read.notes:
         note(message)
-    if any(season.origin.simulated for season in seasons):
+    if not seasons:
+        return
+    note(_what_was_read(seasons, len(read.known)))
+    if seasons[0].origin.simulated:
         note("This data is simulated.")
-    told = set()
-    for season in seasons:
-        prefix = f"Season {season.name}: " if season.name else ""
-        if season.cut and season.cut.at_middle and season.cut.second:
+    if rounded := sum(season.rounded for season in seasons):
+        note(f"{rounded:,} of the counts had to be rounded to a whole number.")
+
+    if tested := [each for each in seasons if each.scored and not each.apart]:
+        scored, players = (
+            sum(s.scored for s in tested),
+            sum(len(s.current().players) for s in tested),
+        )
+        if scored < players:
             note(
-                f"{prefix}cut at the middle, after {season.cut.header} {season.cut.first[1]}. "
-                "--split moves the cut."
+                f"The back-test scores {scored:,} of {players:,}: those with enough in both halves."
             )
-        if season.rounded:
-            note(f"{prefix}{season.rounded:,} rates were moved to a whole number of successes.")
-        for omission in season.omissions:
-            message = _describe(omission, read, minimum)
-            # Rows that belong to no season are in every season's list.
-            if not omission.file or message not in told:
-                note(message if omission.file else prefix + message)
-                told.add(message)
+    # A season's own halves concern only its back-test, unless the user set them apart.
+    alike: dict[tuple[object, ...], list[tuple[Season, Omission]]] = defaultdict(list)
+    for season in seasons:
+        for omission in season.current().omissions:
+            alike[omission.file, omission.reason].append((season, omission))
+    for found in alike.values():
+        note(_left_out(found, read, minimum, several=len(seasons) > 1))
 
 
-def _describe(omission: Omission, read: Input, minimum: int) -> str:
-    count, why = len(omission.items), omission.why(read.words, minimum)
-    listed = ", ".join(omission.items[:_SHOWN]) + (", ..." if count > _SHOWN else "")
-    s = "" if count == 1 else "s"
+def _what_was_read(seasons: Sequence[Season], known: int) -> str:
+    first, last = seasons[0], seasons[-1]
+    files = " and ".join(last.origin.files)
+    if known == 1:
+        return f"Read {files}: {last.read_as}"
+    shown = f"showing {len(seasons):,}" if len(seasons) < known else f"{first.name} to {last.name}"
+    if len(seasons) == known and last.time is None:
+        shown = "in no order of time"
+    return f"Read {files} ({known:,} seasons, {shown}). Season {last.name}: {last.read_as}"
+
+
+def _left_out(
+    found: Sequence[tuple[Season, Omission]], read: Input, minimum: int, several: bool
+) -> str:
+    omission = found[0][1]
+    why = omission.why(read.words, minimum)
     if omission.file:
-        return f"{omission.file}: {count:,} row{s} dropped ({why}): line{s} {listed}"
-    return (
-        f"{count:,} {read.words['player' + s]} left out of the {omission.stage} ({why}): {listed}"
-    )
+        # Rows that belong to no season are in every season's list.
+        items = list(dict.fromkeys(item for _, each in found for item in each.items))
+        s = "" if len(items) == 1 else "s"
+        return f"{omission.file}: {len(items):,} row{s} dropped ({why}): line{s} {_some(items)}"
+    count = sum(len(each.items) for _, each in found)
+    items = [
+        f"{item} ({season.name})" if several else item
+        for season, each in found[: _SHOWN + 1]
+        for item in each.items[: _SHOWN + 1]
+    ]
+    who = read.words["player" if count == 1 else "players"]
+    over = f" over {len(found):,} seasons" if len(found) > 1 else ""
+    return f"{count:,} {who}{over} left out of the {omission.stage} ({why}): {_some(items)}"
+
+
+def _some(items: Sequence[str]) -> str:
+    return ", ".join(items[:_SHOWN]) + (", ..." if len(items) > _SHOWN else "")

@@ -1,159 +1,181 @@
-"""A table's rows as typed columns, with those that are not data set aside."""
+"""A table's rows as typed columns, with those that are plainly not data set aside."""
 
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 
 import numpy as np
+import pyarrow as pa
 
-from estimators.counts import Floats, Indices
+from estimators.counts import Indices
+from report.arrays import to_arrow
 from report.errors import UserError
-from report.reading.counts import (
-    Fault,
-    Half,
-    looks_like_outcomes,
-    read_attempts,
-    read_half,
-)
-from report.reading.covariates import Covariate, must_be_filled, read_covariate
-from report.reading.headers import COUNT_ROLES, missing_role, require_header, usual_role
-from report.reading.identity import one_spelling_per_player, one_spelling_per_season
-from report.reading.numbers import Readings, evident_mark
-from report.reading.periods import Periods, read_periods
-from report.reading.table import MISSING, Column, Table
-from report.season import Categories, Mask, Reason
+from report.reading.columns.counts import Half, as_pairs, read_half, read_outcomes
+from report.reading.columns.features import Feature
+from report.reading.columns.identity import one_spelling_per_player, split_id_suffix, without_marks
+from report.reading.columns.labels import is_id
+from report.reading.columns.lookup import find_header, require_header
+from report.reading.columns.numbers import Readings, evident_mark
+from report.reading.columns.periods import Periods, read_periods
+from report.reading.columns.rates import Reference
+from report.reading.columns.roles import Roles
+from report.reading.columns.scope import Scope
+from report.reading.columns.seasons import one_spelling_per_season
+from report.reading.columns.vocabulary import meaning, plain
+from report.reading.groups import grouped, repeated
+from report.reading.sifting import sift, where_headers
+from report.reading.table import Column, Table
+from report.season import Mask
 from report.settings import Settings
 
-TOTAL = (
-    r"((.* )?(sub)?totals?|((league|lg|tour|team|field) ?)?(averages?|avg\.?)|overall|all players)"
-    r"(:| per .*| \(.*\))?"
-)
-TOTAL_PERIOD = TOTAL + "|tot|all|career|season|full season|sum"
+Counted = dict[str, list[Column]]
 
 
-@dataclass(frozen=True)
-class Rows:
-    table: Table
+@dataclass(kw_only=True)
+class Rows(Scope):
+    """One file. The checks drop rows, settle who is who and what came when, and list faults."""
+
+    roles: Roles
     lines: Indices
-    columns: Mapping[str, Column]
-    live: Mask
-    dropped: Mapping[Reason, Indices]
+    player: Column
+    has_id: Mask
+    """Whether `player` is an id in this row, so that rows which share it are one person's."""
+    labels: dict[str, Column]
+    """Any of name, season, team, born and simulated."""
     counts: Half
     test_counts: Half | None
     periods: Periods | None
-    covariates: list[Covariate]
-    faults: list[Fault]
-    difficulty: Mapping[str, Floats | Categories]
+    described: dict[str, Column]
+    """The covariate and difficulty columns, as the user named them."""
+    covariates: dict[str, Feature] = field(default_factory=dict)
+    difficulty: dict[str, Feature] = field(default_factory=dict)
 
-    @cached_property
-    def season_values(self) -> Mask:
-        """Which of the season column's distinct values name a season."""
-        return self.columns["season"].used(self.live)
+    @property
+    def name(self) -> Column:
+        return self.labels.get("name", self.player)
 
-    def error(self, row: int, cause: str) -> UserError:
-        unit = "line" if self.table.header_line else "row"
-        return UserError(f"{self.table.path}, {unit} {self.lines[row]}: {cause}.")
+    @property
+    def season(self) -> Indices:
+        column = self.labels.get("season")
+        return column.codes if column else np.zeros(len(self.live), np.int32)
 
-
-def read_rows(table: Table, roles: Mapping[str, int], settings: Settings, held_out: bool) -> Rows:
-    """`held_out` says that this is a second-half file, which may give rates without trials."""
-    extra = [] if held_out else [require_header(table, header) for header in settings.covariate]
-    # A held-out column has no role when another wins over it, and is no less held out.
-    usual = [(usual_role(table.headers[at]), at) for at in extra]
-    for role, at in [*roles.items(), *(pair for pair in usual if pair[0].startswith("test_"))]:
-        if at in extra and role.removeprefix("test_") in COUNT_ROLES:
-            raise UserError(f"{table.path}: {table.headers[at]} holds {role}, so is no covariate.")
-    hard = [require_header(table, header) for header in settings.difficulty]
-    wanted = sorted({*roles.values(), *extra, *hard})
-    cells, lines = table.load(wanted)
-    named = {at for role, at in roles.items() if role in settings.column}
-    loaded = {
-        at: Column.of(table.headers[at], column, guessed=at not in named)
-        for at, column in zip(wanted, cells, strict=True)
-    }
-    columns = {role: loaded[at] for role, at in roles.items()}
-    columns["player"] = one_spelling_per_player(columns["player"])
-    if "season" in columns:
-        columns["season"] = one_spelling_per_season(columns["season"])
-    numeric = [role for role in columns if role.removeprefix("test_") in COUNT_ROLES]
-    if not numeric:
-        raise missing_role(table, "rate" if held_out else "successes", roles)
-    live, dropped = _set_aside(columns, numeric)
-    if not live.any():
-        raise UserError(f"{table.path} has no rows with a player and counts under its header.")
-
-    readings = {role: Readings.of(columns[role], live) for role in numeric}
-    mark = settings.decimal or (evident_mark(readings.values()) if table.separator else "point")
-
-    def half(prefix: str, trials_optional: bool) -> Half:
-        own = {role: readings[prefix + role] for role in COUNT_ROLES if prefix + role in readings}
-        if "trials" in own and len(own) == 1:
-            raise missing_role(table, prefix + "successes", roles)
-        if "trials" in own or ("rate" in own and trials_optional):
-            return read_half(table, own, mark, may_be_blank=trials_optional)
-        repeated = columns["player"].used(live).sum() < live.sum()
-        outcomes = own.get("successes") if repeated and not prefix else None
-        if outcomes and looks_like_outcomes(outcomes.column, live):
-            return read_attempts(outcomes.column)
-        raise missing_role(table, prefix + "trials", roles)
-
-    counts = half("", held_out)
-    test_counts = half("test_", True) if any(r.startswith("test_") for r in numeric) else None
-    faults = counts.faults + (test_counts.faults if test_counts else [])
-    periods = None
-    if period := columns.get("period"):
-        periods = read_periods(table.path, period, live, settings.dates)
-        cause = "which is not a half, week, month or date like the others"
-        faults.append(
-            Fault(
-                np.isnan(periods.order), lambda r: f"{period.header} is {period.cell(r)!r}, {cause}"
-            )
+    @property
+    def per_attempt(self) -> bool:
+        one_each = (
+            self.counts.trials_known and self.counts.trials.max(where=self.live, initial=0) == 1
         )
-    covariates = [read_covariate(table, loaded[at], live, mark) for at in extra]
-    faults += [must_be_filled(loaded[at]) for at in extra]
-    faults = [fault for fault in faults if (fault.rows & live).any()]
-    difficulty: dict[str, Floats | Categories] = {}
-    for column in (loaded[at] for at in hard):
-        read = read_covariate(table, column, live, mark)
-        levels = tuple(column.values.to_pylist())
-        difficulty[column.header] = (
-            Categories(column.codes, levels) if read.categorical else read.values
-        )
+        return bool(one_each and not self.test_counts)
+
+    def careers(self, at: Indices) -> Indices:
+        """These rows grouped by season and player."""
+        return grouped(self.player.codes[at], self.season[at])
+
+
+def read_rows(table: Table, roles: Roles, settings: Settings, first: Rows | None) -> Rows:
+    """For a second-half file, `first` is the first half's."""
+    asked = [*settings.difficulty, *([] if first else settings.covariate)]
+    described = {header: require_header(table, header) for header in asked}
+    games = None
+    if settings.per_game:
+        games = (find_header if first else require_header)(table, settings.per_game)
+    filters = where_headers(table, settings)
+    sources = [*roles.labels.values(), *roles.counts.values(), *roles.test_counts.values()]
+    wanted = {at for source in sources for at in source} | {*described.values(), *filters.values()}
+    loaded, lines = table.read(sorted(wanted if games is None else wanted | {games}))
+
+    labels = {r: Column.joined([loaded[at] for at in source]) for r, source in roles.labels.items()}
+    halves = [
+        {role: [loaded[at] for at in source] for role, source in counts.items()}
+        for counts in (roles.counts, roles.test_counts)
+        if counts
+    ]
+    by_id = _tidy_labels(labels)
+    scope = Scope(table, settings, np.ones(len(lines), dtype=bool))
+    cells = [column for half in halves for parts in half.values() for column in parts]
+    sift(scope, labels, cells, {key: loaded[at] for key, at in filters.items()}, by_id)
+    if "player" not in labels:
+        labels["player"] = Column.of("row", to_arrow(np.cumsum(scope.live)).cast(pa.string()))
+    if "season" in labels and labels["season"].missing[scope.live].all():
+        del labels["season"]
+
+    played = None if games is None else Readings.of(loaded[games], scope.live)
+    counts, test_counts = _read_counts(scope, halves, played, first)
+    periods = _read_periods(scope, labels, "period" in roles.named)
+    player = labels.pop("player")
     return Rows(
-        table,
-        lines,
-        columns,
-        live,
-        dropped,
-        counts,
-        test_counts,
-        periods,
-        covariates,
-        faults,
-        difficulty,
+        **vars(scope),
+        roles=roles,
+        lines=lines,
+        player=player,
+        has_id=~player.missing if by_id else np.zeros(len(lines), dtype=bool),
+        labels=labels,
+        counts=counts,
+        test_counts=test_counts,
+        periods=periods,
+        described={header: loaded[at] for header, at in described.items()},
     )
 
 
-def _set_aside(
-    columns: Mapping[str, Column], numeric: list[str]
-) -> tuple[Mask, dict[Reason, Indices]]:
-    player = columns["player"]
-    no_counts = np.logical_and.reduce([columns[role].matches(MISSING) for role in numeric])
-    headers = [columns[role].matches(re.escape(columns[role].header)) for role in numeric]
-    labels = {"player": TOTAL, "name": TOTAL, "season": TOTAL_PERIOD, "period": TOTAL_PERIOD}
-    totals = [columns[role].matches(label) for role, label in labels.items() if role in columns]
-    unnamed = player.equals("")
-    tests = {
-        Reason.EMPTY: unnamed & no_counts,
-        Reason.REPEATED_HEADER: np.logical_and.reduce(headers),
-        Reason.TOTAL: np.logical_or.reduce(totals),
-        Reason.NO_PLAYER: unnamed,
-        Reason.NO_COUNTS: no_counts,
-    }
-    live = np.ones(len(unnamed), dtype=bool)
-    dropped = {}
-    for reason, rows in tests.items():
-        dropped[reason] = np.flatnonzero(live & rows)
-        live &= ~rows
-    return live, dropped
+def _tidy_labels(labels: dict[str, Column]) -> bool:
+    """One spelling for each player and season. Says whether the player column holds ids."""
+    if "season" in labels:
+        labels["season"] = one_spelling_per_season(labels["season"])
+    if "player" not in labels:
+        return False
+    header = labels["player"].header
+    by_id = is_id(plain(header), meaning(header).role)
+    if split := split_id_suffix(labels.get("name", labels["player"])):
+        labels["name"] = split[1]
+        if not by_id:
+            labels["player"], by_id = split[0], True
+    if "name" in labels:
+        labels["name"] = without_marks(labels["name"])
+    labels["player"] = one_spelling_per_player(without_marks(labels["player"]))
+    return by_id
+
+
+def _read_counts(
+    scope: Scope, halves: list[Counted], games: Readings | None, first: Rows | None
+) -> tuple[Half, Half | None]:
+    success = scope.settings.success
+    for at, half in enumerate(halves):
+        if list(half) == ["successes"] and not success:
+            halves[at] = as_pairs(half["successes"][0], scope.live) or half
+    readings = [
+        {
+            role: [Readings.of(column, scope.live) for column in parts]
+            for role, parts in half.items()
+        }
+        for half in halves
+    ]
+    everything = (each for half in readings for parts in half.values() for each in parts)
+    in_a_locale = scope.table.separator is not None
+    scope.mark = scope.settings.decimal or (evident_mark(everything) if in_a_locale else "point")
+
+    if list(halves[0]) == ["successes"]:
+        counts = read_outcomes(scope, halves[0]["successes"][0], check_words=first is None)
+    else:
+        heading = first.roles.headings.get("rate") if first else None
+        reference = _reference(first.counts, first.live, heading) if first else None
+        counts = read_half(scope, readings[0], games, reference)
+    if len(halves) == 1:
+        return counts, None
+    if list(halves[1]) == ["successes"]:
+        raise UserError(f"{scope.table.place}: no column holds test_trials. Add one.")
+    return counts, read_half(scope, readings[1], None, _reference(counts, scope.live, None))
+
+
+def _reference(half: Half, live: Mask, heading: str | None) -> Reference:
+    average = half.successes.sum(where=live) / max(half.trials.sum(where=live), 1)
+    return Reference(float(average), heading, half.in_percent)
+
+
+def _read_periods(scope: Scope, labels: dict[str, Column], named: bool) -> Periods | None:
+    column = labels.pop("period", None)
+    if column is None or column.missing[scope.live].all():
+        return None
+    if not named and not scope.settings.split and column.used(scope.live).sum() > 1:
+        # With one row for each player, a date says when he last played, or was born.
+        season = [labels["season"].codes[scope.live]] if "season" in labels else []
+        who = (labels[role].codes[scope.live] for role in ("player", "name") if role in labels)
+        if not any(repeated(grouped(codes, *season)).any() for codes in who):
+            return None
+    return read_periods(scope, column)

@@ -1,7 +1,8 @@
 """A table of text, as every kind of file is presented to the rest of the reader."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -9,78 +10,141 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from estimators.counts import Indices
+from report.arrays import text_array, to_arrow, to_numpy
 from report.season import Mask, Texts
 
-HEADER_SEARCH_ROWS = 50
-MISSING = r"|na|n/a|nan|null|none|<na>|-+|–|—|\.|#n/a|#div/0!"
+MISSING = r"|na|n/a|nan|null|none|<na>|\\n|-+|–|—|\.|#n/a|#div/0!"
+SAMPLE_ROWS = 2_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Column:
     """Text stored as its distinct values, so that each is parsed once however often it occurs."""
 
     header: str
     values: pa.Array
     codes: Indices
-    guessed: bool
-    """Whether its role came from its header, and not from the user."""
 
     @classmethod
-    def of(cls, header: str, cells: pa.ChunkedArray | pa.Array, guessed: bool) -> "Column":
-        encoded = pc.utf8_trim_whitespace(cells.fill_null("")).dictionary_encode()
+    def of(cls, header: str, cells: pa.ChunkedArray | pa.Array) -> "Column":
+        if cells.null_count:
+            cells = pc.coalesce(cells, text_array([""])[0])
+        encoded = pc.utf8_trim_whitespace(cells).dictionary_encode()
         if isinstance(encoded, pa.ChunkedArray):
+            if not len(encoded):
+                return cls(header, text_array([]), np.empty(0, np.intp))
             encoded = encoded.combine_chunks()
-        return cls(header, encoded.dictionary, encoded.indices.to_numpy(), guessed)
+        return cls(header, encoded.dictionary, to_numpy(encoded.indices))
+
+    @classmethod
+    def stacked(cls, columns: Sequence["Column"]) -> "Column":
+        """One column under another, so that equal cells have equal codes."""
+        if len(columns) == 1:
+            return columns[0]
+        starts = np.cumsum([0, *(len(each.values) for each in columns)])
+        codes = np.concatenate([c.codes + at for c, at in zip(columns, starts, strict=False)])
+        values = pa.concat_arrays([each.values for each in columns])
+        return cls(columns[0].header, values, codes).rewritten(values)
+
+    @classmethod
+    def joined(cls, columns: Sequence["Column"]) -> "Column":
+        """Each row's cells side by side, with spaces between."""
+        if len(columns) == 1:
+            return columns[0]
+        cells = pc.binary_join_element_wise(*(c.texts() for c in columns), text_array([" "])[0])
+        return cls.of("+".join(each.header for each in columns), cells)
 
     def rewritten(self, values: pa.Array) -> "Column":
         """With each distinct value replaced, which may make some of them equal."""
         encoded = values.dictionary_encode()
-        codes = encoded.indices.to_numpy()[self.codes]
-        return Column(self.header, encoded.dictionary, codes, self.guessed)
+        return Column(self.header, encoded.dictionary, to_numpy(encoded.indices)[self.codes])
 
-    def matches(self, pattern: str, rows: Indices | slice = slice(None)) -> Mask:
+    def __getitem__(self, rows: Indices | Mask) -> "Column":
+        return replace(self, codes=self.codes[rows])
+
+    def matches(self, pattern: str) -> Mask:
         """For each row, whether its whole cell matches, in any letter case."""
-        return fully_match(self.values, pattern)[self.codes[rows]]
+        return fully_match(self.values, pattern)[self.codes]
 
-    def equals(self, text: str) -> Mask:
-        same: Mask = pc.equal(self.values, text).to_numpy(zero_copy_only=False)
-        return same[self.codes]
+    @cached_property
+    def missing(self) -> Mask:
+        return self.matches(MISSING)
+
+    def share(self, pattern: str) -> float:
+        """Of the cells that are not missing, the share that match. NaN if there are none."""
+        filled = ~self.missing
+        return float(self.matches(pattern)[filled].mean()) if filled.any() else np.nan
 
     def cell(self, row: int) -> str:
         return str(self.values[int(self.codes[row])].as_py())
 
-    def cells(self, rows: Indices) -> Texts:
-        texts: Texts = self.values.take(self.codes[rows]).to_numpy(zero_copy_only=False)
-        return texts
+    def texts(self) -> pa.Array:
+        return self.values.take(to_arrow(self.codes))
 
-    def used(self, rows: Mask) -> Mask:
+    def cells(self) -> Texts:
+        return to_numpy(self.texts())
+
+    def used(self, rows: Mask | Indices | slice = slice(None)) -> Mask:
         """For each distinct value, whether any of these rows holds it."""
         return np.bincount(self.codes[rows], minlength=len(self.values)) > 0
 
+    def distinct(self, rows: Mask | Indices | slice = slice(None)) -> list[str]:
+        return list(self.values.filter(to_arrow(self.used(rows))).to_pylist())
+
 
 def fully_match(texts: pa.Array, pattern: str) -> Mask:
-    found = pc.match_substring_regex(texts, f"^(?:{pattern})$", ignore_case=True)
-    mask: Mask = found.to_numpy(zero_copy_only=False)
-    return mask
+    return to_numpy(pc.match_substring_regex(texts, f"^(?:{pattern})$", ignore_case=True))
 
 
 @dataclass(frozen=True)
+class Heading:
+    text: str
+    """Distinct within the table: what options name, and what messages show."""
+    own: str
+    """The cell itself, without the group above it or a number to tell it from its twin."""
+    group: str = ""
+
+
+@dataclass(frozen=True, eq=False)
 class Table:
     path: Path
-    headers: list[str]
+    headings: list[Heading]
     header_line: int
+    """0 if the file has no lines, as in Parquet."""
     load: Callable[[Sequence[int]], tuple[list[pa.Array], Indices]]
     """Reads only these columns, and gives each row's line number."""
+    peek: Callable[[], list[pa.Array]]
+    """Reads every column of the first rows."""
     separator: str | None = None
     """None for a workbook or Parquet, whose numbers are not written in any locale."""
     note: str | None = None
+    above: Sequence[int] = ()
+    """The lines above the header."""
+    sections: Sequence[int] = ()
+    """The lines at which the same header starts a table again."""
+    _loaded: dict[int, Column] = field(default_factory=dict, init=False)
 
+    @cached_property
+    def headers(self) -> list[str]:
+        return [heading.text for heading in self.headings]
 
-def best_header(rows: Sequence[Sequence[str]], known: Callable[[str], bool]) -> tuple[int, int]:
-    """Which of the first rows is the header, and how many of its cells are recognised."""
-    merits = [
-        (sum(map(known, row)), sum(bool(cell.strip()) for cell in row), -position)
-        for position, row in enumerate(rows)
-    ]
-    recognised, _, position = max(merits, default=(0, 0, 0))
-    return -position, recognised
+    @cached_property
+    def sample(self) -> list[Column]:
+        """Enough to tell what kind of thing each column holds, without reading a wide file."""
+        cells = zip(self.headers, self.peek(), strict=True)
+        return [Column.of(header, column[:SAMPLE_ROWS]) for header, column in cells]
+
+    def read(self, wanted: Sequence[int]) -> tuple[dict[int, Column], Indices]:
+        cells, lines = self.load(wanted)
+        columns = zip(wanted, cells, strict=True)
+        return {at: Column.of(self.headers[at], column) for at, column in columns}, lines
+
+    def columns(self, wanted: Sequence[int]) -> list[Column]:
+        """Columns that a check needs as evidence, each read at most once."""
+        if new := [at for at in wanted if at not in self._loaded]:
+            self._loaded.update(self.read(new)[0])
+        return [self._loaded[at] for at in wanted]
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}, line {self.header_line}" if self.header_line else str(self.path)

@@ -186,7 +186,7 @@ REFUSED = {
     CLEAN.replace("9,20", "9,1,020"): ["line 5", "4 cells", "quotes"],
     CLEAN.replace("Quill", '"Quill'): ["line 5", "quote"],
     CLEAN.replace("Øst", '"Ø\nst"').replace("9,20", "21,20"): ["line 6"],
-    CLEAN.replace("Roy", "Øst"): ["lines 3 and 6", "'Øst'", "--column player="],
+    CLEAN.replace("Roy", "Øst"): ["lines 3 and 6", "'Øst'", "--repeats separate"],
     CLEAN.replace("trials", "trails"): ["'trails'", "--column trials=trails"],
     SAME["traded"].replace("2TM,1020,2400", "2TM,1020,2500"): ["lines 4 and 5", "'Park'"],
     table("Player,Rounds,Pct", "{p},9,{pct}"): ["no column holds trials"],
@@ -194,7 +194,7 @@ REFUSED = {
         "--column successes=FG or --column successes=FT"
     ],
     table("Player,FG,FTA", "{p},1,2"): ["no column holds trials"],
-    table("player,made,n,n", "{p},1,2,3"): ["Rename one"],
+    table("player,made,n,n", "{p},1,2,3"): ["--column trials=n or", "n (2)"],
     table("player,x,n", "{p},{h},{n}"): ["--column successes=x or --column rate=x"],
     table("player,week,month,made,n", "{p},1,1,{h},{n}"): ["--column period=week"],
     table("player;made;n", "{p};1.{i}00;2.{i}00"): ["--decimal"],
@@ -209,7 +209,7 @@ def test_refusals_name_the_file_the_line_and_the_cause(shrinkage, text):
         done = shrinkage(command, "data.csv")
         assert (done.status, done.out, done.err.count("\n")) == (1, "", 1)
         assert [part for part in ["data.csv", *REFUSED[text]] if part not in done.err] == []
-    assert not Path("reports").exists()
+    assert not list(Path().rglob("*.html"))
 
 
 def test_options_settle_what_was_ambiguous(read):

@@ -7,11 +7,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from estimators.counts import Floats
+from estimators.counts import Floats, Indices
+from report.arrays import to_arrow, to_numpy
+from report.reading.groups import steps
 from report.reading.table import Column, fully_match
 from report.season import Mask
 
 _SPACES = " '’\u00a0\u2009\u202f"
+NUMERIC = rf"[+-]?[.,]?\d[\d.,{_SPACES}]*(e[+-]?\d+)?%?"
+"""Looks like a number under some decimal mark."""
 
 
 @dataclass(frozen=True)
@@ -47,9 +51,11 @@ def _read(texts: pa.Array, decimal: str, thousands: str) -> Floats:
     whole = rf"(\d+|[1-9]\d{{0,2}}([{thousands}{_SPACES}]\d{{3}})+)"
     number = rf"[+-]?({whole}(\{decimal}\d*)?|\{decimal}\d+)(e[+-]?\d{{1,2}})?[{_SPACES}]?%?"
     valid = fully_match(texts, number)
-    digits = pc.replace_substring_regex(texts.filter(valid), f"[+%{thousands}{_SPACES}]", "")
+    digits = pc.replace_substring_regex(
+        texts.filter(to_arrow(valid)), f"[+%{thousands}{_SPACES}]", ""
+    )
     values = np.full(len(texts), np.nan)
-    values[valid] = pc.replace_substring(digits, decimal, ".").cast(pa.float64()).to_numpy()
+    values[valid] = to_numpy(pc.replace_substring(digits, decimal, ".").cast(pa.float64()))
     return values
 
 
@@ -75,6 +81,23 @@ def as_counts(readings: Readings, mark: str | None, separator: str | None) -> Fl
     return np.where(percent_signs(readings.column), np.nan, values)
 
 
+def rough_numbers(column: Column) -> Floats:
+    """Each row as a number, or NaN: good enough as evidence, with no question asked."""
+    readings = Readings.of(column, np.ones(len(column.codes), dtype=bool))
+    return readings.under(evident_mark([readings]) or "point")[column.codes]
+
+
+def counts_up(numbers: Floats, player: Indices) -> bool:
+    """Whether a column numbers each player's rows, or all the rows: 1, 2, 3."""
+    if len(steps(player)[0]) < 3 or not numbers[0] <= 1:
+        return False
+    for before, after in (steps(player), steps(0 * player)):
+        rises = numbers[after] == numbers[before] + 1
+        if rises.mean() >= 0.3 and np.all(rises | (numbers[after] == 1)):
+            return True
+    return False
+
+
 def percent_signs(column: Column) -> Mask:
     return fully_match(column.values, ".*%")
 
@@ -82,5 +105,5 @@ def percent_signs(column: Column) -> Mask:
 def half_last_digit(column: Column) -> Floats:
     """How far each distinct value may be from the number that was rounded to it."""
     decimals = pc.replace_substring_regex(column.values, r"^[^.,]*[.,]?(\d*).*$", r"\1")
-    slack: Floats = 0.5 * 10.0 ** -pc.utf8_length(decimals).to_numpy()
+    slack: Floats = 0.5 * 10.0 ** -to_numpy(pc.utf8_length(decimals))
     return slack

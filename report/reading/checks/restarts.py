@@ -1,0 +1,75 @@
+"""Weeks that start again, as in the playoffs, are not the same weeks."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from report.reading.columns.periods import PHASES
+from report.reading.groups import firsts, grouped, steps, varies
+from report.reading.problems import column_flag, flag
+from report.reading.rows import Rows
+
+
+def keep_phases_apart(rows: Rows) -> None:
+    """A column of words such as REG and POST puts the playoffs' weeks after the others."""
+    periods, table = rows.periods, rows.table
+    if periods is None or periods.kind != "number":
+        return
+    phases = "|".join(PHASES.values())
+    found = [at for at in rows.roles.spare if table.sample[at].share(phases) > 0.9]
+    if not found:
+        return
+    (phase,) = table.columns(found[:1])
+    shift = sum(amount * phase.matches(words) for amount, words in PHASES.items())
+    at = np.flatnonzero(rows.live & ~np.isnan(periods.order))
+    # Where the playoffs carry on from the last week, the numbers already say it all.
+    before, after = (
+        at[each] for each in steps(rows.season[at], np.asarray(shift + periods.order)[at])
+    )
+    crossing = np.asarray(shift)[before] != np.asarray(shift)[after]
+    if (periods.order[after] > periods.order[before])[crossing].all():
+        return
+    order = periods.order + shift
+    labels = {
+        float(order[row]): periods.column.cell(row)
+        + (f" ({phase.cell(row)})" if order[row] != periods.order[row] else "")
+        for row in at[firsts(grouped(order[at]))]
+    }
+    rows.periods = replace(periods, order=order, labels=labels)
+
+
+def check_restarts(rows: Rows) -> None:
+    """Rows that run in time order, go back to a week that the player has had, and run on."""
+    periods = rows.periods
+    if periods is None or periods.kind == "date" or "period" in rows.roles.named:
+        return
+    at = np.flatnonzero(rows.live & ~np.isnan(periods.order))
+    career, order = rows.careers(at), periods.order[at]
+    before, after = steps(career)
+    back, on = order[after] < order[before], order[after] > order[before]
+    if not back.any() or 2 * back.sum() > on.sum():
+        return
+    when = grouped(career, order)
+    again = back & (firsts(when)[when[after]] != after)
+    if not again.any():
+        return
+    header, table = periods.column.header, rows.table
+    row = at[after[again][0]]
+    cause = f"{header} goes back to {periods.column.cell(row)} on line {rows.lines[row]}"
+    few = [p for p in rows.roles.spare if len(table.sample[p].values) <= 5]
+    for column in table.columns(few):
+        codes = column.codes[at]
+        changes = codes[after] != codes[before]
+        if changes[again].all() and back[changes].mean() > 0.8 and varies(when, codes).any():
+            ways = [flag("where", f"{column.header}={column.cell(at[0])}")]
+            ways += [] if "season" in rows.labels else [column_flag("season", column.header)]
+            cause += f", where {column.header} changes, so one {header} may stand for two"
+            rows.doubt(cause, [*ways, column_flag("period", header)])
+            return
+    restarting = len(np.unique(career[after[again]]))
+    steady = restarting == again.sum() and 3 * back.sum() <= on.sum()
+    made = rows.counts.successes[at]
+    sorted_by_outcome = rows.per_attempt and (made[after] != made[before]).sum() <= back.sum()
+    if restarting > 1 and steady and not sorted_by_outcome:
+        cause += f" ({restarting:,} players), as if playoffs or another season followed"
+        rows.doubt(f"{cause}. If so, add a column that says which", [column_flag("period", header)])

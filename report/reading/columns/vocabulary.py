@@ -1,0 +1,146 @@
+"""The headings that are known, and the role that each suggests."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from report.reading.table import Heading
+
+# Headings are compared in lower case, without punctuation, and with % spelled pct.
+_PEOPLE = [
+    *("player", "athlete", "person", "golfer", "kicker", "kickerplayer", "batter", "hitter"),
+    *("pitcher", "shooter", "skater", "goalie", "goalkeeper", "keeper", "passer"),
+]
+LABELS = {
+    "id": " ".join(f"{word}id" for word in _PEOPLE)
+    + " mlbamid bbrefid gsisid idfg playeradditional nameadditional 9999",
+    "player": " ".join(f"{word} {word}s {word}name" for word in _PEOPLE)
+    + " name names fullname displayname playerdisplayname lastnamefirstname",
+    "first": "firstname namefirst forename givenname first",
+    "last": "lastname namelast surname familyname last",
+    "season": "season year yearid seasonid seasonyear yr",
+    "period": "period periods half halves month months week weeks wk gameweek matchweek matchday "
+    "date dates gamedate matchdate",
+    "team": "team teams tm teamid club squad posteam teamname teamabbr teamabbreviation teamcode",
+    "born": "age born birthyear yearofbirth",
+    "simulated": "simulated",
+}
+COUNT_ROLES = ("successes", "trials", "rate", "failures")
+# The count roles, by statistic. The first row goes with any other. A word that ends in ? means
+# other things too, so it counts only beside a word of its own row. Plurals are the same word.
+STATISTICS = [
+    (
+        "success made make shotmade shotmadeflag converted",
+        "trial attempt att attempted tries try tried taken n",
+        "rate x pct percent percentage pctmade madepct makepct successrate successpct",
+        "failure missed miss",
+    ),
+    ("puttsmade puttmade puttsholed holed", "putt puttsattempted puttattempt", "puttpct", ""),
+    ("fairwayshit", "possiblefairway fairway", "fairwaypct fairwaypercentage", ""),
+    ("greenshit gir", "holes holesplayed", "girpct", ""),
+    ("h hit", "ab atbat", "avg ba battingaverage", ""),
+    ("ft ftm ftmade freethrow freethrowsmade",
+     "fta ftatt freethrowattempt freethrowsattempted", "ftpct", ""),
+    ("fg fgm fgmade fieldgoal fieldgoalsmade",
+     "fga fgatt fieldgoalattempt fieldgoalsattempted", "fgpct", ""),
+    ("3p 3pm 3pt fg3 fg3m", "3pa fg3a", "3ppct fg3pct", ""),
+    ("2p 2pm fg2 fg2m", "2pa fg2a", "2ppct fg2pct", ""),
+    ("save sv?", "shot shotsagainst shotsfaced sota? sa?",
+     "svpct savepct savepercentage", "goalsagainst? ga?"),
+    ("goal gls? g?", "shot shotstaken shotsongoal sog? sh? s?", "shpct shootingpct spct?", ""),
+    ("shotsmade", "shot shotstaken shotsattempted shotattempt", "", ""),
+    ("xpm? patmade?", "xpa? patatt?", "xppct?", ""),
+    ("cmp? completion?", "att attempt passattempt?", "cmppct?", ""),
+    ("rec? reception?", "tgt? target?", "", ""),
+    ("conversion? purchase?", "visit? visitor? session?", "conversionrate?", ""),
+    ("click?", "impression?", "ctr?", ""),
+    ("case? death? complication?", "population? patient? operation? procedure? n", "", ""),
+    ("y?", "n", "", ""),
+]  # fmt: skip
+OUTCOMES = ("outcome", "result", "events", "shotoutcome", "shotresult", "fieldgoalresult")
+# Numbers that describe a row, and so are never its successes or its trials.
+NOT_COUNTS = re.compile(
+    r".*(id|dist|distance|yards?|yardline\d*|yds|ydl|feet|length|meters?|metres?|angle|speed|"
+    r"temp|temperature|wind|remaining|number|num|rank|index|time|clock|score|year|season|week|date)"
+    r"|(distance|yard|temp|wind|loc|unnamed|age).*|rk|no|x|y|min|minute|second|quarter|qtr|down|"
+    r"inning|hole|rounds?|game|day|stint|height|weight|jersey|simulated|"
+)
+_HALF = {False: "train|firsthalf|1sthalf", True: "test|secondhalf|2ndhalf"}
+
+_MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec|january|february|march|april|june|july"
+_MONTH += "|august|september|october|november|december"
+_TAG = rf"(?P<season>(?:18|19|20)\d\d(?:[-/–](?:\d\d)?\d\d)?)|(?P<period>(?<![a-z])(?:{_MONTH}"
+_TAG += r"|(?:week|wk|w)[ _]?\d\d?))"
+_TAGGED = [
+    re.compile(rf"(?P<stem>.*?[^\W\d]%?|%)[ _.(-]*(?:{_TAG})\)?", re.IGNORECASE),
+    re.compile(rf"x?(?:{_TAG})[ _.-]+(?P<stem>.+)", re.IGNORECASE),
+]
+
+
+@dataclass(frozen=True)
+class Meaning:
+    role: str = ""
+    statistics: frozenset[int] = frozenset()
+    """Its rows in `STATISTICS`."""
+    weak: bool = False
+    held_out: bool = False
+
+    @property
+    def generic(self) -> bool:
+        return 0 in self.statistics
+
+
+def _vocabulary() -> dict[str, Meaning]:
+    known = {word: Meaning(role) for role, words in LABELS.items() for word in words.split()}
+    for row, statistic in enumerate(STATISTICS):
+        for role, words in zip(COUNT_ROLES, statistic, strict=True):
+            for word in words.split():
+                stem = word.rstrip("?")
+                meant = Meaning(role, known.get(stem, Meaning()).statistics | {row}, word != stem)
+                known[stem] = meant
+                if len(stem) > 2 or stem == "ab":
+                    known[stem + ("es" if stem.endswith("s") else "s")] = meant
+    return known
+
+
+_KNOWN = _vocabulary()
+
+
+def plain(header: str) -> str:
+    return re.sub(r"[\W_]+", "", header.casefold().replace("%", "pct"))
+
+
+@lru_cache(maxsize=4096)
+def meaning(header: str) -> Meaning:
+    # pandas and R number a heading's twin, as in FGA.1.
+    word = plain(re.sub(r"(?<=\w)\.+\d\d?$", "", header))
+    if word in _KNOWN:
+        return _KNOWN[word]
+    for held_out, marks in _HALF.items():
+        found = _KNOWN.get(re.sub(f"^(?:{marks})|(?:{marks})$", "", word, count=1))
+        if found and found.role in COUNT_ROLES:
+            return Meaning(found.role, found.statistics, found.weak, held_out)
+    return Meaning()
+
+
+def meaning_of(heading: Heading) -> Meaning:
+    """With the group above it, if that says more: "Second half" over "H"."""
+    grouped = meaning(f"{heading.group} {heading.own}")
+    return grouped if grouped.role and heading.own else meaning(heading.own)
+
+
+def words_for(role: str) -> list[str]:
+    return [word for word, meant in _KNOWN.items() if meant.role == role]
+
+
+def tagged(header: str) -> tuple[str, str, str] | None:
+    """A heading such as H_2031 as its stem, the tag's role (season or period), and the tag."""
+    for pattern in _TAGGED:
+        if found := pattern.fullmatch(header):
+            role = "season" if found["season"] else "period"
+            return found["stem"], role, found[role].replace("_", " ")
+    return None
+
+
+def without_tag(header: str) -> str:
+    return parts[0] if len(header) < 60 and (parts := tagged(header)) else header

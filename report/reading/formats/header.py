@@ -1,0 +1,123 @@
+"""Find the header among a file's rows, and the table that is meant where there are several."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise, zip_longest
+from pathlib import Path
+
+from report.errors import UserError
+from report.reading.columns.vocabulary import COUNT_ROLES, meaning, plain, without_tag
+from report.reading.problems import ask, flag
+from report.reading.table import Heading
+from report.settings import Settings
+
+HEADER_SEARCH_ROWS = 50
+_NUMBER = re.compile(r"\s*[\d.,]*\d[\d.,/% -]*")
+Cells = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Layout:
+    headings: list[Heading]
+    line: int
+    end: int | None
+    """The first line that belongs to a later table."""
+    above: Sequence[int]
+    sections: Sequence[int]
+
+
+class HeaderTest:
+    """Knows the usual headings, and those that the user named."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._named = {
+            plain(word): role.removeprefix("test_")
+            for role, header in settings.column.items()
+            for word in (header, *header.split("+"), *header.split(maxsplit=1)[1:])
+            if plain(word)
+        }
+
+    def roles(self, row: Cells) -> list[str]:
+        cells = (without_tag(cell) for cell in row if cell)
+        found = (self._named.get(plain(cell)) or meaning(cell).role for cell in cells)
+        return [role for role in found if role]
+
+    def merit(self, row: Cells) -> tuple[int, int]:
+        return len(self.roles(row)), _filled(row)
+
+    def starts_table(self, row: Cells) -> bool:
+        if _has_number(row):
+            return False
+        roles = self.roles(row)
+        return len(set(roles)) > 1 and any(role in COUNT_ROLES for role in roles)
+
+
+def locate(path: Path, rows: Mapping[int, Cells], settings: Settings) -> Layout:
+    """`rows` are by line number. A large file gives only its top, and those after blank lines."""
+    test, lines = HeaderTest(settings), list(rows)
+    starts = _table_starts(rows, test)
+    if not starts or starts[0] > HEADER_SEARCH_ROWS:
+        early = [line for line in lines if line <= HEADER_SEARCH_ROWS]
+        starts = [max(early, key=lambda line: test.merit(rows[line]))]
+    alike = len({_key(rows[line]) for line in starts}) == 1
+    if (settings.table or 1) > len(starts):
+        raise UserError(f"{path} has no table {settings.table}, only {len(starts)}.")
+    if not alike and not settings.table:
+        places = ", ".join(map(str, starts[:9]))
+        cause = f"{path} holds {len(starts)} tables, with headers on lines {places}"
+        raise UserError(ask(cause, (flag("table", n + 1) for n in range(min(len(starts), 9)))))
+    number = settings.table or 1
+    line = starts[number - 1]
+    end = starts[number] if settings.table and number < len(starts) else None
+    while end and _filled(rows.get(end - 1, ["", ""])) == 1:
+        end -= 1  # The next table's title.
+    before = max((each for each in lines if each < line), default=None)
+    found = headings(rows[line], rows[before] if before else ())
+    top = before if before and any(each.text != each.own and each.group for each in found) else line
+    above = range(1, top) if number == 1 else ()
+    return Layout(found, line, end, above, () if settings.table else starts[1:])
+
+
+def _table_starts(rows: Mapping[int, Cells], test: HeaderTest) -> list[int]:
+    """Headers with data under them, less those that only repeat the last in mid-table."""
+    starts: list[int] = []
+    filled = [line for line in rows if _filled(rows[line])]
+    for line, following in pairwise(filled):
+        if not test.starts_table(rows[line]) or test.starts_table(rows[following]):
+            continue
+        if not starts:
+            starts.append(line)
+        elif _has_number(rows[following]):
+            set_off = _filled(rows.get(line - 1, ())) < 2
+            if set_off or _key(rows[line]) != _key(rows[starts[-1]]):
+                starts.append(line)
+    return starts
+
+
+def headings(cells: Cells, above: Cells = ()) -> list[Heading]:
+    """Headings that occur twice are told apart by the row above, or else by a number."""
+    own = [" ".join(cell.split()).strip('"') for cell in cells]
+    labels = [" ".join(cell.split()) for cell in above[: len(own)]]
+    # One cell at the left is a title. A group's name stands over the first of its columns.
+    spread = accumulate(labels if any(labels[1:]) else (), lambda last, each: each or last)
+    twins, seen = Counter(own), Counter[str]()
+    found = []
+    for cell, group in zip_longest(own, spread, fillvalue=""):
+        text = f"{group} {cell}".strip() if twins[cell] > 1 and cell else cell
+        seen[text] += 1
+        found.append(Heading(text if seen[text] == 1 else f"{text} ({seen[text]})", cell, group))
+    return found
+
+
+def _key(row: Cells) -> str:
+    return "|".join(map(plain, row)).rstrip("|")
+
+
+def _filled(row: Cells) -> int:
+    return len({cell.strip() for cell in row} - {""})
+
+
+def _has_number(row: Cells) -> bool:
+    return any(map(_NUMBER.fullmatch, row))
