@@ -9,6 +9,7 @@ import platformdirs
 SAMPLES = Path(str(files("report.data")))
 TEMPLATES = Path(str(files("report.templates")))
 DOCUMENT = "report.qmd"
+INDEX = "index.qmd"
 GENERATED = ".shrinkage/report.yml"
 """What pre-render tells Quarto about the document. A project lists it in `metadata-files`."""
 

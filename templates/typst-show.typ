@@ -1,5 +1,5 @@
 #show: report.with(
-  paper: "$papersize$",
+  paper: "$if(papersize)$$papersize$$else$us-letter$endif$",
   title: [$title$],
 $if(subtitle)$
   subtitle: [$subtitle$$if(date)$ · $date$$endif$],

@@ -12,6 +12,15 @@
   if name.starts-with("#") { rgb(name) } else { eval(lower(name)) }
 }
 
+$if(highlighting-definitions)$
+// Pandoc's own box for highlighted code fits the longest line, with no padding.
+#let tight-listing = Skylighting
+#let Skylighting(..arguments) = {
+  set block(width: 100%, inset: 8pt, radius: 2pt)
+  tight-listing(..arguments)
+}
+$endif$
+
 // The first row holds the headers, which repeat on every page.
 #let player-table(rows) = {
   set text(size: 8.5pt)

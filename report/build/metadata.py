@@ -2,7 +2,6 @@
 
 import json
 import re
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from report.build import look, options
@@ -23,7 +22,8 @@ _AS_PDF = f"{look.EXTENSION}/as-pdf"
 
 def tell_quarto(request: Request, given: Options, parts: "Parts", quarto: Quarto) -> None:
     look.write_changed(request.folder / look.EXTENSION, look.extension_files(request.folder))
-    metadata: Options = {"format": {}, "_quarto-vars": _nested(parts.values)}
+    # Quarto reads this file before pre-render, so a bad option copied here must not stop it.
+    metadata: Options = {"validate-yaml": False, "format": {}, "_quarto-vars": _nested(parts.values)}
     listed = [*formats_in(request.project.options), *formats_in(given), *request.quarto_formats]
     # An editor's preview can switch to any format that the document lists.
     wanted = [*request.settings.to, *map(QUARTO_FORMATS.get, listed)]
@@ -36,17 +36,11 @@ def tell_quarto(request: Request, given: Options, parts: "Parts", quarto: Quarto
             metadata["format"]["pdf"] = _as_pdf(request, given, section, quarto)
         if "typst" in listed or "pdf" not in listed:
             metadata["format"]["typst"] = section
-    _write(request.folder, metadata)
-
-
-def leave_out_document(project: Path) -> None:
-    """Quarto works out again what to render, once pre-render has ended."""
-    _write(project, {"project": {"render": [f"!{DOCUMENT}"]}})
-
-
-def _write(project: Path, metadata: Options) -> None:
-    header = "# Written afresh at every render.\n"
-    look.write_changed(project, {GENERATED: header + json.dumps(metadata, indent=1) + "\n"})
+    if len(request.quarto_formats) > 1:
+        # In a project, Quarto also takes the whole of `--to html,pdf` for a format, and refuses it
+        # unless it has a writer. It is never rendered.
+        metadata["format"][",".join(request.quarto_formats)] = {"writer": "html"}
+    look.write_changed(request.folder, {GENERATED: json.dumps(metadata, indent=1)})
 
 
 def _nested(values: dict[str, str]) -> Options:
@@ -67,9 +61,11 @@ def _section(request: Request, given: Options, parts: "Parts", format: str) -> O
         theirs, "@ours" + "#refs" * parts.has_references + with_includes(request)
     )
     ours["filters"].append({"at": "pre-ast", "path": f"{look.EXTENSION}/frame.lua"})
+    ours["validate-yaml"] = True
     ours["shortcodes"] = [f"{look.EXTENSION}/shortcode.lua"]
     identity = {k: ours[k] for k in _IDENTITY if k in ours and (k not in theirs or k == "subtitle")}
-    unset = {key: False for key in outranked if key == "date"}
+    # Quarto has copied her `author` to `authors` by the time that the filter runs.
+    unset = {{"author": "authors"}.get(k, k): False for k in outranked if k in ("author", "date")}
     kept = {
         key: value
         for key, value in ours.items()

@@ -9,6 +9,7 @@ from pathlib import Path
 from report.build.look import BIBLIOGRAPHY, EXTENSION, LOOK_FILES
 from report.build.request import QUARTO_FORMATS, Request
 from report.errors import UserError
+from report.paths import GENERATED
 from report.settings.project import Options, as_list, merge, texts_in
 
 TYPEFACE = "Libertinus Serif"
@@ -100,7 +101,7 @@ def named_files(project: Path, options: Options, text: str = "") -> list[Path]:
     while waiting:
         name = waiting.pop()
         path = project / name
-        if path not in found and os.path.isfile(path):  # noqa: PTH113 (it takes any text)
+        if name != GENERATED and path not in found and os.path.isfile(path):  # noqa: PTH113 (it takes any text)
             found[path] = True
             if path.suffix in (".yml", ".yaml", ".qmd", ".md", ".css", ".scss", ".typ"):
                 inner = _paths_in(path.read_text(encoding="utf-8", errors="replace"))

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from report.build import fingerprints, options
@@ -95,9 +95,9 @@ def render_document(request: Request, parts: Parts, quarto: Quarto) -> None:
         note(f"1 report is up to date in {out}.")
         return
     with Ledger(out).locked() as ledger, Renderer(quarto) as renderer:
-        names = get_ready(request, parts, quarto, ledger)
-        formats = ",".join("typst" if each == "pdf" else each for each in request.settings.to)
-        arguments = [DOCUMENT, "--to", formats, "--output-dir", str(out), "--no-clean"]
+        formats = ["typst" if each == "pdf" else each for each in request.settings.to]
+        names = get_ready(replace(request, quarto_formats=formats), parts, quarto, ledger)
+        arguments = [DOCUMENT, "--to", ",".join(formats), "--output-dir", str(out), "--no-clean"]
         try:
             warnings = renderer.render(request.folder, arguments)
         finally:

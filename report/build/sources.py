@@ -85,6 +85,7 @@ def _front_matter(request: Request, source: Source, fonts: Fonts) -> Options:
         **merge(ours, theirs),
         **{key: ours[key] for key in ("subtitle",) if key in ours},
         "engine": "markdown",
+        "validate-yaml": bool(theirs),
         "format": "typst" if source.format == "pdf" else source.format,
         "shrinkage-report": {"cites": options.has_bibliography(theirs)},
     }

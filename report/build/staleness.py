@@ -9,9 +9,9 @@ from report.build.outputs import Ledger
 from report.errors import UserError
 from report.fitting import League
 from report.kinds import Report
+from report.pages import Pages
 from report.season import Failure, Season
 from report.settings.reading import ReadingSettings
-from report.stems import file_stems
 from report.terminal import note
 
 _HOW_READ = {*ReadingSettings.model_fields, "history"} - {"data", "test", "dataset", "season"}
@@ -43,8 +43,7 @@ class Stamps:
     def sweep(self, ledger: Ledger, made: Collection[str], failures: Collection[Failure]) -> None:
         """A report that was not made again stays only if its numbers are still right."""
         unreadable = {failure.name for failure in failures if failure.public}
-        names = [season.name for season in self._league.read.seasons]
-        stems = {s for s, name in zip(file_stems(names), names, strict=True) if name in unreadable}
+        stems = {stem for name, stem in Pages(self._league).stems.items() if name in unreadable}
         for stem in ledger.stems():
             if stem not in made and (stem in stems or self._outgrown(ledger, stem, unreadable)):
                 set_aside(ledger, stem, None)

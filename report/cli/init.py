@@ -5,7 +5,7 @@ from pathlib import Path
 
 from report.build import look
 from report.errors import UserError
-from report.paths import DOCUMENT, SAMPLES, TEMPLATES
+from report.paths import DOCUMENT, INDEX, SAMPLES, TEMPLATES
 from report.quarto.environment import environment_file
 from report.terminal import note
 
@@ -19,6 +19,7 @@ def create_project(folder: Path, blank: bool) -> None:
     contents = {
         "_quarto.yml": (_STARTER / "quarto.yml").read_bytes(),
         DOCUMENT: starter_document(blank).encode(),
+        INDEX: (_STARTER / INDEX).read_bytes(),
         "_shrinkage.py": (_STARTER / "pre-render.txt").read_bytes(),
         ".gitignore": (_STARTER / "gitignore.txt").read_bytes(),
         "commentary/README.md": (_STARTER / "commentary.md").read_bytes(),

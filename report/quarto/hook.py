@@ -11,6 +11,7 @@ from report.errors import UserError
 from report.paths import DOCUMENT, GENERATED
 from report.program import as_program
 from report.quarto import PREPARED
+from report.quarto.skipping import only_for_preview, skip
 
 
 def pre_render() -> int:
@@ -28,10 +29,11 @@ def _before() -> int:
     is_everything = os.environ.get("QUARTO_PROJECT_RENDER_ALL") and not command.files
     if not (is_everything or (DOCUMENT in inputs and _is_the_report())):
         # `quarto render notes.qmd` is about another document, which gets none of our options.
-        Path(GENERATED).unlink(missing_ok=True)
+        # Under preview, a change to that file would start another render.
+        if not command.is_preview:
+            Path(GENERATED).unlink(missing_ok=True)
         return 0
 
-    from report.build.metadata import leave_out_document
     from report.build.outputs import Ledger
     from report.build.own_document import get_ready
     from report.build.run import prepare
@@ -46,24 +48,27 @@ def _before() -> int:
             )
         with Ledger(out).locked() as ledger:
             get_ready(request, outcome.parts, quarto, ledger)
-    elif request.project.document is not None and not outcome.status:
-        if not is_everything:
-            raise UserError(f"The reports are made, but not from {DOCUMENT}. Use `quarto render`.")
-        leave_out_document(request.folder)
-    return outcome.status
+    if request.project.document is None or outcome.status:
+        return outcome.status
+    if not outcome.parts:
+        if command.files or command.is_preview:
+            raise UserError(
+                f"The reports are in {request.settings.out}, and none is from {DOCUMENT}."
+            )
+        Path(GENERATED).unlink(missing_ok=True)
+    if not (command.files or command.is_preview):
+        skip([*only_for_preview(), *([] if outcome.parts else [DOCUMENT])])
+    return 0
 
 
 def _after() -> int:
-    generated = Path(GENERATED)
-    if generated.exists() and f"!{DOCUMENT}" in generated.read_text(encoding="utf-8"):
-        # Next time the document may be wanted again, and Quarto decides that before pre-render.
-        generated.unlink()
-    elif generated.exists():
+    skip([])
+    written = os.environ.get("QUARTO_PROJECT_OUTPUT_FILES", "").splitlines()
+    if names := [p.name for p in map(Path, written) if p.stem == Path(DOCUMENT).stem]:
         from report.build.outputs import Ledger
 
-        written = os.environ.get("QUARTO_PROJECT_OUTPUT_FILES", "").splitlines()
         with Ledger(_output_folder()).locked() as ledger:
-            ledger.confirm(Path(file).name for file in written)
+            ledger.confirm(names)
     return 0
 
 

@@ -7,10 +7,12 @@ from typing import Any
 from pydantic import ValidationError
 
 from report.errors import UserError, did_you_mean, quoted
+from report.paths import DOCUMENT
 from report.settings import Settings, Words
 from report.settings.project import Layer, Project, open_project
 
 _INPUT_KEYS = ("data", "test", "dataset")
+_ONLY_OURS = ("course", "paper", "formulas", "words", "without", "also")
 _MERGED_KEYS = ("column", "words")
 _CHOICES = {
     "": [field.alias or name for name, field in Settings.model_fields.items()],
@@ -18,13 +20,17 @@ _CHOICES = {
 }
 
 
-def load_settings(flags: Mapping[str, object], project: Project | None = None) -> Settings:
-    """The project's settings, then its profiles', then report.qmd's, then the flags."""
+def load_settings(
+    flags: Mapping[str, object],
+    project: Project | None = None,
+    over: Mapping[str, object] | None = None,
+) -> Settings:
+    """The project's settings, then its profiles', then report.qmd's, the flags, and `over`."""
     project = project or open_project()
     files = [*project.layers, project.front_matter]
     layers = [_validated(_section(layer, project), layer.name) for layer in files]
     merged: dict[str, Any] = {}
-    for layer in [*layers, _validated(flags, None)]:
+    for layer in [*layers, _validated(flags, None), _validated(over or {}, None)]:
         if "data" in layer or "dataset" in layer:
             # New data must never be scored against the second half of the old.
             merged = {key: value for key, value in merged.items() if key not in _INPUT_KEYS}
@@ -53,7 +59,7 @@ def _section(layer: Layer, project: Project) -> dict[str, object]:
     for key in config:
         if key != "shrinkage" and (hint := did_you_mean(key, ["shrinkage"])):
             raise UserError(f"{layer.name}: unknown section {key!r}.{hint}")
-        if key in (*_INPUT_KEYS, "course", "paper", "formulas", "words", "without", "also"):
+        if key in _INPUT_KEYS or (layer.name == DOCUMENT and key in _ONLY_OURS):
             raise UserError(f"{layer.name}: indent {key!r} under `shrinkage:`.")
     shared = {}
     date = config.get("date")

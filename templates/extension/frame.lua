@@ -1,35 +1,66 @@
 -- What report.qmd gets without asking: settings that outrank its front matter, and our notices.
 local report = require("./report")
 
-local function shortcode_name(block)
-  local only = block.t == "Para" and #block.content == 1 and block.content[1]
-  local raw = only and only.t == "Span" and only.attributes["data-raw"]
+local function part_called(inline)
+  local raw = inline.t == "Span" and inline.attributes["data-raw"]
   return raw and raw:match("^{{<%s*shrinkage%s+['\"]?([%w-]+)")
 end
 
-local function is_comment(block)
-  return block.t == "RawBlock" and block.text:match("^%s*<!%-%-")
+-- A part is made of blocks, so one that stands within a paragraph divides it.
+local function divide(paragraph)
+  if not paragraph.content:find_if(part_called) then return nil end
+  local blocks, words = pandoc.Blocks({}), pandoc.Inlines({})
+  local function end_words()
+    if words:find_if(function(each) return each.t ~= "Space" and each.t ~= "SoftBreak" end) then
+      blocks:insert(pandoc.Para(words))
+    end
+    words = pandoc.Inlines({})
+  end
+  for _, inline in ipairs(paragraph.content) do
+    if part_called(inline) then
+      end_words()
+      blocks:insert(pandoc.Para({ inline }))
+    else
+      words:insert(inline)
+    end
+  end
+  end_words()
+  return blocks
 end
 
 -- Whether the heading at this place has only parts under it, none with anything to say.
 local function heads_nothing(blocks, place)
   local has_part = false
   for at = place + 1, #blocks do
-    local block, name = blocks[at], shortcode_name(blocks[at])
+    local block = blocks[at]
     if block.t == "Header" and block.level <= blocks[place].level then break end
-    if name and report.part(name) == "" then has_part = true
-    elseif not is_comment(block) then return false end
+    local name = block.t == "Para" and block.content[1] and part_called(block.content[1])
+    if name and report.part(name) == "" then
+      has_part = true
+    elseif not (block.t == "RawBlock" and block.text:match("^%s*<!%-%-")) then
+      return false
+    end
   end
   return has_part
 end
 
+-- Post-render undoes the skipping of the index too, but a render that fails never gets that far.
+local function stop_skipping()
+  local path = report.in_project(".shrinkage", "report.yml")
+  local text, found = (report.read(path) or ""):gsub(',%s*"project": %b{}', "")
+  local file = found > 0 and io.open(path, "wb")
+  if file then file:write(text):close() end
+end
+
 function Pandoc(document)
+  stop_skipping()
   local about = report.about(document.meta)
   if not about then return nil end
   for key, value in pairs(about.set or {}) do document.meta[key] = value or nil end
+  local written = document.blocks:walk({ Para = divide, Plain = divide })
   local blocks = pandoc.read(report.part("notice") or "").blocks
-  for at, block in ipairs(document.blocks) do
-    if not (block.t == "Header" and heads_nothing(document.blocks, at)) then blocks:insert(block) end
+  for at, block in ipairs(written) do
+    if not (block.t == "Header" and heads_nothing(written, at)) then blocks:insert(block) end
   end
   document.blocks = blocks .. pandoc.read(report.part("missing-fonts") or "").blocks
   return document

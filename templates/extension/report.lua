@@ -13,6 +13,10 @@ function M.stop(message)
   os.exit(1)
 end
 
+function M.in_project(...)
+  return pandoc.path.join({ quarto.project.directory or ".", ... })
+end
+
 function M.read(path)
   local file = io.open(path, "rb")
   if not file then return nil end
@@ -27,8 +31,7 @@ local parts
 function M.part(name)
   if not parts then
     local format = ({ typst = "pdf", html = "html" })[FORMAT] or "docx"
-    local path = pandoc.path.join({ quarto.project.directory or ".", ".shrinkage", "parts", format .. ".json" })
-    parts = quarto.json.decode(M.read(path) or "{}")
+    parts = quarto.json.decode(M.read(M.in_project(".shrinkage", "parts", format .. ".json")) or "{}")
   end
   return parts[name]
 end
