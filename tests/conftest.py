@@ -10,6 +10,8 @@ from support import real_files, run_in_process
 from report.reading import read_input
 from report.settings.load import load_settings
 
+collect_ignore = ["stored"]
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
 

@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 import unicodedata
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -110,6 +111,13 @@ def pdf_text(path):
 def html_text(path):
     page = re.sub(r"(?s)<(style|script)\b.*?</\1>", "", Path(path).read_text(encoding="utf-8"))
     return tidy_text(html.unescape(re.sub(r"<[^>]*>", "", re.sub(r"</t[dh]>", " ", page))))
+
+
+def docx_text(path):
+    with zipfile.ZipFile(path) as archive:
+        body = archive.read("word/document.xml").decode()
+    Path("body.html").write_text(body.replace("</w:p>", " "), encoding="utf-8")
+    return html_text("body.html")
 
 
 def write_csv(path, header, rows):

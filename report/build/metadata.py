@@ -69,7 +69,7 @@ def _section(request: Request, given: Options, parts: "Parts", format: str) -> O
     kept = {
         key: value
         for key, value in ours.items()
-        if key not in _IDENTITY and (key not in theirs or isinstance(value, list))
+        if key not in _IDENTITY and (key not in theirs or isinstance(value, list | dict))
     }
     about = {"file": DOCUMENT, "cites": options.has_bibliography(theirs), "set": identity | unset}
     # Options under `typst` reach `pdf`, and the other way round.

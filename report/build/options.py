@@ -130,6 +130,9 @@ def _for_html(ours: Options, theirs: Options, project: Path) -> Options:
     wishes = {key for key, value in theirs.items() if value not in (False, "none")}
     if wishes & _NEED_A_THEME or (has_brand and theirs.get("brand") is not False):
         ours = {key: value for key, value in ours.items() if key not in ("minimal", "theme")}
+        if theme := theirs.get("theme"):
+            offline = [f"{EXTENSION}/offline.scss"]
+            ours["theme"] = dict.fromkeys(theme, offline) if isinstance(theme, dict) else offline
         return {**ours, "css": [*ours["css"], f"{EXTENSION}/themed.css"]}
     rules = "".join(f"{css}: {theirs[k]};" for k, css in _CSS_VARIABLES.items() if k in theirs)
     if rules:

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import get_origin
 
@@ -27,8 +28,12 @@ def run(arguments: list[str]) -> int:
         from report.quarto.find import find_quarto
 
         return find_quarto().run_for_user(arguments[1:])
-    flags = vars(_parser().parse_args(arguments))
-    command = flags.pop("command")
+    parser, subparsers = _parsers()
+    if not (arguments and arguments[0] in subparsers):
+        parser.parse_args(arguments)
+    command = arguments[0]
+    # Options may stand between FILE and the players, which argparse allows only in this way.
+    flags = vars(subparsers[command].parse_intermixed_args(arguments[1:]))
     if command == "init":
         from report.cli.init import create_project
 
@@ -49,7 +54,7 @@ def run(arguments: list[str]) -> int:
     return (numbers.evaluate if command == "evaluate" else numbers.predict)(settings)
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parsers() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.ArgumentParser]]:
     parser = argparse.ArgumentParser(
         prog="shrinkage", description="Shrinkage estimates of success rates, and reports on them."
     )
@@ -72,7 +77,7 @@ def _parser() -> argparse.ArgumentParser:
         "--blank", action="store_true", help="tables and figures, with no generated answers"
     )
     commands.add_parser("quarto", help="run the Quarto that shrinkage found or installed")
-    return parser
+    return parser, commands.choices
 
 
 def _add_settings(parser: argparse.ArgumentParser, command: str) -> None:

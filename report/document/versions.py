@@ -7,7 +7,7 @@ from report.version import VERSION
 
 
 def versions(quarto_version: str) -> dict[str, str]:
-    libraries = ("NumPy", "SciPy", "statsmodels", "Matplotlib")
+    libraries = ("NumPy", "SciPy", "Matplotlib")
     return {
         "shrinkage-report": VERSION,
         "Python": platform.python_version(),

@@ -14,6 +14,7 @@ from support import (
     BOTH_HALVES,
     PUTTS,
     ROOT,
+    docx_text,
     html_text,
     make_report,
     pdf_pages,
@@ -39,13 +40,6 @@ HOSTILE = [
     "Åberg 松山 英樹 김주형",
     "1. ~a~ ^b^ %c; + -",
 ]
-
-
-def docx_text(path):
-    with zipfile.ZipFile(path) as archive:
-        body = archive.read("word/document.xml").decode()
-    Path("body.html").write_text(body.replace("</w:p>", " "), encoding="utf-8")
-    return html_text("body.html")
 
 
 def test_the_putts(tmp_path):
