@@ -23,7 +23,11 @@ _AS_PDF = f"{look.EXTENSION}/as-pdf"
 def tell_quarto(request: Request, given: Options, parts: "Parts", quarto: Quarto) -> None:
     look.write_changed(request.folder / look.EXTENSION, look.extension_files(request.folder))
     # Quarto reads this file before pre-render, so a bad option copied here must not stop it.
-    metadata: Options = {"validate-yaml": False, "format": {}, "_quarto-vars": _nested(parts.values)}
+    metadata: Options = {
+        "validate-yaml": False,
+        "format": {},
+        "_quarto-vars": _nested(parts.values),
+    }
     listed = [*formats_in(request.project.options), *formats_in(given), *request.quarto_formats]
     # An editor's preview can switch to any format that the document lists.
     wanted = [*request.settings.to, *map(QUARTO_FORMATS.get, listed)]
@@ -64,14 +68,17 @@ def _section(request: Request, given: Options, parts: "Parts", format: str) -> O
     ours["validate-yaml"] = True
     ours["shortcodes"] = [f"{look.EXTENSION}/shortcode.lua"]
     identity = {k: ours[k] for k in _IDENTITY if k in ours and (k not in theirs or k == "subtitle")}
-    # Quarto has copied her `author` to `authors` by the time that the filter runs.
-    unset = {{"author": "authors"}.get(k, k): False for k in outranked if k in ("author", "date")}
+    if "author" in identity:
+        # Quarto has copied her `author` to `authors` by the time that the filter runs.
+        identity["authors"] = [{"name": {"literal": identity["author"]}}]
+    if "date" in outranked:
+        identity["date"] = False
     kept = {
         key: value
         for key, value in ours.items()
         if key not in _IDENTITY and (key not in theirs or isinstance(value, list | dict))
     }
-    about = {"file": DOCUMENT, "cites": options.has_bibliography(theirs), "set": identity | unset}
+    about = {"file": DOCUMENT, "cites": options.has_bibliography(theirs), "set": identity}
     # Options under `typst` reach `pdf`, and the other way round.
     return {**merge(kept, options.only_for_format(given, format)), "shrinkage-report": about}
 

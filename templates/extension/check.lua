@@ -39,6 +39,7 @@ function Pandoc(document)
           -- With no bibliography of the user's own, @name is most likely a handle.
           if citation.mode == "AuthorInText" and not about.cites then return cite.content end
           problems:insert("No bibliography has the key @" .. citation.id .. ".")
+          references[citation.id] = true
         end
       end
     end,

@@ -52,11 +52,21 @@ local function stop_skipping()
   if file then file:write(text):close() end
 end
 
+-- A bibliography in the front matter replaces the project's, which is where ours is named.
+local function with_our_bibliography(given)
+  local ours = "_extensions/shrinkage/references.bib"
+  local listed = pandoc.utils.type(given) == "List" and given or pandoc.List({ given })
+  listed = listed:map(pandoc.utils.stringify)
+  if not listed:includes(ours) then listed:insert(ours) end
+  return listed
+end
+
 function Pandoc(document)
   stop_skipping()
   local about = report.about(document.meta)
   if not about then return nil end
   for key, value in pairs(about.set or {}) do document.meta[key] = value or nil end
+  document.meta.bibliography = with_our_bibliography(document.meta.bibliography)
   local written = document.blocks:walk({ Para = divide, Plain = divide })
   local blocks = pandoc.read(report.part("notice") or "").blocks
   for at, block in ipairs(written) do

@@ -83,11 +83,15 @@ def test_the_pdf_that_she_hands_in(project):
     Path("_quarto-real.yml").write_text(f"shrinkage: {{data: '{train}', test: '{test}'}}")
     Path("_quarto.yml.local").write_text("shrinkage: {also: 'mine.py:laplace', without: stein}")
     Path("mine.py").write_text("def laplace(made, tried):\n    return (made + 1) / (tried + 2)\n")
-    Path("mine.bib").write_text("@book{laplace1814, author={Laplace, P.}, title={Essai}, year=1814}")
+    Path("mine.bib").write_text(
+        "@book{laplace1814, author={Laplace, P.}, title={Essai}, year=1814}"
+    )
     body = Path("report.qmd").read_text(encoding="utf-8").split("---\n", 2)[2]
     body = body.replace("## References", OWN_SECTION + "\n## References")
     Path("report.qmd").write_text(FRONT + body, encoding="utf-8")
-    plain_quarto(project, "render", "report.qmd", "--profile", "real", "--to", "pdf", "-o", "in.pdf")
+    plain_quarto(
+        project, "render", "report.qmd", "--profile", "real", "--to", "pdf", "-o", "in.pdf"
+    )
 
     pages = pdf_pages("reports/in.pdf")
     first = ["Putting", "First Student", "Second Student", datetime.date.today().isoformat()]
@@ -139,7 +143,9 @@ def test_prose_alone_refits_nothing_and_new_data_leaves_nothing_stale(project):
 def test_shrinkage_report_renders_her_document_and_its_flags_win(project, shrinkage):
     Path("report.qmd").write_text("---\ntitle: Hers\nauthor: Nobody\ndate: today\n---\n" + SHORT)
     Path("commentary/discussion.md").write_text("I count {{ players }}. ![Mine](dot.svg)")
-    Path("commentary/dot.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>')
+    Path("commentary/dot.svg").write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'
+    )
     Path("_brand.yml").write_text("color: {primary: '#123456'}")
     flags = "report", "--author", "{{< env HOME >}} *A*", "--date", "Spring", "--out", "else"
     assert "Wrote" in shrinkage(*flags).err

@@ -63,9 +63,16 @@ def test_options_for_latex_are_refused_for_the_pdf_alone():
 
 def test_the_files_that_options_name_and_that_those_name():
     Path("look").mkdir()
-    for name, text in {"a b.bib": "", "look/a.css": "url(b.png)", "look/b.png": "", "c": ""}.items():
+    for name, text in {
+        "a b.bib": "",
+        "look/a.css": "url(b.png)",
+        "look/b.png": "",
+        "c": "",
+    }.items():
         Path(name).write_text(text)
-    named = options.named_files(Path(), {"bibliography": "a b.bib", "css": ["look/a.css"], "t": "."})
+    named = options.named_files(
+        Path(), {"bibliography": "a b.bib", "css": ["look/a.css"], "t": "."}
+    )
     assert [path.as_posix() for path in named] == ["a b.bib", "look/a.css", "look/b.png"]
 
 
