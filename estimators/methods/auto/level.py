@@ -1,4 +1,4 @@
-"""The league's level over time: a random walk with a drift, and a wobble that lasts one season."""
+"""The league's level over time: a random walk, and a wobble that lasts one season."""
 
 import itertools
 from dataclasses import dataclass
@@ -12,8 +12,7 @@ from estimators.counts import Floats
 WALKS = (0.005, 0.01, 0.02, 0.04, 0.08, 0.2, 0.6, 2.0)
 USUAL_WALK = 0.04
 WIDE_STEP = 0.15
-WOBBLES_PER_WALK = (0.0, 1.0)
-DRIFTS_PER_WALK = (0.0, 0.7)
+WOBBLES_PER_WALK = (0.5, 1.5)
 
 
 @dataclass(frozen=True)
@@ -36,9 +35,9 @@ def league_levels(successes: Floats, trials: Floats, times: Floats) -> Levels:
     # Measured from the last season, so that the vague prior on the level costs no precision.
     t, origin = times - times[-2], observed[-1]
     walk = (np.abs(t[:, None]) + np.abs(t) - np.abs(t[:, None] - t)) / 2
-    grid = np.array(list(itertools.product(WALKS, WOBBLES_PER_WALK, DRIFTS_PER_WALK)))
-    sd, wobble, drift = grid.T[:, :, None, None]
-    kernels = 100 + sd**2 * (walk + wobble**2 * np.eye(len(t)) + drift**2 * np.outer(t, t))
+    grid = np.array(list(itertools.product(WALKS, WOBBLES_PER_WALK)))
+    sd, wobble = grid.T[:, :, None, None]
+    kernels = 100 + sd**2 * (walk + wobble**2 * np.eye(len(t)))
     total = kernels[:, :-1, :-1] + np.diag(noise)
     gain = np.linalg.solve(total, kernels[:, :-1])
     residual = observed - origin

@@ -125,9 +125,10 @@ def _skill_share(rows: Rows, flat: Solution, with_trend: Floats) -> float:
     # The lesser of the two records, or those who earned more trials by doing well would dominate.
     noise = 1 / np.minimum(rows.trials[before], rows.trials[after]) + expected.dispersion[after]
     priors = np.array([(0, 1), LASTING, LUCK]).T
-    _, lasting, luck = ridge(columns, outcome, 1 / (expected.unit[before] * noise), *priors)
+    luck = ridge(columns, outcome, 1 / (expected.unit[before] * noise), *priors)[-1]
+    lasting = special.expit(flat.coefficients[-2:]).prod()
     # Where nothing lasts, the next season cannot tell luck from skill.
-    return float(1 - np.clip(luck, 0, 1) * np.clip(lasting / LASTING[0], 0, 1))
+    return float(1 - np.clip(luck, 0, 1) * min(lasting / LASTING[0], 1))
 
 
 def _error(solution: Solution, chosen: Floats) -> Floats:
