@@ -12,6 +12,7 @@ from estimators.posteriors import BetaPosterior, matching_beta
 # Past this standard deviation, in successes, a smooth curve stands in for the counts.
 SMOOTH_SD = 40
 NODES = 1000
+LEAST_OWN_SHARE = 0.01
 
 
 class Difference(NamedTuple):
@@ -24,8 +25,14 @@ class Difference(NamedTuple):
     """The probability that the first player's is the higher."""
 
 
-def difference(means: Floats, variances: Floats, level: float) -> Difference:
-    """For two independent rates, each with the beta distribution that has its moments."""
+def difference(means: Floats, variances: Floats, shared: Floats, level: float) -> Difference:
+    """For two rates, each with the beta distribution that has its moments.
+
+    `shared` is the part of each one's standard deviation that is doubt about the whole league.
+    It moves both alike, and so largely cancels.
+    """
+    apart = variances - shared**2 + (shared[0] - shared[1]) ** 2 / 2
+    variances = np.maximum(apart, LEAST_OWN_SHARE * variances)
     pair = matching_beta(means, variances)
     alpha, beta = pair.alpha[pair.index, None], pair.beta[pair.index, None]
     first, second = special.betaincinv(alpha, beta, (np.arange(NODES) + 0.5) / NODES)

@@ -210,7 +210,9 @@ class Fit:
             raise ValueError(f"{first!r} and {second!r} are the same player")
         if self._posterior is None:
             raise ValueError(f"{self.method!r} gives no intervals, so it cannot compare players")
-        return forecasts.difference(self.estimate[pair], self.sd[pair] ** 2, self._level(level))
+        shared = self.shrinkage.model.shared_sd[pair] if self.shrinkage.model else np.zeros(2)
+        moments = self.estimate[pair], self.sd[pair] ** 2
+        return forecasts.difference(*moments, shared, self._level(level))
 
     def tidy(self, level: float | None = None) -> pd.DataFrame:
         """A row per player."""

@@ -15,6 +15,7 @@ from estimators.labels import aligned
 from estimators.result import Fit
 
 LEVEL = 0.05
+BORDERLINE = LEVEL / 2, 2 * LEVEL
 # The share of a loss's own standard error that is added, in quadrature, to that of each gap.
 FLOOR = 0.15
 _BLOCK = 2048
@@ -33,7 +34,10 @@ class Comparison:
     p_value: float
     p_adjusted: float
     too_few: bool = False
-    """No difference is shown, yet the interval allows one loss to be twice the other."""
+    """One loss may be twice the other, and yet the test is not clear.
+
+    For a tie the interval allows it. For a borderline test, the losses themselves show it.
+    """
 
     @property
     def tie(self) -> bool:
@@ -42,7 +46,7 @@ class Comparison:
     @property
     def borderline(self) -> bool:
         """Whether the adjusted p-value is within a factor of two of the level."""
-        return LEVEL / 2 <= self.p_adjusted <= 2 * LEVEL
+        return BORDERLINE[0] <= self.p_adjusted <= BORDERLINE[1]
 
     @property
     def verdict(self) -> Literal["differ", "tie", "too few"]:
@@ -144,8 +148,9 @@ def _paired_tests(errors: Floats, first: Any, second: Any) -> list[tuple[Any, ..
         adjusted = np.clip(together, p_values, 1)
         reach = np.maximum(reach, largest.critical(LEVEL) * scale)
 
-    wide = np.abs(gap) + reach > np.minimum(losses[first], losses[second])
-    columns = gap, gap - reach, gap + reach, p_values, adjusted, wide & (adjusted >= LEVEL)
+    possible_gap = np.abs(gap) + reach * (adjusted > BORDERLINE[1])
+    vast = possible_gap > np.minimum(losses[first], losses[second])
+    columns = gap, gap - reach, gap + reach, p_values, adjusted, vast & (adjusted >= BORDERLINE[0])
     return list(zip(*(column.tolist() for column in columns), strict=True))
 
 

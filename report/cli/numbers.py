@@ -57,6 +57,9 @@ class _Run:
         for failure in (each for each in read.seasons if isinstance(each, Failure)):
             note(f"Error: {failure}")
             self.failed = True
+        for each in chosen if self.settings.next else ():
+            if isinstance(each, Season) and each.scored and each.test_trials is None:
+                note(str(Failure(each.name, "The second half has no trials, so it is not used.")))
         return [each for each in views if isinstance(each, Season)]
 
     def each_method(self, season: Season, make: Callable[[Season, str], T]) -> list[T]:
@@ -113,7 +116,8 @@ def evaluate(settings: Settings) -> int:
     for season in run.announce(run.league.read.seasons, lambda season: season):
         if not season.scored:
             cause = f"{quoted(season.origin.files)} gives no second half to score against."
-            ways = "--next to score projections" if run.league.read.known[1:] else "--test FILE"
+            has_past = run.league.earlier(season, "marcel")
+            ways = "--next to score projections" if has_past else "--test FILE"
             note(f"{Failure(season.name, cause)} Add {ways}, or use `shrinkage predict`.")
         elif fits := run.each_method(season, run.league.fit):
             scoring = judge(run.league, season, {fit.method: fit for fit in fits})

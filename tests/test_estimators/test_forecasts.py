@@ -24,10 +24,17 @@ def test_the_range_of_successes_is_scipys_beta_binomial(attempts, level):
 @pytest.mark.parametrize("shapes", [(85, 15, 40, 12), (2, 30, 900, 9000), (900, 9000, 2, 30)])
 def test_a_difference_against_draws(shapes):
     rates = stats.beta(*shapes[:2]), stats.beta(*shapes[2:])
-    found = difference(*np.array([rate.stats() for rate in rates]).T, level=0.9)
+    found = difference(*np.array([rate.stats() for rate in rates]).T, np.zeros(2), level=0.9)
     draws = rates[0].rvs(200_000, random_state=0) - rates[1].rvs(200_000, random_state=1)
     expected = draws.mean(), *np.quantile(draws, [0.05, 0.95]), np.mean(draws > 0)
     assert found == pytest.approx(expected, abs=0.003)
+
+
+def test_doubt_that_two_players_share_cancels():
+    shared = np.array([0.02, 0.01])
+    found = difference(np.array([0.52, 0.5]), shared**2 + 0.01**2, shared, level=0.95)
+    gap = stats.norm(0.02, np.sqrt(3) * 0.01)
+    assert found == pytest.approx((0.02, *gap.interval(0.95), gap.sf(0)), abs=5e-4)
 
 
 def test_players_are_named_by_label_or_by_position():

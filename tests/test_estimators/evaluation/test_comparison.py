@@ -102,6 +102,10 @@ def test_a_huge_gap_among_few_players_is_no_tie():
     guesses = {"close": [0.501, 0.499, 0.5, 0.5], "wild": [0.9, 0.5, 0.45, 0.5]}
     pair = estimators.compare(guesses, [0.5] * 4)["wild", "close"]
     assert (pair.tie, pair.verdict) == (True, "too few")
+    for steady, verdict in [(0.58, "too few"), (0.7, "differ")]:
+        guesses["wild"] = [0.7, 0.68, 0.7, steady]
+        pair = estimators.compare(guesses, [0.5] * 4)["wild", "close"]
+        assert (pair.borderline, pair.verdict) == (verdict == "too few", verdict)
 
 
 @pytest.mark.parametrize(("p", "borderline"), [(0.02, 0), (0.049, 1), (0.07, 1), (0.11, 0)])
