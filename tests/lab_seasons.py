@@ -48,7 +48,7 @@ def _untidy():
         rounded=1,
         cut=Cut("week", ("1", "2"), ("3", "3"), at_middle=True),
         origin=Origin({"shots.csv": "0" * 64}, credit="A constructed league"),
-        read_as="Read made out of shots for 5 players.",
+        read_as="successes = made, trials = shots.",
     )
 
 

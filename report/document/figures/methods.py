@@ -91,7 +91,7 @@ def combined(scoring: Scoring, x: str, y: str, rate: Format | None = None) -> Fi
     """Every estimator's points and trend, over a bar for each that shows how far it spreads."""
     points, across, (low, high) = _sorted_points(scoring)
     longest = max(len(each.label) for each in points.values())
-    columns = min(int(WIDTH / (0.6 + _CHARACTER * longest)), 4)
+    columns = min(int(WIDTH / (0.45 + _CHARACTER * longest)), 4)
     legend_height = 0.1 + 0.2 * math.ceil((len(points) + 1) / columns)
     plot_height, bar_height = 4.0, min(0.16, 2 / len(points))
     height = 0.5 + bar_height * (len(points) + 0.9) + plot_height + legend_height

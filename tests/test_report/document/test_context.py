@@ -101,3 +101,13 @@ def test_the_values_on_the_putts(putts):
     }
     values = fill(season(putts.H, putts.N, putts.X_test))[1]["values"]
     assert {name: values[name].replace("\u00a0", " ") for name in expected} == expected
+
+
+def test_values_where_a_player_is_not_scored_and_there_is_no_talent():
+    values = fill(SEASONS["untidy"])[1]["values"]
+    assert [values[name] for name in ("players", "scored", "break_even")] == ["5", "4", "–"]
+
+
+def test_the_james_stein_loss_never_looks_equal_to_one_that_it_differs_from():
+    values = fill(season([4000] * 4, 10_000, [0.3, 0.4, 0.5, 0.44]))[1]["values"]
+    assert len({values[name] for name in ("loss.mle", "loss.em2", "james_stein_loss")}) == 3

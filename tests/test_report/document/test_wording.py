@@ -124,7 +124,7 @@ def test_the_putts(putts):
             "will win, by 0.000137 in mean squared error. It won by 0.000143.",
             "784 attempts",
             "Of the 197 players, 7 have that many",
-            "Version 1 moves 80 of the 197 players away from the overall mean, and version 2 moves 95",
+            "moves 80 of the 197 players away from the overall mean, and version 2 moves 95",
             "= 1,079 before any noise, against the 1,343 observed",
             "| 0.16336 | 0.17034 | 0.12186 |",
         ],

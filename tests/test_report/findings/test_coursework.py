@@ -89,12 +89,19 @@ def test_unequal_trials_are_blamed_only_where_they_hold_the_factor_up(name, infl
     assert answers(SEASONS[name]).efron_morris.inflated is inflated
 
 
-def test_a_small_share_of_the_spread_is_not_blamed():
-    data = season([2, 5, 14, 12], [20, 20, 21, 21], [0.3] * 4)
-    found = answers(data)
-    factor = analysed(data)[1].fits["em1"].parameters["factor"]
-    assert found.efron_morris.from_trials < 0.1 and not found.efron_morris.inflated
-    assert factor > 0
+@pytest.mark.parametrize(
+    ("successes", "trials", "share", "inflated"),
+    [
+        ([4, 11, 12, 21], [20, 20, 40, 40], 0.171, False),
+        ([4, 11, 24, 42], [20, 20, 80, 80], 0.425, True),
+    ],
+)
+def test_only_a_quarter_of_the_spread_or_more_is_blamed(successes, trials, share, inflated):
+    league, analysis = analysed(season(successes, trials, [0.3] * 4))
+    found, em1 = answer_lab(league, analysis), analysis.fits["em1"].parameters
+    assert em1["factor"] > found.weights["eb1"].mean + 0.05
+    assert found.efron_morris.from_trials / em1["sum_of_squares"] == pytest.approx(share, abs=1e-3)
+    assert found.efron_morris.inflated is inflated
 
 
 def test_added_estimators_come_last_and_once():

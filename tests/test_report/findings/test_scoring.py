@@ -9,6 +9,7 @@ from wording import analysed, season
 
 from estimators import Comparison
 from report.findings.scoring import Duel, strength_of
+from report.fitting import League
 
 # Squared errors: the MLE's are .09, .01, .01 and .0625, and the mean's 0, .04, 0 and .0025.
 FOUR = season([20, 40, 60, 80], 100, [0.5, 0.3, 0.5, 0.55])
@@ -111,3 +112,14 @@ def test_a_vast_loss_that_barely_passes_its_test_is_too_few_as_well():
 
 def test_noise_that_exceeds_the_lowest_loss_has_no_share():
     assert scoring_of(SEASONS["no-talent"]).unpredictable_share is None
+
+
+def test_two_scored_players_are_enough_to_compare():
+    scoring = scoring_of(replace(FOUR, test_rate=np.array([0.5, 0.3, np.nan, np.nan])))
+    assert scoring.comparisons["mle", "mean"].difference == pytest.approx(0.1 - 0.04)
+
+
+def test_duels_use_the_predictions_that_are_scored(monkeypatch):
+    """With difficulty these are not the estimates."""
+    monkeypatch.setattr(League, "held_out_prediction", lambda *_: np.full(4, 0.3))
+    assert scoring_of(FOUR).duel("mle", "mean").closer == {"mle": 0, "mean": 0}

@@ -70,6 +70,25 @@ def test_a_difference_is_marked_with_its_verdict(name, method, verdict, without_
         assert plotted[row] == pytest.approx(gap)
 
 
+def test_a_difference_has_its_whole_interval():
+    scoring = scoring_of("mle-wins")
+    (axes,) = methods.differences(scoring, "x", **WORDS).axes
+    drawn = {
+        y: (low, high) for bars in axes.collections for (low, y), (high, _) in bars.get_segments()
+    }
+    assert drawn == {row: (t.lower, t.upper) for row, t in enumerate(scoring.against_best.values())}
+
+
+def test_each_point_carries_its_own_players_name(monkeypatch):
+    named = []
+    monkeypatch.setattr(methods, "name_points", lambda line, names, *_: named.append((line, names)))
+    scoring = scoring_of("close-call")
+    methods.combined(scoring, "x", "y")
+    for (line, names), fit in zip(named, scoring.fits.values(), strict=True):
+        players = [int(name[1:]) for name in names]
+        assert np.array_equal(line.get_data(), [fit.estimate[players], scoring.held_out[players]])
+
+
 def test_the_risk_rises_from_two_towards_the_dimension():
     lines = labelled(methods.risk_curve(10, "x", "y", "MLE", "JS").axes[0])
     risks = lines["JS"].get_ydata()
