@@ -117,7 +117,7 @@ def weekly(weeks, name="2024", time=2024.0, teams=None):
 
     def through(week, **fields):
         facts = {"through": f"week {week}", "time": time, "statistic": "made", **fields}
-        data = season(*totals[week - 1], name=name, read_as="As it was read.", **facts)
+        data = season(*totals[week - 1], name=name, read_as="player = name.", **facts)
         return with_teams(data, teams) if teams else data
 
     last, middle = len(weeks), len(weeks) // 2
