@@ -45,6 +45,7 @@ def plain_fit(seasons, method, formulas, ahead=False):
         earlier=Source(past[0] / np.maximum(past[1], 1e-9), past[1] / total),
         peers=Source(np.full(len(counts), average), PRIOR / total),
         level=average,
+        shared_sd=np.zeros(len(counts)),
         half_signal=PRIOR,
         effects=() if counts.covariates is None else (age,),
         difficulty=now.attempts and _plain_difficulty(now),

@@ -92,7 +92,7 @@ def _ranking_context(league: League, ranking: Ranking) -> Context:
         "origin": season.origin,
         "ranking": ranking,
         "trust": trust,
-        "has_history": league.has_history(season),
+        "has_history": ranking.has_history,
         "very_likely": VERY_LIKELY,
         "rate": rate,
         "number": _number,

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from estimators.counts import Indices
+from estimators.counts import Floats, Indices
 from report.findings.analysis import MIN_FITTED
 from report.findings.ranking import Entry, Ranking, extremes
 from report.fitting import League
-from report.season import Season
+from report.season import Mask, Season
 
 ROWS = 3
 # A move under this share of the estimate's own standard deviation is not news.
@@ -21,6 +21,8 @@ _SMALLEST_MOVE = 0.02
 class Move:
     before: Entry
     now: Entry
+    beyond: float
+    """The change in the estimate, less the change that the regulars share."""
 
     @property
     def new_successes(self) -> float:
@@ -42,6 +44,11 @@ class Changes:
         """Such as "week 9", or the previous season's name."""
         return self.before.season.through if self.within_season else self.before.season.name
 
+    @cached_property
+    def shared(self) -> float:
+        """The regulars' median change. When the whole league moves, that is nobody's rise."""
+        return float(np.median(self._change[self._regulars])) if self._regulars.any() else 0.0
+
     @property
     def risers(self) -> list[Move]:
         return self._moves(self._extremes[0])
@@ -57,7 +64,8 @@ class Changes:
     def _moves(self, positions: Iterable[int]) -> list[Move]:
         now = self.now.entries(positions)
         before = self.before.entries(self._earlier[each.at] for each in now)
-        return list(map(Move, before, now))
+        beyond = (float(self._change[each.at] - self.shared) for each in now)
+        return list(map(Move, before, now, beyond))
 
     @cached_property
     def _earlier(self) -> Indices:
@@ -69,14 +77,21 @@ class Changes:
         return earlier
 
     @cached_property
+    def _change(self) -> Floats:
+        return self.now.fit.estimate - self.before.fit.estimate[self._earlier]
+
+    @cached_property
+    def _regulars(self) -> Mask:
+        """Both times. Anyone else's estimate says more about his peers than about him."""
+        return (self._earlier >= 0) & self.now.regulars & self.before.regulars[self._earlier]
+
+    @cached_property
     def _extremes(self) -> tuple[Indices, Indices]:
-        """Among regulars: anyone else's estimate says more about his peers than about him."""
-        now, before, earlier = self.now, self.before, self._earlier
-        change = now.fit.estimate - before.fit.estimate[earlier]
-        eligible = (earlier >= 0) & now.regulars & before.regulars[earlier]
+        beyond = self._change - self.shared
+        eligible = self._regulars & (np.abs(beyond) > _SMALLEST_MOVE * self.now.fit.sd)
         if self.within_season:
-            eligible &= now.season.trials > before.season.trials[earlier]
-        return extremes(change, eligible & (np.abs(change) > _SMALLEST_MOVE * now.fit.sd), ROWS)
+            eligible &= self.now.season.trials > self.before.season.trials[self._earlier]
+        return extremes(beyond, eligible, ROWS)
 
 
 def previous_season(league: League, season: Season) -> Season | None:

@@ -74,6 +74,11 @@ class Ranking:
     def has_difficulty(self) -> bool:
         return self.fit.expected is not None
 
+    @property
+    def has_history(self) -> bool:
+        """Whether earlier seasons got any weight. They get none if they would mislead."""
+        return self.fit.moved is not None and bool(self.fit.moved.earlier.any())
+
     @cached_property
     def ranks(self) -> Indices:
         return league_ranks(self.fit.estimate, self.better)
@@ -129,8 +134,7 @@ class Ranking:
     @property
     def all_equal(self) -> bool:
         """Whether nothing sets the players apart, except perhaps the lengths of equal records."""
-        moved = self.fit.moved
-        more_is_known = self.has_difficulty or (moved is not None and moved.earlier.any())
+        more_is_known = self.has_difficulty or self.has_history
         return self.sharing_lead == self.count or (self.same_raw and not more_is_known)
 
     @property

@@ -55,7 +55,7 @@ def test_since_last_season_matches_people_and_skips_newcomers_and_short_records(
     counts = np.array([[70.0, 99, 20, 45, 90], [100] * 5])
     now = type(before)("2", ids, ids, *counts, time=2.0)
     (year,) = changes_in([before, now], history="off")
-    assert (year.since, names(year.risers), names(year.fallers)) == ("1", ["P4", "P0"], ["P1"])
+    assert (year.since, names(year.risers), names(year.fallers)) == ("1", ["P4"], ["P1"])
     assert year.of(year.now.entries([4])[0]) is None
 
 
@@ -73,6 +73,18 @@ def test_a_sliver_of_squared_error_is_a_draw():
         "auto",
         None,
     )
+
+
+def test_a_rise_that_the_whole_league_shares_is_nobodys():
+    before = season([40] * 5, 100, name="1", time=1.0)
+    (year,) = changes_in(
+        [before, season([44, 50, 50, 50, 56], 100, name="2", time=2.0)], history="off"
+    )
+    assert year.shared == pytest.approx(0.1)
+    assert [(m.now.name, m.beyond) for m in year.risers + year.fallers] == [
+        ("P4", pytest.approx(0.04)),
+        ("P0", pytest.approx(-0.04)),
+    ]
 
 
 def test_groups_in_no_order_have_no_changes():
