@@ -6,12 +6,24 @@ from pathlib import Path
 
 import platformdirs
 
+from report.errors import UserError
+
 SAMPLES = Path(str(files("report.data")))
 TEMPLATES = Path(str(files("report.templates")))
 DOCUMENT = "report.qmd"
 INDEX = "index.qmd"
 GENERATED = ".shrinkage/report.yml"
 """What pre-render tells Quarto about the document. A project lists it in `metadata-files`."""
+
+
+def has_brackets(folder: Path) -> bool:
+    """Quarto takes such a path for a pattern, and then finds neither documents nor templates."""
+    return any(mark in str(folder.resolve()) for mark in "[]{}")
+
+
+def check_quarto_can_work_in(project: Path) -> None:
+    if has_brackets(project):
+        raise UserError(f"Quarto cannot work in {project.resolve()}. Use a name without brackets.")
 
 
 def own_template(project: Path, name: str) -> Path | None:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import count, pairwise
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from report.build.outputs import Ledger
@@ -71,7 +70,7 @@ class Batch:
         # Matplotlib takes longer to import than an up-to-date run takes altogether.
         from report.build.pool import WORKERS, Pool
         from report.build.sources import draft
-        from report.build.stage import Stage
+        from report.build.stage import Stage, scratch_folder
         from report.document.fill import Writer
 
         writer = Writer(self.league, self.request.folder)
@@ -92,7 +91,7 @@ class Batch:
             pool.submit(drafts, spread)
 
         with (
-            TemporaryDirectory(prefix="shrinkage-", ignore_cleanup_errors=True) as scratch,
+            scratch_folder(self.request.settings.out) as scratch,
             Pool(self.quarto, stage, Path(scratch)) as pool,
             progress(len(first) + len(last)) as self._advance,
         ):

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from report.build.own_document import Parts
 
 # These would name the project's other documents too, so a filter sets them on this one alone.
-_IDENTITY = ("title", "subtitle", "author", "date", "papersize", "title-prefix")
+_IDENTITY = ("title", "subtitle", "author", "date", "papersize", "pagetitle")
 _AS_PDF = f"{look.EXTENSION}/as-pdf"
 
 

@@ -123,7 +123,9 @@ def _in_extension(value: object) -> object:
 
 
 def _for_html(ours: Options, theirs: Options, project: Path) -> Options:
-    ours = {key: value for key, value in ours.items() if value != ""}
+    # A tab shows only the start of its title, so the season comes first.
+    if tab := ours.pop("shrinkage-tab", None):
+        ours["pagetitle"] = f"{tab} · {theirs.get('title') or ours['title']}"
     for key in ("css", "include-after-body"):
         ours[key] = as_list(ours.get(key))
     has_brand = any((project / name).is_file() for name in _BRAND_FILES)

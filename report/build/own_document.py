@@ -10,7 +10,7 @@ from report.build.metadata import tell_quarto
 from report.build.outputs import Ledger, recall_run, remember_run
 from report.build.request import Request
 from report.build.shortcodes import check_can_run, parts_used, runs_code, with_includes
-from report.paths import DOCUMENT, own_template
+from report.paths import DOCUMENT, check_quarto_can_work_in, own_template
 from report.quarto.find import Quarto
 from report.settings.project import Options, merge
 from report.terminal import note
@@ -70,6 +70,7 @@ def recall_parts(request: Request, inputs: str) -> Parts | None:
 
 def get_ready(request: Request, parts: Parts, quarto: Quarto, ledger: Ledger) -> list[str]:
     """Set the project up for Quarto, and return the names of the files that it will write."""
+    check_quarto_can_work_in(request.folder)
     check_can_run(with_includes(request), parts.values, request.folder)
     tell_quarto(request, own_options(request), parts, quarto)
     names = [
@@ -98,10 +99,8 @@ def render_document(request: Request, parts: Parts, quarto: Quarto) -> None:
         formats = ["typst" if each == "pdf" else each for each in request.settings.to]
         names = get_ready(replace(request, quarto_formats=formats), parts, quarto, ledger)
         arguments = [DOCUMENT, "--to", ",".join(formats), "--output-dir", str(out), "--no-clean"]
-        try:
-            warnings = renderer.render(request.folder, arguments)
-        finally:
-            ledger.confirm(names)
+        warnings = renderer.render(request.folder, arguments)
+        ledger.confirm(names)
         for warning in dict.fromkeys(warnings):
             note(f"Quarto warns: {warning}")
         if len(names) == len(request.settings.to):

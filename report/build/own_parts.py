@@ -68,9 +68,10 @@ def write_parts(
         settings.model_dump_json(by_alias=True, exclude_unset=True), "utf-8"
     )
     tables = save_tables(STEM, contents, folder)
+    # What is outgrown goes now, because no step of ours follows a render that fails.
+    stamps.sweep(ledger, [], [])
     old_tables = [name for name in ledger.files_of(STEM) if name.endswith(".csv")]
     ledger.publish(tables, stamp, retire=old_tables)
-    stamps.sweep(ledger, [STEM], [])
 
     with recording() as more:
         writer.commentary.tell_unused(used, text)

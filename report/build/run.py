@@ -1,5 +1,6 @@
 """One run: `shrinkage report` and `quarto render` both end here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from report.build import fingerprints
@@ -61,6 +62,8 @@ def _read_and_make(
     with recording() as notes:
         read = read_input(settings)
         tell_about_input(read, settings.min_trials)
+    if not settings.out.exists() and all(isinstance(each, Failure) for each in read.seasons):
+        return _outcome(read.seasons)
     league = League(read, settings)
     stamps = Stamps(league, fingerprints.fingerprint(wording, options, sorted(read.words.items())))
     with Ledger(settings.out).locked() as ledger:
@@ -87,6 +90,10 @@ def _read_and_make(
             remember_run(
                 settings.out, key, files, [*notes, up_to_date(len(batch.made), settings.out)]
             )
+    return _outcome(failures)
+
+
+def _outcome(failures: Sequence[object]) -> Outcome:
     for failure in failures:
         note(f"Error: {failure}")
     return Outcome(int(bool(failures)))

@@ -3,11 +3,13 @@
 import os
 import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
 
 from report.build import look, options
 from report.build.request import Request
 from report.document.commentary import Commentary
 from report.errors import UserError
+from report.paths import cache_folder, has_brackets
 
 _ONE_FILE_EACH = {"output-file": None, "output-ext": None, "embed-resources": True}
 _KEPT_SOURCES = {"keep-typ": False, "keep-md": False}
@@ -42,6 +44,12 @@ class Stage:
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, copy)
         look.write_changed(project / look.EXTENSION, self._extension)
-        # A list of files to render would be a pattern, which brackets in the folder's name break.
-        (project / "_quarto.yml").write_text("project:\n  type: default\n")
+        (project / "_quarto.yml").write_text('project:\n  render: ["/shrinkage-*.qmd"]\n')
         return project
+
+
+def scratch_folder(out: Path) -> TemporaryDirectory[str]:
+    for parent in (Path(gettempdir()), cache_folder(), out.resolve() / ".shrinkage"):
+        if parent.is_dir() and not has_brackets(parent):
+            return TemporaryDirectory(prefix="shrinkage-", dir=parent, ignore_cleanup_errors=True)
+    raise UserError("Quarto cannot work under a name with brackets. Set TMPDIR to another folder.")

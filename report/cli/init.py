@@ -5,7 +5,7 @@ from pathlib import Path
 
 from report.build import look
 from report.errors import UserError
-from report.paths import DOCUMENT, INDEX, SAMPLES, TEMPLATES
+from report.paths import DOCUMENT, INDEX, SAMPLES, TEMPLATES, check_quarto_can_work_in
 from report.quarto.environment import environment_file
 from report.terminal import note
 
@@ -16,6 +16,7 @@ def create_project(folder: Path, blank: bool) -> None:
     """Write the files that are missing. One that exists is never touched."""
     if any((folder / name).exists() for name in ("_quarto.yml", "_quarto.yaml")):
         raise UserError(f"{folder} already has a _quarto.yml. Nothing was changed.")
+    check_quarto_can_work_in(folder)
     contents = {
         "_quarto.yml": (_STARTER / "quarto.yml").read_bytes(),
         DOCUMENT: starter_document(blank).encode(),
