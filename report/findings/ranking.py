@@ -117,9 +117,7 @@ class Ranking:
 
     @cached_property
     def top(self) -> list[Entry]:
-        """The first ten, or everyone where that is hardly more."""
-        few = self.count <= TOP_ROWS + BOTTOM_ROWS
-        return self.entries(self.order if few else self.order[:TOP_ROWS])
+        return self.entries(self.order[:TOP_ROWS])
 
     @cached_property
     def bottom(self) -> list[Entry]:
