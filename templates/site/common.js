@@ -61,17 +61,3 @@ function pinNames(table) {
   const column = [...table.tHead.rows[0].cells].slice(0, 2).findIndex(isText);
   for (const row of table.rows) row.cells[column]?.classList.add("pinned");
 }
-
-// Stops a line from breaking within a match. A joining character would hide it from a search.
-function keepWhole(pattern) {
-  for (const block of document.querySelectorAll("p, li, figcaption, strong, em")) {
-    for (const text of [...block.childNodes].filter((node) => node instanceof Text)) {
-      for (const { index, 0: match } of [...text.data.matchAll(pattern)].reverse()) {
-        const range = new Range();
-        range.setStart(text, index);
-        range.setEnd(text, index + match.length);
-        range.surroundContents(make("span", { class: "whole" }));
-      }
-    }
-  }
-}

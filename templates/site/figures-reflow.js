@@ -10,9 +10,12 @@ function reflow(svg, width) {
   const legends = [...svg.querySelectorAll('[data-part="legend"]')].map(takeLegend);
   const [below, above] = ["x", "y"].map((axis) => takeLabels(svg, axis));
   const measured = panels.map(measurePanel);
-  const fitting = Math.floor(width / (0.62 * Math.max(...measured.map(naturalWidth)) + PANEL_GAP));
-  const columns = Math.max(1, Math.min(panels.length, fitting));
-  const cell = (width - 4 - PANEL_GAP * (columns - 1)) / columns;
+  const cellAmong = (count) => (width - 4 - PANEL_GAP * (count - 1)) / count;
+  // Panels share a row only if each keeps half its width and all its tick labels.
+  const fits = (panel) => panel.kx >= 0.5 && tickStep(xTicks(panel)) === 1;
+  let columns = Math.min(panels.length, 4);
+  while (columns > 1 && !measured.every((panel) => fits(narrowed(panel, cellAmong(columns))))) columns -= 1;
+  const cell = cellAmong(columns);
   let top = 2;
   for (let first = 0; first < panels.length; first += columns) {
     const row = measured.slice(first, first + columns).map((panel) => narrowed(panel, cell));
@@ -117,7 +120,9 @@ function placePanel({ group, box, texts, kx, ky }, left, top) {
     // Matplotlib writes a filled area as a marker at zero, and that must narrow with the panel.
     if (x) keepSize(use, x, y);
   }
-  thinTicks(texts.filter(({ element }) => element.closest('[data-part="xtick"]')));
+  const ticks = xTicks({ texts });
+  const step = tickStep(ticks);
+  ticks.forEach((tick, at) => at % step && tick.element.remove());
   const placed = [];
   for (const text of texts) {
     const isTick = text.element.closest('[data-part$="tick"]');
@@ -127,13 +132,15 @@ function placePanel({ group, box, texts, kx, ky }, left, top) {
   }
 }
 
-// Keeps every label, or every second or third: the most that do not touch.
-function thinTicks(ticks) {
+const xTicks = ({ texts }) => texts.filter(({ element }) => element.closest('[data-part="xtick"]'));
+
+// Whether to keep every label, or every second or third: the most that do not touch.
+function tickStep(ticks) {
   const touch = (step) =>
     ticks.some((tick, at) => at % step === 0 && tick.now.right + 3 > ticks[at + step]?.now.left);
   let step = 1;
   while (touch(step)) step += 1;
-  ticks.forEach((tick, at) => at % step && tick.element.remove());
+  return step;
 }
 
 // How far up or down a label must move to clear those before it, if a line's height is enough.

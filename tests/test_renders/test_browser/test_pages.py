@@ -18,7 +18,7 @@ def test_accessible_and_no_wider_than_the_screen(visit, name, width, scheme):
     assert len(pictures) == page.locator("figure img").count() > 0
     assert min(pictures) > 20
     violations = Axe().run(page).response["violations"]
-    assert [v["id"] for v in violations if v["impact"] in ("serious", "critical")] == []
+    assert [(v["id"], v["nodes"][0]["html"]) for v in violations] == []
 
 
 def test_pages_link_to_their_neighbours_and_only_to_files_that_were_made(visit, site):
