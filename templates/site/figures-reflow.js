@@ -36,6 +36,11 @@ function reflow(svg, width) {
 function takeLabels(svg, axis) {
   const labels = [...svg.querySelectorAll(`[data-part="${axis}-label"]`)];
   const texts = new Set(labels.map((label) => label.textContent.trim().replace(/\s+/g, " ")));
+  // Panels that measure different things each keep their own label, as one of their texts.
+  if (texts.size > 1) {
+    labels.forEach((label) => (label.dataset.part = "text"));
+    return [];
+  }
   labels.forEach((label) => label.remove());
   return [...texts].map((text) => make("div", { class: `${axis}-label` }, text));
 }
