@@ -1,23 +1,27 @@
-"""Ours and the rival in turn, on simulated seasons: python -m benchmarks.speed"""
+"""Ours and the rival in turn: python -m benchmarks.speed"""
 
 import os
 import shutil
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy import optimize, special, stats
+from statsmodels.genmod.bayes_mixed_glm import BinomialBayesMixedGLM
 from statsmodels.stats.meta_analysis import combine_effects
 
 import estimators
 from benchmarks.measure import SHRINKAGE, Cost, as_frame, median, of_command, of_function, print_row
 from estimators.simulate import SimulatedSeason
 from report.quarto.find import find_quarto
+from report.reading.datasets import DATASETS
+from report.reading.formats.download import Remote, fetch
 
 SEASONS = 10
-ROUNDS = 3
+ROUNDS = 5
 
 
 def show(work: str, rival_name: str, ours: Cost, rival: Cost) -> None:
@@ -31,6 +35,9 @@ def rendering(folder: Path) -> None:
         as_frame(estimators.simulate_season(seed=n)).assign(season=n) for n in range(SEASONS)
     ]
     pd.concat(seasons).to_csv(folder / "seasons.csv", index=False)
+    seasons[1].drop(columns="season").to_csv(folder / "one.csv", index=False)
+    project = folder / "lab"
+    of_command([*SHRINKAGE, "init", project], folder)
     shutil.copy(Path(__file__).with_name("rival.qmd"), folder)
 
     def rival(warm: bool, *options: str) -> Cost:
@@ -41,22 +48,34 @@ def rendering(folder: Path) -> None:
         costs = [rival(warm, "-P", f"season:{n}") for n in range(SEASONS)]
         return Cost(sum(c.seconds for c in costs), max(c.megabytes for c in costs))
 
-    def ours(*options: str, fresh: bool = True) -> Cost:
+    def report(file: str, fresh: bool = True) -> Cost:
         if fresh:
             shutil.rmtree(folder / "reports", ignore_errors=True)
-        return of_command([*SHRINKAGE, "report", "seasons.csv", *options], folder)
+        return of_command([*SHRINKAGE, "report", file], folder)
 
-    # Both sides fill their font, Sass and byte-code caches before they are timed.
-    rival(False), ours("--season", "1")
-    rounds = [(ours("--season", "1"), rival(False)) for _ in range(ROUNDS)]
-    one, cold = (median(side) for side in zip(*rounds, strict=True))
-    show("Coursework report", "Jupyter, cold", one, cold)
-    many = ours()
-    again = median([ours(fresh=False) for _ in range(ROUNDS)])
+    def render_own(fresh: bool) -> Cost:
+        for made in ("reports", ".shrinkage") if fresh else ():
+            shutil.rmtree(project / made, ignore_errors=True)
+        with (project / "report.qmd").open("a") as document:
+            document.write("\nOne more sentence.\n")
+        return of_command([*quarto.command, "render"], project)
+
+    def in_turn(*sides: Callable[[], Cost]) -> list[Cost]:
+        # Each side first fills its font, Sass and byte-code caches, or starts its kernel.
+        _, *rounds = ([side() for side in sides] for _ in range(1 + ROUNDS))
+        return [median(costs) for costs in zip(*rounds, strict=True)]
+
+    one, own, cold = in_turn(
+        lambda: report("one.csv"), lambda: render_own(True), lambda: rival(False)
+    )
+    show("Coursework, `shrinkage report`", "Jupyter, cold", one, cold)
+    show("Coursework, first `quarto render` of report.qmd", "Jupyter, cold", own, cold)
+    many = median([report("seasons.csv") for _ in range(3)])
+    again = median([report("seasons.csv", fresh=False) for _ in range(ROUNDS)])
     show("Ten seasons and overview", "Its loop, cold", many, rival_loop(False))
     show("The same, nothing changed", "Our first run", again, many)
-    rival(True)
-    show("Coursework report", "Jupyter, warm", one, median([rival(True) for _ in range(ROUNDS)]))
+    edited, warm = in_turn(lambda: render_own(False), lambda: rival(True))
+    show("Change a sentence, then `quarto render`", "Jupyter, warm", edited, warm)
     show("Ten seasons and overview", "Its loop, warm", many, rival_loop(True))
 
 
@@ -99,9 +118,24 @@ def fitting() -> None:
     show("`eb-ml`, a million players", "statsmodels `combine_effects`", ours("eb-ml"), rival)
 
 
+def difficulty() -> None:
+    """On the real field goals, with each kicker's seasons together as the rival has them."""
+    [remote] = DATASETS["field-goals"].files
+    assert isinstance(remote, Remote)
+    kicks = pd.read_csv(fetch(remote))
+    effects = {"kicker": "0 + C(kicker)"}
+    model = BinomialBayesMixedGLM.from_formula("fg_made ~ scale(ydl)", effects, kicks)
+    rival = of_function(model.fit_vb, repeats=3)
+    ours = of_function(
+        lambda: estimators.fit("fg_made", data=kicks, player="kicker", difficulty="ydl").estimate
+    )
+    show("Difficulty and kickers, 11,693 kicks", "statsmodels `fit_vb`", ours, rival)
+
+
 if __name__ == "__main__":
     print_row("Work", "Rival", "Ours", "The rival's", "Ratio")
     print_row(*["---"] * 5)
     fitting()
+    difficulty()
     with tempfile.TemporaryDirectory() as scratch:
         rendering(Path(scratch))
