@@ -82,12 +82,13 @@ def _parsers() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.ArgumentP
 
 def _add_settings(parser: argparse.ArgumentParser, command: str) -> None:
     for name, field in Settings.flags_of(command).items():
-        shown = {"metavar": field.json_schema_extra["metavar"], "help": field.description}
+        text = field.description.replace("%", "%%")
+        shown = {"metavar": field.json_schema_extra["metavar"], "help": text}
         if name == "data":
             parser.add_argument(name, nargs="?", **shown)
         elif field.annotation is bool:
             action = argparse.BooleanOptionalAction
-            parser.add_argument(f"--{field.alias}", action=action, help=field.description)
+            parser.add_argument(f"--{field.alias}", action=action, help=text)
         else:
             repeats = get_origin(field.annotation) in (list, dict) or name in ("words", "author")
             parser.add_argument(

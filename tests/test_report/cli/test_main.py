@@ -1,0 +1,34 @@
+from pathlib import Path
+
+import pytest
+
+from report.paths import SAMPLES
+from report.settings import Settings
+
+
+@pytest.mark.parametrize("command", ["report", "evaluate", "predict", "compare"])
+def test_help_lists_every_flag(shrinkage, capfd, command):
+    with pytest.raises(SystemExit, match="0"):
+        shrinkage(command, "--help")
+    shown = capfd.readouterr().out
+    assert [flag for flag in Settings.flags_of(command) if f"--{flag}" not in shown] == []
+
+
+def test_an_option_may_stand_between_the_file_and_the_players(shrinkage):
+    done = shrinkage("compare", SAMPLES / "simulated-kicks.csv", "--season", 2, "K01", "K02")
+    assert done.status == 0 and "K01" in done.out
+
+
+def test_init_overwrites_nothing(shrinkage):
+    Path("lab/data").mkdir(parents=True)
+    for name in ("report.qmd", "data/simulated-kicks.csv"):
+        Path("lab", name).write_text("mine")
+    assert "Kept your" in shrinkage("init", "lab").err
+    assert Path("lab/report.qmd").read_text() == Path("lab/data/simulated-kicks.csv").read_text()
+    assert Path("lab/report.qmd").read_text() == "mine"
+    assert shrinkage("init", "lab").status == 1
+
+
+def test_init_refuses_a_folder_that_quarto_cannot_work_in(shrinkage):
+    assert "without brackets" in shrinkage("init", "lab [1]").err
+    assert not Path("lab [1]").exists()
