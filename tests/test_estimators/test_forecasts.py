@@ -37,6 +37,12 @@ def test_doubt_that_two_players_share_cancels():
     assert found == pytest.approx((0.02, *gap.interval(0.95), gap.sf(0)), abs=5e-4)
 
 
+def test_doubt_about_the_league_is_not_counted_twice():
+    fit = estimators.fit([16, 17, 18, 17, 16, 17], [20] * 6)
+    gap = fit.difference(0, 2)
+    assert gap.upper - gap.lower < 0.95 * 2 * 1.96 * np.hypot(fit.sd[0], fit.sd[2])
+
+
 def test_players_are_named_by_label_or_by_position():
     made, tried = {"a": 10, "b": 30, "c": 20, "d": 20}, dict.fromkeys("abcd", 50)
     fit = estimators.fit(made, tried)

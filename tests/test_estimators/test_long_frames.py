@@ -59,6 +59,11 @@ def test_history_moves_an_estimate_and_the_moves_add_up():
     assert fit.average + sum(fit.moved) == pytest.approx(fit.estimate)
 
 
+def test_a_projection_is_measured_from_the_league_that_is_expected():
+    fit = estimators.project("H", "N", **BY_SEASON)
+    assert fit.average == fit.shrinkage.model.level != fit.counts.league_rate
+
+
 def test_difficulty_does_not_blame_a_kicker_for_long_kicks(kicks):
     fit = estimators.fit("made", data=kicks, player="kicker", difficulty=["distance", "roof"])
     table = fit.tidy()

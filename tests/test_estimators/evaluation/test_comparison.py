@@ -98,6 +98,11 @@ def test_estimators_that_agree_up_to_rounding_are_tied():
     assert (pair.p_value, pair.lower, pair.upper, pair.verdict) == (1, 0, 0, "tie")
 
 
+def test_equal_losses_are_no_tie_if_the_next_few_players_could_double_one():
+    pair = estimators.compare({"a": [0.6, 0.5, 0.5], "b": [0.5, 0.6, 0.5]}, [0.5] * 3)["a", "b"]
+    assert (pair.difference, pair.verdict) == (0, "too few")
+
+
 def test_a_huge_gap_among_few_players_is_no_tie():
     guesses = {"close": [0.501, 0.499, 0.5, 0.5], "wild": [0.9, 0.5, 0.45, 0.5]}
     pair = estimators.compare(guesses, [0.5] * 4)["wild", "close"]

@@ -142,7 +142,20 @@ def test_each_past_projection_is_scored_on_those_who_played_again(shrinkage):
     ours = [row for row in rows if row["estimator"] == "mle"]
     pooled = [column(each, "weighted_mse") @ column(each, "trials") for each in (ours, marcels)]
     total = shrinkage("evaluate", "kicks.csv", "--next").out.split("All seasons")[1]
-    assert f"{pooled[0] / pooled[1]:.4f}" in total
+    wins = np.sum(column(ours, "relative_to_marcel") < 1)
+    assert f"mle 3 {pooled[0] / pooled[1]:.4f} {wins}" in " ".join(total.split())
+    ranked = sorted(rows[-5:], key=lambda row: float(row["weighted_mse"]))
+    assert [row["rank"] for row in ranked] == list("12345")
+
+
+def test_a_projection_is_scored_at_next_seasons_difficulty():
+    frame = kicks()
+    league = league_of(frame, difficulty="distance")
+    (test,) = league.backtests(upto=league.read.known[2], last=1)
+    past = {"data": frame[frame.season < 2021], "player": "player", "season": "season"}
+    later = frame[frame.season == 2021]
+    miss = later.made - estimators.project("made", difficulty="distance", **past).chance(later)
+    assert test.scores["auto"].brier == pytest.approx((miss**2).mean())
 
 
 def test_a_report_depends_on_earlier_seasons_and_not_on_later_ones():
