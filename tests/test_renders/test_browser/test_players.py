@@ -68,6 +68,8 @@ def test_a_player_who_was_left_out_is_found_with_the_reason(visit):
 
 def test_on_a_phone_a_row_is_whole_under_its_headings_and_typing_moves_nothing(visit):
     page = visit("2020", 390)
+    # So tall that the sections after the table cannot fill it.
+    page.set_viewport_size({"width": 390, "height": 2400})
     box = page.get_by_label("Find by name")
     box.evaluate("box => box.scrollIntoView()")
     before = box.bounding_box()
