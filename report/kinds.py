@@ -58,6 +58,8 @@ def first_reports(league: League) -> list[Report | Failure]:
     given = [name for name in _ANALYSTS if getattr(settings, name)]
     if given and settings.kind == "coursework":
         raise UserError(f"--{given[0]} has no effect on a coursework report. Use --kind season.")
+    if league.choice and league.extra:
+        raise UserError("--also has no effect on a sheet, which shows only `auto`. Leave it out.")
     if settings.next or league.choice:
         plan = _sheet_report if league.choice else _projection_report
         failures = [each for each in seasons if isinstance(each, Failure)]
@@ -195,17 +197,19 @@ def _overview(league: League, pages: Pages, failures: Sequence[Failure]) -> Cont
 def _projection_report(league: League, pages: Pages, season: Season) -> Report:
     stem = pages.own_stem("projection", season.name and "after", season.name)
     tested = [s for s in league.read.known if (s.time or 0) <= (season.time or 0)]
-    depends_on = [_data(league, each) for each in [*tested[-TESTED_SEASONS - 1 :], season]]
+    # Marcel's first test draws on three seasons, even where `auto` is given no history.
+    depends_on = [_data(league, each) for each in [*tested[-TESTED_SEASONS - 3 :], season]]
     return Report("projection", stem, season, depends_on, partial(_projection, league, season))
 
 
 def _projection(league: League, season: Season) -> Contents:
     projection = league.project(season)
     ranking = rank(league, projection.season, projection.fit)
-    methods = ("auto", "marcel", *league.extra)
+    others = [league.project(season, method) for method in league.extra if method != "auto"]
+    methods = dict.fromkeys(("auto", "marcel", *league.extra))
     backtests = league.backtests(methods, upto=season, last=TESTED_SEASONS)
     tables = {
-        "csv": results.projection_table(league, [projection]),
+        "csv": results.projection_table(league, [projection, *others]),
         **_left_out(league, ranking.season),
     }
     if backtests:

@@ -54,6 +54,15 @@ def test_an_option_that_coursework_would_ignore_is_refused():
         kinds_of(HALVES, kind="coursework", attempts=20)
 
 
+def test_added_estimators_reach_a_projections_files_and_are_refused_on_a_sheet():
+    (report,) = planned(league(steady_years(2), next=True, also="sure")).values()
+    tables = report.contents().tables
+    assert set(tables["csv"]["estimator"].to_pylist()) == {"auto", "sure"}
+    assert set(tables["backtest.csv"]["estimator"].to_pylist()) == {"auto", "marcel", "sure"}
+    with pytest.raises(UserError, match="--also has no effect on a sheet"):
+        kinds_of(THIS_YEAR, team="Ash", also="sure")
+
+
 def test_choosing_a_season_changes_neither_its_kind_nor_its_name():
     seasons = [replace(HALVES, name=name) for name in ("a/b", "a b")]
     assert kinds_of(seasons) == {"a-b": "season", "a-b-2": "season", "overview": "overview"}
