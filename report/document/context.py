@@ -6,7 +6,7 @@ docs/templates.md lists both. Users' stored templates rely on them, so add, but 
 import math
 from collections.abc import Mapping
 from functools import cache, partial
-from statistics import median_high
+from statistics import median_low
 from typing import Any
 
 from markupsafe import Markup
@@ -46,7 +46,7 @@ def _losses(analysis: Analysis) -> list[float]:
 
 def _context(analysis: Analysis, kind: str, rate: RateFormat, loss: LossFormat) -> dict[str, Any]:
     season = analysis.season
-    middle_mse = median_high(_losses(analysis) or [0]) / max(season.scored, 1)
+    middle_mse = median_low(_losses(analysis) or [0]) / max(season.scored, 1)
     context = {
         "kind": kind,
         "season": season,

@@ -17,16 +17,14 @@ from report.fitting import League
 from report.season import Season
 
 Strength = Literal["clear", "borderline", "suggestive", "chance", "too few"]
-# A winner that saves more than this share of the loser's loss is in doubt only for want of players.
-_VAST_SAVING = 0.5
 
 
-def strength_of(test: Comparison, saving: float) -> Strength:
+def strength_of(test: Comparison) -> Strength:
     """How firm a gap is. A suggestive one passes its test alone, but not among all the pairs."""
-    if test.borderline:
-        return "too few" if saving > _VAST_SAVING else "borderline"
     if test.too_few:
         return "too few"
+    if test.borderline:
+        return "borderline"
     if not test.tie:
         return "clear"
     return "suggestive" if test.p_value < LEVEL else "chance"
@@ -47,7 +45,7 @@ class Duel:
 
     @property
     def strength(self) -> Strength:
-        return strength_of(self.test, self.saving) if self.winner else "chance"
+        return strength_of(self.test) if self.winner else "chance"
 
     @property
     def evidence(self) -> Literal["clear", "suggestive", "chance"]:
@@ -122,7 +120,7 @@ class Scoring:
 
     def strength(self, method: str) -> Strength:
         """How firm the gap to the best is, for an estimator that loses more."""
-        return strength_of(self.comparisons[method, self.best], self._saving(self.best, method))
+        return strength_of(self.comparisons[method, self.best])
 
     def behind(self, *strengths: Strength) -> list[str]:
         """Those whose gap to the best has one of these strengths."""
@@ -154,9 +152,8 @@ class Scoring:
     def verdict(self, method: str) -> Literal["best", "tie", "too few", "worse"]:
         if self.ranks[method] == 1:
             return "best"
-        if self.strength(method) == "too few":
-            return "too few"
-        return "tie" if self.comparisons[method, self.best].tie else "worse"
+        verdict = self.comparisons[method, self.best].verdict
+        return "worse" if verdict == "differ" else verdict
 
     def duel(self, first: str, second: str) -> Duel:
         test = self.comparisons[first, second]
@@ -168,10 +165,8 @@ class Scoring:
         if self.ranks[first] == self.ranks[second]:
             return Duel(None, None, 0.0, test, closer)
         winner, loser = sorted((first, second), key=self.ranks.__getitem__)
-        return Duel(winner, loser, self._saving(winner, loser), test, closer)
-
-    def _saving(self, winner: str, loser: str) -> float:
-        return 1 - self.scores[winner].sse / self.scores[loser].sse
+        saving = 1 - self.scores[winner].sse / self.scores[loser].sse
+        return Duel(winner, loser, saving, test, closer)
 
 
 def judge(league: League, season: Season, fits: Mapping[str, Fit]) -> Scoring:

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from estimators import stein
+from estimators import LAB, stein
 from estimators.counts import Floats
 from report.document.figures.canvas import (
     BLUE,
@@ -102,7 +102,7 @@ def combined(scoring: Scoring, x: str, y: str, rate: Format | None = None) -> Fi
     for row, (method, each) in enumerate(points.items(), 1):
         each.plot(axes, rate, markersize=3.8, markeredgewidth=0.6, alpha=0.75)
         # Like its outlined marks, a wide line shows around the twin that is drawn over it.
-        width = 3.2 if "markerfacecolor" in each.mark else 1.3
+        width = 3.2 if method in LAB and "markerfacecolor" in each.mark else 1.3
         _trend(axes, scoring, method, each, color=each.mark["color"], linewidth=width)
         tenths = np.quantile(each.estimate, np.linspace(0, 1, 11))
         axes.plot(tenths, np.full(11, low - row * step), markersize=5, **each.mark)

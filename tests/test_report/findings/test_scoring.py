@@ -8,7 +8,7 @@ from lab_seasons import SEASONS
 from wording import analysed, season
 
 from estimators import Comparison
-from report.findings.scoring import Duel, strength_of
+from report.findings.scoring import Duel
 from report.fitting import League
 
 # Squared errors: the MLE's are .09, .01, .01 and .0625, and the mean's 0, .04, 0 and .0025.
@@ -59,21 +59,13 @@ def test_a_player_who_is_not_scored_counts_for_neither():
         (comparison(0.004, 0.051), "borderline", "suggestive"),
         (comparison(0.049, 0.2), "suggestive", "suggestive"),
         (comparison(0.051, 0.2), "chance", "chance"),
-        (comparison(0.02, 0.08, too_few=True), "borderline", "suggestive"),
+        (comparison(0.02, 0.08, too_few=True), "too few", "suggestive"),
         (comparison(0.02, 0.11, too_few=True), "too few", "suggestive"),
     ],
 )
 def test_strength_follows_both_p_values(test, strength, evidence):
     duel = Duel("a", "b", 0.1, test, {})
     assert (duel.strength, duel.evidence) == (strength, evidence)
-
-
-@pytest.mark.parametrize(
-    ("adjusted", "saving", "strength"),
-    [(0.03, 0.49, "borderline"), (0.03, 0.51, "too few"), (0.02, 0.99, "clear")],
-)
-def test_a_vast_gap_is_never_borderline(adjusted, saving, strength):
-    assert strength_of(comparison(0.004, adjusted), saving) == strength
 
 
 def test_the_putts(putts):
