@@ -12,17 +12,25 @@ from report.season import Mask
 
 def grouped(*keys: NDArray[Any]) -> Indices:
     """A number for each combination of the keys, from 0, in order of first appearance."""
-    group = _numbered(keys[0])
-    for key in keys[1:]:
-        if len(key) and key.min() != key.max():
-            other = _numbered(key)
-            group = _numbered(group * (other.max() + 1) + other)
-    return group
+    telling = [key for key in keys if len(key) and key.min() != key.max()]
+    if not telling:
+        return np.zeros(len(keys[0]), np.intp)
+    combined = _small(telling[0])
+    for key in map(_small, telling[1:]):
+        combined = _small(combined * (key.max() + 1) + key)
+    rows = np.arange(len(combined))
+    if (combined[1:] > combined[:-1]).all():
+        return rows
+    first = np.full(combined.max() + 1, len(rows))
+    np.minimum.at(first, combined, rows)
+    first = first[combined]
+    return (np.cumsum(first == rows) - 1)[first]
 
 
-def _numbered(key: NDArray[Any]) -> Indices:
-    if key.dtype.kind == "i" and (np.diff(key) > 0).all():
-        return np.arange(len(key))
+def _small(key: NDArray[Any]) -> Indices:
+    """Whole numbers that tell the same rows apart, and are small enough to index a table."""
+    if key.dtype.kind == "i" and key.min() >= 0 and key.max() < 2 * len(key):
+        return key.astype(np.intp, copy=False)
     return to_numpy(to_arrow(key).dictionary_encode().indices).astype(np.intp)
 
 
@@ -42,12 +50,20 @@ def varies(group: Indices, values: NDArray[Any]) -> Mask:
 
 def steps(group: Indices, order: NDArray[Any] | None = None) -> tuple[Indices, Indices]:
     """Each row that is followed by another of its group, and that other: in `order`, or as read."""
-    rows = np.argsort(group, kind="stable") if order is None else np.lexsort((order, group))
+    rows = np.arange(len(group)) if order is None else np.argsort(order, kind="stable")
+    rows = rows[_sorted(group[rows])]
     same = np.diff(group[rows]) == 0
     return rows[:-1][same], rows[1:][same]
 
 
 def members(group: Indices) -> list[Indices]:
     """The rows of each group that has any, in the groups' order."""
-    rows = np.argsort(group, kind="stable")
+    rows = _sorted(group)
     return np.split(rows, np.flatnonzero(np.diff(group[rows])) + 1) if len(rows) else []
+
+
+def _sorted(group: Indices) -> Indices:
+    """A stable order. Sorting numbers is several times quicker than finding their order."""
+    count = max(len(group), 1)
+    order: Indices = np.sort(group.astype(np.int64) * count + np.arange(len(group))) % count
+    return order

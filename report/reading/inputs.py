@@ -159,7 +159,8 @@ def _facts(
 
 def _words_of(data: Rows) -> dict[str, str]:
     headings = data.roles.headings
-    player = data.name.header if "player" in data.roles.labels else ""
+    is_noun = "player" in data.roles.labels and "name" not in data.name.header.lower()
+    player = data.name.header if is_noun else ""
     counted = None if data.counts.outcomes else headings.get("successes")
     return words_in_headings(player, counted, headings.get("trials"))
 

@@ -8,7 +8,7 @@ import numpy as np
 from estimators.counts import Floats, Indices
 from report.reading.columns.counts import Half
 from report.reading.columns.features import Feature
-from report.reading.groups import firsts, grouped, members
+from report.reading.groups import firsts, grouped, members, repeated
 from report.reading.rows import Rows
 from report.reading.table import Column
 from report.season import Attempts, Categories, Mask, Texts
@@ -116,9 +116,11 @@ def teams(parts: Sequence[Part], kept: Mask) -> tuple[Texts | None, dict[str, In
     if not sum(map(len, players)):
         return None, {}
     team, player = Column.stacked(columns), np.concatenate(players)
-    last = len(player) - 1 - firsts(grouped(player[::-1]))
-    latest = np.full(kept.sum(), "", object)
-    latest[player[last]] = team[last].cells()
-    spells = firsts(grouped(player, team.codes))
+    last = np.full(kept.sum(), -1)
+    np.maximum.at(last, player, np.arange(len(player)))
+    latest = np.where(last >= 0, team[last].cells(), "")
+    spells = (
+        firsts(grouped(player, team.codes)) if repeated(player).any() else np.arange(len(player))
+    )
     squads = (spells[each] for each in members(team.codes[spells]))
     return latest, dict(sorted((team.cell(s[0]), np.sort(player[s])) for s in squads))

@@ -174,8 +174,15 @@ def _read_periods(scope: Scope, labels: dict[str, Column], named: bool) -> Perio
         return None
     if not named and not scope.settings.split and column.used(scope.live).sum() > 1:
         # With one row for each player, a date says when he last played, or was born.
-        season = [labels["season"].codes[scope.live]] if "season" in labels else []
-        who = (labels[role].codes[scope.live] for role in ("player", "name") if role in labels)
-        if not any(repeated(grouped(codes, *season)).any() for codes in who):
+        seasons = labels["season"][scope.live] if "season" in labels else None
+        who = (labels[role][scope.live] for role in ("player", "name") if role in labels)
+        if not any(_has_several_rows(each, seasons) for each in who):
             return None
     return read_periods(scope, column)
+
+
+def _has_several_rows(player: Column, season: Column | None) -> bool:
+    if season is None:
+        return bool(repeated(player.codes).any())
+    room = len(player.values) * len(season.values)
+    return len(player.codes) > room or bool(repeated(grouped(player.codes, season.codes)).any())

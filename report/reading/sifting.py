@@ -15,15 +15,15 @@ from report.reading.table import MISSING, Column, Table
 from report.season import Mask, Reason
 from report.settings import Settings
 
-TOTAL = (
-    r"((.* )?(sub-?)?totals?|((league|lg|tour|team|field|overall) ?)?(averages?|avg\.?|mean|median)"
-    r"|overall|all( players| teams)?|team|league|opponents?|opp\.?|sum"
-    r"|gesamt|insgesamt|summe|totale|totaal|totalt|итого|всего|合計|合计)"
-    r"(:| per .*| \(.*\))?"
+_SUMMARY = (
+    r"(.* )?(sub-?)?totals?|((league|lg|tour|team|field|overall) ?)?(averages?|avg\.?|mean|median)"
+    r"|overall|all( players| teams)?|sum"
+    r"|gesamt|insgesamt|summe|totale|totaal|totalt|итого|всего|合計|合计"
 )
-TOTAL_PERIOD = (
-    TOTAL + r"|tot|career|season|full season|ytd|\d+ (yrs?|years|seasons)|162 game avg\.?"
-)
+_UNIT = r"(:| per .*| \(.*\))?"
+TOTAL = rf"({_SUMMARY}|team|league|opponents?|opp\.?){_UNIT}"
+_ALL_TIME = r"tot|career|season|full season|ytd|\d+ (yrs?|years|seasons)|162 game avg\.?"
+TOTAL_PERIOD = rf"({_SUMMARY}|{_ALL_TIME}){_UNIT}"
 _DID_NOT_PLAY = r"dn[pd]\b.*|did not .*|inactive|not with team|bye( week)?|(player )?suspended"
 
 

@@ -82,6 +82,8 @@ class Column:
         return self.values.take(to_arrow(self.codes))
 
     def cells(self) -> Texts:
+        if len(self.values) < len(self.codes):
+            return to_numpy(self.values)[self.codes]
         return to_numpy(self.texts())
 
     def used(self, rows: Mask | Indices | slice = slice(None)) -> Mask:

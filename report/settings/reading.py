@@ -122,6 +122,9 @@ class ReadingSettings(Group):
     per_game: str | None = option(
         None, "HEADER", "the counts are averages, to be multiplied by this column of games"
     )
+    running_totals: Literal["yes", "no"] | None = option(
+        None, "ANSWER", "whether later counts include the earlier ones: yes or no"
+    )
     blanks: Literal["zero"] | None = option(None, "zero", "a blank count beside another means 0")
     bad_rows: Literal["drop"] | None = option(
         None, "drop", "leave out impossible or unreadable rows, and list them"

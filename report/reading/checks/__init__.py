@@ -12,6 +12,7 @@ from report.reading.checks.ids import check_ids
 from report.reading.checks.matching import match_players
 from report.reading.checks.player_totals import drop_player_totals
 from report.reading.checks.repeats import check_repeats
+from report.reading.checks.running_totals import check_running_totals
 from report.reading.checks.seasons import check_seasons
 from report.reading.checks.second_half import check_second_half
 from report.reading.checks.summaries import drop_summaries
@@ -34,8 +35,11 @@ def check(files: Sequence[Rows]) -> None:
     for rows in files:
         drop_bad_rows(rows)
         check_repeats(rows)
-    if len(files) == 2:
-        match_players(*files)
-        drop_bad_rows(files[1])
-        check_second_half(*files)
+    data, test = files[0], files[1] if len(files) > 1 else None
+    if test:
+        match_players(data, test)
+        check_second_half(data, test)
+    check_running_totals(data, test)
+    for rows in files:
+        drop_bad_rows(rows)
     refuse_doubts(files)

@@ -15,14 +15,15 @@ _LINES_SHOWN = 5
 
 
 def drop_bad_rows(rows: Rows) -> None:
-    if rows.settings.bad_rows:
-        for fault in [each for each in rows.faults if _may_drop(rows, each)]:
+    if rows.settings.bad_rows and _may_drop(rows):
+        for fault in (each for each in rows.faults if each.droppable):
             rows.drop(Reason.BAD, fault.rows)
 
 
-def _may_drop(rows: Rows, fault: Fault) -> bool:
+def _may_drop(rows: Rows) -> bool:
     """Where most rows are wrong, it is the reading that is wrong."""
-    return bool(fault.droppable and 2 * rows.live[fault.rows].sum() <= rows.live.sum())
+    bad = [each.rows[rows.live[each.rows]] for each in rows.faults if each.droppable]
+    return bool(bad and 2 * len(np.unique(np.concatenate(bad))) < rows.live.sum())
 
 
 def refuse_doubts(files: Sequence[Rows]) -> None:
@@ -37,12 +38,13 @@ def describe_all(files: Sequence[Rows]) -> str:
 
 def describe_faults(rows: Rows, season: int | None = None) -> str:
     """The faults of the file, or of the season with this code. Empty if there are none."""
+    may_drop = _may_drop(rows)
     by_ways: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for fault in sorted(rows.faults, key=lambda each: each.rows[0]):
         everywhere = fault.rows[rows.live[fault.rows]]
         at = everywhere if season is None else everywhere[rows.season[everywhere] == season]
         if len(at):
-            ways = (*fault.ways_out, *[flag("bad-rows", "drop")] * _may_drop(rows, fault))
+            ways = (*fault.ways_out, *[flag("bad-rows", "drop")] * (fault.droppable and may_drop))
             by_ways[ways].append(_describe(rows, fault, at, len(everywhere)))
     sentences = (
         ask("; ".join(causes), ways) + " Correct the file." * (not ways)

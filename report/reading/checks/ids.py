@@ -32,7 +32,7 @@ def check_ids(files: Sequence[Rows]) -> None:
 
 def _drop_unsteady_name(rows: Rows) -> None:
     """A "name" that changes between one player's rows names something else, such as the event."""
-    at = np.flatnonzero(rows.live)
+    at = np.flatnonzero(rows.live & ~rows.player.missing)
     if varies(rows.careers(at), rows.name.codes[at]).any():
         del rows.labels["name"]
 
@@ -40,14 +40,18 @@ def _drop_unsteady_name(rows: Rows) -> None:
 def _compare_with_names(files: Sequence[Rows]) -> None:
     known = [np.flatnonzero(rows.live & rows.has_id & ~rows.name.missing) for rows in files]
     ids = Column.stacked([rows.player[at] for rows, at in zip(files, known, strict=True)])
+    bare = all(plain(rows.player.header) == "id" for rows in files)
+    if not bare and not repeated(ids.codes).any():
+        return
     names = Column.stacked([rows.name[at] for rows, at in zip(files, known, strict=True)])
-    names = one_spelling_per_player(names)
+    if repeated(names.codes).any() or repeated(ids.codes).any():
+        names = one_spelling_per_player(names)
     # From here on, each pair of an id and a name is there once.
     pairs = firsts(grouped(ids.codes, names.codes))
     ids, names = ids[pairs], names[pairs]
     seasons = np.concatenate([rows.season[at] for rows, at in zip(files, known, strict=True)])
     conflicts = _conflicts(ids, names, seasons[pairs] * (len(files) == 1))
-    if all(plain(rows.player.header) == "id" for rows in files):
+    if bare:
         if conflicts or not _tells_people_apart(files, names):
             for rows in files:
                 rows.player = one_spelling_per_player(rows.labels.pop("name"))

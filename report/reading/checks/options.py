@@ -33,6 +33,11 @@ def check_options_took_effect(files: Sequence[Rows], settings: Settings) -> None
             raise UserError(ask(cause, [column_flag("period", h) for h in headers[:4] if h]))
     if settings.per_game and data.counts.outcomes:
         raise UserError(f"{path}: each row is one attempt, so leave out --per-game.")
+    if settings.running_totals == "yes":
+        later = files[-1].test_counts or files[-1].counts
+        has_earlier = len(files) == 2 or data.test_counts or data.periods
+        if later.outcomes or not later.trials_known or not has_earlier:
+            raise UserError(f"{path}: --running-totals needs counts at two times or more.")
     if settings.keep_player and not any(is_kept(rows, rows.name).any() for rows in files):
         raise UserError(
             f"{path}: no row is named {settings.keep_player[0]!r}, so check --keep-player."

@@ -18,12 +18,21 @@ ALL_TEAMS = r"tot|totals?|all|overall|combined|multi(ple)?|\d+ ?(tms?|teams)|- -
 
 
 def drop_player_totals(rows: Rows) -> None:
-    at = np.flatnonzero(rows.live)
-    career = rows.careers(at)
-    if rows.counts.outcomes or not repeated(career).any():
+    if rows.counts.outcomes:
         return
-    period = np.nan_to_num(rows.periods.order[at], nan=-1) if rows.periods else np.zeros(len(at))
-    group = grouped(career, period)
+    at = np.flatnonzero(rows.live)
+    group = rows.careers(at)
+    if not repeated(group).any():
+        return
+    if rows.periods:
+        group = grouped(group, np.nan_to_num(rows.periods.order[at], nan=-1))
+    if repeated(group).any():
+        _drop_parts(rows, at, group)
+    if rows.periods:
+        _drop_totals_over_periods(rows)
+
+
+def _drop_parts(rows: Rows, at: Indices, group: Indices) -> None:
     labelled = _labelled_totals(rows, at, group)
     totals = _checked(rows, at, group, labelled)
     free = np.bincount(group, labelled)[group] == 0
@@ -35,8 +44,6 @@ def drop_player_totals(rows: Rows) -> None:
         codes = team.codes[:-1].copy()
         codes[at[totals | labelled]] = team.codes[-1]
         rows.labels["team"] = replace(team, codes=codes)
-    if rows.periods:
-        _drop_totals_over_periods(rows)
 
 
 def _labelled_totals(rows: Rows, at: Indices, group: Indices) -> Mask:
@@ -86,7 +93,7 @@ def _unlabelled_totals(rows: Rows, at: Indices, group: Indices) -> Mask:
         return found
     eligible = np.count_nonzero(np.bincount(group) > 2)
     odds = chance(rows, at[found])
-    unlikely = eligible * odds < 0.01
+    unlikely = eligible * odds < 0.02
     if 2 * found.sum() > eligible and np.log(odds).sum() < np.log(0.01):
         return found
     texts = [p for p in rows.roles.spare if not rows.table.sample[p].share(r"[\d.,%-]+") > 0.5]
@@ -94,6 +101,11 @@ def _unlabelled_totals(rows: Rows, at: Indices, group: Indices) -> Mask:
     for column in [*rows.table.columns(texts), *filter(None, [rows.labels.get("team")])]:
         says = column[at].matches(f"{ALL_TEAMS}|{TOTAL_PERIOD}|{MISSING}|.*[,/+].*")
         marked |= says & (np.bincount(group, says)[group] == 1)
+    if team := rows.labels.get("team"):
+        # A "team" for which nobody else plays, and which sums this player's others, is no team.
+        others = rows.live.copy()
+        others[at[found]] = False
+        marked |= ~team.used(others)[team.codes[at]] & (rows.counts.trials[at] >= 12)
     found[found] = unlikely | marked[found]
     return found
 

@@ -38,7 +38,8 @@ def check_repeats(rows: Rows) -> None:
         team = rows.labels["team"].codes[at]
         together = when if varies(when, team)[two_teams].any() else career
         shown = two_teams & varies(together, team)
-        _refuse(rows, at, together, shown, "for two teams at once", [_SEPARATE, _ADD], team)
+        cause = f"for two teams{' at once' * bool(rows.periods)}, so may be two people"
+        _refuse(rows, at, together, shown, cause, [_SEPARATE, _ADD], team)
     if (twice & by_id).any():
         _check_copies(rows, at[twice & by_id], grouped(when[twice & by_id]))
 

@@ -17,6 +17,7 @@ _BODY = (
     r"|(?-i:\b[A-Z]{2,5}\b.*[a-z])|\d).*"
 )
 _SUM = r".*\b(totals?|team|all|overall|combined|league|squad|sum)\b.*"
+_EVERYONE = r".*\b(tour|league|nationwide)\b.*"
 _OTHER_SIDE = r"(opponents?|opposition|opp)\b.*|.*\bopponents"
 # Below these trials a sum is put down to chance, and above the second it is not.
 _SMALL, _LARGE = 25, 100
@@ -25,7 +26,7 @@ _SMALL, _LARGE = 25, 100
 def drop_summaries(rows: Rows) -> None:
     if rows.counts.outcomes:
         return
-    marked = rows.name.matches(f"{_AVERAGE}|{_OTHER_SIDE}") & rows.live
+    marked = rows.name.matches(f"{_AVERAGE}|{_EVERYONE}|{_OTHER_SIDE}") & rows.live
     if marked.any():
         marked &= ~is_kept(rows, rows.name)
         rows.drop(Reason.TOTAL, marked & rows.name.matches(_OTHER_SIDE))
@@ -36,6 +37,8 @@ def drop_summaries(rows: Rows) -> None:
         _drop_sums(rows, by_team=True)
     _drop_subtotals(rows)
     _drop_sums(rows, by_team=False)
+    _check_footer(rows)
+    _check_named_total(rows)
 
 
 def _tables(rows: Rows, at: Indices) -> Indices:
@@ -58,9 +61,14 @@ def _drop_averages(rows: Rows, labelled: Mask) -> None:
         trials, 1
     )
     same_size = (np.abs(trials * players / all_trials - 1) <= 0.15) | (trials >= all_trials)
-    sure = (same_rate & same_size) | rows.name[at].matches(_BODY) | (not rows.counts.trials_known)
+    says = rows.name[at].matches(_AVERAGE)
+    sure = (same_rate & same_size) | (says & rows.name[at].matches(_BODY))
+    if not rows.counts.trials_known:
+        sure = says
+    # Where many names hold the word, as in a table of leagues, it marks nothing.
+    sure &= says | (np.bincount(table, ~others)[table] <= 2)
     rows.drop(Reason.TOTAL, at[~others & sure])
-    _ask(rows, at[~others & ~sure & same_rate], "could be an average of the others")
+    _ask(rows, at[says & ~others & ~sure & same_rate], "could be an average of the others")
 
 
 def _drop_sums(rows: Rows, by_team: bool) -> None:
@@ -100,23 +108,57 @@ def _drop_subtotals(rows: Rows) -> None:
         for start in (0, 1):
             ends = _block_ends(*counts, start)
             whole = len(ends) > 1 and ends[-1] >= len(at) - 2 and counts[0][ends].min() > 0
-            if whole and np.log(chance(rows, at[ends])).sum() < np.log(1e-5):
+            if whole and np.log(chance(rows, at[ends])).sum() < np.log(1e-3):
                 rows.drop(Reason.TOTAL, at[ends][~is_kept(rows, rows.name)[at[ends]]])
                 return
 
 
 def _block_ends(trials: Floats, successes: Floats, start: int) -> list[int]:
+    if len(trials) < 6 or not (np.cumsum(trials[start:]) == 2 * trials[start:])[2:].any():
+        return []
     before = np.cumsum(trials) - trials + 1j * (np.cumsum(successes) - successes)
     # Take a block's sum from all that stands before it, and what precedes the block is left.
     opens_at = before - trials - 1j * successes
-    if len(trials) < 6 or not (opens_at[start + 2 :] == before[start]).any():
-        return []
     closing = dict(zip(opens_at[::-1].tolist(), range(len(trials) - 1, -1, -1), strict=True))
     ends: list[int] = []
     while start < len(trials) and (end := closing.get(before[start], -1)) > start:
         ends.append(end)
         start = end + 1
     return ends if len(trials) >= 2.5 * len(ends) else []
+
+
+def _check_footer(rows: Rows) -> None:
+    """A team's total may be followed by its opponents', under any name."""
+    at = np.flatnonzero(rows.live)
+    trials, kept = rows.counts.trials, is_kept(rows, rows.name)
+    if len(at) > 5 and not kept[at[-2]] and trials[at[-2]] >= _LARGE:
+        is_total = is_sum(rows, at[:-1], np.zeros(len(at) - 1, np.intp), others=4)[-1]
+        rows.drop(Reason.TOTAL, at[-2:-1] if is_total else at[:0])
+        at = np.flatnonzero(rows.live)
+    last = at[-1]
+    after_total = last - 1 in rows.dropped.get(Reason.TOTAL, ())
+    if (
+        after_total
+        and len(at) > 3
+        and trials[last] > 0.6 * trials[at[:-1]].sum()
+        and not kept[last]
+    ):
+        _ask(rows, at[-1:], "follows a total and is nearly as large, so could be one too")
+
+
+def _check_named_total(rows: Rows) -> None:
+    """A row called Total that is smaller than its neighbours sums nothing: it may be a firm."""
+    at = rows.dropped.get(Reason.TOTAL, np.empty(0, np.intp))
+    at = at[(at > 0) & (at < len(rows.live) - 1)]
+    trials, successes = rows.counts.trials, rows.counts.successes
+    small = (trials[at] < np.minimum(trials[at - 1], trials[at + 1])) & (trials[at] > 0)
+    valid = (successes[at] >= 0) & (successes[at] <= trials[at])
+    named = rows.name[at].matches("total|sum") if len(at) else small
+    real = at[small & valid & named & rows.live[at - 1] & rows.live[at + 1]]
+    if len(real):
+        rows.live[real] = True
+        rows.dropped[Reason.TOTAL] = np.setdiff1d(rows.dropped[Reason.TOTAL], real)
+        _ask(rows, real, "is too small to be a total")
 
 
 def _ask(rows: Rows, doubtful: Indices, why: str) -> None:

@@ -5,7 +5,7 @@ import numpy as np
 from estimators.counts import Floats
 from report.errors import quoted
 from report.reading.columns.numbers import NUMERIC, counts_up, half_last_digit, rough_numbers
-from report.reading.columns.vocabulary import NOT_COUNTS, meaning_of, plain
+from report.reading.columns.vocabulary import COUNT_ROLES, NOT_COUNTS, meaning_of, plain
 from report.reading.groups import grouped, repeated
 from report.reading.problems import column_flag
 from report.reading.rows import Rows
@@ -30,6 +30,7 @@ def _spare_counts(rows: Rows) -> list[int]:
         at
         for at in rows.roles.spare
         if not NOT_COUNTS.fullmatch(plain(table.headings[at].own))
+        and meaning_of(table.headings[at]).role in ("", *COUNT_ROLES)
         and table.sample[at].share(NUMERIC) > 0.9
     ]
 

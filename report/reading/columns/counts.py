@@ -23,6 +23,7 @@ OUTCOME = f"{MADE}|{MISSED}"
 PAIR = r"(\d[\d,.]*) ?(?:[-/–]|-?of-?|-?for-?) ?(\d[\d,.]*)"
 _GAMES = ("gp", "games", "gamesplayed", "matches", "g")
 _LIKELY_SUCCESS = "goal|scored|made|good|in|won|win|hit|yes|success.*|complete.*|converted"
+_ZERO = [flag("blanks", "zero")]
 Parts = Sequence[Readings]
 
 
@@ -84,7 +85,7 @@ def read_half(
 ) -> Half:
     """From two of successes, failures, trials and a rate, or a second half from its rate alone."""
     headers = {r: "+".join(each.column.header for each in parts) for r, parts in columns.items()}
-    blank = {r: np.any([each.column.missing for each in parts], 0) for r, parts in columns.items()}
+    blank = {r: np.all([each.column.missing for each in parts], 0) for r, parts in columns.items()}
     counts = {r: _total(scope, parts, games) for r, parts in columns.items() if r != "rate"}
     rounded = None
     if games:
@@ -117,17 +118,16 @@ def _check_rows(
 ) -> None:
     part, whole = headers
     some = np.nan_to_num(counts.get(part, counts.get("successes", 0.0)))
-    zero = [flag("blanks", "zero")]
     if not scope.settings.blanks:
         lost = blank[part] & ~(counts[whole] == 0) & ~blank[whole]
-        scope.bad(lost, lambda row: f"{headers[part]} is missing", zero)
+        scope.bad(lost, lambda row: f"{headers[part]} is missing", _ZERO)
     if whole == "trials":
         # A second half may be absent, but successes without their trials are lost data.
         unknown = ~blank[part] & (part == "rate" and not may_be_absent)
         lost = blank[whole] & ((some > 0) | unknown)
         scope.bad(lost, lambda row: f"{headers[whole]} is missing")
     elif not scope.settings.blanks:
-        scope.bad(blank[whole] & ~blank[part], lambda row: f"{headers[whole]} is missing", zero)
+        scope.bad(blank[whole] & ~blank[part], lambda row: f"{headers[whole]} is missing", _ZERO)
     if whole == "trials" and part != "rate":
         scope.bad(
             (some > counts[whole]) & (counts[whole] >= 0),
@@ -141,9 +141,12 @@ def _check_rows(
 def _total(scope: Scope, parts: Parts, games: Readings | None) -> Floats:
     """NaN where every part is missing."""
     each = [_counts(scope, part, whole=games is None) for part in parts]
-    total = (
-        each[0] if len(each) == 1 else np.where(np.isnan(each).all(0), np.nan, np.nansum(each, 0))
-    )
+    total = each[0]
+    if len(each) > 1:
+        absent = np.all([part.column.missing for part in parts], 0)
+        total = np.where(absent, np.nan, np.nansum(each, 0))
+        for column in (part.column for part in parts if not scope.settings.blanks):
+            scope.bad_cells(column, column.missing & ~absent, "so the sum is not known", _ZERO)
     if games is None:
         return total
     played = _counts(scope, games, whole=True)

@@ -49,7 +49,8 @@ def choose_player(chooser: Chooser, labels: Labels, described: set[int]) -> None
             shown.sort(key=lambda at: not chooser.is_text(at))
         else:
             shown = [at for at in shown if chooser.word(at).endswith("name")]
-        if (is_id(word, role) or word == "player" or not role) and (shown or whole_name != key):
+        is_code = is_id(word, role) or not chooser.is_text(key[0])
+        if is_code or word == "player" or not role:
             labels["name"] = (shown[0],) if shown else whole_name
     if len(key) == 1 and chooser.word(key[0]) == "id" and not labels.get("name"):
         text = [at for at in _text_columns(chooser, described) if at not in key]
@@ -83,7 +84,8 @@ def stand_in_player(
             del labels["team"]
     elif text or times or not may_number:
         unknown = [at for at in chooser.free() if not chooser.meanings[at].role]
-        offered = distinct or text or [*unknown[:3], *times]
+        unknown.sort(key=lambda at: len(sample[at].values) == len(sample[at].codes))
+        offered = distinct or text or unknown or times
         ways = [column_flag("player", header) for header in chooser.headers(offered[:5]) if header]
         ways += [column_flag("player", "none")] if may_number and not times else []
         chooser.ask(f"no column holds the players. It has {quoted(chooser.table.headers)}", ways)

@@ -1,5 +1,6 @@
 """Say which counts no column was found for, and which columns could hold them."""
 
+import re
 from collections.abc import Mapping
 from itertools import permutations
 
@@ -8,7 +9,7 @@ import numpy as np
 from estimators.counts import Floats
 from report.errors import quoted
 from report.reading.columns.lookup import Chooser, Source, title
-from report.reading.columns.numbers import rough_numbers
+from report.reading.columns.numbers import NUMERIC, rough_numbers
 from report.reading.columns.vocabulary import COUNT_ROLES, NOT_COUNTS
 from report.reading.problems import column_flag
 
@@ -20,6 +21,15 @@ def ask_for_counts(
 ) -> None:
     """`present` has a column for some count roles, but no two of them go together."""
     table = chooser.table
+    if len(named & set(present)) > 1:
+        given = quoted(title(table, present[role]) for role in present if role in named)
+        chooser.ask(
+            f"{given} do not go together. Name two counts of one time, or a rate and its trials"
+        )
+        return
+    if sum(bool(re.fullmatch(NUMERIC, each.own)) for each in table.headings) > 1 and not present:
+        chooser.ask("this line holds numbers. Add a header, such as player,successes,trials")
+        return
     sure = {r: s for r, s in present.items() if r in named or not chooser.meanings[s[0]].weak}
     have = next(iter({r: s for r, s in sure.items() if r in named} or sure), None)
     wanted = (
@@ -63,6 +73,8 @@ def ask_for_counts(
     cause += f". It has {quoted(table.headers)}"
     if not ways:
         cause += f". Add {'one' if have else 'them'}"
+    elif len(ways) > _OFFERED and not misspelt:
+        cause, ways = f"{cause}. Name the columns that you mean, as in {ways[0]}", []
     chooser.ask(cause, ways[:_OFFERED])
 
 

@@ -70,7 +70,7 @@ def assign_roles(table: Table, settings: Settings, alone: bool, first: Roles | N
         _choose_label(chooser, labels, role)
     if not test:
         choose_period(chooser, labels)
-    if "player" not in labels and not chooser.questions:
+    if "player" not in labels:
         outcomes = len(own) == 1 and not table.sample[next(iter(own.values()))[0]].share(PAIR) > 0.5
         stand_in_player(chooser, labels, described, may_number=alone and not outcomes)
     if chooser.questions:

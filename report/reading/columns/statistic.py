@@ -10,7 +10,7 @@ from report.reading.columns.counts import OUTCOME, PAIR
 from report.reading.columns.lookup import Chooser, Source, title
 from report.reading.columns.missing import ask_for_counts
 from report.reading.columns.numbers import counts_up, rough_numbers
-from report.reading.columns.vocabulary import OUTCOMES, Meaning, meaning, plain
+from report.reading.columns.vocabulary import OUTCOMES, Meaning, meaning, plain, tagged
 from report.reading.groups import grouped
 from report.reading.problems import column_flag
 
@@ -86,15 +86,26 @@ class Statistic:
         if role in self.named:
             return [self.named[role]] if self.named[role] else []
         offered = (at for at in self.pool if self.chooser.meanings[at].role == role)
-        return [(at,) for at in offered if not self.chooser.is_text(at)]
+        return [(at,) for at in offered if not self.chooser.is_text(at) and self._fits(at)]
+
+    def _fits(self, at: int) -> bool:
+        """Textbooks call the successes y, and now and then the rate."""
+        return self.chooser.word(at) != "y" or self.chooser.table.sample[at].share(r"\d+") > 0.9
 
     def _meaning(self, source: Source) -> Meaning:
         return self.chooser.meanings[source[0]] if len(source) == 1 else Meaning()
 
     def _go_together(self, pair: Counts) -> bool:
         (role, one), (other_role, other) = pair.items()
+        tags = {tag[2] for at in (*one, *other) if (tag := tagged(self.chooser.table.headers[at]))}
+        if len(tags) > 1 and len(one) == len(other) == 1:
+            return False  # Hits in one year are not out of the at-bats in another.
         if role in self.named and other_role in self.named:
             return True
+        if len(tags) == 1 and not all(
+            tagged(self.chooser.table.headers[at]) for at in (*one, *other)
+        ):
+            return False
         groups = {self.chooser.table.headings[at].group for at in (*one, *other)}
         twins = any(self._has_twin(at) for at in (*one, *other))
         if (twins and len(groups) > 1) or self.chooser.is_text(one[0]):

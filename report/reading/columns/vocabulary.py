@@ -61,8 +61,8 @@ OUTCOMES = ("outcome", "result", "events", "shotoutcome", "shotresult", "fieldgo
 # Numbers that describe a row, and so are never its successes or its trials.
 NOT_COUNTS = re.compile(
     r".*(id|dist|distance|yards?|yardline\d*|yds|ydl|feet|length|meters?|metres?|angle|speed|"
-    r"temp|temperature|wind|remaining|number|num|rank|index|time|clock|score|year|season|week|date)"
-    r"|(distance|yard|temp|wind|loc|unnamed|age).*|rk|no|x|y|min|minute|second|quarter|qtr|down|"
+    r"temp|temperature|wind|remaining|number|num|rank|index|time|clock|score|year|season|week|date|type)"
+    r"|(distance|yard|temp|wind|loc|unnamed|age|row).*|rk|no|x|y|min|minute|second|quarter|qtr|down|"
     r"inning|hole|rounds?|game|day|stint|height|weight|jersey|simulated|"
 )
 _HALF = {False: "train|firsthalf|1sthalf", True: "test|secondhalf|2ndhalf"}
@@ -126,7 +126,10 @@ def meaning(header: str) -> Meaning:
 def meaning_of(heading: Heading) -> Meaning:
     """With the group above it, if that says more: "Second half" over "H"."""
     grouped = meaning(f"{heading.group} {heading.own}")
-    return grouped if grouped.role and heading.own else meaning(heading.own)
+    if grouped.role and heading.own:
+        return grouped
+    untagged = meaning(without_tag(heading.own))
+    return untagged if untagged.role in COUNT_ROLES else meaning(heading.own)
 
 
 def words_for(role: str) -> list[str]:

@@ -45,7 +45,10 @@ class HeaderTest:
         return [role for role in found if role]
 
     def merit(self, row: Cells) -> tuple[int, int]:
-        return len(self.roles(row)), _filled(row)
+        """How many headings are known, and how many there are. A row of numbers has none."""
+        numbers = sum(1 for cell in row if _NUMBER.fullmatch(cell))
+        known = len(self.roles(row))
+        return known if known > 1 or numbers < 2 else 0, _filled(row) - numbers
 
     def starts_table(self, row: Cells) -> bool:
         if _has_number(row):
