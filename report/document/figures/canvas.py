@@ -121,7 +121,3 @@ def padded_range(*values: Floats) -> tuple[float, float]:
     low, high = min(np.nanmin(v) for v in values), max(np.nanmax(v) for v in values)
     pad = 0.04 * (high - low) or 0.01
     return float(low - pad), float(high + pad)
-
-
-def percent_tick(rate: float, _position: object) -> str:
-    return f"{round(100 * rate, 8):zg}%" if -1e-9 < rate < 1 + 1e-9 else ""
