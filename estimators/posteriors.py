@@ -87,8 +87,14 @@ class BetaPosterior:
 def matching_beta(mean: Floats, variance: Floats) -> BetaPosterior:
     """The beta distributions with these moments."""
     # Beta quantiles are slow, and players with the same record share them.
-    moments, index = np.unique(mean + 1j * variance, return_inverse=True)
-    centre = np.clip(moments.real, 1e-15, 1 - 1e-15)
+    centre, index = np.unique(mean, return_inverse=True)
+    spread = np.empty(len(centre))
+    spread[index] = variance
+    # Sorting pairs is slow too, so the few with another's mean but not his variance stand alone.
+    (alone,) = np.nonzero(spread[index] != variance)
+    index[alone] = len(centre) + np.arange(len(alone))
+    centre = np.clip(np.append(centre, mean[alone]), 1e-15, 1 - 1e-15)
+    spread = np.append(spread, variance[alone])
     # No rate has a variance above p(1 − p); the floor keeps the beta proper.
-    concentration = np.maximum(centre * (1 - centre) / moments.imag - 1, 0.5)
+    concentration = np.maximum(centre * (1 - centre) / spread - 1, 0.5)
     return BetaPosterior(centre * concentration, (1 - centre) * concentration, index)

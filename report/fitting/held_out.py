@@ -1,6 +1,6 @@
 """A season in the estimators' terms: its first half to fit, and the rest to score."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,32 +18,30 @@ def record_of(season: Season) -> records.Record:
     return records.Record(counts, season.people, season.time or 0.0, attempts)
 
 
-def at_own_difficulty(fit: Fit, attempts: Attempts | None) -> Fit:
-    """The fit, with each player's estimate replaced by his mean chance on these attempts."""
-    if attempts is None or fit.difficulty is None:
-        return fit
-    players = len(fit.estimate)
-    tried = np.bincount(attempts.player, minlength=players)
-    expected = np.bincount(attempts.player, _chances(fit, attempts), players)
-    rates = np.divide(expected, tried, out=fit.estimate.copy(), where=tried > 0)
-    return replace(fit, shrinkage=Shrinkage(rates))
+@dataclass(frozen=True)
+class Forecast:
+    """What a fit predicts of some held-out attempts."""
 
+    fit: Fit
+    """With each player's estimate replaced by his mean chance, if the fit knows of difficulty."""
+    log_loss: float = np.nan
+    brier: float = np.nan
 
-def score_held_out(
-    fit: Fit, rate: Floats, trials: Floats | None, attempts: Attempts | None
-) -> Score:
-    found = score(at_own_difficulty(fit, attempts), rate, trials)
-    if attempts is None:
-        return found
-    log_loss, brier = attempt_losses(_chances(fit, attempts), attempts.made)
-    return replace(found, log_loss=log_loss, brier=brier)
+    @classmethod
+    def of(cls, fit: Fit, attempts: Attempts | None) -> "Forecast":
+        if attempts is None:
+            return cls(fit)
+        if fit.difficulty is None:
+            return cls(fit, *attempt_losses(fit.estimate[attempts.player], attempts.made))
+        # How hard an attempt is can be known beforehand. Its outcome is not passed on.
+        chance = fit.difficulty.chance(replace(_plain(attempts), success=np.empty(0)), fit.estimate)
+        tried = np.bincount(attempts.player, minlength=len(fit.estimate))
+        expected = np.bincount(attempts.player, chance, len(fit.estimate))
+        rates = np.divide(expected, tried, out=fit.estimate.copy(), where=tried > 0)
+        return cls(replace(fit, shrinkage=Shrinkage(rates)), *attempt_losses(chance, attempts.made))
 
-
-def _chances(fit: Fit, attempts: Attempts) -> Floats:
-    if fit.difficulty is None:
-        return fit.estimate[attempts.player]
-    # How hard an attempt is can be known beforehand. Its outcome is not passed on.
-    return fit.difficulty.chance(replace(_plain(attempts), success=np.empty(0)), fit.estimate)
+    def score(self, rate: Floats, trials: Floats | None) -> Score:
+        return replace(score(self.fit, rate, trials), log_loss=self.log_loss, brier=self.brier)
 
 
 def _plain(attempts: Attempts) -> records.Attempts:

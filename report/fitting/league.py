@@ -15,7 +15,7 @@ from report.digest import sha256
 from report.errors import UserError, did_you_mean, quoted
 from report.fitting.choosing import Choice
 from report.fitting.direction import Better, implied_direction
-from report.fitting.held_out import at_own_difficulty, record_of, score_held_out
+from report.fitting.held_out import Forecast, record_of
 from report.fitting.own import OwnFunction, own_functions
 from report.fitting.projections import Backtest, Projection, backtest, name_after
 from report.season import Failure, Input, Season
@@ -40,6 +40,7 @@ class League:
         self._times = [season.time or 0.0 for season in self._timeline]
         self._fits: dict[tuple[Season, str, str, bool], Fit] = {}
         self._record, self._checksum = cache(record_of), cache(Season.checksum)
+        self._forecast = cache(Forecast.of)
 
     def label(self, method: str) -> str:
         return self.labels[method]
@@ -127,11 +128,11 @@ class League:
     def score(self, season: Season, fit: Fit) -> Score:
         """The losses on the second half, with any attempts at their own difficulty."""
         assert season.test_rate is not None
-        return score_held_out(fit, season.test_rate, season.test_trials, season.test_attempts)
+        return self._forecast(fit, season.test_attempts).score(season.test_rate, season.test_trials)
 
     def held_out_prediction(self, season: Season, fit: Fit) -> Floats:
         """The rate that is scored: the estimate, moved to the difficulty of what he attempted."""
-        return at_own_difficulty(fit, season.test_attempts).estimate
+        return self._forecast(fit, season.test_attempts).fit.estimate
 
     def compare(
         self, season: Season, fits: Mapping[str, Fit] | Sequence[Fit]

@@ -8,7 +8,7 @@ import numpy as np
 
 from estimators import Fit
 from estimators.evaluation.losses import ratio
-from report.fitting.held_out import score_held_out
+from report.fitting.held_out import Forecast
 from report.season import Attempts, Season
 
 
@@ -62,7 +62,7 @@ def backtest(
         difficulty = {header: each[kept] for header, each in later.attempts.difficulty.items()}
         attempts = Attempts(player[kept], later.attempts.made[kept], difficulty)
 
-    found = {method: score_held_out(fit, rate, trials, attempts) for method, fit in fits.items()}
+    found = {method: Forecast.of(fit, attempts).score(rate, trials) for method, fit in fits.items()}
     scores = {
         method: ProjectionScore(
             players=score.players,

@@ -7,6 +7,7 @@ import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from report.arrays import text_array, to_arrow
+from report.season import Texts
 
 Columns = dict[str, pa.Array]
 
@@ -25,6 +26,12 @@ def texts(values: Sequence[str | None]) -> pa.Array:
     present = np.array([value is not None for value in values], dtype=np.bool_)
     filled = text_array(value or "" for value in values)
     return filled.take(to_arrow(np.arange(len(values)), ~present))
+
+
+def many_texts(values: Texts) -> pa.Array:
+    """A part at a time, since a million encoded names would take more memory than the table."""
+    parts = np.array_split(values, len(values) // 16_384 + 1)
+    return pa.concat_arrays([text_array(part.tolist()) for part in parts])
 
 
 def repeated(text: str | None, rows: int) -> pa.Array:

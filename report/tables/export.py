@@ -21,18 +21,18 @@ _BATCH_ROWS = 16_384
 
 def write_csv(table: pa.Table, stream: BinaryIO) -> None:
     """Full precision. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    columns = [
-        pc.replace_substring_regex(column, r"^([=+\-@\t\r])", r"'\1")
-        if pa.types.is_string(column.type)
-        else column
-        for column in table.columns
-    ]
     # Arrow would quote every header.
     csv.writer(header := io.StringIO(), lineterminator="\n").writerow(table.column_names)
     stream.write(header.getvalue().encode())
     options = pyarrow.csv.WriteOptions(include_header=False, batch_size=_BATCH_ROWS)
-    for batch in _batches(pa.table(columns, table.column_names)):
-        pyarrow.csv.write_csv(batch, stream, options)
+    for batch in _batches(table):
+        columns = [
+            pc.replace_substring_regex(column, r"^([=+\-@\t\r])", r"'\1")
+            if pa.types.is_string(column.type)
+            else column
+            for column in batch.columns
+        ]
+        pyarrow.csv.write_csv(pa.record_batch(columns, batch.schema), stream, options)
 
 
 def save_csv(table: pa.Table, path: Path) -> None:

@@ -11,7 +11,15 @@ from estimators.tidiers import fitted_columns
 from report.arrays import text_array, to_arrow
 from report.fitting import League, Projection, league_ranks
 from report.season import Season
-from report.tables.columns import Columns, numbers, repeated, stacked, texts, whole_numbers
+from report.tables.columns import (
+    Columns,
+    many_texts,
+    numbers,
+    repeated,
+    stacked,
+    texts,
+    whole_numbers,
+)
 
 Rows = Indices | list[int] | None
 # The columns of a fit that every table has had, in the order that programs may rely on.
@@ -110,11 +118,11 @@ def _rows(columns: Columns, rows: Rows) -> pa.Table:
 
 
 def _record(season: Season, name: str | None) -> Columns:
-    keys = text_array(season.players)
+    keys = many_texts(season.players)
     return {
         "season": repeated(name, len(keys)),
         "player": keys,
-        "name": keys if np.array_equal(season.names, season.players) else text_array(season.names),
+        "name": keys if np.array_equal(season.names, season.players) else many_texts(season.names),
         "successes": whole_numbers(season.successes),
         "trials": whole_numbers(season.trials),
         "raw": numbers(season.successes / season.trials),
@@ -122,7 +130,7 @@ def _record(season: Season, name: str | None) -> Columns:
 
 
 def _team(season: Season) -> Columns:
-    return {} if season.teams is None else {"team": text_array(season.teams)}
+    return {} if season.teams is None else {"team": many_texts(season.teams)}
 
 
 def _fitted(fit: Fit) -> Columns:

@@ -4,7 +4,7 @@ from scipy import stats
 
 import estimators
 from estimators.forecasts import SMOOTH_SD, difference, successes_range
-from estimators.posteriors import BetaPosterior
+from estimators.posteriors import BetaPosterior, matching_beta
 
 ALPHA = np.array([0.4, 3, 85, 2000, 30, 1.5, 900])
 BETA = np.array([0.3, 9000, 15, 3.5, 70, 4e6, 1100])
@@ -28,6 +28,13 @@ def test_a_difference_against_draws(shapes):
     draws = rates[0].rvs(200_000, random_state=0) - rates[1].rvs(200_000, random_state=1)
     expected = draws.mean(), *np.quantile(draws, [0.05, 0.95]), np.mean(draws > 0)
     assert found == pytest.approx(expected, abs=0.003)
+
+
+def test_players_share_a_beta_only_if_both_moments_agree():
+    mean, variance = np.array([0.3, 0.5, 0.3, 0.3]), np.array([0.01, 0.01, 0.002, 0.01])
+    betas = matching_beta(mean, variance)
+    found = stats.beta(betas.alpha[betas.index], betas.beta[betas.index]).stats()
+    assert (len(betas.alpha), np.allclose(found, [mean, variance])) == (3, True)
 
 
 def test_doubt_that_two_players_share_cancels():
