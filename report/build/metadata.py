@@ -64,7 +64,8 @@ def _section(request: Request, given: Options, parts: "Parts", format: str) -> O
     ours |= options.citing(
         theirs, "@ours" + "#refs" * parts.has_references + with_includes(request)
     )
-    ours["filters"].append({"at": "pre-ast", "path": f"{look.EXTENSION}/frame.lua"})
+    for at, name in (("pre-ast", "frame.lua"), ("pre-quarto", "parts.lua")):
+        ours["filters"].append({"at": at, "path": f"{look.EXTENSION}/{name}"})
     ours["validate-yaml"] = True
     ours["shortcodes"] = [f"{look.EXTENSION}/shortcode.lua"]
     identity = {k: ours[k] for k in _IDENTITY if k in ours and (k not in theirs or k == "subtitle")}

@@ -37,7 +37,7 @@ function Pandoc(document)
       for _, citation in ipairs(cite.citations) do
         if not is_listed(citation.id) then
           -- With no bibliography of the user's own, @name is most likely a handle.
-          if citation.mode == "AuthorInText" and not about.cites then return cite.content end
+          if citation.mode == "AuthorInText" and not about.cites and not citation.id:match("^%l%l%l?%-") then return cite.content end
           problems:insert("No bibliography has the key @" .. citation.id .. ".")
           references[citation.id] = true
         end

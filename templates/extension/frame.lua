@@ -1,9 +1,13 @@
--- What report.qmd gets without asking: settings that outrank its front matter, and our notices.
+-- Mark the places of report.qmd's parts, and add our notices and the settings that outrank its own.
 local report = require("./report")
 
 local function part_called(inline)
   local raw = inline.t == "Span" and inline.attributes["data-raw"]
   return raw and raw:match("^{{<%s*shrinkage%s+['\"]?([%w-]+)")
+end
+
+local function place_of(name)
+  return pandoc.Div({}, { ["shrinkage-part"] = name })
 end
 
 -- A part is made of blocks, so one that stands within a paragraph divides it.
@@ -19,7 +23,7 @@ local function divide(paragraph)
   for _, inline in ipairs(paragraph.content) do
     if part_called(inline) then
       end_words()
-      blocks:insert(pandoc.Para({ inline }))
+      blocks:insert(place_of(part_called(inline)))
     else
       words:insert(inline)
     end
@@ -34,7 +38,7 @@ local function heads_nothing(blocks, place)
   for at = place + 1, #blocks do
     local block = blocks[at]
     if block.t == "Header" and block.level <= blocks[place].level then break end
-    local name = block.t == "Para" and block.content[1] and part_called(block.content[1])
+    local name = block.t == "Div" and block.attributes["shrinkage-part"]
     if name and report.part(name) == "" then
       has_part = true
     elseif not (block.t == "RawBlock" and block.text:match("^%s*<!%-%-")) then
@@ -68,10 +72,11 @@ function Pandoc(document)
   for key, value in pairs(about.set or {}) do document.meta[key] = value or nil end
   document.meta.bibliography = with_our_bibliography(document.meta.bibliography)
   local written = document.blocks:walk({ Para = divide, Plain = divide })
-  local blocks = pandoc.read(report.part("notice") or "").blocks
+  local blocks = pandoc.Blocks({ place_of("notice") })
   for at, block in ipairs(written) do
     if not (block.t == "Header" and heads_nothing(written, at)) then blocks:insert(block) end
   end
-  document.blocks = blocks .. pandoc.read(report.part("missing-fonts") or "").blocks
+  blocks:insert(place_of("missing-fonts"))
+  document.blocks = blocks
   return document
 end

@@ -1,16 +1,9 @@
--- {{< shrinkage PART >}}: a table, a figure or a piece of commentary that pre-render has made.
+-- The filters replace each {{< shrinkage PART >}} in report.qmd, so one that gets here is astray.
 local report = require("./report")
 
 return {
-  shrinkage = function(arguments, _, meta, _, context)
-    local name = pandoc.utils.stringify(arguments[1] or "")
-    if not report.about(meta) then
-      report.stop("{{< shrinkage " .. name .. " >}} works only in report.qmd, rendered as part of its project.")
-    end
-    if context ~= "block" then
-      report.stop("Put {{< shrinkage " .. name .. " >}} on a line of its own, between blank lines.")
-    end
-    local text = report.part(name) or report.stop("The report has no part '" .. name .. "' in this format.")
-    return quarto.utils.string_to_blocks(text)
+  shrinkage = function(arguments)
+    local call = "{{< shrinkage " .. pandoc.utils.stringify(arguments[1] or "") .. " >}}"
+    report.stop(call .. " works only in report.qmd, on a line of its own, and rendered in its project.")
   end,
 }

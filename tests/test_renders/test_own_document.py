@@ -78,6 +78,15 @@ def test_the_checkouts_document_is_the_starter():
     assert (ROOT / "index.qmd").read_bytes() == (ROOT / "templates/project/index.qmd").read_bytes()
 
 
+def test_the_untouched_starter_says_just_what_the_template_says(project, shrinkage, sample):
+    flags = "--dataset", "simulated", "--to", "html,pdf,docx"
+    assert shrinkage("report", *flags).status == 0
+    for read, name in ((pdf_text, "report.pdf"), (docx_text, "report.docx")):
+        assert read(Path("reports", name)) == read(sample / name)
+    ours, templates = (html_text(p) for p in ("reports/report.html", sample / "report.html"))
+    assert ours == re.sub(r"PDF ?Word ?CSV ", "", templates) and "@" not in ours
+
+
 def test_the_pdf_that_she_hands_in(project):
     train, test = real_files("putts")
     Path("_quarto-real.yml").write_text(f"shrinkage: {{data: '{train}', test: '{test}'}}")
