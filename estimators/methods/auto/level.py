@@ -1,6 +1,5 @@
-"""The league's level over time: a random walk, and a wobble that lasts one season."""
+"""The league's level over time: a random walk, a steady drift, and a wobble that lasts a season."""
 
-import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +11,8 @@ from estimators.counts import Floats
 WALKS = (0.005, 0.01, 0.02, 0.04, 0.08, 0.2, 0.6, 2.0)
 USUAL_WALK = 0.04
 WIDE_STEP = 0.15
-WOBBLES_PER_WALK = (0.5, 1.5)
+WOBBLE, DRIFT = 0.7, 0.3
+"""Beside the size of the walk."""
 
 
 @dataclass(frozen=True)
@@ -35,14 +35,13 @@ def league_levels(successes: Floats, trials: Floats, times: Floats) -> Levels:
     # Measured from the last season, so that the vague prior on the level costs no precision.
     t, origin = times - times[-2], observed[-1]
     walk = (np.abs(t[:, None]) + np.abs(t) - np.abs(t[:, None] - t)) / 2
-    grid = np.array(list(itertools.product(WALKS, WOBBLES_PER_WALK)))
-    sd, wobble = grid.T[:, :, None, None]
-    kernels = 100 + sd**2 * (walk + wobble**2 * np.eye(len(t)))
+    shape = walk + WOBBLE**2 * np.eye(len(t)) + DRIFT**2 * np.outer(t, t)
+    kernels = 100 + np.multiply.outer(np.square(WALKS), shape)
     total = kernels[:, :-1, :-1] + np.diag(noise)
     gain = np.linalg.solve(total, kernels[:, :-1])
     residual = observed - origin
     deviance = np.linalg.solve(total, residual) @ residual + np.linalg.slogdet(total).logabsdet
-    mass = special.softmax(-deviance / 2 - 2 * np.log(np.maximum(grid[:, 0], 2 * USUAL_WALK)))
+    mass = special.softmax(-deviance / 2 - 2 * np.log(np.maximum(WALKS, 2 * USUAL_WALK)))
     means = residual @ gain
     variances = np.diagonal(kernels, axis1=1, axis2=2) - (gain * kernels[:, :-1]).sum(axis=1)
     mean = mass @ means

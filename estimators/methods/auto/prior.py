@@ -56,10 +56,15 @@ class Prior:
         if len(window.seasons) > 1:
             centre_variance += window.levels.variance[-2]
         log_odds = special.logit(league) + design.centre @ values[centre]
+        rate = special.expit(np.clip(log_odds, -33, 33))
+        dispersion = np.exp(design.spread @ values[spread]) * league * (1 - league)
+        # Where the hedge moves the centre far, the prior must be that much less sure of it.
+        unhedged = special.expit(log_odds + design.centre @ fitted.hedged_away[centre])
+        dispersion += (unhedged - rate) ** 2 / (rate * (1 - rate))
         return cls(
             trials=bands.value,
-            centre=special.expit(np.clip(log_odds, -33, 33)),
-            strength=np.exp(-design.spread @ values[spread]) / (league * (1 - league)),
+            centre=rate,
+            strength=1 / dispersion,
             centre_error=np.sqrt(centre_variance),
             strength_error=np.sqrt((design.spread @ error[spread, spread] * design.spread).sum(1)),
             covariate_mean=mean,
@@ -173,7 +178,8 @@ def _mean_squared_error(prior: Prior, players: Players, peers: Floats, estimate:
         for sign in -1, 1:
             carry = special.expit(special.logit(prior.carry_over) + sign * prior.carry_over_error)
             total += (_combine(players, peers, strength, prior, carry)[0] - estimate) ** 2 / 2
-    return np.maximum(total, 1e-300)
+    # No prior leaves a player less well known than his record alone would.
+    return np.maximum(np.minimum(total, estimate * (1 - estimate) / (players.trials + 1)), 1e-300)
 
 
 def _effects(prior: Prior, offsets: Floats, peers: Source) -> tuple[Effect, ...]:

@@ -23,10 +23,9 @@ from estimators.methods.auto.window import Window
 RECORD = (1.0, 0.1)
 PEERS = (0.9, 0.2)
 DRIFT = (0.0, 0.05)
-EXPERIENCE = (0.0, 0.03)
 WIDENING = np.zeros(1), np.full(1, 0.5)
 """The share by which true rates have missed their forecasts by more than the model expects."""
-VETERAN = 4
+USUAL_EXPERIENCE = 4
 MOST_ON_RECORD = 0.99
 
 
@@ -50,8 +49,11 @@ def carry_forward(window: Window, rows: Rows, fitted: Fitted, now: Estimates) ->
     league = rows.level * (1 - rows.level)
     outcome = (rows.rate - rows.level)[after] * league[before] / league[after]
     weight = 1 / (old.unit[before] * (1 / rows.trials[after] + old.dispersion[before]))
-    priors = [RECORD, PEERS, DRIFT, EXPERIENCE, EXPERIENCE, *[DRIFT] * 2 * rows.covariates.shape[1]]
-    learnt = ridge(old.columns[before], outcome, weight, *np.array(priors).T)
+    priors = [RECORD, PEERS, *[DRIFT] * (old.columns.shape[1] - 2)]
+    # Projections are judged attempt by attempt, so they are weighted so, with the same total.
+    by_trials = rows.trials[after] / old.unit[before]
+    by_trials *= weight.sum() / max(by_trials.sum(), 1e-200)
+    learnt = ridge(old.columns[before], outcome, by_trials, *np.array(priors).T)
 
     misses = weight * (outcome - old.columns[before] @ learnt) ** 2
     talent = weight * old.unit[before] * old.dispersion[before]
@@ -96,8 +98,11 @@ def _forecast(rows: Rows, fitted: Fitted) -> _Forecast:
     peers = (1 - own - past) * (expected.peers - rows.level)
     rate = keep_inside(rows.level + record + peers, expected.peers, 1 - own - past)
     unit = rate * (1 - rate)
-    drifts = np.column_stack([np.ones(len(unit)), _bends(_experience(rows)[:, None])])
-    drifts = np.hstack([drifts, _bends(rows.covariates)])
+    # Who goes on playing, and how he ages, depends on how much of him is known and from when.
+    resting = 3 * (own - 0.4), 3 * (past - 0.3)
+    drifts = np.column_stack(
+        [np.ones(len(unit)), _experience(rows), *resting, _bends(rows.covariates)]
+    )
     return _Forecast(
         own,
         past,
@@ -109,11 +114,12 @@ def _forecast(rows: Rows, fitted: Fitted) -> _Forecast:
 
 
 def _experience(rows: Rows) -> Floats:
-    """Earlier seasons played, from −1 for none to 1 for a veteran; 0 where too few are known."""
-    played = np.zeros(len(rows.rate))
-    for season in rows.past:
-        played[season.start :] += season.trials > 0
-    return np.where(rows.season >= VETERAN, 2 * np.minimum(played / VETERAN, 1) - 1, 0)
+    """The seasons since each player was first seen, as a multiple of the usual number, less 1."""
+    debut = rows.season.copy()
+    for at, season in reversed(list(enumerate(rows.past))):
+        debut[season.start :][season.trials > 0] = at
+    # Those who were there when the window opens are taken to have been as experienced as usual.
+    return np.asarray((rows.season - debut) / USUAL_EXPERIENCE - (debut > 0))
 
 
 def _bends(values: Floats) -> Floats:

@@ -39,6 +39,8 @@ class Fitted:
     """Their mean squared error, as a matrix."""
     likelier: Solution
     """The fit with the trend or the one without, whichever the evidence favours."""
+    hedged_away: Floats
+    """What a believed trend would add to the coefficients, were it not hedged."""
     trend_probability: float = 0.0
     trend_used: float = 0.0
 
@@ -49,7 +51,7 @@ def fit_model(rows: Rows) -> Fitted:
     mean, flat_sd = terms.beliefs(*shape, trend=0)
     flat = solve(rows, design, mean, flat_sd, start=mean)
     if not rows.curve[:, 0].any():
-        return Fitted(flat.coefficients, flat.covariance, flat)
+        return Fitted(flat.coefficients, flat.covariance, flat, np.zeros(len(mean)))
 
     priors = [terms.beliefs(*shape, size)[1] for size in (0, *TREND_SIZES)]
     at_flat = _log_factors(flat, mean, priors)
@@ -64,14 +66,16 @@ def fit_model(rows: Rows) -> Fitted:
     even = flat.coefficients.copy()
     even[0] += probability * _level_gap(rows, flat, full)
     hedge = _hedge(rows, design, even, full)
-    used = min(float(np.interp(log_factor, EVIDENCE, (0, 1))), 1 - hedge)
+    believed = float(np.interp(log_factor, EVIDENCE, (0, 1)))
+    used = min(believed, 1 - hedge)
+    hedged_away = (believed - used) * (full.coefficients - even)
     chosen = _between(design, full.coefficients, even, 1 - used)
     if rows.past:
         with_trend = expect(rows, design, chosen).estimate(rows)
         skill = _skill_share(rows, flat, with_trend)
         chosen, used = flat.coefficients + skill * (chosen - flat.coefficients), used * skill
     error = probability * _error(full, chosen) + (1 - probability) * _error(flat, chosen)
-    return Fitted(chosen, error, full if log_factor > 0 else flat, probability, used)
+    return Fitted(chosen, error, full if log_factor > 0 else flat, hedged_away, probability, used)
 
 
 def _between(design: terms.Design, full: Floats, flat: Floats, dropped: float) -> Floats:
