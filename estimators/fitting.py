@@ -109,7 +109,9 @@ def method_of(method: str | RateFunction) -> tuple[str, Method]:
         name = getattr(method, "__name__", "own")
         return name, Method(name, partial(own, method, name), min_players=1)
     if method not in METHODS:
-        hint = "".join(f" Did you mean {m!r}?" for m in get_close_matches(method, METHODS, n=1))
+        hint = "".join(
+            f" Did you mean {m!r}?" for m in get_close_matches(str(method), METHODS, n=1)
+        )
         raise ValueError(f"unknown method {method!r}; choose from {', '.join(METHODS)}.{hint}")
     return method, METHODS[method]
 

@@ -47,6 +47,8 @@ def column(data: pd.DataFrame | None, name: Any, role: str) -> Any:
         return labelled(name)
     if data is None:
         raise ValueError(f"{role}={name!r} names a column, so it needs data=")
+    if name not in data.columns and name in data.index.names:
+        return data.index.get_level_values(name).to_series(index=data.index)
     if name not in data.columns:
         headers = [str(header) for header in data.columns]
         hint = "".join(f" Did you mean {h!r}?" for h in get_close_matches(name, headers, n=1))
@@ -60,10 +62,8 @@ def columns(data: pd.DataFrame | None, names: Any, role: str) -> Any:
     """Like `column`, for one name or a list of them."""
     listed = [names] if isinstance(names, str) else names
     if not (isinstance(listed, list | tuple) and all(isinstance(each, str) for each in listed)):
-        return names
-    for name in listed:
-        column(data, name, role)
-    return data[list(listed)] if listed and data is not None else None
+        return labelled(names)
+    return labelled({name: column(data, name, role) for name in listed}) if listed else None
 
 
 def checked_frame(data: Any) -> pd.DataFrame | None:

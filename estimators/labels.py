@@ -13,11 +13,12 @@ if TYPE_CHECKING:
 
 
 def labelled(values: Any) -> Any:
-    """A mapping as a Series, and anything else as it is."""
+    """A mapping of numbers as a Series, one of columns as a DataFrame, and all else as it is."""
     if isinstance(values, Mapping):
         import pandas as pd
 
-        return pd.Series(dict(values))
+        of_columns = np.ndim(next(iter(values.values()), 0)) > 0
+        return pd.DataFrame(dict(values)) if of_columns else pd.Series(dict(values))
     return values
 
 
@@ -31,7 +32,9 @@ def index_of(values: object) -> pd.Index | None:
 
 
 def as_array(values: Any, name: str) -> Any:
-    """Pandas' own missing values become NaN."""
+    """Masked values, and pandas' own missing ones, become NaN."""
+    if isinstance(values, np.ma.MaskedArray):
+        return values.astype(np.float64).filled(np.nan)
     if index_of(values) is None:
         return values
     if isinstance(getattr(values, "dtype", None), np.dtype) and values.dtype.kind in "iubf":

@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from estimators.counts import Counts, Floats, Indices, checked_counts
-from estimators.frames import Given, checked_frame, column, columns, complete, difficulty_columns
+from estimators.frames import (
+    Given,
+    checked_frame,
+    column,
+    columns,
+    complete,
+    difficulty_columns,
+    names_of,
+)
 from estimators.labels import aligned
 from estimators.records import Attempts, Record
 
@@ -28,10 +36,10 @@ def records_of(
     frame = checked_frame(data)
     if frame is None:
         raise ValueError("player= names a column, so it needs data=")
+    if not isinstance(player, str) or not isinstance(season, str | None):
+        raise ValueError("player= and season= must each be the name of one column")
     people, labels = complete(column(frame, player, "player"), player).factorize()
     others = columns(frame, covariates, "covariates")
-    if others is covariates and covariates is not None:
-        raise ValueError("with player=, covariates must be the names of columns")
     rows = checked_counts(
         aligned(column(frame, successes, "successes"), frame.index, "successes"),
         np.ones(len(frame), np.int64)
@@ -62,9 +70,7 @@ def records_of(
     place[latest.people] = np.arange(len(latest.counts))
     shown = times == latest.time
     index = labels[latest.people].rename(player)
-    given = Given(
-        index, () if others is None else tuple(others), frame[shown], place[people[shown]]
-    )
+    given = Given(index, names_of(others), frame[shown], place[people[shown]])
     return records, given
 
 

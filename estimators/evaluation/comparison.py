@@ -1,6 +1,6 @@
 """Whether two estimators' losses differ by more than chance."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -64,7 +64,7 @@ class Comparison:
 
 
 def compare(
-    fits: Sequence[Fit] | Mapping[str, Predictions], test_rate: ArrayLike
+    fits: Iterable[Fit] | Mapping[str, Predictions], test_rate: ArrayLike
 ) -> dict[tuple[str, str], Comparison]:
     """Paired t tests between all pairs of fits, keyed by their names in either order.
 
@@ -97,9 +97,10 @@ def compare(
     return {(a, b): comparisons[a, b] for a in named for b in named if a != b}
 
 
-def _named(fits: Sequence[Fit] | Mapping[str, Predictions]) -> Mapping[str, Predictions]:
+def _named(fits: Iterable[Fit] | Mapping[str, Predictions]) -> Mapping[str, Predictions]:
     if isinstance(fits, Mapping):
         return fits
+    fits = list(fits)
     if not all(isinstance(fit, Fit) for fit in fits):
         raise ValueError("plain predictions need names: pass a dict, such as {'mine': predictions}")
     named = {fit.method: fit for fit in fits}

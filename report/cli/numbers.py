@@ -10,6 +10,7 @@ from typing import TypeVar
 import pyarrow as pa
 
 from estimators import METHODS, CannotFit, Fit
+from estimators.methods.auto.model import WINDOW
 from report.cli import remarks
 from report.cli.refusals import check_options, refuse
 from report.errors import UserError, quoted
@@ -54,9 +55,13 @@ class _Run:
         read = self.league.read
         views = [view(each) if isinstance(each, Season) else each for each in chosen]
         tell_about_input(replace(read, seasons=views), self.settings.min_trials)
-        for failure in (each for each in read.seasons if isinstance(each, Failure)):
+        for failure in (each for each in chosen if isinstance(each, Failure)):
             note(f"Error: {failure}")
             self.failed = True
+        # Where only the latest season is wanted, the others matter only as its history.
+        if len(chosen) < len(read.seasons) and self.settings.history == "on":
+            for failure in (s for s in read.seasons[-WINDOW - 1 :] if isinstance(s, Failure)):
+                note(f"{failure} It is not used as history.")
         for each in chosen if self.settings.next else ():
             if isinstance(each, Season) and each.scored and each.test_trials is None:
                 note(str(Failure(each.name, "The second half has no trials, so it is not used.")))

@@ -21,6 +21,7 @@ REFUSALS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", estimators.METHODS)
 @given(players=st.lists(records, min_size=2, max_size=30), seed=st.integers(0, 99))
 @example(players=[(0, n) for n in (3, 10, 50, 7, 200)], seed=0)

@@ -30,6 +30,8 @@ def test_every_argument_is_matched_by_label(frame):
     expected = estimators.fit(plain["H"], plain["N"], covariates=plain["age"])
     fit = estimators.fit(frame.H, frame.N.sort_values(), covariates=frame[["age"]][::-1])
     assert fit.estimate == pytest.approx(expected.estimate)
+    by_name = estimators.fit(frame.H, frame.N, covariates={"age": frame.age.sort_values()})
+    assert by_name.estimate.tolist() == fit.estimate.tolist()
     assert fit.tidy().index.equals(frame.index)
     score = estimators.score(fit, frame.later.sort_values(), frame.tried[::-1])
     wanted = estimators.score(expected, plain["later"], plain["tried"])

@@ -80,6 +80,12 @@ def test_a_covariate_of_each_attempt_is_refused(kicks):
         estimators.fit("made", data=kicks, player="kicker", covariates="distance")
 
 
+def test_the_player_may_be_in_the_index():
+    options = BY_SEASON | {"data": BATTING.set_index("who"), "covariates": "year"}
+    fit = estimators.fit("H", "N", **options)
+    assert (fit.tidy().successes.to_dict(), list(fit.effects)) == ({"a": 20, "b": 30}, ["year"])
+
+
 def test_seasons_may_be_dates_or_ordered_categories():
     expected = estimators.project("H", "N", "marcel", **BY_SEASON).estimate.tolist()
     names = pd.Categorical.from_codes(BATTING.year - 2019, ["spring", "summer", "autumn"], True)

@@ -37,7 +37,7 @@ def test_golfer_1810(shrinkage):
 def test_field_goals(shrinkage, year):
     real_files("field-goals")
     fitted, scored, losses = FIELD_GOALS[year]
-    options = "--dataset", "field-goals", "--season", year, "--format", "csv"
+    options = "--dataset", "field-goals", "--season", year, "--split", 9, "--format", "csv"
     rows = shrinkage("evaluate", *options, "--estimator", LAB).rows
     assert [float(row["sse"]) for row in rows] == pytest.approx(losses, abs=1e-6)
     assert (len(shrinkage("predict", *options).rows), int(rows[0]["players"])) == (fitted, scored)

@@ -43,6 +43,7 @@ def test_her_function_is_scored_and_cannot_disturb_the_rest(shrinkage):
         ("successes / trials", "returned nothing"),
         ("return ['a'] * 4", "not values of type"),
         ("return np.where(successes == 4, np.nan, 0.5)", "NaN for 4 of 8"),
+        ("return np.ma.masked_equal(successes, 4) / trials", "NaN for 4 of 8"),
         ("return successes", "must lie in [0, 1] (2 of its 4 do not). That is 'Bo'."),
         ("return 1 / 0", "mine.py, line 3: laplace(successes, trials) raised ZeroDivisionError"),
         ("raise SystemExit(0)", "raised SystemExit"),
