@@ -34,7 +34,7 @@ def index_of(values: object) -> pd.Index | None:
 def as_array(values: Any, name: str) -> Any:
     """Masked values, and pandas' own missing ones, become NaN."""
     if isinstance(values, np.ma.MaskedArray):
-        return values.astype(np.float64).filled(np.nan)
+        return np.ma.filled(values.astype(np.float64), np.nan)
     if index_of(values) is None:
         return values
     if isinstance(getattr(values, "dtype", None), np.dtype) and values.dtype.kind in "iubf":

@@ -33,8 +33,8 @@ class NormalPosterior:
         if self.scale.name == "rate":
             return self.sd**2
         # Of sin²θ = (1 − cos 2θ)/2, for a normal θ.
-        lost: Floats = -np.expm1(-4 * self.sd**2)
-        return lost * (lost + (1 - lost) * 2 * np.sin(2 * self.mean) ** 2) / 8
+        lost = -np.expm1(-4 * self.sd**2)
+        return np.asarray(lost * (lost + (1 - lost) * 2 * np.sin(2 * self.mean) ** 2) / 8)
 
     def quantile(self, probability: float) -> Floats:
         return self.scale.to_rate(self.mean + special.ndtri(probability) * self.sd)
