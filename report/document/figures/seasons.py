@@ -93,7 +93,9 @@ def difficulty_curves(
         else:
             axes.plot(curve.values, curve.rates, color=BLUE, linewidth=1.6, label=league)
             axes.locator_params("x", nbins=6)
-        axes.axhline(average, color=INK, linestyle="--", linewidth=0.8, label=overall)
+        # With other columns held at typical values, a curve need not average out to this line.
+        if len(curves) == 1:
+            axes.axhline(average, color=INK, linestyle="--", linewidth=0.8, label=overall)
         axes.set(xlabel=curve.header, ylabel=y)
         rate_axis(axes, "y", rate)
     legend_beside(panels[0])
