@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from estimators.counts import Floats
 
-TALENT_SD = 0.17
+TALENT_SD = 0.22
 """In log odds."""
 MEMORY = 2.2
 """Nine tenths carry over, and nine tenths of that survive each season."""

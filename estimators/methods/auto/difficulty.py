@@ -55,7 +55,7 @@ class Curve:
     effect: Floats
     """In log odds, from the average attempt's."""
     rate: Floats
-    """The league's chance of success, with any other columns at their average effect."""
+    """The league's chance of success, over the league's mix of any other columns."""
     attempts: Floats
     successes: Floats
     """This season's."""
@@ -110,7 +110,7 @@ def fit_difficulty(seasons: Sequence[Attempts]) -> tuple[Difficulty, list[tuple[
             name,
             values,
             effect,
-            special.expit(league + effect),
+            Mix.of(ease[now] - effect[term.level[now]]).rate(league + effect),
             np.bincount(term.level[now], minlength=len(values)).astype(np.float64),
             np.bincount(term.level[now], success[now], len(values)).astype(np.float64),
         )

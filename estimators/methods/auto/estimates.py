@@ -42,7 +42,7 @@ class Estimates:
     level_error: float
     """The standard error, in log odds, that is common to every player's peers."""
     half_signal: float
-    """The trials at which a typical player's own rate is half signal and half noise."""
+    """The trials at which a newcomer's own rate gets half the weight, among those who play most."""
     parameters: Mapping[str, float]
     prior: Mapping[str, Any]
     """Numbers and lists of them, for `apply_prior`."""

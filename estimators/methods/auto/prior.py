@@ -122,7 +122,7 @@ def update(prior: Prior, players: Players, parameters: Mapping[str, float]) -> E
     estimate, own, earlier, others, _ = _combine(players, peers, strength, prior, prior.carry_over)
     bands = counts.by_trials
     typical = np.interp(np.log(bands.value), np.log(prior.trials), np.log(prior.strength))
-    half_signal = float(np.exp(np.average(typical, weights=bands.size)))
+    half_signal = float(np.exp(np.average(typical, weights=bands.size * bands.value)))
     return Estimates(
         estimate,
         own,

@@ -1,6 +1,7 @@
 """The additive terms of a difficulty model, in log odds: a smooth curve, or shrunken categories."""
 
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -87,4 +88,4 @@ def column_term(values: NDArray[Any]) -> tuple[NDArray[Any], Term]:
 def category_positions(names: NDArray[Any], values: NDArray[Any]) -> Indices:
     """Each value's place among the names, or −1."""
     place = {name: at for at, name in enumerate(names.tolist())}
-    return np.array([place.get(value, -1) for value in values.tolist()], dtype=np.intp)
+    return np.fromiter(map(place.get, values.tolist(), repeat(-1)), np.intp, len(values))

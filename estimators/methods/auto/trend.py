@@ -24,12 +24,13 @@ TREND_SIZES = (0.1, 0.3, 1.0)
 """In log odds per standard deviation of log N."""
 EVIDENCE = (0.3, 1.0)
 """Log Bayes factors: below the first no trend is used, and above the second all may be."""
-HEDGE_BUDGET = 0.03
-MAX_HEDGE = 0.5
+# The hedge may add this share of each estimate's risk, and this share of the error in the trend.
+HEDGE_BUDGET = (0.025, 0.6)
+MAX_HEDGE = 0.6
 # Normal priors, as (mean, sd), on how much of an estimate's distance from the league shows in the
 # next season, and on how much less of the part that is due to the trend does.
 LASTING = (0.8, 0.3)
-LUCK = (0.35, 0.4)
+LUCK = (0.45, 0.4)
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,7 @@ def fit_model(rows: Rows) -> Fitted:
         with_trend = expect(rows, design, chosen).estimate(rows)
         skill = _skill_share(rows, flat, with_trend)
         chosen, used = flat.coefficients + skill * (chosen - flat.coefficients), used * skill
+        hedged_away = hedged_away * skill
     error = probability * _error(full, chosen) + (1 - probability) * _error(flat, chosen)
     return Fitted(chosen, error, full if log_factor > 0 else flat, hedged_away, probability, used)
 
@@ -105,17 +107,18 @@ def _level_gap(rows: Rows, flat: Solution, full: Solution) -> float:
 
 
 def _hedge(rows: Rows, design: terms.Design, even: Floats, full: Solution) -> float:
-    """The share of the trend that can be given up for 3% more risk, if it is all skill."""
+    """The share of the trend that can be given up within the budget, even if it is all skill."""
     expected, weight = full.expectation, rows.size * rows.now
     rest, slopes = 1 - expected.own_weight(rows), expected.mean_slopes
     risk = expected.unit / (rows.trials + 1 + 1 / expected.dispersion)
-    risk += rest**2 * np.einsum("ij,ij->i", slopes @ full.covariance, slopes)
+    doubt = rest**2 * np.einsum("ij,ij->i", slopes @ full.covariance, slopes)
+    budget = weight @ (HEDGE_BUDGET[0] * risk + HEDGE_BUDGET[1] * doubt)
     estimate, hedge = expected.estimate(rows), MAX_HEDGE
     # The cost is nearly quadratic in the hedge, so two corrections find it.
     for _ in range(2):
         hedged = expect(rows, design, _between(design, full.coefficients, even, hedge))
         cost = max(weight @ (hedged.estimate(rows) - estimate) ** 2, 1e-200)
-        hedge = min(MAX_HEDGE, hedge * float(np.sqrt(HEDGE_BUDGET * (weight @ risk) / cost)))
+        hedge = min(MAX_HEDGE, hedge * float(np.sqrt(budget / cost)))
     return hedge
 
 
