@@ -89,9 +89,21 @@ class Changes:
     def _extremes(self) -> tuple[Indices, Indices]:
         beyond = self._change - self.shared
         eligible = self._regulars & (np.abs(beyond) > _SMALLEST_MOVE * self.now.fit.sd)
+        # Nobody falls whose estimate went up, or who did well in the period, or who sat it out.
+        eligible &= beyond * self._change > 0
         if self.within_season:
-            eligible &= self.now.season.trials > self.before.season.trials[self._earlier]
+            eligible &= beyond * self._new_surplus() > 0
         return extremes(beyond, eligible, ROWS)
+
+    def _new_surplus(self) -> Floats:
+        """The period's successes, less those that his earlier estimate led one to expect."""
+        now, before = self.now.fit, self.before.fit
+        tried = now.counts.trials - before.counts.trials[self._earlier]
+        estimate = before.estimate[self._earlier]
+        if now.over_expected is not None and before.over_expected is not None:
+            over = now.over_expected - before.over_expected[self._earlier]
+            return (over - tried * (estimate - before.average)) * (tried > 0)
+        return now.counts.successes - before.counts.successes[self._earlier] - tried * estimate
 
 
 def previous_season(league: League, season: Season) -> Season | None:

@@ -83,8 +83,15 @@ def test_a_rise_that_the_whole_league_shares_is_nobodys():
     assert year.shared == pytest.approx(0.1)
     assert [(m.now.name, m.beyond) for m in year.risers + year.fallers] == [
         ("P4", pytest.approx(0.04)),
-        ("P0", pytest.approx(-0.04)),
     ]
+
+
+def test_nobody_rises_on_a_bad_period_that_the_league_lifted():
+    level = [([50] * 9, [100] * 9)] * 3
+    (week,) = changes_in([weekly([*level, ([0, 400, *[0] * 7], [1, 400, *[9] * 7])])])
+    assert week.of(week.now.entries([0])[0]).beyond > 0
+    assert week.now.fit.estimate[0] > 0.5
+    assert names(week.risers) == ["P1"]
 
 
 def test_groups_in_no_order_have_no_changes():
