@@ -35,6 +35,8 @@ def _drop_unsteady_name(rows: Rows) -> None:
     at = np.flatnonzero(rows.live & ~rows.player.missing)
     if varies(rows.careers(at), rows.name.codes[at]).any():
         del rows.labels["name"]
+    elif rows.player.share(r"\d+") == 1:
+        rows.has_id = ~rows.player.missing  # Numbers that each have one name are ids.
 
 
 def _compare_with_names(files: Sequence[Rows]) -> None:

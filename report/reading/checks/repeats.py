@@ -6,15 +6,15 @@ import numpy as np
 
 from estimators.counts import Floats, Indices
 from report.arrays import text_array
+from report.reading.checks.additions import check_additions
+from report.reading.checks.pairs import ADD, SEPARATE, refuse_pairs
 from report.reading.columns.numbers import NUMERIC
 from report.reading.columns.vocabulary import meaning_of, plain
 from report.reading.groups import firsts, grouped, repeated, steps, varies
-from report.reading.problems import Fault, column_flag, flag
+from report.reading.problems import column_flag, flag
 from report.reading.rows import Rows
 from report.reading.table import Column
 from report.season import Mask
-
-_ADD, _SEPARATE = flag("repeats", "add"), flag("repeats", "separate")
 
 
 def check_repeats(rows: Rows) -> None:
@@ -26,57 +26,51 @@ def check_repeats(rows: Rows) -> None:
     when = grouped(career, order)
     by_id = np.bincount(career, ~rows.has_id[at])[career] == 0
     two_teams = _on_two_teams(rows, at, career, when, order, by_id)
-    twice = repeated(when) & ~two_teams & (not _is_log_of_attempts(rows, when))
+    is_log = rows.counts.outcomes or (rows.per_attempt and len(at) > 3)
+    twice = repeated(when) & ~two_teams & (not is_log)
     if rows.settings.repeats == "separate":
         _separate(rows, at, two_teams, twice & ~by_id)
         two_teams = two_teams & False
     else:
-        ways = [*_telling_columns(rows, at, when, twice & ~by_id), _SEPARATE, _ADD]
+        ways = [*_telling_columns(rows, at, when, twice & ~by_id), SEPARATE, ADD]
         cause = "and no id says whether that is one person or two"
-        _refuse(rows, at, when, twice & ~by_id, cause, ways)
+        refuse_pairs(rows, at, when, twice & ~by_id, cause, ways)
     if two_teams.any():
         team = rows.labels["team"].codes[at]
         together = when if varies(when, team)[two_teams].any() else career
         shown = two_teams & varies(together, team)
         cause = f"for two teams{' at once' * bool(rows.periods)}, so may be two people"
-        _refuse(rows, at, together, shown, cause, [_SEPARATE, _ADD], team)
-    if (twice & by_id).any():
-        _check_copies(rows, at[twice & by_id], grouped(when[twice & by_id]))
-
-
-def _is_log_of_attempts(rows: Rows, when: Indices) -> bool:
-    return rows.counts.outcomes or (rows.per_attempt and len(when) > 3)
+        refuse_pairs(rows, at, together, shown, cause, [SEPARATE, ADD], team)
+    if (added := repeated(when) & (by_id | is_log)).any():
+        check_additions(rows, at[added], grouped(when[added]))
 
 
 def _on_two_teams(
     rows: Rows, at: Indices, career: Indices, when: Indices, order: Floats, by_id: Mask
 ) -> Mask:
     """The rows of names whose teams cannot be one person's, even with trades."""
-    if "team" not in rows.labels:
+    column = rows.labels.get("team")
+    if column is None or not (moved := varies(career, column.codes[at])).any():
         return np.zeros(len(at), dtype=bool)
-    team = rows.labels["team"]
-    known = np.flatnonzero(~team.missing[at] & varies(career, team.codes[at]))
-    spells = known[firsts(grouped(when[known], team.codes[at][known]))]
-    count = career.max() + 1
-    teams = np.bincount(
-        career[spells[firsts(grouped(career[spells], team.codes[at][spells]))]], minlength=count
-    )
-    shared = spells[repeated(when[spells])]
-    overlaps = np.bincount(career[shared[firsts(grouped(when[shared]))]], minlength=count)
+    team = column.codes[at]
+
+    def distinct(among: Indices, *keys: Indices) -> Indices:
+        return among[firsts(grouped(*(key[among] for key in keys)))]
+
+    def per_career(among: Indices) -> Indices:
+        return np.bincount(career[among], minlength=career.max() + 1)[career]
+
+    spells = distinct(np.flatnonzero(moved & ~column.missing[at]), when, team)
+    overlaps = per_career(distinct(spells[repeated(when[spells])], when))
     if not rows.periods:
-        return (overlaps > 0)[career] & ~by_id
+        return (overlaps > 0) & ~by_id
+    teams, periods = per_career(distinct(spells, career, team)), per_career(distinct(spells, when))
     before, after = (spells[each] for each in steps(career[spells], order[spells]))
-    moves = np.bincount(career[after], team.codes[at][before] != team.codes[at][after], count)
+    moves = per_career(after[team[before] != team[after]])
     # A trade may fall within a month, but a name alone is too little to assume one within a week.
-    brief = (
-        rows.periods.kind == "date"
-        or len(rows.periods.labels) > 12
-        or "w" in plain(rows.periods.column.header)
-    )
-    periods = np.bincount(career[firsts(when)], minlength=count)
-    by_name = (overlaps > (0 if brief else teams - 1)) | (moves > teams + 1) | (overlaps == periods)
-    clash: Mask = np.where(by_id, (overlaps > teams + 1)[career], (by_name & (teams > 1))[career])
-    return clash
+    trades = teams - 1 if rows.periods.are_long else 0
+    by_name = (overlaps > trades) | (moves > teams + 1) | (overlaps == periods)
+    return np.where(by_id, overlaps > teams + 1, by_name & (teams > 1))
 
 
 def _separate(rows: Rows, at: Indices, by_team: Mask, by_row: Mask) -> None:
@@ -116,49 +110,3 @@ def _telling_columns(rows: Rows, at: Indices, when: Indices, twice: Mask) -> lis
             elif not few:
                 ways.append(column_flag("player", f"{rows.player.header}+{column.header}"))
     return ways[:2]
-
-
-def _check_copies(rows: Rows, at: Indices, group: Indices) -> None:
-    """An id shows one person, but not that a row pasted twice, or a second table, is more play."""
-    if rows.table.sections:
-        section = np.searchsorted(rows.table.sections, rows.lines[at])
-        tables = [flag("table", n + 1) for n in range(min(len(rows.table.sections) + 1, 4))]
-        across = varies(group, section)
-        _refuse(rows, at, group, across, "in two tables", [*tables, _ADD], section)
-    trials = rows.counts.trials[at]
-    same = grouped(group, trials, rows.counts.successes[at])
-    copied = repeated(same) & (trials > 0)
-    if (copied & (trials >= 20)).any() or copied.sum() > max(4, 0.9 * rows.live.sum()):
-        labels = [rows.labels[role] for role in ("team",) if role in rows.labels]
-        others = (each.codes[at] for each in (*rows.table.columns(rows.roles.spare), *labels))
-        same = grouped(same, *others)
-        copied &= repeated(same)
-        if (copied & (trials >= 20)).any() or copied.sum() > 0.9 * rows.live.sum():
-            _refuse(rows, at, same, copied, "with every cell the same, as if copied", [_ADD])
-
-
-def _refuse(
-    rows: Rows,
-    at: Indices,
-    group: Indices,
-    wrong: Mask,
-    why: str,
-    ways_out: list[str],
-    differing: Indices | None = None,
-) -> None:
-    if not wrong.any():
-        return
-    who = rows.name
-
-    def cause(row: int) -> str:
-        period = rows.periods.column if rows.periods else None
-        same = period and period.codes[row] == period.codes[partner(row)]
-        when = f" in {period.header} {period.cell(row)}" if period and same else ""
-        return f"both have {who.cell(row)!r}{when}, {why}"
-
-    def partner(row: int) -> int:
-        own = np.searchsorted(at, row)
-        other = at != row if differing is None else differing != differing[own]
-        return int(at[(group == group[own]) & other][0])
-
-    rows.faults.append(Fault(at[wrong], cause, ways_out, partner=partner))

@@ -15,6 +15,7 @@ from report.reading.groups import firsts, grouped, steps
 from report.reading.problems import column_flag, flag
 from report.reading.rows import Rows
 
+_TWO_YEARS = r"\D*(\d\d)?\d\d[-/_](\d\d)?\d\d\D*|\d{6}|\d{8}"
 Step = tuple[float, float]
 
 
@@ -26,10 +27,9 @@ def put_in_order(rows: Rows) -> None:
         rows.periods = _by_name(rows, periods)
         return
     seen = np.unique(np.floor(periods.order[rows.live & ~np.isnan(periods.order)]))
-    weeks = periods.kind == "number" and "w" in plain(periods.column.header)
     if periods.kind == "month":
         rows.periods = _from_its_start(rows, periods, seen, cycle=12)
-    elif weeks and (given or (len(seen) > 1 and seen[0] <= 6 and 48 <= seen[-1] <= 53)):
+    elif periods.are_weeks and (given or (len(seen) > 1 and seen[0] <= 6 and 48 <= seen[-1] <= 53)):
         rows.periods = _from_its_start(rows, periods, seen, cycle=53)
     elif given:
         raise UserError(
@@ -81,11 +81,7 @@ def _possible_starts(rows: Rows, periods: Periods, seen: Floats, cycle: int) -> 
     longest, january = max(idle.values()), float(seen[0])
     after_break = [start for start in idle if idle[start] == longest]
     season = rows.labels.get("season")
-    two_years = bool(
-        season
-        and season[rows.live].share(r".*\d\d\D?(\d\d|\d{4})\D*") > 0.5
-        and season[rows.live].share(r"\D*\d{4,5}\D*") < 0.5
-    )
+    two_years = bool(season and season[rows.live].share(_TWO_YEARS) > 0.5)
     by_year = bool(season and plain(season.header).startswith("y") and not two_years)
 
     taken = _steps_taken(rows, np.floor(periods.order))

@@ -50,9 +50,11 @@ def _check_single_attempts(rows: Rows) -> None:
         if np.nanmax(sample, initial=0) < 2 or (np.nan_to_num(sample) % 1).any():
             continue
         numbers = np.nan_to_num(rough_numbers(rows.table.columns([position])[0])[at])
-        possible = np.mean(numbers >= made) > 0.95 and not counts_up(numbers, career)
-        if possible and (usual or one_row_each or _doubles(made, numbers) < _TOO_MANY_DOUBLES):
-            rivals.append(rows.table.headers[position])
+        header = rows.table.headers[position]
+        possible = np.mean(numbers >= made) > 0.95 and not counts_up(header, numbers, career)
+        likely = usual or (one_row_each and np.median(numbers) <= 10)
+        if possible and (likely or _doubles(made, numbers) < _TOO_MANY_DOUBLES):
+            rivals.append(header)
     if rivals or not repeated(career).any():
         cause = f"{heading} is only ever 0 or 1, so each row could be one attempt, or the trials "
         cause += f"could be in {quoted(rivals)}"

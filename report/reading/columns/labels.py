@@ -85,7 +85,8 @@ def stand_in_player(
     elif text or times or not may_number:
         unknown = [at for at in chooser.free() if not chooser.meanings[at].role]
         unknown.sort(key=lambda at: len(sample[at].values) == len(sample[at].codes))
-        offered = distinct or text or unknown or times
+        teams = [at for at in labels.get("team", ()) if at not in text]
+        offered = distinct or [*teams, *text] or unknown or times
         ways = [column_flag("player", header) for header in chooser.headers(offered[:5]) if header]
         ways += [column_flag("player", "none")] if may_number and not times else []
         chooser.ask(f"no column holds the players. It has {quoted(chooser.table.headers)}", ways)

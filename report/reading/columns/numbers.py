@@ -1,5 +1,6 @@
 """Numbers as people write them: 1,250 and 1.250, 0,37 and 37%."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -87,15 +88,15 @@ def rough_numbers(column: Column) -> Floats:
     return readings.under(evident_mark([readings]) or "point")[column.codes]
 
 
-def counts_up(numbers: Floats, player: Indices) -> bool:
-    """Whether a column numbers each player's rows, or all the rows: 1, 2, 3."""
-    if len(steps(player)[0]) < 3 or not numbers[0] <= 1:
+def counts_up(header: str, numbers: Floats, player: Indices) -> bool:
+    """Whether a column numbers the rows, or under a heading such as "attempt" each player's."""
+    if len(numbers) > 12 and numbers[0] <= 1 and (np.diff(numbers) == 1).all():
+        return True
+    before, after = steps(player)
+    if not re.fullmatch("(?i)attempt|shot|putt|try|trial|kick", header) or len(after) < 3:
         return False
-    for before, after in (steps(player), steps(0 * player)):
-        rises = numbers[after] == numbers[before] + 1
-        if rises.mean() >= 0.3 and np.all(rises | (numbers[after] == 1)):
-            return True
-    return False
+    rises = numbers[after] == numbers[before] + 1
+    return bool(rises.mean() >= 0.3 and np.all(rises | (numbers[after] == 1)))
 
 
 def percent_signs(column: Column) -> Mask:

@@ -65,6 +65,15 @@ class Periods:
     """The month or week in which a winter season starts. Earlier ones are a `cycle` later."""
     cycle: float = 0
 
+    @property
+    def are_weeks(self) -> bool:
+        return self.kind == "number" and bool(re.search("week|wk", plain(self.column.header)))
+
+    @property
+    def are_long(self) -> bool:
+        """Months, halves and the like."""
+        return self.kind != "date" and not self.are_weeks and len(self.labels) <= 12
+
 
 def read_periods(scope: Scope, column: Column) -> Periods:
     column = column.rewritten(pc.replace_substring_regex(column.values, _AFTER_THE_DAY, ""))

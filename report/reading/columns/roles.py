@@ -121,6 +121,7 @@ def _choose_label(chooser: Chooser, labels: dict[str, Source], role: str) -> Non
         return
     found = chooser.offers(role)
     found = [at for at in found if chooser.word(at) == role] or found
+    found.sort(key=lambda at: not chooser.is_text(at))  # A team's name before its number.
     if role == "season" and len(found) > 1:
         headers = chooser.headers(found)
         cause = f"the season column could be any of {quoted(headers)}"

@@ -19,18 +19,19 @@ Times = list[float] | None
 
 
 def one_spelling_per_season(column: Column) -> Column:
-    """Programs that store years as decimals write 2019.0, and sites mark a year with a star."""
-    years = pc.replace_substring_regex(column.values, r"^(\d{4})(?:[.,]0+|\*)$", r"\1")
+    """Programs that take years for amounts write 2019.0 or 2,019, and sites add a star."""
+    year = r"^(?:(1)[,.\pZ]?([89]\d\d)|(2)[,.\pZ]?(0\d\d))(?:[.,]0+|\*)?$"
+    years = pc.replace_substring_regex(column.values, year, r"\1\2\3\4")
     return column.rewritten(pc.replace_substring_regex(years, r"^(\d{4})[–—](\d+)$", r"\1-\2"))
 
 
 def in_time_order(names: Sequence[str]) -> dict[str, float | None]:
     """Each season with its time, in steps of one season. Names that show no time have None."""
     readers: list[Callable[[Sequence[str]], Times]] = [_years, _parts_of_years, _dates, _numbers]
-    for reader in readers:
-        times = reader([name.lower() for name in names])
-        if times and len(set(times)) == len(names):
-            return {name: float(time) for time, name in sorted(zip(times, names, strict=True))}
+    lower = [name.lower() for name in names]
+    times = next(filter(None, (reader(lower) for reader in readers)), [])
+    if len(set(times)) == len(names):
+        return {name: float(time) for time, name in sorted(zip(times, names, strict=True))}
     return dict.fromkeys(sorted(names, key=_natural))
 
 

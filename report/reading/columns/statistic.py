@@ -129,7 +129,8 @@ class Statistic:
         sample = self.chooser.table.sample
         if self.player is None or sample[outcome].share(OUTCOME) != 1:
             return False
-        return counts_up(rough_numbers(sample[column]), grouped(sample[self.player].codes))
+        numbers, player = rough_numbers(sample[column]), grouped(sample[self.player].codes)
+        return counts_up(sample[column].header, numbers, player)
 
     def _self_contained(self) -> list[Source]:
         """Columns that need no trials: each cell is an outcome, or made and attempted together."""

@@ -21,7 +21,8 @@ LABELS = {
     "season": "season year yearid seasonid seasonyear yr",
     "period": "period periods half halves month months week weeks wk gameweek matchweek matchday "
     "date dates gamedate matchdate",
-    "team": "team teams tm teamid club squad posteam teamname teamabbr teamabbreviation teamcode",
+    "team": "team teams tm teamid club squad posteam teamname teamabbr teamabbreviation teamcode "
+    "franchise kickingteam possessionteam",
     "born": "age born birthyear yearofbirth",
     "simulated": "simulated",
 }
@@ -63,7 +64,7 @@ NOT_COUNTS = re.compile(
     r".*(id|dist|distance|yards?|yardline\d*|yds|ydl|feet|length|meters?|metres?|angle|speed|"
     r"temp|temperature|wind|remaining|number|num|rank|index|time|clock|score|year|season|week|date|type)"
     r"|(distance|yard|temp|wind|loc|unnamed|age|row).*|rk|no|x|y|min|minute|second|quarter|qtr|down|"
-    r"inning|hole|rounds?|game|day|stint|height|weight|jersey|simulated|"
+    r"inning|hole|rounds?|game|day|stint|height|weight|jersey|difficulty|simulated|"
 )
 _HALF = {False: "train|firsthalf|1sthalf", True: "test|secondhalf|2ndhalf"}
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise, zip_longest
+from itertools import accumulate, zip_longest
 from pathlib import Path
 
 from report.errors import UserError
@@ -46,8 +46,7 @@ class HeaderTest:
 
     def merit(self, row: Cells) -> tuple[int, int]:
         """How many headings are known, and how many there are. A row of numbers has none."""
-        numbers = sum(1 for cell in row if _NUMBER.fullmatch(cell))
-        known = len(self.roles(row))
+        known, numbers = len(self.roles(row)), _numbers(row)
         return known if known > 1 or numbers < 2 else 0, _filled(row) - numbers
 
     def starts_table(self, row: Cells) -> bool:
@@ -87,15 +86,20 @@ def _table_starts(rows: Mapping[int, Cells], test: HeaderTest) -> list[int]:
     """Headers with data under them, less those that only repeat the last in mid-table."""
     starts: list[int] = []
     filled = [line for line in rows if _filled(rows[line])]
-    for line, following in pairwise(filled):
-        if not test.starts_table(rows[line]) or test.starts_table(rows[following]):
+    for at, line in enumerate(filled[:-1]):
+        if _has_number(rows[line]):
             continue
-        if not starts:
+        below = [rows[each] for each in filled[at + 1 : at + 3]]
+        set_off = _filled(rows.get(line - 1, ())) < 2
+        # Unknown headings are still a header if rows of counts follow.
+        counts = len(below) == 2 and all(_numbers(row) > 1 for row in below)
+        by_shape = set_off and counts and _filled(rows[line]) > 2
+        if not (by_shape or test.starts_table(rows[line])) or test.starts_table(below[0]):
+            continue
+        if not starts or (
+            _has_number(below[0]) and (set_off or _key(rows[line]) != _key(rows[starts[-1]]))
+        ):
             starts.append(line)
-        elif _has_number(rows[following]):
-            set_off = _filled(rows.get(line - 1, ())) < 2
-            if set_off or _key(rows[line]) != _key(rows[starts[-1]]):
-                starts.append(line)
     return starts
 
 
@@ -124,3 +128,7 @@ def _filled(row: Cells) -> int:
 
 def _has_number(row: Cells) -> bool:
     return any(map(_NUMBER.fullmatch, row))
+
+
+def _numbers(row: Cells) -> int:
+    return sum(1 for cell in row if _NUMBER.fullmatch(cell))

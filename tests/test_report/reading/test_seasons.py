@@ -1,0 +1,229 @@
+"""What a season carries beyond its counts: time, people, teams, attempts and views."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from report.reading import read_input
+from report.reading.columns.seasons import in_time_order
+from report.reading.messages import tell_about_input
+from report.season import Season
+from report.settings import Settings
+
+LOG = (
+    "week,team,kicker,yards,roof,made|1,Elks,Ivy,30,open,1|1,Owls,Jo,45,dome,0|2,Elks,Ivy,52,open,0"
+    "|2,Owls,Jo,28,open,1|3,Owls,Ivy,41,dome,1|3,Elks,Kit,33,open,1|4,Owls,Ivy,25,open,1"
+)
+
+
+@pytest.mark.parametrize(
+    ("names", "gaps"),
+    [
+        (["1999", "2000", "2003"], [1, 3]),
+        (["1998-99", "1999-00", "2011-12"], [1, 12]),
+        (["98/99", "99/00", "00/01"], [1, 1]),
+        (["20182019", "20192020"], [1]),
+        (["22018", "22019"], [1]),
+        (["FY2019", "FY2020"], [1]),
+        (["9", "10"], [1]),
+        (["Season 9", "Season 10"], [1]),
+        (["2005 H1", "2005 H2", "2006 H1"], [1, 1]),
+        (["2005-1", "2005-2", "2007-1"], [1, 3]),
+        (["2005", "2005.5", "2006"], [1, 1]),
+        (["Spring 2019", "Fall 2019", "Spring 2020"], [1, 1]),
+        (["2011-11", "2011-12", "2012-01"], [1, 1]),
+    ],
+)
+def test_seasons_are_in_time_order(names, gaps):
+    times = in_time_order(names[::-1])
+    assert (list(times), np.diff(list(times.values())).tolist()) == (names, gaps)
+
+
+@pytest.mark.parametrize(
+    "names", [["east", "west"], ["Group 9", "Group 10"], ["2019 AL", "2019 NL"], ["22019", "42019"]]
+)
+def test_names_that_show_no_time(names):
+    assert in_time_order(names[::-1]) == dict.fromkeys(names)
+
+
+def people(read):
+    return [dict(zip(s.players, s.people.tolist(), strict=True)) for s in read.known]
+
+
+def test_one_person_has_one_number(files):
+    text = "season,player,made,n|2021,JO  LI,1,4|2021,Kit Moss,1,4|2020,Ivy K,1,4|2020,Jo Li*,1,4"
+    early, late = (season.people.tolist() for season in files(text).read().known)
+    assert (early, late) == ([0, 1], [1, 2])
+
+
+def test_ids_keep_namesakes_apart_and_a_rank_does_not_join_strangers(files):
+    text = "season,{},name,made,n|2020,1,Li,1,4|2020,2,Jo,1,4|2021,{},Jo,1,4|2021,{},Li,1,4"
+    assert people(files(text.format("player_id", 2, 3)).read()) == [
+        {"1": 0, "2": 1},
+        {"2": 1, "3": 2},
+    ]
+    assert people(files(text.format("id", 1, 2)).read()) == [{"Li": 0, "Jo": 1}, {"Jo": 1, "Li": 0}]
+
+
+def test_a_name_that_returns_decades_later_or_younger_is_a_namesake(files):
+    rows = [f"{y},{p},{y - 1970},1,4" for y in (1995, 1996, 2020) for p in "ABCD"]
+    rows[8:] = ["2020,A,25,1,4", "2020,E,25,1,4", "2020,F,25,1,4"]
+    rows[7] = "1996,D,19,1,4"
+    first, second, third = people(files("|".join(["season,player,age,made,n", *rows])).read())
+    assert [first[p] == second[p] for p in "ABCD"] == [True, True, True, False]
+    assert third["A"] != first["A"]
+
+
+def test_season_chooses_what_is_shown_and_not_what_is_known(files):
+    rows = [
+        f"{y},{p},{9 if (y, p) == (2019, 'A') else 1},4" for y in (2019, 2020, 2021) for p in "AB"
+    ]
+    read = files("|".join(["season,player,made,n", *rows])).read("--season 2021")
+    assert ([s.name for s in read.seasons], [s.name for s in read.known]) == (
+        ["2021"],
+        ["2020", "2021"],
+    )
+    assert "'2019' could not be read, so is not used as history" in read.notes[0]
+
+
+def test_views_of_a_season_in_progress(files):
+    season = files(LOG).season()
+    views = season, season.before_latest(), season.current()
+    assert [(view.through, files.text(view)) for view in views] == [
+        ("week 2", "Ivy 1/2, Jo 1/2"),
+        ("week 3", "Ivy 2/3, Jo 1/2, Kit 1/1"),
+        ("week 4", "Ivy 3/4, Jo 1/2, Kit 1/1"),
+    ]
+    assert (season.apart, season.current().test_rate, season.current().omissions) == (
+        False,
+        None,
+        (),
+    )
+    assert season.current() is season.whole() is season.current().current()
+
+
+def test_views_of_a_season_that_the_user_split(files):
+    season = files(LOG).season("--split 2")
+    assert (season.apart_by, season.current()) == ("split", season)
+    assert (season.before_latest().through, season.whole().through) == ("week 1", "week 4")
+    assert files(LOG).season("--split 1").before_latest() is None
+
+
+def test_a_whole_season_needs_the_second_halfs_trials(files):
+    first = "player,made,n|Ivy,1,4|Jo,2,5"
+    whole = files(first, "player,made,n|Kit,1,2|Ivy,2,2").season().whole()
+    assert files.text(whole) == "Ivy 3/6, Jo 2/5, Kit 1/2"
+    whole = files(first, "player,rate|Ivy,.5").season().whole()
+    assert (files.text(whole), whole.test_rate) == ("Ivy 1/4, Jo 2/5", None)
+
+
+def test_standings_need_no_back_test(files):
+    season = files("player,week,made,n|Ivy,1,1,2|Ivy,2,1,2|Jo,2,0,3").season()
+    assert (files.text(season), season.scored) == ("Ivy 2/4, Jo 0/3", 0)
+
+
+@pytest.mark.parametrize("newest_first", [False, True])
+def test_teams_as_they_stood(files, newest_first):
+    header, *rows = LOG.split("|")
+    season = files("|".join([header, *sorted(rows, reverse=newest_first)])).season()
+    for view, team, owls in ((season, "Elks", {"Jo"}), (season.current(), "Owls", {"Ivy", "Jo"})):
+        assert dict(zip(view.names, view.teams, strict=True))["Ivy"] == team
+        assert set(view.names[view.rosters["Owls"]]) == owls
+
+
+def test_a_total_row_is_no_team(files):
+    season = files("player,Tm,H,AB|Ivy,2TM,3,9|Ivy,Elks,1,4|Ivy,Owls,2,5|Jo,Elks,1,2").season()
+    assert season.teams.tolist() == ["Owls", "Elks"]
+    assert {team: at.tolist() for team, at in season.rosters.items()} == {
+        "Elks": [0, 1],
+        "Owls": [0],
+    }
+
+
+def attempts(kept):
+    roof = kept.difficulty["roof"]
+    roofs = [roof.levels[code] for code in roof.codes]
+    return list(zip(kept.player, kept.made, kept.difficulty["yards"], roofs, strict=True))
+
+
+def test_attempts_keep_their_difficulty_in_both_halves(files):
+    header, *rows = LOG.split("|")
+    options = "--difficulty yards --difficulty roof"
+    apart = files("|".join([header, *rows[:4]]), "|".join([header, *rows[4:]])).season(options)
+    for season in (files(LOG).season(options), apart):
+        assert attempts(season.attempts)[:2] == [(0, 1, 30, "open"), (1, 0, 45, "dome")]
+        assert attempts(season.test_attempts) == [(0, 1, 41, "dome"), (0, 1, 25, "open")]
+        assert len(season.whole().attempts.made) == 7
+
+
+def test_a_covariate_describes_a_player_and_a_difficulty_an_attempt(files):
+    assert "give --difficulty yards" in files(LOG).refusal("--covariate yards")
+    totals = files("player,made,n,age|Ivy,1,4,30|Jo,2,5,31")
+    assert "give --covariate age" in totals.refusal("--difficulty age")
+
+
+def test_a_category_from_after_the_cut_is_unknown_before_it(files):
+    text = "player,half,made,n,side|a,1,1,4,L|a,2,1,4,C|b,1,1,2,R|b,2,0,2,R"
+    assert files(text).season("--covariate side").covariate_names == ("side: L", "side: R")
+
+
+def test_a_slip_among_numbers_is_no_category(files):
+    rows = [f"P{n},1,4,{'3o' if n == 3 else 20 + n}" for n in range(12)]
+    assert "age is '3o'" in files("|".join(["player,made,n,age", *rows])).refusal("--covariate age")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("4,Owls", "4,Bees"),
+        ("25,open", "26,open"),
+        ("3,Elks,Kit", "4,Elks,Kit"),
+        ("33,open,1", "33,open,0"),
+    ],
+)
+def test_the_checksum_covers_rows_after_the_cut(files, old, new):
+    sums = [
+        files(text).season("--difficulty yards").checksum()
+        for text in (LOG, LOG, LOG.replace(old, new))
+    ]
+    assert sums[0] == sums[1] != sums[2]
+
+
+def test_a_season_made_from_arrays():
+    names, counts = (
+        np.array(["a", "b"], object),
+        np.array([[1.0, 2], [4, 5], [0.5, np.nan], [2, 0]]),
+    )
+    season = Season(None, names, names, *counts[:2], test_rate=counts[2], test_trials=counts[3])
+    assert (season.whole().successes.tolist(), season.whole().trials.tolist()) == ([2, 2], [6, 5])
+    assert len(set(season.people)) == 2
+
+
+def test_two_files_of_one_name_are_both_shown():
+    for folder, made in (("early", 1), ("late", 2)):
+        Path(folder).mkdir()
+        Path(folder, "x.csv").write_text(f"player,made,n\na,{made},4\nb,1,4\n")
+    (season,) = read_input(Settings(data="early/x.csv", test="late/x.csv")).seasons
+    assert list(season.origin.files) == ["early/x.csv", "late/x.csv"]
+    assert len(set(season.origin.files.values())) == 2
+
+
+def test_one_line_says_what_was_read(files, capsys):
+    tell_about_input(files(LOG).read(), 1)
+    assert capsys.readouterr().err.splitlines() == [
+        "Read data.csv: player = kicker, team = team, period = week, successes = made, trials = "
+        "one for each row; 3 kickers, week 1 to 4; the back-test fits week 1 to 2 and scores week "
+        "3 to 4.",
+        "The back-test scores 1 of 3: those with enough in both halves.",
+    ]
+
+
+def test_notes_stay_short_with_many_seasons(files, capsys):
+    rows = [f"{y},{p},0,{n}" for y in range(1870, 2020) for n, p in enumerate("ABC")]
+    tell_about_input(files("|".join(["year,player,H,AB", *rows])).read(), 1)
+    read, left_out = capsys.readouterr().err.splitlines()
+    assert "150 seasons, 1870 to 2019" in read
+    assert left_out.startswith(
+        "150 players over 150 seasons left out of the fit (no attempts): A (1870)"
+    )
