@@ -84,7 +84,7 @@ def test_the_untouched_starter_says_just_what_the_template_says(project, shrinka
     for read, name in ((pdf_text, "report.pdf"), (docx_text, "report.docx")):
         assert read(Path("reports", name)) == read(sample / name)
     ours, templates = (html_text(p) for p in ("reports/report.html", sample / "report.html"))
-    assert ours == re.sub(r"PDF ?Word ?CSV ", "", templates) and "@" not in ours
+    assert ours == re.sub(r"Also as ?PDF ?Word ?CSV ", "", templates) and "@" not in ours
 
 
 def test_the_pdf_that_she_hands_in(project):
