@@ -109,7 +109,9 @@ def pdf_text(path):
 
 
 def html_text(path):
-    page = re.sub(r"(?s)<(style|script)\b.*?</\1>|<!--.*?-->", "", Path(path).read_text(encoding="utf-8"))
+    page = re.sub(
+        r"(?s)<(style|script)\b.*?</\1>|<!--.*?-->", "", Path(path).read_text(encoding="utf-8")
+    )
     return tidy_text(html.unescape(re.sub(r"<[^>]*>", "", re.sub(r"</t[dh]>", " ", page))))
 
 
