@@ -21,10 +21,11 @@ def grouped(*keys: NDArray[Any]) -> Indices:
     rows = np.arange(len(combined))
     if (combined[1:] > combined[:-1]).all():
         return rows
-    first = np.full(combined.max() + 1, len(rows))
-    np.minimum.at(first, combined, rows)
-    first = first[combined]
-    return (np.cumsum(first == rows) - 1)[first]
+    table = np.full(combined.max() + 1, len(rows))
+    np.minimum.at(table, combined, rows)
+    in_order = combined[np.sort(table[table < len(rows)])]
+    table[in_order] = rows[: len(in_order)]
+    return table[combined]
 
 
 def _small(key: NDArray[Any]) -> Indices:

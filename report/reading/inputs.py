@@ -1,6 +1,5 @@
 """From settings to seasons: open the files, type and check their rows, and divide them up."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -50,34 +49,43 @@ def read_input(settings: Settings) -> Input:
     check_options_took_effect(files, settings)
 
     notes = [note for rows in files for note in (rows.table.note, *rows.roles.notes) if note]
-    paths = dict(
-        zip(_distinct_names([t.path for t in tables]), (t.path for t in tables), strict=True)
-    )
+    paths = _distinct_names([table.path for table in tables])
     words = settings.words.over(_words_of(files[0]) | dict(dataset.words))
-    seasons = list(_seasons(files, dataset, words, notes))
-    names = [each.name for each in seasons]
-    for wanted in (each for each in settings.season if each not in names):
-        known = [each for each in names if each]
-        hint = f" It has {quoted(known)}." if known else " It has no season column."
-        raise UserError(
-            f"{tables[0].path} has no season {wanted!r}.{did_you_mean(wanted, known)}{hint}"
-        )
-    read = [each for each in seasons if isinstance(each, Season)]
-    if not read and len(seasons) > 1 and (faults := describe_all(files)):
+    seasons = list(_seasons(files, list(paths), dataset, words, notes))
+    known = [each for each in seasons if isinstance(each, Season)]
+    if not known and len(seasons) > 1 and (faults := describe_all(files)):
         raise UserError(faults)
-    shown = [each for each in seasons if not settings.season or each.name in settings.season]
-    earlier = seasons[: names.index(shown[-1].name)] if read and read[0].time is not None else []
+    shown = _shown(seasons, settings, tables[0].path)
+    if known and known[0].time is not None and settings.history != "off":
+        notes += _lost_history(seasons[: seasons.index(shown[-1])], shown)
+    return Input(shown, words, notes, known, [each.name for each in seasons], paths)
+
+
+def _shown(
+    seasons: list[Season | Failure], settings: Settings, path: Path
+) -> list[Season | Failure]:
+    names = [each.name for each in seasons if each.name]
+    for wanted in settings.season:
+        if wanted not in names:
+            has = f" It has {quoted(names)}." if names else " It has no season column."
+            raise UserError(f"{path} has no season {wanted!r}.{did_you_mean(wanted, names)}{has}")
+    return [each for each in seasons if not settings.season or each.name in settings.season]
+
+
+def _lost_history(earlier: list[Season | Failure], shown: list[Season | Failure]) -> list[str]:
     lost = [each for each in earlier if isinstance(each, Failure) and each not in shown]
-    if lost and settings.history != "off":
-        which = quoted((str(each.name) for each in lost), 5)
-        notes.append(
-            f"Season {which} could not be read, so is not used as history. {lost[0].message}"
-        )
-    return Input(shown, words, notes, read, names, paths)
+    if not lost:
+        return []
+    which = quoted((str(each.name) for each in lost), 5)
+    return [f"Season {which} could not be read, so is not used as history. {lost[0].message}"]
 
 
 def _seasons(
-    files: Sequence[Rows], dataset: Dataset, words: Mapping[str, str], notes: list[str]
+    files: Sequence[Rows],
+    labels: list[str],
+    dataset: Dataset,
+    words: Mapping[str, str],
+    notes: list[str],
 ) -> Iterator[Season | Failure]:
     """In time order, where their names show one."""
     data, groups = files[0], [season_rows(rows) for rows in files]
@@ -86,7 +94,6 @@ def _seasons(
             raise UserError(describe_all(files))  # A row with no season could be of any.
     if len(groups) == 2:
         groups[1] = _paired(groups[0], groups[1], files[1], notes)
-    labels = _distinct_names([rows.table.path for rows in files])
     dropped = [dropped_rows(rows, label) for rows, label in zip(files, labels, strict=True)]
     in_totals = [_by_season(rows, rows.dropped.get(Reason.IN_TOTAL)) for rows in files]
     facts, people = _facts(files, labels, dataset, len(groups[0])), People(data)
@@ -165,12 +172,11 @@ def _words_of(data: Rows) -> dict[str, str]:
     return words_in_headings(player, counted, headings.get("trials"))
 
 
-def _distinct_names(paths: Sequence[Path]) -> list[str]:
-    """The files' names, with as much of their folders as tells them apart."""
-    if len({path.name for path in paths}) == len(paths):
-        return [path.name for path in paths]
-    first, second = (Path(os.path.abspath(path)).parts for path in paths)  # noqa: PTH100
-    depth = next((n for n in range(2, len(first)) if first[-n:] != second[-n:]), 0)
-    if not depth:
-        return [first[-1], f"{second[-1]} (again)"]
-    return ["/".join(parts[-depth:]) for parts in (first, second)]
+def _distinct_names(paths: Sequence[Path]) -> dict[str, Path]:
+    """Under their names, with as much of their folders as tells them apart."""
+    parts = [(*path.parent.resolve().parts, path.name) for path in paths]
+    for depth in range(1, min(map(len, parts))):
+        names = ["/".join(each[-depth:]) for each in parts]
+        if len(set(names)) == len(names):
+            return dict(zip(names, paths, strict=True))
+    return {paths[0].name: paths[0], f"{paths[-1].name} (second)": paths[-1]}

@@ -19,7 +19,6 @@ from report.reading.columns.rates import Reference
 from report.reading.columns.roles import Roles
 from report.reading.columns.scope import Scope
 from report.reading.columns.seasons import one_spelling_per_season
-from report.reading.columns.vocabulary import meaning, plain
 from report.reading.groups import grouped, repeated
 from report.reading.sifting import sift, where_headers
 from report.reading.table import Column, Table
@@ -120,8 +119,7 @@ def _tidy_labels(labels: dict[str, Column]) -> bool:
         labels["season"] = one_spelling_per_season(labels["season"])
     if "player" not in labels:
         return False
-    header = labels["player"].header
-    by_id = is_id(plain(header), meaning(header).role)
+    by_id = is_id(labels["player"].header)
     if split := split_id_suffix(labels.get("name", labels["player"])):
         labels["name"] = split[1]
         if not by_id:

@@ -11,7 +11,7 @@ from report.reading.columns.lookup import find_header
 from report.reading.columns.numbers import NUMERIC
 from report.reading.columns.scope import Scope
 from report.reading.groups import firsts, grouped, repeated
-from report.reading.table import MISSING, Column, Table
+from report.reading.table import Column, Table
 from report.season import Mask, Reason
 from report.settings import Settings
 
@@ -48,7 +48,7 @@ def sift(
     filters: Mapping[str, Column],
     by_id: bool,
 ) -> None:
-    no_counts = np.all([c.matches(f"{MISSING}|{_DID_NOT_PLAY}") for c in counts], axis=0)
+    no_counts = np.all([c.missing | c.matches(_DID_NOT_PLAY) for c in counts], axis=0)
     own = {each.text: each.own for each in scope.table.headings}
     header = np.all([c.matches(re.escape(own[c.header])) for c in counts], axis=0)
     _fill_down(labels, ~no_counts & ~header)

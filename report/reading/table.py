@@ -13,7 +13,7 @@ from estimators.counts import Indices
 from report.arrays import text_array, to_arrow, to_numpy
 from report.season import Mask, Texts
 
-MISSING = r"|na|n/a|nan|null|none|<na>|\\n|-+|–|—|\.|#n/a|#div/0!"
+MISSING = r"|na|n/a|nan|null|none|<na>|\\n|-{1,7}|–|—|\.|#n/a|#div/0!"
 SAMPLE_ROWS = 2_000
 
 
@@ -68,7 +68,10 @@ class Column:
 
     @cached_property
     def missing(self) -> Mask:
-        return self.matches(MISSING)
+        short = to_numpy(pc.binary_length(self.values)) <= len("#div/0!")
+        found = np.zeros(len(short), dtype=bool)
+        found[short] = fully_match(self.values.filter(to_arrow(short)), MISSING)
+        return found[self.codes]
 
     def share(self, pattern: str) -> float:
         """Of the cells that are not missing, the share that match. NaN if there are none."""
@@ -88,7 +91,9 @@ class Column:
 
     def used(self, rows: Mask | Indices | slice = slice(None)) -> Mask:
         """For each distinct value, whether any of these rows holds it."""
-        return np.bincount(self.codes[rows], minlength=len(self.values)) > 0
+        used = np.zeros(len(self.values), dtype=bool)
+        used[self.codes[rows]] = True
+        return used
 
     def distinct(self, rows: Mask | Indices | slice = slice(None)) -> list[str]:
         return list(self.values.filter(to_arrow(self.used(rows))).to_pylist())

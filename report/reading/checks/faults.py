@@ -47,7 +47,7 @@ def describe_faults(rows: Rows, season: int | None = None) -> str:
             ways = (*fault.ways_out, *[flag("bad-rows", "drop")] * (fault.droppable and may_drop))
             by_ways[ways].append(_describe(rows, fault, at, len(everywhere)))
     sentences = (
-        ask("; ".join(causes), ways) + " Correct the file." * (not ways)
+        ask("; ".join(dict.fromkeys(causes)), ways) + " Correct the file." * (not ways)
         for ways, causes in by_ways.items()
     )
     return f"{rows.table.path}, {' Also, '.join(sentences)}" if by_ways else ""

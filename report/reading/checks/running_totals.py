@@ -7,6 +7,7 @@ from report.reading.columns.counts import Half
 from report.reading.groups import grouped, steps
 from report.reading.problems import flag
 from report.reading.rows import Rows
+from report.reading.table import Column
 from report.season import Mask
 
 _WAYS = [flag("running-totals", answer) for answer in ("yes", "no")]
@@ -19,8 +20,8 @@ def check_running_totals(data: Rows, test: Rows | None) -> None:
         return
     at = np.flatnonzero(data.live)
     if test and test.counts.trials_known:
-        later = np.flatnonzero(test.live)
-        _against_first_half(test, test.counts, later, _first_halves(data, at, test, later))
+        second = np.flatnonzero(test.live)
+        _against_first_half(test, test.counts, second, _first_halves(data, at, test, second))
     elif data.test_counts and data.test_counts.trials_known:
         _against_first_half(data, data.test_counts, at, _record(data.counts, at))
     elif data.periods and not test and not data.per_attempt:
@@ -42,7 +43,7 @@ def _first_halves(data: Rows, at: Indices, test: Rows, later: Indices) -> Record
     keys = [np.concatenate([data.player.codes[at], test.player.codes[later]])]
     own, other = data.labels.get("season"), test.labels.get("season")
     if own and other and max(len(own.distinct(at)), len(other.distinct(later))) > 1:
-        keys.append(own.stacked([own[at], other[later]]).codes)
+        keys.append(Column.stacked([own[at], other[later]]).codes)
     player = grouped(*keys)
     successes, trials = (
         np.bincount(player[: len(at)], each, len(player)).astype(np.float64)[player[len(at) :]]

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from report.arrays import to_arrow, to_numpy
+from report.arrays import to_numpy
 from report.reading.table import Column, fully_match
 
 # What word processors and web pages put in place of what was typed.
@@ -37,7 +37,7 @@ def split_id_suffix(column: Column) -> tuple[Column, Column] | None:
 
 
 def without_marks(column: Column) -> Column:
-    marked = to_arrow(fully_match(column.values, r"(?s)[*†'].*|.*[*#†‡+^]"))
+    marked = pc.not_equal(pc.utf8_trim(column.values, "*#†‡+^'"), column.values)
     if not marked.true_count:
         return column
     tidied = column.values.filter(marked)
@@ -48,7 +48,7 @@ def without_marks(column: Column) -> Column:
 
 def keys(texts: pa.Array) -> pa.Array:
     """Letter case is ignored only in names of two words or more: in an id it may be the point."""
-    odd = to_arrow(fully_match(texts, r"(?s).*([^ -~]|  ).*"))
+    odd = _oddly_written(texts)
     if odd.true_count:
         # Systems differ on whether Å is one character or two.
         tidied = pc.utf8_normalize(texts.filter(odd), "NFD")
@@ -58,11 +58,18 @@ def keys(texts: pa.Array) -> pa.Array:
     return pc.if_else(pc.match_substring(texts, " "), pc.utf8_lower(texts), texts)
 
 
+def _oddly_written(texts: pa.Array) -> pa.Array:
+    return pc.or_(pc.invert(pc.ascii_is_printable(texts)), pc.match_substring(texts, "  "))
+
+
 def one_spelling_per_player(column: Column) -> Column:
     """Every row takes the first spelling of its player."""
-    plain = keys(column.values)
-    if plain.equals(column.values):
+    texts = column.values
+    # Two spellings of one name cannot both be plain and in title case.
+    unusual = pc.and_not(pc.match_substring(texts, " "), pc.ascii_is_title(texts))
+    if not pc.or_(unusual, _oddly_written(texts)).true_count:
         return column
+    plain = keys(texts)
     return replace(column, codes=to_numpy(pc.index_in(plain, plain))[column.codes])
 
 

@@ -8,6 +8,7 @@ from report.errors import quoted
 from report.reading.columns.counts import OUTCOME
 from report.reading.columns.lookup import Chooser, Source
 from report.reading.columns.periods import DATE
+from report.reading.columns.vocabulary import meaning
 from report.reading.groups import grouped, repeated, varies
 from report.reading.problems import column_flag
 
@@ -16,55 +17,56 @@ _PART_OF_A_GAME = ("period", "half")
 _NOT_A_GAME_DAY = re.compile(".*(birth|born|dob|debut|updated|export|created|loaded).*")
 
 
-def is_id(word: str, role: str) -> bool:
-    return role == "id" or word.endswith("id")
+def is_id(header: str) -> bool:
+    return meaning(header).role == "id" or bool(re.search(r"(\b|_)(?i:id)$|[a-z]I[Dd]$", header))
 
 
 def choose_player(chooser: Chooser, labels: Labels, described: set[int]) -> None:
     """An id where there is one, with a name to show beside it. The checks test the id later."""
-    table = chooser.table
-    offered = [at for at in chooser.offers("player") if at not in labels.get("player", ())]
+    offered = chooser.offers("player")
     # A column headed "pitcher" may say only whether the player is one.
-    people = [at for at in offered if at not in described and table.sample[at].share(OUTCOME) != 1]
-    names = [at for at in offered if chooser.word(at) == "player"] or people
-    firsts, lasts = chooser.offers("first")[:1], chooser.offers("last")[:1]
-    whole_name = (*firsts, *lasts) if lasts and chooser.is_text(lasts[0]) else ()
+    sample = chooser.table.sample
+    people = [at for at in offered if at not in described and sample[at].share(OUTCOME) != 1]
+    names = chooser.headed("player", offered) or people
     if "player" not in labels:
         ids = chooser.offers("id")
-        ids = [at for at in ids if chooser.word(at) == "playerid"] or ids
-        ids = ids or [at for at in chooser.free() if chooser.word(at) == "id"]
+        ids = chooser.headed("playerid", ids) or ids or chooser.headed("id", chooser.free())
         # Beside a golfer, a column headed "name" may well be the tournament's.
         found = ids or [at for at in names if chooser.word(at) != "name"] or names
-        if len(found) > 1:
-            headers = chooser.headers(found)
-            cause = f"the player column could be any of {quoted(headers)}"
-            chooser.ask(cause, (column_flag("player", header) for header in headers))
-        if found or whole_name:
-            labels["player"] = (found[0],) if found else whole_name
+        if key := chooser.only("player", found) or _whole_name(chooser):
+            labels["player"] = key
     key = labels.get("player", ())
+    # A team may be part of a player's name and still be the team.
+    chooser.taken.update(at for at in key if chooser.meanings[at].role != "team")
     if "name" not in labels and len(key) == 1:
-        word, role = chooser.word(key[0]), chooser.meanings[key[0]].role
-        shown = [at for at in dict.fromkeys([*names, *people]) if at not in key]
-        if is_id(word, role):
-            shown.sort(key=lambda at: not chooser.is_text(at))
-        else:
-            shown = [at for at in shown if chooser.word(at).endswith("name")]
-        is_code = is_id(word, role) or not chooser.is_text(key[0])
-        if is_code or word == "player" or not role:
-            labels["name"] = (shown[0],) if shown else whole_name
-    if len(key) == 1 and chooser.word(key[0]) == "id" and not labels.get("name"):
-        text = [at for at in _text_columns(chooser, described) if at not in key]
-        several = [
-            at for at in text if len(table.sample[at].values) >= len(table.sample[key[0]].values)
-        ]
-        labels["name"] = tuple(several) if len(several) == 1 else ()
-    chooser.taken.update(
-        labels.get("name", ()), (at for at in key if chooser.meanings[at].role != "team")
-    )
+        others = [at for at in dict.fromkeys([*names, *people]) if at not in key]
+        labels["name"] = _name_to_show(chooser, key[0], others, described)
+    chooser.taken.update(labels.get("name", ()))
+
+
+def _whole_name(chooser: Chooser) -> Source:
+    first, last = chooser.offers("first")[:1], chooser.offers("last")[:1]
+    return (*first, *last) if last and chooser.is_text(last[0]) else ()
+
+
+def _name_to_show(chooser: Chooser, key: int, others: list[int], described: set[int]) -> Source:
+    table = chooser.table
+    if is_id(table.headers[key]):
+        found = sorted(others, key=lambda at: not chooser.is_text(at))
+    elif chooser.word(key) == "player" or not (chooser.meanings[key].role and chooser.is_text(key)):
+        found = [at for at in others if chooser.word(at).endswith("name")]
+    else:
+        return ()
+    if name := tuple(found[:1]) or _whole_name(chooser):
+        return name
+    # Beside a bare id, one column with a text for each id names them.
+    ids = len(table.sample[key].values)
+    texts = [at for at in _text_columns(chooser, described) if len(table.sample[at].values) >= ids]
+    return tuple(texts) if len(texts) == 1 and chooser.word(key) == "id" else ()
 
 
 def stand_in_player(
-    chooser: Chooser, labels: Labels, described: set[int], may_number: bool
+    chooser: Chooser, labels: Labels, described: set[int], alone: bool, attempts: bool
 ) -> None:
     """With no usual heading: the one column of text that tells the rows apart, or their numbers."""
     sample = chooser.table.sample
@@ -76,7 +78,8 @@ def stand_in_player(
         keys = (sample[each].codes[filled] for each in (at, *times))
         return bool(filled.any() and np.mean(repeated(grouped(*keys))) < 0.3)
 
-    distinct = [at for at in text if tells_apart(at)]
+    distinct = [at for at in text if not attempts and tells_apart(at)]
+    may_number = alone and not attempts
     if len(distinct) == 1:
         labels["player"] = (distinct[0],)
         chooser.taken.add(distinct[0])
@@ -123,10 +126,6 @@ def choose_period(chooser: Chooser, labels: Labels) -> None:
                 chooser.ask(f"{header!r} divides each game, so it may not divide the season", ways)
         elif len(found) == 1:
             found += [at for at in dates if at != part and len(sample[at].values) > 1]
-    if len(found) > 1:
-        headers = chooser.headers(found)
-        cause = f"the period column could be any of {quoted(headers)}"
-        chooser.ask(cause, (column_flag("period", header) for header in headers))
-    elif found:
-        labels["period"] = (found[0],)
-        chooser.taken.add(found[0])
+    if source := chooser.only("period", found):
+        labels["period"] = source
+        chooser.taken.update(source)

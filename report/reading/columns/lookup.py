@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from report.errors import UserError, did_you_mean, quoted
 from report.reading.columns.numbers import NUMERIC
 from report.reading.columns.vocabulary import Meaning, meaning_of, plain, words_for
-from report.reading.problems import ask
+from report.reading.problems import ask, column_flag
 from report.reading.table import Table
 
 Source = tuple[int, ...]
@@ -72,6 +72,17 @@ class Chooser:
 
     def word(self, at: int) -> str:
         return plain(self.table.headings[at].own)
+
+    def headed(self, word: str, among: Iterable[int]) -> list[int]:
+        return [at for at in among if self.word(at) == word]
+
+    def only(self, role: str, found: Sequence[int]) -> Source:
+        """The one candidate for a role. With several, it asks, and the first stands in."""
+        if len(found) > 1:
+            headers = self.headers(found)
+            cause = f"the {role} column could be any of {quoted(headers)}"
+            self.ask(cause, (column_flag(role, header) for header in headers))
+        return tuple(found[:1])
 
     def is_text(self, at: int) -> bool:
         return self.table.sample[at].share(NUMERIC) < 0.5

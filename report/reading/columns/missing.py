@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from itertools import permutations
+from itertools import chain, permutations
 
 import numpy as np
 
@@ -21,61 +21,70 @@ def ask_for_counts(
 ) -> None:
     """`present` has a column for some count roles, but no two of them go together."""
     table = chooser.table
-    if len(named & set(present)) > 1:
-        given = quoted(title(table, present[role]) for role in present if role in named)
-        chooser.ask(
-            f"{given} do not go together. Name two counts of one time, or a rate and its trials"
-        )
+    given = [role for role in present if role in named]
+    if len(given) > 1:
+        both = quoted(title(table, present[role]) for role in given)
+        chooser.ask(f"{both} do not go together. Name two counts of one time")
         return
-    if sum(bool(re.fullmatch(NUMERIC, each.own)) for each in table.headings) > 1 and not present:
+    if not present and sum(bool(re.fullmatch(NUMERIC, each.own)) for each in table.headings) > 1:
         chooser.ask("this line holds numbers. Add a header, such as player,successes,trials")
         return
-    sure = {r: s for r, s in present.items() if r in named or not chooser.meanings[s[0]].weak}
-    have = next(iter({r: s for r, s in sure.items() if r in named} or sure), None)
-    wanted = (
-        ["successes", "trials"] if not have else ["successes" if have == "trials" else "trials"]
-    )
-    spare = [
+
+    usual = (role for role, source in present.items() if not chooser.meanings[source[0]].weak)
+    if have := next(chain(given, usual), None):
+        wanted = "successes" if have == "trials" else "trials"
+        cause = f"no column holds {prefix}{wanted} to go with {title(table, present[have])!r}"
+        options = _partners(chooser, have, present[have], wanted, have in named)
+    else:
+        cause, options = f"no column holds {prefix}successes or {prefix}trials", _pairs(chooser)
+    ways = [
+        " ".join(column_flag(prefix + role, title(table, source)) for role, source in each.items())
+        for each in options
+    ]
+    cause += f". It has {quoted(table.headers)}"
+    if not ways:
+        cause += f". Add {'one' if have else 'them'}"
+    elif len(ways) > _OFFERED:
+        cause, ways = f"{cause}. Name the columns that you mean, as in {ways[0]}", []
+    chooser.ask(cause, ways)
+
+
+def _spare_counts(chooser: Chooser) -> dict[int, Floats]:
+    spare = (
         at
         for at in chooser.free()
         if chooser.meanings[at].role in ("", *COUNT_ROLES)
         and (chooser.meanings[at].weak or not NOT_COUNTS.fullmatch(chooser.word(at)))
-        and not (have and at in sure[have])
+    )
+    return {at: values for at in spare if _are_counts(values := _numbers(chooser, (at,)))}
+
+
+def _pairs(chooser: Chooser) -> list[dict[str, Source]]:
+    """Columns of which the one never exceeds the other."""
+    numbers = _spare_counts(chooser)
+    return [
+        {"successes": (made,), "trials": (tried,)}
+        for made, tried in permutations(list(numbers)[:12], 2)
+        if not (numbers[made] > numbers[tried]).any()
     ]
-    # A misspelt heading is the likeliest, and then one that is known for another statistic.
-    misspelt = chooser.near_misses(wanted[0], spare)
-    spare.sort(key=lambda at: (at not in misspelt, chooser.meanings[at].role not in wanted))
-    numbers = {at: values for at in spare if _are_counts(values := _numbers(chooser, (at,)))}
 
-    def option(role: str, source: Source) -> str:
-        return column_flag(prefix + role, title(table, source))
 
-    if have is None:
-        ways = [
-            f"{option('successes', (made,))} {option('trials', (tried,))}"
-            for made, tried in permutations(list(numbers)[:12], 2)
-            if not (numbers[made] > numbers[tried]).any()
-        ]
-    else:
-        known, ways = _numbers(chooser, sure[have]), []
-        for at, values in numbers.items():
-            too_many = values > known if have == "trials" else known > values
-            if have == "rate" or too_many.mean() < 0.1:
-                role = "failures" if chooser.meanings[at].role == "failures" else wanted[0]
-                ways.append(
-                    f"{option(have, sure[have])} "
-                    * (have not in named and bool(chooser.meanings[at].role))
-                    + option(role, (at,))
-                )
-    cause = f"no column holds {' or '.join(prefix + role for role in wanted)}"
-    if have:
-        cause += f" to go with {title(table, sure[have])!r}"
-    cause += f". It has {quoted(table.headers)}"
-    if not ways:
-        cause += f". Add {'one' if have else 'them'}"
-    elif len(ways) > _OFFERED and not misspelt:
-        cause, ways = f"{cause}. Name the columns that you mean, as in {ways[0]}", []
-    chooser.ask(cause, ways[:_OFFERED])
+def _partners(
+    chooser: Chooser, have: str, source: Source, wanted: str, is_named: bool
+) -> list[dict[str, Source]]:
+    """Columns that could go with this one: a misspelt heading, or else any of the right size."""
+    known, numbers = _numbers(chooser, source), _spare_counts(chooser)
+    spare = [at for at in numbers if at not in source]
+    spare.sort(key=lambda at: chooser.meanings[at].role != wanted)
+    options = []
+    for at in chooser.near_misses(wanted, spare) or spare:
+        too_many = numbers[at] > known if have == "trials" else known > numbers[at]
+        if have == "rate" or too_many.mean() < 0.1:
+            role = chooser.meanings[at].role
+            # A column that is known for another statistic pairs only when both are named.
+            both = {have: source} if role and not is_named else {}
+            options.append({**both, "failures" if role == "failures" else wanted: (at,)})
+    return options
 
 
 def _numbers(chooser: Chooser, source: Source) -> Floats:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from report.errors import UserError, quoted
+from report.errors import UserError
 from report.reading.columns.counts import PAIR
 from report.reading.columns.labels import choose_period, choose_player, stand_in_player
 from report.reading.columns.lookup import (
@@ -72,7 +72,7 @@ def assign_roles(table: Table, settings: Settings, alone: bool, first: Roles | N
         choose_period(chooser, labels)
     if "player" not in labels:
         outcomes = len(own) == 1 and not table.sample[next(iter(own.values()))[0]].share(PAIR) > 0.5
-        stand_in_player(chooser, labels, described, may_number=alone and not outcomes)
+        stand_in_player(chooser, labels, described, alone, attempts=outcomes)
     if chooser.questions:
         raise UserError(f"{table.place}: {' Also, '.join(chooser.questions)}")
     notes = [
@@ -110,7 +110,6 @@ def _named(
         chooser.ask(f"--column gives {title(chooser.table, twice)!r} two roles")
     if chooser.questions:
         raise UserError(f"{chooser.table.place}: {' Also, '.join(chooser.questions)}")
-    # A team may be part of a player's name and still be the team.
     chooser.taken.update(*(s for r, s in plain.items() if r != "player" or len(s) == 1))
     chooser.taken.update(*test.values())
     return plain, test
@@ -120,12 +119,10 @@ def _choose_label(chooser: Chooser, labels: dict[str, Source], role: str) -> Non
     if role in labels:
         return
     found = chooser.offers(role)
-    found = [at for at in found if chooser.word(at) == role] or found
-    found.sort(key=lambda at: not chooser.is_text(at))  # A team's name before its number.
-    if role == "season" and len(found) > 1:
-        headers = chooser.headers(found)
-        cause = f"the season column could be any of {quoted(headers)}"
-        chooser.ask(cause, (column_flag(role, header) for header in headers))
-    elif found:
-        labels[role] = (found[0],)
-        chooser.taken.add(found[0])
+    found = chooser.headed(role, found) or found
+    if role != "season":
+        # Any will do, but a team's name is better than its number.
+        found = sorted(found, key=lambda at: not chooser.is_text(at))[:1]
+    if source := chooser.only(role, found):
+        labels[role] = source
+        chooser.taken.update(source)

@@ -8,7 +8,7 @@ from itertools import accumulate, zip_longest
 from pathlib import Path
 
 from report.errors import UserError
-from report.reading.columns.vocabulary import COUNT_ROLES, meaning, plain, without_tag
+from report.reading.columns.vocabulary import COUNT_ROLES, OUTCOMES, meaning, plain, without_tag
 from report.reading.problems import ask, flag
 from report.reading.table import Heading
 from report.settings import Settings
@@ -32,7 +32,7 @@ class HeaderTest:
     """Knows the usual headings, and those that the user named."""
 
     def __init__(self, settings: Settings) -> None:
-        self._named = {
+        self._named = dict.fromkeys(OUTCOMES, "successes") | {
             plain(word): role.removeprefix("test_")
             for role, header in settings.column.items()
             for word in (header, *header.split("+"), *header.split(maxsplit=1)[1:])
@@ -61,8 +61,7 @@ def locate(path: Path, rows: Mapping[int, Cells], settings: Settings) -> Layout:
     test, lines = HeaderTest(settings), list(rows)
     starts = _table_starts(rows, test)
     if not starts or starts[0] > HEADER_SEARCH_ROWS:
-        early = [line for line in lines if line <= HEADER_SEARCH_ROWS]
-        starts = [max(early, key=lambda line: test.merit(rows[line]))]
+        starts = [_likeliest_header({n: rows[n] for n in lines if n <= HEADER_SEARCH_ROWS}, test)]
     alike = len({_key(rows[line]) for line in starts}) == 1
     if (settings.table or 1) > len(starts):
         raise UserError(f"{path} has no table {settings.table}, only {len(starts)}.")
@@ -82,6 +81,21 @@ def locate(path: Path, rows: Mapping[int, Cells], settings: Settings) -> Layout:
     return Layout(found, line, end, above, () if settings.table else starts[1:])
 
 
+def _likeliest_header(rows: Mapping[int, Cells], test: HeaderTest) -> int:
+    """In a log of attempts, cells such as Goal and Shot look like headings, so place counts too."""
+    worded = [line for line, row in rows.items() if _filled(row) > 1 and not _has_number(row)]
+    widest = max(map(_filled, rows.values()))
+    full = [line for line in worded if _filled(rows[line]) == widest]
+    if full and not any(_has_number(row) for line, row in rows.items() if line > full[0]):
+        return next((line for line in full[:2] if "player" in test.roles(rows[line])), full[0])
+    # A header may hold a number, such as a year, if it names the players and more.
+    usual = [
+        n for n, row in rows.items() if len(roles := test.roles(row)) > 1 and "player" in roles
+    ]
+    wide = [line for line in worded if 2 * _filled(rows[line]) > widest]
+    return max(usual or wide[:3] or rows, key=lambda line: test.merit(rows[line]))
+
+
 def _table_starts(rows: Mapping[int, Cells], test: HeaderTest) -> list[int]:
     """Headers with data under them, less those that only repeat the last in mid-table."""
     starts: list[int] = []
@@ -94,11 +108,14 @@ def _table_starts(rows: Mapping[int, Cells], test: HeaderTest) -> list[int]:
         # Unknown headings are still a header if rows of counts follow.
         counts = len(below) == 2 and all(_numbers(row) > 1 for row in below)
         by_shape = set_off and counts and _filled(rows[line]) > 2
-        if not (by_shape or test.starts_table(rows[line])) or test.starts_table(below[0]):
+        known = test.starts_table(rows[line]) and any(map(_has_number, below))
+        if not (by_shape or known) or test.starts_table(below[0]):
             continue
-        if not starts or (
-            _has_number(below[0]) and (set_off or _key(rows[line]) != _key(rows[starts[-1]]))
-        ):
+        # Amid rows of data, only a heading for the players marks a header.
+        amid_data = not set_off and _has_number(rows[line - 1])
+        if amid_data and not {"player", "id"} & set(test.roles(rows[line])):
+            continue
+        if not starts or set_off or _key(rows[line]) != _key(rows[starts[-1]]):
             starts.append(line)
     return starts
 

@@ -49,6 +49,10 @@ EXPORTS = {
     "G beside GP": ("Player,GP,G,A,S|Ivy Kerr,80,31,5,90|Jo Li,70,8,5,40", ""),
     "marks and id suffixes": ("Name,AB,H|Ivy Kerr*\\kerriv01,90,31|Jo Li#\\lijo01,40,8", ""),
     "any noun for the players": ("clinic,cases,patients|Ivy Kerr,31,90|Jo Li,8,40", ""),
+    "a year in the header": (
+        "Club, report, draft|Player,2024,H,AB|Ivy Kerr,1,31,90|Jo Li,1,8,40",
+        "",
+    ),
     "R's row names": ('"","H","AB"|"Ivy Kerr",31,90|"Jo Li",8,40', ""),
     "write.table": ('"Player" "H" "AB"|"1" "Ivy Kerr" 31 90|"2" "Jo Li" 8 40', ""),
     "a rate per thousand": (
@@ -88,6 +92,20 @@ def test_what_sites_call_excel(files, text):
 def test_rows_with_no_player_are_numbered(files):
     assert files("y n|0 20|3 19|4 14").records() == "1 0/20, 2 3/19, 3 4/14"
     assert "no column holds the players" in files("made,n|1,4|2,5", "rate,n|.1,9|.2,9").refusal()
+
+
+def test_attempts_with_no_usual_player_column_are_asked_about(files):
+    given = files("taker,remark,result|Ivy,low,Goal|Ivy,high,Wide|Jo,left,Goal")
+    assert (
+        given.records("--success Goal " + given.ways_out("--success Goal")[0]) == "Ivy 1/2, Jo 1/1"
+    )
+
+
+@pytest.mark.parametrize("minutes", [",,,", ",4,,9", ",3,5,8"])
+def test_cells_that_look_like_headings_are_data(files, minutes):
+    rows = ["player,kind,outcome", "Ivy,Shot,Goal", "Ivy,Shot,Miss", "Jo,Shot,Goal"]
+    pairs = zip(rows, ("minute" + minutes).split(","), strict=True)
+    assert files("|".join(map(",".join, pairs))).records("--success Goal") == "Ivy 1/2, Jo 1/1"
 
 
 def test_marks_that_are_part_of_a_name_stay(files):
