@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import estimators
-from benchmarks.accuracy_tools import METHODS, RIVALS, header, holds
+from benchmarks.accuracy_tools import METHODS, header, holds
 from benchmarks.measure import print_row
 from estimators.counts import Counts, Floats
 from estimators.fitting import fit_seasons
@@ -117,10 +117,11 @@ def from_one_season() -> None:
 
 
 def _against_best(rate: str, years: Iterable[int]) -> float:
-    losses = dict.fromkeys(METHODS, 0.0)
+    losses = []
     for year in years:
         season = _season(rate, year)
-        for method in METHODS:
-            fit = estimators.fit(season.counts.successes, season.counts.trials, method)
-            losses[method] += estimators.score(fit, *_outcome(rate, season)).tse_r
-    return losses["auto"] / min(losses[rival] for rival in RIVALS)
+        fits = (estimators.fit(season.counts.successes, season.counts.trials, m) for m in METHODS)
+        losses.append([estimators.score(fit, *_outcome(rate, season)).tse_r for fit in fits])
+    # TSE_R* is undefined in a season whose raw rates did better than noise allows.
+    ours, *rivals = np.nanmean(losses, axis=0)
+    return float(ours / min(rivals))

@@ -12,7 +12,7 @@ from scipy import special
 import estimators
 from benchmarks.accuracy_tools import RIVALS, header
 from benchmarks.measure import print_row
-from estimators.counts import Counts, Floats
+from estimators.counts import Floats, checked_counts
 from estimators.methods.auto.estimates import Estimates
 from estimators.methods.auto.model import estimate_season
 from estimators.records import Record
@@ -47,7 +47,7 @@ def _seasons(setting: Setting) -> tuple[str, float, float]:
     tau2, losses, coverage = (spread * mean * (1 - mean)) ** 2, np.zeros(1 + len(RIVALS)), []
     for seed in range(1000 * number, 1000 * number + SEASONS[players]):
         s = estimators.simulate_season(players, mean, tau2, trials, tie, talent, seed)
-        found = estimate_season(Record(Counts(s.successes * 1.0, s.trials * 1.0)))
+        found = estimate_season(Record(checked_counts(s.successes, s.trials)))
         rivals = (estimators.fit(s.successes, s.trials, rival).estimate for rival in RIVALS)
         losses += ((np.array([found.estimate, *rivals]) - s.true_rate) ** 2).sum(axis=1)
         coverage.append(_coverage(found, s.true_rate))

@@ -116,7 +116,7 @@ def fit_difficulty(seasons: Sequence[Attempts]) -> tuple[Difficulty, list[tuple[
         )
         for (name, (values, term)), effect in zip(columns.items(), effects, strict=True)
     )
-    expected = np.bincount(seasons[-1].player, special.expit(league + ease[now]))
+    expected = np.bincount(seasons[-1].player, special.expit(league + ease[now])).astype(np.float64)
     over_expected = np.bincount(seasons[-1].player, success[now]) - expected
 
     # One Newton step from the shrunken skill undoes its shrinkage, and stays finite for a player

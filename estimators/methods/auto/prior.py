@@ -61,11 +61,13 @@ class Prior:
         # Where the hedge moves the centre far, the prior must be that much less sure of it.
         unhedged = special.expit(log_odds + design.centre @ fitted.hedged_away[centre])
         dispersion += (unhedged - rate) ** 2 / (rate * (1 - rate))
+        # No centre is better known than the league's rate, though near 0 or 1 it may seem so.
+        least = window.levels.variance[-2] * (league * (1 - league) / (rate * (1 - rate))) ** 2
         return cls(
             trials=bands.value,
             centre=rate,
             strength=1 / dispersion,
-            centre_error=np.sqrt(centre_variance),
+            centre_error=np.sqrt(np.maximum(centre_variance, least)),
             strength_error=np.sqrt((design.spread @ error[spread, spread] * design.spread).sum(1)),
             covariate_mean=mean,
             covariate_slope=values[covariates] * factor,

@@ -69,7 +69,9 @@ def carry_forward(window: Window, rows: Rows, fitted: Fitted, now: Estimates) ->
     pull = stretch * (new.columns[:, 1:] @ learnt[1:]) / rest
     peers = Source(np.clip(level + pull, level / 100, 1 - (1 - level) / 100), rest)
     earlier = replace(earlier, rate=np.where(earlier.weight > 0, earlier.rate, peers.rate))
-    estimate = keep_inside(sum(s.weight * s.rate for s in (own, earlier, peers)), peers.rate, rest)
+    estimate = keep_inside(
+        np.sum([s.weight * s.rate for s in (own, earlier, peers)], 0), peers.rate, rest
+    )
     dispersion = new.dispersion * max(1 + widening, 0.5)
     slope = stretch * new.unit.mean()
     return replace(
@@ -133,7 +135,9 @@ def _variance(window: Window, now: Estimates, estimate: Floats, dispersion: Floa
     # What this season's variance holds beyond a known prior's is the doubt in the prior itself.
     known = now.estimate * (1 - now.estimate) * weight / (window.trials[-1] + weight)
     doubt = np.maximum(now.variance - known, 0)
-    return unit * dispersion / (1 + dispersion) + unit**2 * window.levels.variance[-1] + doubt
+    return (
+        unit * dispersion / (1 + dispersion) + unit**2 * float(window.levels.variance[-1]) + doubt
+    )
 
 
 def _effects(

@@ -56,7 +56,7 @@ def fit_model(rows: Rows) -> Fitted:
 
     priors = [terms.beliefs(*shape, size)[1] for size in (0, *TREND_SIZES)]
     at_flat = _log_factors(flat, mean, priors)
-    size = np.exp(special.softmax(at_flat) @ np.log(TREND_SIZES))
+    size = float(np.exp(special.softmax(at_flat) @ np.log(TREND_SIZES)))
     full = solve(rows, design, *terms.beliefs(*shape, size), start=flat.coefficients)
     # A score test understates the evidence and a Wald test overstates it.
     log_factors = (at_flat + _log_factors(full, mean, priors)) / 2
@@ -84,7 +84,7 @@ def _between(design: terms.Design, full: Floats, flat: Floats, dropped: float) -
     """Drop a share of the trend. What is dropped joins the spread, so that moves by its square."""
     shares = np.full(len(full), dropped**2)
     shares[design.of_centre] = dropped
-    return full + shares * (flat - full)
+    return np.asarray(full + shares * (flat - full))
 
 
 def _log_factors(around: Solution, mean: Floats, priors: list[Floats]) -> Floats:
