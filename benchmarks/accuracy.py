@@ -1,4 +1,7 @@
-"""How well auto estimates: python -m benchmarks.accuracy [halves] [lahman] [simulated]"""
+"""How well auto estimates, beside its rivals.
+
+python -m benchmarks.accuracy [halves] [lahman] [simulated] [leagues]
+"""
 
 import sys
 
@@ -63,7 +66,8 @@ def on_a_dominant_player() -> None:
 TABLES = {
     "halves": (on_second_halves, on_a_dominant_player),
     "lahman": (accuracy_lahman.against_marcel, accuracy_lahman.from_one_season),
-    "simulated": (accuracy_simulated.one_season, accuracy_simulated.with_history),
+    "simulated": (accuracy_simulated.one_season,),
+    "leagues": (accuracy_simulated.with_history, accuracy_simulated.next_season),
 }
 
 if __name__ == "__main__":

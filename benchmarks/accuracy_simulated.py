@@ -14,7 +14,8 @@ from benchmarks.accuracy_tools import RIVALS, header
 from benchmarks.measure import print_row
 from estimators.counts import Floats, checked_counts
 from estimators.methods.auto.estimates import Estimates
-from estimators.methods.auto.model import estimate_season
+from estimators.methods.auto.model import estimate_season, project
+from estimators.methods.marcel import marcel
 from estimators.records import Record
 from estimators.simulate import simulate_league
 
@@ -39,7 +40,7 @@ def _coverage(found: Estimates, truth: Floats) -> float:
     place = special.betainc(
         posterior.alpha[posterior.index], posterior.beta[posterior.index], truth
     )
-    return float(np.mean(np.abs(place - 0.5) < 0.475))
+    return float(np.mean(np.abs(place - 0.5) < 0.475, where=~np.isnan(truth)))
 
 
 def _seasons(setting: Setting) -> tuple[str, float, float]:
@@ -65,6 +66,20 @@ def _leagues(setting: Setting) -> tuple[str, float, float]:
         losses += [np.sum((each.estimate - truth) ** 2) for each in (found, alone)]
         coverage.append(_coverage(found, truth))
     return f"{kind}, {players} players", losses[0] / losses[1], float(np.mean(coverage))
+
+
+def _projections(setting: Setting) -> tuple[str, float, float]:
+    number, (seasons, players, mean, spread, trials, tie) = setting
+    losses, coverage = np.zeros(2), []
+    for seed in range(1000 * number, 1000 * number + 2 * LEAGUES[players]):
+        league = simulate_league(seasons + 1, players, mean, spread, trials, tie, seed=seed)
+        *known, later = league.seasons
+        found, (who, rows) = project(known), later.find(known[-1].people)
+        truth = np.full(players, np.nan)
+        truth[who] = league.true_rates[-1][rows]
+        losses += [np.nansum((each - truth) ** 2) for each in (found.estimate, marcel(known))]
+        coverage.append(_coverage(found, truth))
+    return f"From {seasons}, {players} players", losses[0] / losses[1], float(np.mean(coverage))
 
 
 def _table(
@@ -95,3 +110,8 @@ def one_season() -> None:
 def with_history() -> None:
     grid = itertools.product(KINDS, LEAGUES, (0.05, 0.7), SPREADS, TRIALS[:2], (0, 0.7))
     _table("League", _leagues, grid)
+
+
+def next_season() -> None:
+    grid = itertools.product((1, 4), LEAGUES, (0.05, 0.7), SPREADS, TRIALS[:2], (0, 0.7))
+    _table("Seasons known", _projections, grid)

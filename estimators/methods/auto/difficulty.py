@@ -16,7 +16,7 @@ from estimators.methods.auto import terms
 from estimators.records import Attempts
 
 MAX_SWEEPS = 40
-TOLERANCE = 2e-3
+TOLERANCE = 5e-4
 MIX_BINS = 128
 
 
@@ -122,7 +122,7 @@ def fit_difficulty(seasons: Sequence[Attempts]) -> tuple[Difficulty, list[tuple[
     # One Newton step from the shrunken skill undoes its shrinkage, and stays finite for a player
     # who never misses. With attempts that are all alike, it gives H/N and N exactly.
     skill = np.bincount(player, log_odds - ease) / np.bincount(player)
-    chance = special.expit(log_odds)
+    chance = _chance(log_odds)
     information = np.bincount(player, chance * (1 - chance))
     rate = mix.rate(skill)
     slope = np.interp(skill, mix.skills, mix.slopes) * rate * (1 - rate)
@@ -143,6 +143,11 @@ def _columns(seasons: Sequence[Attempts]) -> Mapping[str, NDArray[Any]]:
     return columns
 
 
+def _chance(log_odds: Floats) -> Floats:
+    """Kept off 0 and 1, so that every attempt carries some information."""
+    return 1 / (1 + np.exp(-np.clip(log_odds, -15, 15)))
+
+
 def _backfit(success: Floats, model: Sequence[terms.Term]) -> Floats:
     """Improve each term in turn until none moves. Returns each attempt's log odds."""
     log_odds = np.full(len(success), special.logit((success.sum() + 0.5) / (len(success) + 1)))
@@ -151,8 +156,7 @@ def _backfit(success: Floats, model: Sequence[terms.Term]) -> Floats:
         before = chance
         for term in model:
             log_odds += term.improve(success - chance, chance * (1 - chance))[term.level]
-            # Past 15 the chance is 0 or 1 to within rounding, and carries no information.
-            chance = 1 / (1 + np.exp(-np.clip(log_odds, -15, 15, out=log_odds)))
-        if np.sqrt(np.mean((chance - before) ** 2 / (chance * (1 - chance)))) < TOLERANCE / 4:
+            chance = _chance(log_odds)
+        if np.sqrt(np.mean((chance - before) ** 2 / (chance * (1 - chance)))) < TOLERANCE:
             break
     return log_odds

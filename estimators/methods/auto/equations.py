@@ -41,6 +41,14 @@ class Expectation:
     def own_weight(self, rows: Rows) -> Floats:
         return 1 - 1 / (1 + rows.trials * self.dispersion)
 
+    def surprise(self, rows: Rows) -> Floats:
+        """Half the squared distance of each rate from μ, in standard deviations."""
+        return (rows.rate - self.mean) ** 2 / self.variance(rows.trials) / 2
+
+    def variance(self, trials: Floats) -> Floats:
+        pairs = np.maximum(1 - 1 / trials, 0)
+        return self.unit * (1 / trials + pairs * self.dispersion / (1 + self.dispersion))
+
     def estimate(self, rows: Rows) -> Floats:
         return self.mean + self.own_weight(rows) * (rows.rate - self.mean)
 
@@ -121,7 +129,7 @@ def _evaluate(rows: Rows, design: Design, coefficients: Floats, sd: Floats) -> S
     unit, by_mean, by_log = expected.unit, expected.mean_slopes, expected.dispersion_slopes
     rho = expected.dispersion / (1 + expected.dispersion)
     pairs = np.maximum(1 - 1 / rows.trials, 0)
-    variance = unit * (1 / rows.trials + rho * pairs)
+    variance = expected.variance(rows.trials)
     residual = rows.rate - expected.mean
     # Squared residuals say less than normal theory claims when events are rare, and nothing
     # when there is one trial.
@@ -142,20 +150,22 @@ def _evaluate(rows: Rows, design: Design, coefficients: Floats, sd: Floats) -> S
     return Solution(coefficients, covariance, expected, score, information)
 
 
-def adequacy(rows: Rows, solution: Solution) -> float:
-    """This season's beta-binomial log likelihood, less the coefficients spent on it, as in AIC."""
+def adequacy(rows: Rows, solution: Solution) -> Floats:
+    """This season's beta-binomial log likelihoods, less the fitting spent on each, as in AIC."""
     expected, now = solution.expectation, rows.now
     mean, strength, trials = expected.mean[now], 1 / expected.dispersion[now], rows.trials[now]
     made = np.clip(rows.rate[now], 0, 1) * trials
     alpha, beta = mean * strength, (1 - mean) * strength
     likelihood = special.betaln(alpha + made, beta + (trials - made)) - special.betaln(alpha, beta)
     slopes = expected.mean_slopes[now]
-    variance = expected.unit[now] * (strength + trials) / (trials * (strength + 1))
+    variance = expected.variance(rows.trials)[now]
     leverage = np.einsum("ij,ij->i", slopes @ solution.covariance, slopes) / variance
-    return float((likelihood - leverage).sum())
+    return np.asarray(likelihood - leverage)
 
 
-def ridge(columns: Floats, target: Floats, weight: Floats, mean: Floats, sd: Floats) -> Floats:
-    """Weighted least squares under independent normal priors."""
+def ridge(
+    columns: Floats, target: Floats, weight: Floats, mean: Floats, sd: Floats
+) -> tuple[Floats, Floats]:
+    """Weighted least squares under independent normal priors: the mean and the covariance."""
     covariance, _ = posterior_covariance(columns.T * weight @ columns, sd)
-    return mean + covariance @ (weight * (target - columns @ mean) @ columns)
+    return mean + covariance @ (weight * (target - columns @ mean) @ columns), covariance

@@ -18,7 +18,7 @@ from estimators.methods.auto.estimates import Estimates
 from estimators.methods.auto.prior import Players, Prior, update
 from estimators.methods.auto.projection import carry_forward
 from estimators.methods.auto.rows import Rows, training_rows
-from estimators.methods.auto.trend import Fitted, fit_model
+from estimators.methods.auto.trend import ONE_PLAYER, Fitted, fit_model
 from estimators.methods.auto.window import WINDOW, Window, open_window
 from estimators.records import Record
 
@@ -54,7 +54,8 @@ def apply_prior(prior: Mapping[str, Any], counts: Counts) -> Estimates:
 def _does_better_alone(window: Window, rows: Rows, fitted: Fitted) -> bool:
     """Whether the earlier seasons mislead, as they do if they are really other leagues."""
     alone = rows.alone()
-    gain = adequacy(alone, fit_model(alone).likelier) - adequacy(rows, fitted.likelier)
+    gains = adequacy(alone, fit_model(alone).likelier) - adequacy(rows, fitted.likelier)
+    gain = float(np.minimum(gains, ONE_PLAYER).sum())
     return gain > max(SAME_LEAGUE[0], SAME_LEAGUE[1] - window.levels.jump**2 / 2)
 
 

@@ -17,6 +17,10 @@ from estimators.methods.auto.rows import covariate_scale, trials_curve
 from estimators.methods.auto.trend import Fitted
 from estimators.methods.auto.window import Window
 
+NODES = (-1.5, 1 / 6), (0.0, 2 / 3), (1.7, 1 / 6)
+"""Points and masses for the log strength, in standard errors. Data rule out a much weaker prior
+sooner than a much stronger one, so these are Gauss–Hermite's with the first drawn in."""
+
 
 @dataclass(frozen=True)
 class Prior:
@@ -164,14 +168,14 @@ def _combine(
 
 
 def _mean_squared_error(prior: Prior, players: Players, peers: Floats, estimate: Floats) -> Floats:
-    """Averaged over the doubt in the prior, by Gauss–Hermite quadrature in its strength."""
+    """Averaged over the doubt in the prior's centre, strength and carry-over."""
     counts = players.counts
     strength, reach = prior.at(counts, prior.strength), prior.at(counts, prior.strength_error)
     doubt = prior.at(counts, prior.centre_error) ** 2
     doubt += prior.offsets(counts) ** 2 @ prior.covariate_error**2
     doubt *= (peers * (1 - peers)) ** 2
     total = np.zeros(len(peers))
-    for node, mass in (-np.sqrt(3), 1 / 6), (0, 2 / 3), (np.sqrt(3), 1 / 6):
+    for node, mass in NODES:
         other = strength * np.exp(node * np.minimum(reach, 3))
         mean, _, _, others, worth = _combine(players, peers, other, prior, prior.carry_over)
         variance = mean * (1 - mean) / (worth + 1) + others.weight**2 * doubt

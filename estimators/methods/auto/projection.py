@@ -23,7 +23,7 @@ from estimators.methods.auto.window import Window
 RECORD = (1.0, 0.1)
 PEERS = (0.9, 0.2)
 DRIFT = (0.0, 0.05)
-WIDENING = np.zeros(1), np.full(1, 0.5)
+WIDENING = np.zeros(1), np.ones(1)
 """The share by which true rates have missed their forecasts by more than the model expects."""
 USUAL_EXPERIENCE = 4
 MOST_ON_RECORD = 0.99
@@ -53,11 +53,11 @@ def carry_forward(window: Window, rows: Rows, fitted: Fitted, now: Estimates) ->
     # Projections are judged attempt by attempt, so they are weighted so, with the same total.
     by_trials = rows.trials[after] / old.unit[before]
     by_trials *= weight.sum() / max(by_trials.sum(), 1e-200)
-    learnt = ridge(old.columns[before], outcome, by_trials, *np.array(priors).T)
+    learnt, error = ridge(old.columns[before], outcome, by_trials, *np.array(priors).T)
 
     misses = weight * (outcome - old.columns[before] @ learnt) ** 2
     talent = weight * old.unit[before] * old.dispersion[before]
-    (widening,) = ridge(talent[:, None], misses - 1, np.full(len(misses), 0.5), *WIDENING)
+    (widening,), _ = ridge(talent[:, None], misses - 1, np.full(len(misses), 0.5), *WIDENING)
 
     new = _forecast(player_rows(window, seasons=1), fitted)
     last, level = window.levels.rate[-2:]
@@ -73,6 +73,7 @@ def carry_forward(window: Window, rows: Rows, fitted: Fitted, now: Estimates) ->
         np.sum([s.weight * s.rate for s in (own, earlier, peers)], 0), peers.rate, rest
     )
     dispersion = new.dispersion * max(1 + widening, 0.5)
+    dispersion += np.einsum("ij,ij->i", new.columns @ error, new.columns) / new.unit
     slope = stretch * new.unit.mean()
     return replace(
         now,

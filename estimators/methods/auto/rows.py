@@ -17,6 +17,8 @@ ENOUGH_ROWS = 6000
 FEWEST_SEASONS = 3
 # Beyond this many rows, the model is fitted to a sample of the players.
 MAX_ROWS = 40_000
+FEWEST_SAMPLED = 2000
+GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
 @dataclass(frozen=True)
@@ -58,19 +60,20 @@ class Rows:
 def trials_curve(bands: Bands) -> Floats:
     """Smooth terms in trials, for each band: its place in the season, then the centre's terms.
 
-    The spread follows the first, which is capped so that a few extreme players do not set it. The
-    place is mostly log N and partly rank, so half a season compares with a whole one.
+    The place is mostly log N and partly rank, so half a season compares with a whole one.
     """
     logs = np.log(bands.value / bands.value[0])
     rank = (np.cumsum(bands.size) - bands.size / 2) / bands.size.sum()
     share = (1 - RANK_SHARE) * logs / (logs[-1] or 1) + RANK_SHARE * rank
     place = share - np.average(share, weights=bands.size)
     place /= np.sqrt(np.average(place**2, weights=bands.size)) if len(share) > 1 else np.inf
+    # Capped, so that a few players with extreme trials neither set the slope nor suffer from it.
+    place = np.clip(place, -2, 2)
     waves = np.cos(np.pi * np.outer(share, 2 + np.arange(len(WAVE_SIZES)))) * WAVE_SIZES
     terms = np.column_stack([place, waves])
     # Centred on the average trial, so that the curve leaves the league's rate alone.
     centred = terms - np.average(terms, axis=0, weights=bands.size * bands.value)
-    return np.column_stack([np.clip(place, -2, 2), centred])
+    return np.column_stack([place, centred])
 
 
 def covariate_scale(window: Window) -> tuple[Floats, Floats]:
@@ -99,7 +102,8 @@ def player_rows(window: Window, seasons: int, share: float = 1.0) -> Rows:
         counts = record.counts
         people = np.arange(len(counts)) if record.people is None else record.people
         # Multiples of the golden ratio spread any run of numbers evenly over [0, 1).
-        (kept,) = np.nonzero((people % 2**31 * 0.6180339887498949 % 1 < share) | (len(people) < 99))
+        draw = people % 2**31 * GOLDEN_RATIO % 1
+        (kept,) = np.nonzero(draw < max(share, FEWEST_SAMPLED / len(people)))
         covariates = np.zeros((len(kept), len(mean)))
         if counts.covariates is not None and len(mean):
             covariates = (counts.covariates[kept] - mean) * factor

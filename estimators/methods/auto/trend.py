@@ -24,6 +24,8 @@ TREND_SIZES = (0.1, 0.3, 1.0)
 """In log odds per standard deviation of log N."""
 EVIDENCE = (0.3, 1.0)
 """Log Bayes factors: below the first no trend is used, and above the second all may be."""
+ONE_PLAYER = 2.0
+"""The most that one player's record may add to a log Bayes factor."""
 # The hedge may add this share of each estimate's risk, and this share of the error in the trend.
 HEDGE_BUDGET = (0.025, 0.6)
 MAX_HEDGE = 0.6
@@ -61,6 +63,8 @@ def fit_model(rows: Rows) -> Fitted:
     # A score test understates the evidence and a Wald test overstates it.
     log_factors = (at_flat + _log_factors(full, mean, priors)) / 2
     log_factor = float(np.logaddexp.reduce(log_factors) - np.log(len(TREND_SIZES)))
+    gains = flat.expectation.surprise(rows) - full.expectation.surprise(rows)
+    log_factor -= max(float(gains.max()) - ONE_PLAYER, 0)
     probability = float(special.expit(log_factor))
 
     # Players with few trials count little in the flat fit, so a trend biases its level.
@@ -69,14 +73,17 @@ def fit_model(rows: Rows) -> Fitted:
     hedge = _hedge(rows, design, even, full)
     believed = float(np.interp(log_factor, EVIDENCE, (0, 1)))
     used = min(believed, 1 - hedge)
-    hedged_away = (believed - used) * (full.coefficients - even)
     chosen = _between(design, full.coefficients, even, 1 - used)
+    hedged_away = _between(design, full.coefficients, even, 1 - believed) - chosen
     if rows.past:
         with_trend = expect(rows, design, chosen).estimate(rows)
         skill = _skill_share(rows, flat, with_trend)
         chosen, used = flat.coefficients + skill * (chosen - flat.coefficients), used * skill
         hedged_away = hedged_away * skill
-    error = probability * _error(full, chosen) + (1 - probability) * _error(flat, chosen)
+    # What was hedged away widens the prior itself, so it is not counted again as an error.
+    error = probability * _error(full, chosen + hedged_away) + (1 - probability) * _error(
+        flat, chosen
+    )
     return Fitted(chosen, error, full if log_factor > 0 else flat, hedged_away, probability, used)
 
 
@@ -132,7 +139,7 @@ def _skill_share(rows: Rows, flat: Solution, with_trend: Floats) -> float:
     # The lesser of the two records, or those who earned more trials by doing well would dominate.
     noise = 1 / np.minimum(rows.trials[before], rows.trials[after]) + expected.dispersion[after]
     priors = np.array([(0, 1), LASTING, LUCK]).T
-    luck = ridge(columns, outcome, 1 / (expected.unit[before] * noise), *priors)[-1]
+    (_, _, luck), _ = ridge(columns, outcome, 1 / (expected.unit[before] * noise), *priors)
     lasting = special.expit(flat.coefficients[-2:]).prod()
     # Where nothing lasts, the next season cannot tell luck from skill.
     return float(1 - np.clip(luck, 0, 1) * min(lasting / LASTING[0], 1))

@@ -1,0 +1,215 @@
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import special
+from support import real_file
+
+import estimators
+from estimators.counts import checked_counts
+from estimators.methods.auto.model import WINDOW, estimate_season
+from estimators.methods.auto.window import open_window
+from estimators.records import Record
+from estimators.simulate import simulate_league
+from report.fitting import League
+from report.reading import read_input
+from report.settings.load import load_settings
+
+
+def last_of(seasons):
+    return estimate_season(seasons[-1], seasons[:-1])
+
+
+def error_over_one_season(leagues):
+    errors = [
+        [np.sum((last_of(s).estimate - g.true_rates[-1]) ** 2) for s in (g.seasons, g.seasons[-1:])]
+        for g in leagues
+    ]
+    with_history, alone = np.sum(errors, axis=0)
+    return with_history / alone
+
+
+def league_of(**flags):
+    chosen = load_settings(flags)
+    return League(read_input(chosen), chosen)
+
+
+def test_it_matches_a_plain_calculation_with_each_players_whole_covariance_matrix():
+    drawn = simulate_league(7, 80, tie=0.6, drift=0.05, turnover=0.3).seasons
+    rng, seasons = np.random.default_rng(0), []
+    for s in (drawn[at] for at in (0, 1, 2, 5, 6)):
+        rows = rng.permutation(80)[:60]
+        counts = checked_counts(s.counts.successes[rows], s.counts.trials[rows])
+        seasons.append(Record(counts, s.people[rows], s.time))
+    found, levels = last_of(seasons), open_window(seasons).levels.rate[:-1]
+    prior, unit = found.prior, levels * (1 - levels)
+
+    for row, person in enumerate(seasons[-1].people):
+        trials = seasons[-1].counts.trials[row]
+        centre, strength = (
+            np.interp(trials, prior["trials"], prior[name]) for name in ("centre", "strength")
+        )
+        time, rate, noise = [], [], []
+        for s, level, stretch in zip(seasons, levels, unit[-1] / unit, strict=True):
+            for at in np.flatnonzero(s.people == person):
+                time.append(s.time)
+                rate.append(levels[-1] + stretch * (s.counts.rate[at] - level))
+                noise.append(stretch / s.counts.trials[at])
+        apart = np.abs(np.subtract.outer(time, time))
+        talent = np.where(apart, prior["carry_over"] * prior["fade"] ** apart, 1) / strength
+        weights = np.linalg.solve(talent + np.diag(noise), talent[-1])
+        assert found.estimate[row] == pytest.approx(centre + weights @ (np.array(rate) - centre))
+        assert found.own.weight[row] == pytest.approx(weights[-1])
+        assert found.earlier.weight[row] == pytest.approx(weights[:-1].sum())
+    sources = found.own, found.earlier, found.peers
+    assert sum(s.weight * s.rate for s in sources) == pytest.approx(found.estimate)
+    assert 0 < np.count_nonzero(found.earlier.weight) < 60
+
+
+@pytest.mark.parametrize("memory", [0.3, 0.7, 0.95])
+def test_it_learns_how_fast_the_past_fades(memory):
+    learnt = last_of(simulate_league(4, 1200, spread=0.4, memory=memory).seasons).parameters
+    assert learnt["carry_over"] * learnt["fade"] == pytest.approx(memory, abs=0.05)
+
+
+@pytest.mark.parametrize(("seasons", "bar"), [(2, 0.85), (5, 0.75)])
+def test_earlier_seasons_help(seasons, bar):
+    assert error_over_one_season(simulate_league(seasons, seed=n) for n in range(5)) < bar
+
+
+@pytest.mark.parametrize("tie", [0, 0.7])
+def test_they_do_no_harm_where_nothing_carries_over(tie):
+    leagues = (simulate_league(3, spread=0.4, memory=0, tie=tie, seed=n) for n in range(8))
+    assert error_over_one_season(leagues) < 1.03
+
+
+@pytest.mark.parametrize("shift", [0, 1000], ids=["same names", "other names"])
+def test_another_league_is_left_out(shift):
+    (other,) = simulate_league(1, mean=0.8, spread=0.9, tie=0.8, seed=1).seasons
+    (this,) = simulate_league(1, spread=0.1, seed=2).seasons
+    found = last_of([other, replace(this, people=this.people + shift, time=1)])
+    assert found.estimate.tolist() == estimate_season(this).estimate.tolist()
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("most", [8, 25], ids=["equal trials", "unequal"])
+def test_a_long_record_outlasts_three_misses(seed, most):
+    rng, people = np.random.default_rng(seed), np.arange(32)
+    before, now = np.append(142, rng.integers(60, 160, 31)), rng.integers(8, most + 1, 31)
+    rates = special.expit(rng.normal(1.6, 0.3, 31))
+    past = checked_counts([126, *rng.binomial(before[1:], rates)], before)
+    present = checked_counts([0, *rng.binomial(now, rates)], [3, *now])
+    assert last_of([Record(past, people, 0), Record(present, people, 1)]).estimate[0] > 0.78
+
+
+def test_a_steady_league_steadies_a_short_season_and_a_real_change_is_followed():
+    def level(made, tried):
+        old = checked_counts([500] * 10, [1000] * 10)
+        seasons = [Record(old, np.arange(10), time) for time in range(5)]
+        now = Record(checked_counts([made] * 10, [tried] * 10), np.arange(10), 5)
+        return open_window([*seasons, now]).levels.rate[-2]
+
+    assert level(3, 5) < 0.51
+    assert level(600, 1000) > 0.595
+
+
+def test_a_trend_that_never_lasts_is_put_down_to_luck():
+    def share_used(skill_earns_trials):
+        rng, seasons = np.random.default_rng(0), []
+        talent = rng.normal(size=600)
+        for time in range(5):
+            rate = special.expit(0.4 * talent)
+            early = rng.binomial(10, rate)
+            earned = 5 + 1.6 * (talent + rng.normal(size=600)) if skill_earns_trials else early
+            more = np.rint(6 * np.maximum(earned - 3, 0)).astype(int)
+            counts = checked_counts(early + rng.binomial(more, rate), 10 + more)
+            seasons.append(Record(counts, np.arange(600), time))
+        return last_of(seasons).parameters["trend_used"]
+
+    assert share_used(False) < 0.25
+    assert share_used(True) > 0.5
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("shape", [{"players": 25}, {"tie": 0.7, "talent": "skewed", "mean": 0.05}])
+def test_coverage(shape):
+    hits = []
+    for seed in range(40 if "players" in shape else 8):
+        league = simulate_league(3, spread=0.35, seed=seed, **shape)
+        posterior, truth = last_of(league.seasons).posterior(), league.true_rates[-1]
+        hits.append((posterior.quantile(0.025) < truth) & (truth < posterior.quantile(0.975)))
+    assert 0.93 <= np.mean(hits) <= 0.975
+
+
+def test_only_a_bounded_window_is_looked_at():
+    seasons = simulate_league(WINDOW + 3, 20).seasons
+    assert last_of(seasons).estimate.tolist() == last_of(seasons[2:]).estimate.tolist()
+    assert last_of(seasons).estimate.tolist() != last_of(seasons[3:]).estimate.tolist()
+
+
+def test_it_pickles():
+    found = last_of(simulate_league(2, 20, difficulty=2).seasons)
+    assert pickle.loads(pickle.dumps(found)).variance.tolist() == found.variance.tolist()
+
+
+def test_seasons_out_of_order_are_refused():
+    with pytest.raises(ValueError, match="later than"):
+        last_of(simulate_league(2, 20).seasons[::-1])
+
+
+@pytest.mark.slow
+@settings(max_examples=8)
+@given(seed=st.integers(0, 999), year=st.integers(2001, 2003), difficulty=st.booleans())
+def test_no_estimate_moves_when_later_data_changes(seed, year, difficulty):
+    def draw(rng):
+        rows = 1500
+        whole = {"season": (2000, 2005), "week": (1, 9), "yards": (1, 50), "made": (0, 2)}
+        frame = pd.DataFrame({name: rng.integers(*ends, rows) for name, ends in whole.items()})
+        return frame.assign(kicker=[f"K{n}" for n in rng.integers(0, rng.integers(8, 14), rows)])
+
+    def estimates(frame):
+        frame.to_csv("kicks.csv", index=False)
+        flags = {"difficulty": "yards"} if difficulty else {}
+        league = league_of(data="kicks.csv", split="4", **flags)
+        before, season = (league.read.seasons[y - 2000] for y in (year - 1, year))
+        projection = league.project(before)
+        fits = (season, league.fit(season, "auto")), (projection.season, projection.fit)
+        return [
+            pd.DataFrame({"estimate": fit.estimate, "sd": fit.sd}, s.names).sort_index()
+            for s, fit in fits
+        ]
+
+    first, second = (draw(np.random.default_rng([seed, n])) for n in range(2))
+    known, other = (10 * each.season + each.week <= 10 * year + 4 for each in (first, second))
+    original = estimates(first)
+    changed = estimates(pd.concat([second[~other], first[known]]))
+    for a, b in zip(original, changed, strict=True):
+        pd.testing.assert_frame_equal(a, b, rtol=1e-9)
+    # The same check does see a change in what came earlier.
+    earlier = first.assign(made=first.made.where(first.season != year - 1, first.yards % 2))
+    assert not np.allclose(estimates(earlier)[0], original[0], rtol=1e-6)
+
+
+def test_mlb_halves():
+    league = league_of(data=real_file("mlb-halves.csv"), **{"min-trials": 11})
+    scores = [league.score(s, league.fit(s, "auto")).tse_r for s in league.read.seasons[1:]]
+    assert np.mean(scores) <= 0.315
+
+
+@pytest.mark.slow
+def test_field_goals():
+    league = league_of(data=real_file("12_field-goals.csv"), difficulty="ydl")
+    scores = [league.score(s, league.fit(s, "auto")).log_loss for s in league.read.seasons[3:]]
+    assert np.mean(scores) <= 0.3665
+
+
+def test_two_punters_do_not_make_ordinary_kickers_above_average():
+    kicks = pd.read_csv(real_file("12_field-goals.csv")).query("season == 2021 and week <= 9")
+    totals = kicks.groupby("kicker").fg_made.agg(["sum", "size"])
+    fit = estimators.fit(totals["sum"], totals["size"])
+    assert fit.average == pytest.approx(kicks.fg_made.mean())
+    assert (np.asarray(fit.above_average) < 0.95).all()

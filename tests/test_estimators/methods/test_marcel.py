@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+
+from estimators.counts import checked_counts
+from estimators.methods.marcel import marcel
+from estimators.records import Record
+
+
+def season(people, successes, trials):
+    return Record(checked_counts(successes, trials), np.array(people))
+
+
+# The league's rates are 0.9, 0.2, 0.25 and 0.3. Player 7 misses a season, and player 9 is new.
+SEASONS = [
+    season([7, 8], [90, 90], [100, 100]),
+    season([8, 7], [10, 70], [100, 300]),
+    season([8, 3], [40, 60], [200, 200]),
+    season([7, 9], [140, 10], [400, 100]),
+]
+VETERAN = (5 * 140 + 3 * 70 + 1200 * (2000 * 0.3 + 900 * 0.2) / 2900) / (2900 + 1200)
+NEWCOMER = (5 * 10 + 1200 * 0.3) / (500 + 1200)
+
+
+def test_three_seasons_weighted_and_padded():
+    assert marcel(SEASONS) == pytest.approx([VETERAN, NEWCOMER])
+    assert marcel(SEASONS[-1:], padding=100) == pytest.approx([730 / 2100, 80 / 600])
+
+
+def test_the_young_improve_twice_as_fast_as_the_old_decline():
+    aged = marcel(SEASONS, age=np.array([34, 24]))
+    assert aged == pytest.approx([0.985 * VETERAN, 1.03 * NEWCOMER])
