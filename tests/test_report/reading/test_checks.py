@@ -40,6 +40,10 @@ READ_RIGHT = {
         HEAD + "A,0,2|B,1,1|C,1,3|D,1,1|E,3,7",
         "A 0/2, B 1/1, C 1/3, D 1/1, E 3/7",
     ),
+    "a sum of 23 by chance": (
+        HEAD + "A,2,5|B,3,6|C,2,4|D,4,8|E,11,23",
+        "A 2/5, B 3/6, C 2/4, D 4/8, E 11/23",
+    ),
     # A player's total
     "a total with a blank team": (
         "player,team,H,AB|Ivy,A,1,2|Ivy,B,0,1|Ivy,,1,3|Jo,A,4,9",
@@ -94,6 +98,14 @@ READ_RIGHT = {
     "a trade between weeks": (
         "kicker,team,week,made|Ivy,A,1,1|Ivy,A,1,0|Ivy,B,2,1|Jo,C,1,1|Jo,C,2,0",
         "Ivy 2/3, Jo 1/2",
+    ),
+    "a trade within a month": (
+        "kicker,team,month,made|Ivy,A,May,1|Ivy,A,June,0|Ivy,B,June,1|Jo,C,May,1",
+        "Ivy 2/3, Jo 1/1",
+    ),
+    "an id that is missing once": (
+        "player_id,name,week,made,n|7,Ivy,1,1,4|,Ivy,2,2,4|8,Jo,1,2,5",
+        "Ivy 3/8, Jo 2/5",
     ),
     "a class is no season": ("Player,Year,FT,FTA|Ivy,Fr,60,80|Jo,RS-So,45,90", TWO_READ),
     "a last game is no period": ("Player,Date,FT,FTA|Ivy,1/2/24,60,80|Jo,3/4/24,45,90", TWO_READ),
@@ -176,6 +188,30 @@ ASKED = {
         None,
         "two teams",
         "Li 0/3, Li 3/3",
+    ),
+    "two teams in a week that could be a trade": (
+        "team,week,kicker,made|A,1,Li,1|A,2,Li,1|B,2,Li,0|B,3,Li,0",
+        None,
+        "two teams at once",
+        "Li 2/2, Li 0/2",
+    ),
+    "one id on two teams all season": (
+        "team,week,player_id,made|" + "|".join(f"A,{w},9,1|B,{w},9,0" for w in range(1, 5)),
+        None,
+        "two teams at once",
+        "9 4/4, 9 0/4",
+    ),
+    "months in swapped files": (
+        "player,month,made|" + each("{},{},1", "Aug", "Sep"),
+        "player,month,made|" + each("{},{},0", "May", "Jun"),
+        "comes later",
+        "Ivy 2/2, Jo 2/2",
+    ),
+    "rare successes out of unknown trials": (
+        "player_id,made,kicks|" + each("{},{},{}", (1, 14), (0, 12), (0, 15)),
+        None,
+        "'kicks'",
+        "Ivy 1/41, Jo 1/41",
     ),
     "one id, two people": (
         "player_id,name,team,H,AB|0,Ivy Kerr,A,1,4|0,Jo Li,B,2,5",
@@ -427,6 +463,11 @@ def test_a_shot_log_is_cut_by_date_and_not_by_quarter(files):
         ),
         ("Player,made,N|Ivy,7,1000|Jo,4,1000", "Player,Pct|Ivy,0.6|Jo,0.5", [0.006, 0.005]),
         ("Player,N,Pct|Ivy,200,37.0|Jo,200,44.0", "Player,Pct|Ivy,.38|Jo,.41", [0.38, 0.41]),
+        (
+            "player_id,name,H,AB|5,Ivy,1,4|6,Li,1,4",
+            "player_id,name,rate|5,Ivy,.5|7,Li,.3",
+            [0.5, np.nan],
+        ),
         (TWO, "Player,FG,FGA,FT%|Ivy,1,9,70|Jo,2,9,55", [0.7, 0.55]),
         (TWO, "Player,FG,FGA,FT,FTA|Ivy,1,9,7,10|Jo,2,9,1,2", [0.7, 0.5]),
         (TWO, "Player,Tm,FT%|Ivy,TOT,.7|Ivy,A,.1|Ivy,B,.9|Jo,A,.5", [0.7, 0.5]),

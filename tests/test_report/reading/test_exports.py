@@ -187,6 +187,12 @@ def test_merged_cells_belong_to_each_of_their_rows(files):
     assert files(None, name="data.xlsx").records() == READ
 
 
+def test_a_merged_count_is_not_counted_twice(files):
+    rows = [["Ivy", "Apr", 3, 9], ["Ivy", "May", 1, None], ["Jo", "Apr", 8, 40]]
+    workbook([["Player", "Month", "Made", "Att"], *rows], "D2:D3")
+    assert "line 3: Att is missing" in files(None, name="data.xlsx").refusal()
+
+
 def test_an_error_in_a_workbook_is_no_blank(files):
     workbook([["Player", "Made", "Att"], ["Ivy", 1, 4], ["Jo", "#REF!", "#REF!"], ["Kit", 1, 4]])
     assert "line 3: Att is '#REF!'" in files(None, name="data.xlsx").refusal()

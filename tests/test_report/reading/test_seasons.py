@@ -163,6 +163,12 @@ def test_a_covariate_describes_a_player_and_a_difficulty_an_attempt(files):
     assert "give --covariate age" in totals.refusal("--difficulty age")
 
 
+def test_a_birthday_does_not_make_age_a_difficulty(files):
+    rows = [f"{p},{week},{week % 2},{30 + (week > 7)}" for p in "AB" for week in range(1, 11)]
+    season = files("|".join(["player,week,made,age", *rows])).season("--covariate age")
+    assert (season.covariates[0], season.current().covariates[0]) == ([30], [30.3])
+
+
 def test_a_category_from_after_the_cut_is_unknown_before_it(files):
     text = "player,half,made,n,side|a,1,1,4,L|a,2,1,4,C|b,1,1,2,R|b,2,0,2,R"
     assert files(text).season("--covariate side").covariate_names == ("side: L", "side: R")
