@@ -81,7 +81,7 @@ def last_reports(
     if not made or not pages.has_overview or league.settings.next or league.choice:
         return []
     shown = [(pages.stems[each.name], _data(league, each)) for each in pages.seasons]
-    depends_on = shown, [(f.name, f.public) for f in failures], league.settings.to
+    depends_on = shown, [(f.name, f.public) for f in failures]
     contents = partial(_overview, league, pages, failures)
     return [Report(OVERVIEW, OVERVIEW, None, depends_on, contents)]
 

@@ -61,10 +61,10 @@ def test_the_putts(tmp_path):
             "0.418",
             "0.12354",
         ]
-        facts += ["0.087", "statistical tie with Empirical Bayes 1,", "A Student", "STAT 1"]
+        facts += ["0.087", "lead over Empirical Bayes 1 could be chance", "A Student", "STAT 1"]
         assert [fact for fact in facts if fact not in text] == []
         assert "simulated" not in text
-    assert next(at for at, page in enumerate(pages) if "Appendix A" in page) <= 6
+    assert next(at for at, page in enumerate(pages) if "Appendix:" in page) <= 6
     assert float(read_csv("reports/report.csv")[0]["eb2"]) == pytest.approx(0.3907314, abs=1e-7)
 
 
@@ -152,9 +152,9 @@ def test_a_long_table_repeats_its_header_and_loses_no_row(tmp_path):
     write_csv("data.csv", "player,successes,trials", [row[:3] for row in rows])
     make_report(tmp_path, "data.csv", "--paper", "a4", "--to", "pdf")
     pages = pdf_pages("reports/report.pdf")
-    assert "This is a forecast" in pages[0] and "most likely to be luck" in pages[0]
+    assert "has the best estimate" in pages[0] and "forecast" not in " ".join(pages)
     assert [row for row in rows if f"{row[0]} {row[1]} {row[2]}" not in " ".join(pages)] == []
-    assert all(page.startswith("Rank Player Made") for page in pages[-4:])
+    assert sum(page.startswith("Rank Player Successes") for page in pages) >= 4
     assert round(pypdf.PdfReader("reports/report.pdf").pages[0].mediabox.width) == 595
 
 
@@ -165,5 +165,5 @@ def test_a_hundred_thousand_players_stay_light(tmp_path, kind):
     text = pdf_text("reports/report.pdf")
     assert Path("reports/report.pdf").stat().st_size < 5e6
     assert "shows 2,000 of the 100,000 players" in text
-    assert ("cut to the top 2,000" in text) == (kind == "season")
+    assert ("cut to the first 2,000" in text) == (kind == "season")
     assert len(read_csv("reports/report.csv")) == 100_000

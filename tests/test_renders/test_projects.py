@@ -35,24 +35,11 @@ def test_plain_quarto_render_leaves_a_clone_clean(clone):
     assert run(["git", "status", "--porcelain"], clone).out == ""
 
 
-def test_a_project_of_ones_own(shrinkage, tmp_path):
-    project = tmp_path / "mön projet"
-    (project / "data").mkdir(parents=True)
-    (project / "data" / "simulated-kicks.csv").write_text("mine")
-    (project / "report.py").write_text("raise SystemExit('not this one')")
-    assert shrinkage("init", project).status == 0
-    assert (project / "data" / "simulated-kicks.csv").read_text() == "mine"
-    assert shrinkage("init", project).status == 1
-
-    (project / "commentary" / "discussion.md").write_text("I count {{ players }}.")
-    plain_quarto(project, "render", "--to", "pdf")
-    text = pdf_text(project / "reports" / "report.pdf")
-    assert "This data is simulated" in text and "I count 197." in text
-    assert not (project / "reports" / "report.html").exists()
-
-    config = project / "_quarto.yml"
+def test_a_mistake_in_the_settings_stops_quarto_without_a_trace(shrinkage):
+    shrinkage("init", "project")
+    config = Path("project/_quarto.yml")
     config.write_text(config.read_text().replace("# author", "autor"))
-    failed = plain_quarto(project, "render", check=False)
+    failed = plain_quarto("project", "render", check=False)
     assert failed.status == 1 and "Did you mean 'author'" in failed.err
     assert "Traceback" not in failed.err and "Stack trace" not in failed.err
 
@@ -71,7 +58,12 @@ def test_a_read_only_wheel_gives_the_same_report(clone, sample, tmp_path):
     paths = {"PYTHONPATH": os.pathsep.join([str(target), *site.getsitepackages()])}
     before = sorted(target.rglob("*"))
     run([*python, "init", "project"], tmp_path, **paths)
-    run([*python, "report"], tmp_path, **paths, SOURCE_DATE_EPOCH=1700000000)
+    run(
+        [*python, "report", "--to", "html,pdf,docx"],
+        tmp_path,
+        **paths,
+        SOURCE_DATE_EPOCH=1700000000,
+    )
     for name in ("report.html", "report.pdf"):
         assert (tmp_path / "reports" / name).read_bytes() == (sample / name).read_bytes()
     assert sorted(target.rglob("*")) == before

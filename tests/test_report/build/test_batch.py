@@ -1,0 +1,170 @@
+"""What is remade, and what is moved aside. Quarto's stand-in copies each source to its output."""
+
+import re
+from pathlib import Path
+
+import pytest
+from support import BOTH_HALVES, read_csv, real_file, season_rows, write_csv
+
+import estimators
+from report.build.render import Renderer
+from report.document.figures import canvas
+from report.errors import UserError
+
+
+@pytest.fixture(autouse=True)
+def stand_in(monkeypatch):
+    def render(_self, project, _arguments):
+        for source in sorted(project.glob("shrinkage-*.qmd")):
+            if "BROKEN" in (text := source.read_text(encoding="utf-8")):
+                raise UserError("Quarto could not render the report")
+            source.with_suffix("." + source.stem.rpartition("-")[2]).write_text(text, "utf-8")
+        return []
+
+    monkeypatch.setattr(Renderer, "render", render)
+    monkeypatch.setattr(canvas, "save", lambda *_, **__: None)
+
+
+@pytest.fixture
+def made(shrinkage):
+    """The reports that a run wrote."""
+
+    def run(*options, status=0):
+        done = shrinkage("report", "data.csv", *options)
+        assert done.status == status, done.err
+        run.err = done.err
+        return sorted(re.findall(r"Wrote reports.([\w-]+)\.", done.err))
+
+    return run
+
+
+def write_seasons(seeds, more=""):
+    rows = [
+        [name, *row]
+        for name, seed in seeds.items()
+        for row in season_rows(estimators.simulate_season(8, seed=seed))
+    ]
+    write_csv("data.csv", "season," + BOTH_HALVES, rows)
+    with Path("data.csv").open("a") as file:
+        file.write(more)
+
+
+def files(folder="reports"):
+    return {path.name: path.read_bytes() for path in Path(folder).glob("[!.]*.*")}
+
+
+def own_template(text):
+    Path("templates/sections").mkdir(parents=True, exist_ok=True)
+    Path("templates/sections/discussion.md.j2").write_text(text)
+
+
+def test_only_what_changed_is_remade(made):
+    everything = ["2001", "2002", "2003", "overview"]
+    write_seasons({2001: 1, 2002: 2, 2003: 3})
+    assert made() == everything
+    assert made() == made("--to", "html") == []
+    write_seasons({2001: 1, 2002: 2, 2003: 4})
+    assert made() == ["2003", "overview"]
+    write_seasons({2001: 1, 2002: 5, 2003: 4})
+    assert made() == ["2002", "2003", "overview"]
+    Path("reports/2001.csv").unlink()
+    assert made() == ["2001"]
+    assert made("--title", "New") == everything
+    own_template("Our own words for {{ fitted }}.\n")
+    assert made("--title", "New") == everything
+    assert b"Our own words for 8." in files()["2001.html"]
+
+
+def test_a_run_that_changes_nothing_reads_nothing_and_still_says_what_was_read(made, monkeypatch):
+    write_seasons({2001: 1, 2002: 2})
+    made()
+    first = made.err.splitlines()[0]
+    monkeypatch.setattr("report.reading.read_input", None)
+    assert made() == []
+    assert made.err.splitlines() == [first, "3 reports are up to date in reports."]
+
+
+def test_a_format_that_is_not_remade_does_not_stay_beside_new_numbers(made):
+    write_seasons({2001: 1, 2002: 2})
+    made()
+    before = files()
+    write_seasons({2001: 1, 2002: 3})
+    made("--to", "html")
+    assert files("reports/out-of-date") == {n: before[n] for n in ("2002.pdf", "overview.pdf")}
+    assert [name for name in files() if name.endswith(".pdf")] == ["2001.pdf"]
+    assert "Out of date, so moved" in made.err
+
+
+def test_one_season_refreshes_the_overview_and_leaves_no_outgrown_page(made):
+    write_seasons({2001: 1, 2002: 2, 2003: 3})
+    made()
+    made("--player", "P1x")
+    assert made("--season", 2002, "--title", "Only this") == ["2002", "overview"]
+    assert not Path("reports/out-of-date").exists()
+    write_seasons({2001: 1, 2002: 4, 2003: 3})
+    assert made("--season", 2002) == ["2002", "overview"]
+    assert {name.partition(".")[0] for name in files()} == {"2001", "2002", "overview"}
+    assert b"2003.html" not in files()["overview.html"] + files()["2002.html"]
+
+
+def test_a_season_that_can_no_longer_be_read_loses_its_old_report(made):
+    write_seasons({2001: 1, 2002: 2})
+    made()
+    Path("reports/2002.pdf").write_text("her notes")
+    write_seasons({2001: 1, 2002: 2}, more="2002,x,9,5,1,2\n")
+    made(status=1)
+    assert [name for name in files() if name.startswith("2002")] == []
+    assert b"her notes" in files("reports/out-of-date").values()
+
+
+def test_a_failed_render_keeps_the_old_report_only_while_its_numbers_are_right(made):
+    write_seasons({2001: 1})
+    made()
+    before = files()
+    own_template("BROKEN")
+    assert made(status=1) == [] and files() == before != {}
+    write_seasons({2001: 2})
+    made(status=1)
+    assert (files(), files("reports/out-of-date")) == ({}, before)
+
+
+def test_one_failure_spares_the_rest_and_the_overview_knows(made):
+    write_seasons({2001: 1, 2002: 2, 2003: 3, 2004: 4})
+    own_template('{{ "BROKEN" if season.name == "2003" }}')
+    assert made(status=1) == ["2001", "2002", "2004", "overview"]
+    assert re.findall(r"Error: Season (\w+)", made.err) == ["2003"]
+    assert (
+        b"2003.html" not in files()["overview.html"] and b"Season 2003:" in files()["overview.pdf"]
+    )
+
+
+def test_a_file_that_is_open_fails_its_own_report_alone(made, monkeypatch):
+    write_seasons({2001: 1, 2002: 2})
+    made()
+    before, replace = files(), Path.replace
+
+    def refuse(path, target):
+        if Path("reports/2001.pdf") in (path, Path(target)):
+            raise PermissionError(13, "in use", str(path))
+        return replace(path, target)
+
+    monkeypatch.setattr(Path, "replace", refuse)
+    assert made("--title", "New", status=1) == ["2002", "overview"]
+    assert re.search(r"2001.pdf is open.*Close", made.err)
+    assert all(files()[name] == before[name] for name in before if name.startswith("2001"))
+
+
+def test_the_input_is_not_overwritten_by_the_output(shrinkage):
+    write_csv("report.csv", BOTH_HALVES, season_rows(estimators.simulate_season(8)))
+    before = Path("report.csv").read_bytes()
+    done = shrinkage("report", "report.csv", "--out", ".")
+    assert (done.status, "did not write it" in done.err) == (1, True)
+    assert Path("report.csv").read_bytes() == before
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "seasons"), [("mlb-halves.csv", 5), ("12_field-goals.csv", 12)])
+def test_real_files_need_no_option(shrinkage, name, seasons):
+    assert shrinkage("report", real_file(name), "--to", "html").status == 0
+    assert len(read_csv("reports/overview.seasons.csv")) == seasons
+    assert len(list(Path("reports").glob("*.html"))) == seasons + 1
