@@ -62,7 +62,7 @@ class People:
         new = codes[self._number[codes] < 0]
         self._number[new] = self._next + np.arange(len(new))
         self._next += len(new)
-        roster = Roster(np.concatenate(players), np.concatenate(names), self._number[codes])
+        roster = Roster(_joined(players), _joined(names), self._number[codes])
         return roster, np.split(position, ends)
 
     def _forget_namesakes(self, rows: Rows, at: Indices, year: float) -> None:
@@ -79,3 +79,7 @@ class People:
         # Where nobody was seen for years, it is the seasons that are missing.
         if other.sum() <= 0.5 * len(codes):
             self._number[codes[other & ~rows.has_id[at]]] = -1
+
+
+def _joined(texts: list[Texts]) -> Texts:
+    return texts[0] if len(texts) == 1 else np.concatenate(texts)

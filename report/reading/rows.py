@@ -46,6 +46,7 @@ class Rows(Scope):
     """The covariate and difficulty columns, as the user named them."""
     covariates: dict[str, Feature] = field(default_factory=dict)
     difficulty: dict[str, Feature] = field(default_factory=dict)
+    _careers: tuple[tuple[Column, Column | None], Indices, Indices] | None = None
 
     @property
     def name(self) -> Column:
@@ -65,7 +66,13 @@ class Rows(Scope):
 
     def careers(self, at: Indices) -> Indices:
         """These rows grouped by season and player."""
-        return grouped(self.player.codes[at], self.season[at])
+        keys = self.player, self.labels.get("season")
+        # Most checks ask for the same rows as the one before.
+        if not (
+            self._careers and self._careers[0] == keys and np.array_equal(self._careers[1], at)
+        ):
+            self._careers = keys, at, grouped(self.player.codes[at], self.season[at])
+        return self._careers[2]
 
 
 def read_rows(table: Table, roles: Roles, settings: Settings, first: Rows | None) -> Rows:

@@ -1,5 +1,7 @@
 """Seasons look like seasons, and not like a class, a year of birth or a draft."""
 
+import re
+
 from report.errors import quoted
 from report.reading.columns.vocabulary import plain
 from report.reading.groups import grouped, varies
@@ -27,17 +29,17 @@ def check_seasons(rows: Rows) -> None:
 def _check_guess(rows: Rows) -> None:
     column = rows.labels["season"][rows.live]
     values = column.distinct()
-    is_class = column.share(_CLASS) > 0.5
-    if len(values) == 1 and not is_class:
+    is_class = sum(bool(re.fullmatch(_CLASS, each.lower())) for each in values) > len(values) / 2
+    headed_year = plain(column.header) in ("year", "yr")
+    if not is_class and (len(values) == 1 or not headed_year):
         return
     player = grouped(rows.player.codes[rows.live])
     someone_returns = varies(player, column.codes).any()
-    headed_year = plain(column.header) in ("year", "yr")
     if not someone_returns and is_class:
         del rows.labels["season"]
         return
     crowded = player.max() + 1 >= 4 * len(values)
-    if is_class or (not someone_returns and headed_year and (len(values) > 2 or not crowded)):
+    if is_class or (not someone_returns and (len(values) > 2 or not crowded)):
         why = "" if someone_returns else ", and no player has two of them"
         rows.doubt(
             f"{column.header} holds {quoted(values, 5)}{why}, so they may not be seasons",
