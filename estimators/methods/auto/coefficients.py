@@ -13,15 +13,15 @@ from estimators.counts import Floats
 
 TALENT_SD = 0.22
 """In log odds."""
-MEMORY = 2.2
-"""Nine tenths carry over, and nine tenths of that survive each season."""
+MEMORY = 2.1
+"""About nine tenths carry over, and nine tenths of that survive each season."""
 
 # Standard deviations of the normal priors.
 LEVEL_SD = 1.0
 COVARIATE_SD = 0.5
 LOG_VARIANCE_SD = 2.0
 SPREAD_TREND_SD = (1.2, 0.3)
-MEMORY_SD = (1.6, 1.0)
+MEMORY_SD = (3.5, 2.0)
 # How far this season may differ from the earlier ones, in level, trend and spread.
 CHANGE_SD = (0.03, 0.15, 0.4)
 

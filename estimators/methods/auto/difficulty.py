@@ -145,7 +145,7 @@ def _columns(seasons: Sequence[Attempts]) -> Mapping[str, NDArray[Any]]:
 
 def _chance(log_odds: Floats) -> Floats:
     """Kept off 0 and 1, so that every attempt carries some information."""
-    return 1 / (1 + np.exp(-np.clip(log_odds, -15, 15)))
+    return np.asarray(1 / (1 + np.exp(-np.clip(log_odds, -15, 15))))
 
 
 def _backfit(success: Floats, model: Sequence[terms.Term]) -> Floats:

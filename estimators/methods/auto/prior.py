@@ -57,8 +57,6 @@ class Prior:
         centre, spread = design.of_centre, design.of_spread
         covariates = slice(centre.stop - len(mean), centre.stop)
         centre_variance = (design.centre @ error[centre, centre] * design.centre).sum(axis=1)
-        if len(window.seasons) > 1:
-            centre_variance += window.levels.variance[-2]
         log_odds = special.logit(league) + design.centre @ values[centre]
         rate = special.expit(np.clip(log_odds, -33, 33))
         dispersion = np.exp(design.spread @ values[spread]) * league * (1 - league)

@@ -106,3 +106,11 @@ def test_coverage_with_history():
         truth = league.true_rates[1]
         hits.append((posterior.quantile(0.025) < truth) & (truth < posterior.quantile(0.975)))
     assert 0.93 <= np.mean(hits) <= 0.975
+
+
+def test_attempts_that_nobody_misses_add_nothing_to_what_is_known():
+    (season,) = simulate_league(1, 40, 0.5, 0.5, (30, 30), difficulty=1e-9).seasons
+    player = np.append(season.attempts.player, np.zeros(300, int))
+    success = np.append(season.attempts.success, np.ones(300))
+    found = estimate_season(record(player, success, tap_in=np.arange(1500) >= 1200))
+    assert found.own.weight[0] == pytest.approx(np.median(found.own.weight), abs=0.1)

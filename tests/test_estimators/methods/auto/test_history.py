@@ -213,3 +213,9 @@ def test_two_punters_do_not_make_ordinary_kickers_above_average():
     fit = estimators.fit(totals["sum"], totals["size"])
     assert fit.average == pytest.approx(kicks.fg_made.mean())
     assert (np.asarray(fit.above_average) < 0.95).all()
+
+
+def test_where_nothing_carries_over_the_trend_is_not_called_luck():
+    seasons = simulate_league(3, 1500, spread=0.4, memory=0, tie=0.7).seasons
+    alone = estimate_season(seasons[-1]).parameters["trend_used"]
+    assert last_of(seasons).parameters["trend_used"] > 0.9 * alone

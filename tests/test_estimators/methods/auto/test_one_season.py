@@ -180,3 +180,10 @@ def test_a_sample_of_the_players_fits_as_well_as_all():
     sampled = estimators.fit(s.successes, s.trials, covariates=np.ones(2 * MAX_ROWS))
     whole = estimators.fit(s.successes, s.trials)
     assert np.abs(sampled.estimate - whole.estimate).mean() < 0.001
+
+
+def test_one_players_three_misses_are_no_trend():
+    made = np.random.default_rng(0).binomial(18, 0.88, 31)
+    fit = estimators.fit([0, *made], [3, *[18] * 31])
+    assert fit.parameters["trend_used"] == 0
+    assert fit.estimate[0] > 0.7

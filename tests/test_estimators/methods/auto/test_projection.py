@@ -94,3 +94,22 @@ def test_without_age_the_years_since_a_debut_stand_in_for_it():
         np.mean((p - truth)[old]) for p in (project(seasons).estimate, marcel(seasons))
     )
     assert abs(ours) < 0.55 * baseline
+
+
+@pytest.mark.parametrize(
+    ("rates", "low", "high"),
+    [(np.linspace(0.2, 0.28, 9), 0.282, 0.29), ([0.25, 0.23] * 4 + [0.25], 0.235, 0.248)],
+    ids=["a steady rise goes on", "a wobble does not last"],
+)
+def test_the_leagues_next_level(rates, low, high):
+    seasons = [
+        Record(checked_counts(np.full(20, round(5000 * rate)), np.full(20, 5000)), np.arange(20), t)
+        for t, rate in enumerate(rates)
+    ]
+    assert low < project(seasons).level < high
+
+
+def test_intervals_widen_where_past_projections_missed_by_more_than_the_model_expects():
+    # Trials reveal much of this season's talent, and next season's is unrelated.
+    _, lower, upper, _, truth = outcomes(2, seasons=5, players=400, tie=0.8, memory=0, spread=0.3)
+    assert np.mean((lower < truth) & (truth < upper)) > 0.9
