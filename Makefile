@@ -41,6 +41,8 @@ python: .venv/ready
 	@echo "Setting up Python in .venv, once."
 	$(PYTHON) -m venv .venv
 	$(INSTALL) .
+	@# pip compiles what it installs, but not an editable install.
+	@$(BIN)/python -m compileall -q estimators report
 	@touch $@
 
 .venv/has-%: .venv/ready

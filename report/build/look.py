@@ -15,7 +15,8 @@ def extension_files(project: Path) -> dict[str, str]:
     """Each file's text, by its name within the extension."""
 
     def text(name: str) -> str:
-        return read_text(own_template(project, name) or TEMPLATES / name)
+        own = own_template(project, name)
+        return read_text(own) if own else (TEMPLATES / name).read_text(encoding="utf-8")
 
     def in_folder(pattern: str) -> list[str]:
         return [path.relative_to(TEMPLATES).as_posix() for path in sorted(TEMPLATES.glob(pattern))]

@@ -66,7 +66,7 @@ class Templates:
         path = own or ours
         if ".." in Path(name).parts or Path(name).is_absolute() or not path.is_file():
             return None
-        text = read_text(path)
+        text = read_text(own) if own else ours.read_text(encoding="utf-8")
         if own and ours.is_file() and name.endswith(".md.j2") and "part(" not in text:
             # A section that is not divided into parts stands for all the parts of ours.
             names = ",".join(parts.declared_in(read_text(ours)))
