@@ -95,6 +95,15 @@ def keep_inside(rate: Floats, peers: Floats, peers_weight: Floats) -> Floats:
     return np.clip(rate, margin * peers, 1 - np.maximum(margin * (1 - peers), 2e-16))
 
 
+def log_odds_for(gap: float, rates: Floats, weights: Floats) -> float:
+    """The change in log odds that adds about `gap` to a weighted sum of rates, within reason."""
+    if (total := weights.sum()) <= 0:
+        return 0.0
+    before = np.clip(weights @ rates / total, 1e-15, 1 - 1e-15)
+    after = np.clip(before + gap / total, before / 3, 1 - (1 - before) / 3)
+    return float(special.logit(after) - special.logit(before))
+
+
 def solve(rows: Rows, design: Design, mean: Floats, sd: Floats, start: Floats) -> Solution:
     """The posterior mode under independent normal priors. An `sd` of 0 fixes a coefficient."""
     precision = 1 / np.where(sd > 0, sd, np.inf) ** 2

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from estimators.counts import Counts
-from estimators.methods.auto.equations import adequacy
+from estimators.methods.auto.equations import adequacy, log_odds_for
 from estimators.methods.auto.estimates import Estimates
 from estimators.methods.auto.prior import Players, Prior, update
 from estimators.methods.auto.projection import carry_forward
@@ -24,6 +24,8 @@ from estimators.records import Record
 
 __all__ = ["WINDOW", "apply_prior", "estimate_season", "project"]
 
+OFF_CENTRE = 0.3
+"""How far the estimates' mean may lie from the league's rate, in their standard deviations."""
 SAME_LEAGUE = (-2.0, 7.0)
 """The log odds that seasons are of one league: where its level leaps, and where it is steady."""
 
@@ -67,4 +69,27 @@ def _estimates(window: Window, fitted: Fitted) -> Estimates:
         this = np.full(len(season.people), len(window.seasons) - 1)
         players = replace(players, past=window.past(season.people, this))
         parameters |= {"carry_over": prior.carry_over, "fade": prior.fade}
-    return replace(update(prior, players, parameters), difficulty=window.difficulty)
+    found = update(prior, players, parameters)
+    if shift := _shift_to_league(found, season.counts):
+        found = update(prior.shifted(shift), players, parameters)
+    return replace(found, difficulty=window.difficulty)
+
+
+def _shift_to_league(found: Estimates, counts: Counts) -> float:
+    """The change in the peers' log odds that keeps the estimates around this season's rate.
+
+    Earlier seasons and the hedge both move their level. Left alone, that can put every player on
+    one side of the league's rate, which no reader would believe.
+    """
+    total = counts.trials.sum()
+    rate = counts.successes.sum() / total
+    if rate in (0, 1):
+        return 0.0
+    mean = counts.trials @ found.estimate / total
+    square = np.einsum("i,i,i", counts.trials, found.estimate, found.estimate) / total
+    reach = OFF_CENTRE * np.sqrt(max(square - mean**2, 0))
+    if abs(mean - rate) <= reach:
+        return 0.0
+    gap = np.clip(mean, rate - reach, rate + reach) - mean
+    pull = counts.trials * found.peers.weight
+    return log_odds_for(gap * total, found.peers.rate, pull)

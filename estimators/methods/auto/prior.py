@@ -1,7 +1,7 @@
 """The fitted prior, and the estimates that it gives to any players."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any
 
@@ -84,6 +84,11 @@ class Prior:
     def from_data(cls, data: Mapping[str, Any]) -> "Prior":
         values: list[Any] = [np.array(data[f.name], dtype=np.float64)[()] for f in fields(cls)]
         return cls(*values)
+
+    def shifted(self, log_odds: float) -> "Prior":
+        """With every centre moved, and that much less sure of it."""
+        centre = special.expit(np.clip(special.logit(self.centre) + log_odds, -33, 33))
+        return replace(self, centre=centre, centre_error=np.hypot(self.centre_error, log_odds))
 
     def as_data(self) -> dict[str, Any]:
         return {name: np.asarray(value).tolist() for name, value in vars(self).items()}

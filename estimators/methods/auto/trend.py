@@ -14,6 +14,7 @@ from estimators.methods.auto import coefficients as terms
 from estimators.methods.auto.equations import (
     Solution,
     expect,
+    log_odds_for,
     posterior_covariance,
     ridge,
     solve,
@@ -108,9 +109,7 @@ def _level_gap(rows: Rows, flat: Solution, full: Solution) -> float:
     weight = rows.size * rows.now
     peers_weight = weight * (1 - expected.own_weight(rows)) * (1 - expected.past_weight)
     gap = weight @ (full.expectation.estimate(rows) - expected.estimate(rows))
-    before = peers_weight @ expected.peers / peers_weight.sum()
-    after = np.clip(before + gap / peers_weight.sum(), before / 3, 1 - (1 - before) / 3)
-    return float(special.logit(after) - special.logit(before))
+    return log_odds_for(gap, expected.peers, peers_weight)
 
 
 def _hedge(rows: Rows, design: terms.Design, even: Floats, full: Solution) -> float:

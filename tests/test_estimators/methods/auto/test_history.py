@@ -207,6 +207,14 @@ def test_field_goals():
     assert np.mean(scores) <= 0.3665
 
 
+@pytest.mark.parametrize("flags", [{}, {"difficulty": "ydl"}])
+def test_some_kickers_lie_on_each_side_of_the_leagues_rate(flags):
+    league = league_of(data=real_file("12_field-goals.csv"), split="9", **flags)
+    for season in league.read.seasons:
+        fit = league.fit(season, "auto")
+        assert 0.1 < np.mean(fit.estimate > fit.average) < 0.9
+
+
 def test_two_punters_do_not_make_ordinary_kickers_above_average():
     kicks = pd.read_csv(real_file("12_field-goals.csv")).query("season == 2021 and week <= 9")
     totals = kicks.groupby("kicker").fg_made.agg(["sum", "size"])

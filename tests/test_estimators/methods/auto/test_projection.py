@@ -110,6 +110,6 @@ def test_the_leagues_next_level(rates, low, high):
 
 
 def test_intervals_widen_where_past_projections_missed_by_more_than_the_model_expects():
-    # Trials reveal much of this season's talent, and next season's is unrelated.
-    _, lower, upper, _, truth = outcomes(2, seasons=5, players=400, tie=0.8, memory=0, spread=0.3)
+    # Trials reveal much of this season's talent, but far less of the next one's.
+    _, lower, upper, _, truth = outcomes(4, seasons=5, players=400, tie=0.7, memory=0.6, spread=0.3)
     assert np.mean((lower < truth) & (truth < upper)) > 0.9
