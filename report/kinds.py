@@ -23,6 +23,7 @@ from report.findings.sheet import Sheet
 from report.fitting import NO_HISTORY, League
 from report.pages import Pages
 from report.season import Failure, Season
+from report.settings.load import refuse
 from report.stems import OVERVIEW
 from report.tables import results
 from report.tables.seasons import season_table
@@ -60,13 +61,17 @@ def first_reports(league: League) -> list[Report | Failure]:
         raise UserError(f"--{given[0]} has no effect on a coursework report. Use --kind season.")
     if league.choice and league.extra:
         raise UserError("--also has no effect on a sheet, which shows only `auto`. Leave it out.")
+    is_lab = len(pages.stems) == 1 and not given and not settings.difficulty
+    has_halves = any(isinstance(s, Season) and s.apart_by in ("files", "columns") for s in seasons)
+    kind = settings.kind or ("coursework" if is_lab and has_halves else "season")
+    if kind == "season" and any(isinstance(each, Season) for each in seasons):
+        refuse(settings, "without", "has no effect here: only a coursework report has appendices.")
     if settings.next or league.choice:
         plan = _sheet_report if league.choice else _projection_report
         failures = [each for each in seasons if isinstance(each, Failure)]
         return [*(_planned(plan, league, pages, s) for s in _singled_out(league)), *failures]
-    is_lab = len(pages.stems) == 1 and not given and not settings.difficulty
     return [
-        _planned(partial(_season_report, may_be_lab=is_lab), league, pages, each)
+        _planned(partial(_season_report, kind=kind), league, pages, each)
         if isinstance(each, Season)
         else each
         for each in seasons
@@ -114,11 +119,10 @@ def _data(league: League, season: Season, compared: bool = False) -> object:
     return season.checksum(), facts, league.depends_on(season), previous and _data(league, previous)
 
 
-def _season_report(league: League, pages: Pages, season: Season, may_be_lab: bool) -> Report:
+def _season_report(league: League, pages: Pages, season: Season, kind: str) -> Report:
     stem = pages.stems[season.name]
     links = pages.links[stem]
-    is_lab = may_be_lab and season.apart_by in ("files", "columns")
-    if (league.settings.kind or ("coursework" if is_lab else "season")) == "coursework":
+    if kind == "coursework":
         if season.scored:
             check_size(season)
             contents = partial(_coursework, league, season, links)

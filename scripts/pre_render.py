@@ -1,4 +1,4 @@
-"""Quarto's pre-render and post-render step in this checkout. It runs on any Python, set up or not."""
+"""Quarto's step before and after a render in this checkout. It runs on any Python."""
 
 import os
 import shutil

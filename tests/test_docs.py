@@ -31,6 +31,7 @@ def pages_with(language):
     return pytest.mark.parametrize("page", found, ids=[page.name for page in found])
 
 
+@pytest.mark.slow
 @pages_with("sh")
 def test_commands(page, tmp_path):
     for half in ("train", "test"):
@@ -45,8 +46,10 @@ def test_commands(page, tmp_path):
     done = run(["bash", "-ec", "\n".join(lines)], tmp_path, **quarto.variables, PATH=path)
     assert done.out or "Wrote" in done.err
     if page.name == "README.md":
-        text = pdf_text("my-lab/reports/report.pdf")
-        assert "Your Name" in text and re.search(r"The mean loses 0\.\d+ and the MLE 0\.\d+", text)
+        for project in ("my-lab", "by-flags"):
+            text = pdf_text(f"{project}/reports/report.pdf")
+            assert re.search(r"The mean loses 0\.\d+ and the MLE 0\.\d+", text)
+        assert "Your Name" in text and "through week 10" in pdf_text("league/2024.pdf")
 
 
 @pages_with("python")
@@ -67,11 +70,11 @@ def test_settings_examples(page):
     [
         ("settings.md", [field.alias for field in Settings.model_fields.values()]),
         ("estimators.md", estimators.METHODS),
-        ("coursework.md", commentary.sections(ROOT / "docs")),
+        ("templates.md seasons.md", commentary.sections(ROOT / "docs")),
     ],
 )
 def test_every_name_is_documented(page, names):
-    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    text = "".join((ROOT / "docs" / each).read_text(encoding="utf-8") for each in page.split())
     assert [name for name in names if f"`{name}`" not in text] == []
 
 

@@ -36,7 +36,7 @@ class Parts:
 def why_not_used(project: Path, kinds: Sequence[str]) -> str | None:
     """Why reports of these kinds cannot be made from the user's document, if they cannot."""
     if list(kinds) != ["coursework"]:
-        return f"{DOCUMENT} is not used: it is for the coursework report on one season."
+        return f"{DOCUMENT} is not used: it is for one season, with `kind: coursework`."
     for name in ("coursework.qmd.j2", "base.qmd.j2"):
         if own_template(project, name):
             return f"{DOCUMENT} is not used: templates/{name} takes its place."

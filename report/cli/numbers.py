@@ -12,7 +12,7 @@ import pyarrow as pa
 from estimators import METHODS, CannotFit, Fit
 from estimators.methods.auto.model import WINDOW
 from report.cli import remarks
-from report.cli.refusals import check_options, refuse
+from report.cli.refusals import check_options
 from report.errors import UserError, quoted
 from report.findings.scoring import judge
 from report.fitting import NO_HISTORY, League
@@ -21,6 +21,7 @@ from report.reading import read_input
 from report.reading.messages import tell_about_input
 from report.season import Failure, Season
 from report.settings import Settings
+from report.settings.load import refuse
 from report.tables import export, results
 from report.tables.columns import repeated, stacked
 from report.tables.text import as_text, side_by_side

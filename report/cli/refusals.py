@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 from estimators import METHODS
-from report.errors import UserError
 from report.fitting import NO_HISTORY
 from report.settings import Settings
-from report.settings.load import load_settings
+from report.settings.load import refuse
 
 
 def check_options(settings: Settings, command: str, methods: Sequence[str]) -> None:
@@ -19,9 +18,3 @@ def check_options(settings: Settings, command: str, methods: Sequence[str]) -> N
         refuse(settings, "difficulty", only_auto)
     if settings.next:
         refuse(settings, "split", "has no effect with --next, which uses whole seasons.")
-
-
-def refuse(settings: Settings, name: str, cause: str) -> None:
-    # The project's own settings serve all its commands, so each takes what it can use.
-    if (value := getattr(settings, name)) and value != getattr(load_settings({}), name):
-        raise UserError(f"--{name} {cause}")

@@ -44,6 +44,12 @@ def load_settings(
     return settings
 
 
+def refuse(settings: Settings, name: str, cause: str) -> None:
+    """Refuse a flag. The project's own settings serve every command and kind, and pass."""
+    if (value := getattr(settings, name)) and value != getattr(load_settings({}), name):
+        raise UserError(f"--{name} {cause}")
+
+
 def is_quarto_date(date: str) -> bool:
     """Quarto prints "Invalid Date" for one such as "Spring term", which we print as written."""
     return bool(re.fullmatch(r"today|now|last-modified|[\d/.:T +Z-]{6,}|`.*`|\{\{<.*", date))

@@ -57,7 +57,14 @@ print("Chunk loss", round(results.table("losses").set_index("estimator").sse["la
 results.figure("differences-plot")
 ```
 """
-SHORT = "## Losses\n{{< shrinkage losses >}}\nMy words.\n\n## Discussion\n\n{{< shrinkage discussion >}}\n"
+SHORT = """## Losses
+{{< shrinkage losses >}}
+My words.
+
+## Discussion
+
+{{< shrinkage discussion >}}
+"""
 
 
 @pytest.fixture

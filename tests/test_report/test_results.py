@@ -23,6 +23,6 @@ def test_the_putts():
 
 
 def test_one_season_must_be_chosen():
-    with pytest.raises(report.UserError, match="'1', '2', '3'. Choose one"):
+    with pytest.raises(report.UserError, match=r"'1', '2', '3'. Choose one"):
         report.load(dataset="simulated-seasons")
     assert set(report.load(dataset="simulated-seasons", season=2).table("players").season) == {"2"}

@@ -162,6 +162,18 @@ def test_the_input_is_not_overwritten_by_the_output(shrinkage):
     assert Path("report.csv").read_bytes() == before
 
 
+def test_a_run_that_can_make_nothing_leaves_no_folder(made):
+    write_csv("data.csv", "player,successes,trials", [["a", 21, 20], ["b", 1, 20]])
+    made(status=1)
+    assert not Path("reports").exists()
+
+
+def test_an_option_for_another_kind_is_refused(made):
+    write_seasons({2001: 1, 2002: 2})
+    made("--without", "code", status=1)
+    assert "--without has no effect" in made.err
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(("name", "seasons"), [("mlb-halves.csv", 5), ("12_field-goals.csv", 12)])
 def test_real_files_need_no_option(shrinkage, name, seasons):

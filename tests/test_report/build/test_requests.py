@@ -57,7 +57,7 @@ def test_quartos_format_chooses_the_formats():
 def test_options_for_latex_are_refused_for_the_pdf_alone():
     theirs = {"geometry": "margin=1in"}
     options.defaults(make_request({}), {}, theirs, "html", [])
-    with pytest.raises(UserError, match="`geometry` is for LaTeX.*Give margin"):
+    with pytest.raises(UserError, match=r"`geometry` is for LaTeX.*Give margin"):
         options.defaults(make_request({}), {}, theirs, "pdf", [])
 
 
@@ -80,7 +80,8 @@ def test_parts_in_includes_count_and_those_in_comments_do_not():
     Path("_quarto.yml").write_text(SET_UP)
     Path("_more.qmd").write_text("{{< shrinkage 'b' >}}")
     Path("report.qmd").write_text(
-        "{{<shrinkage a>}} <!-- {{< shrinkage c >}} --> {{{< shrinkage d >}}} {{< include _more.qmd >}}"
+        "{{<shrinkage a>}} <!-- {{< shrinkage c >}} --> {{{< shrinkage d >}}}"
+        "{{< include _more.qmd >}}"
     )
     assert shortcodes.parts_used(shortcodes.with_includes(make_request({}))) == ["a", "b"]
     with pytest.raises(UserError, match="'a' more than once"):
@@ -90,7 +91,7 @@ def test_parts_in_includes_count_and_those_in_comments_do_not():
 def test_a_value_is_ours_or_hers():
     Path("_variables.yml").write_text("tutor: {name: x}")
     shortcodes.check_can_run("{{< var loss.mle >}} {{< var tutor.name >}}", ["loss.mle"], Path())
-    with pytest.raises(UserError, match="no value 'loss.mel'. Did you mean 'loss.mle'"):
+    with pytest.raises(UserError, match=r"no value 'loss.mel'. Did you mean 'loss.mle'"):
         shortcodes.check_can_run("{{< var loss.mel >}}", ["loss.mle"], Path())
 
 
