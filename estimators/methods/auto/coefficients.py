@@ -21,7 +21,7 @@ LEVEL_SD = 1.0
 COVARIATE_SD = 0.5
 LOG_VARIANCE_SD = 2.0
 SPREAD_TREND_SD = (1.2, 0.3)
-MEMORY_SD = (3.5, 2.0)
+MEMORY_SD = (3.5, 1.0)
 # How far this season may differ from the earlier ones, in level, trend and spread.
 CHANGE_SD = (0.03, 0.15, 0.4)
 

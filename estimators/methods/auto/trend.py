@@ -33,7 +33,7 @@ MAX_HEDGE = 0.6
 # Normal priors, as (mean, sd), on how much of an estimate's distance from the league shows in the
 # next season, and on how much less of the part that is due to the trend does.
 LASTING = (0.8, 0.3)
-LUCK = (0.45, 0.4)
+LUCK = (0.5, 0.35)
 
 
 @dataclass(frozen=True)
@@ -79,8 +79,8 @@ def fit_model(rows: Rows) -> Fitted:
     if rows.past:
         with_trend = expect(rows, design, chosen).estimate(rows)
         skill = _skill_share(rows, flat, with_trend)
-        chosen, used = flat.coefficients + skill * (chosen - flat.coefficients), used * skill
-        hedged_away = hedged_away * skill
+        chosen = _between(design, flat.coefficients, chosen, skill)
+        used, hedged_away = used * skill, hedged_away * skill
     # What was hedged away widens the prior itself, so it is not counted again as an error.
     error = probability * _error(full, chosen + hedged_away) + (1 - probability) * _error(
         flat, chosen
@@ -88,11 +88,11 @@ def fit_model(rows: Rows) -> Fitted:
     return Fitted(chosen, error, full if log_factor > 0 else flat, hedged_away, probability, used)
 
 
-def _between(design: terms.Design, full: Floats, flat: Floats, dropped: float) -> Floats:
-    """Drop a share of the trend. What is dropped joins the spread, so that moves by its square."""
-    shares = np.full(len(full), dropped**2)
-    shares[design.of_centre] = dropped
-    return np.asarray(full + shares * (flat - full))
+def _between(design: terms.Design, start: Floats, end: Floats, share: float) -> Floats:
+    """Move the centre a share of the way. The rest describe variances, and move by its square."""
+    shares = np.full(len(start), share**2)
+    shares[design.of_centre] = share
+    return np.asarray(start + shares * (end - start))
 
 
 def _log_factors(around: Solution, mean: Floats, priors: list[Floats]) -> Floats:
