@@ -1,5 +1,6 @@
 """Make every report that is out of date, from its kind's template. One failure spares the rest."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import count, pairwise
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from report.build.pool import Rendered
 
 # Starting Quarto costs as much as a document. More per start save little, and make progress jump.
-_REPORTS_PER_START = 3
+_MOST_PER_START = 6
 
 
 @dataclass
@@ -99,9 +100,9 @@ class Batch:
             # and held back until that is known.
             failed_before, last_stems = len(self.failures), {report.stem for report in last}
             waiting: list[Rendered] = []
-            groups = _groups([*first, *last])
+            groups = _groups([*first, *last], WORKERS)
             for group in groups:
-                send(group, spread=group is groups[-1])
+                send(group, spread=len(groups) == 1)
                 for rendered in pool.finished(0 if group is groups[-1] else WORKERS):
                     is_last = rendered.draft.stem in last_stems
                     (waiting.append if is_last else self._publish)(rendered)
@@ -151,7 +152,11 @@ def up_to_date(reports: int, out: Path) -> str:
     return f"{'1 report is' if reports == 1 else f'{reports} reports are'} up to date in {out}."
 
 
-def _groups(reports: Sequence[Report]) -> list[Sequence[Report]]:
-    """The first report goes alone, so that no core waits for several to be drafted."""
-    starts = [0, *range(1, len(reports), _REPORTS_PER_START), len(reports)]
-    return [reports[start:end] for start, end in pairwise(starts)]
+def _groups(reports: Sequence[Report], workers: int) -> list[Sequence[Report]]:
+    """A short group first, so that no core waits for drafts, and then even shares of the rest."""
+    if len(reports) <= 1 + workers:
+        return [reports]
+    first, rest = reports[:2], reports[2:]
+    starts = workers * math.ceil(len(rest) / (workers * _MOST_PER_START))
+    ends = [math.ceil(len(rest) * at / starts) for at in range(starts + 1)]
+    return [first, *(rest[start:end] for start, end in pairwise(ends))]

@@ -44,7 +44,7 @@ class Pool:
         self._threads.shutdown(cancel_futures=True)
 
     def submit(self, drafts: Sequence[Draft], spread: bool) -> None:
-        """Render these in one Quarto or, to `spread` the last of the work, in one per format."""
+        """Render these in one Quarto or, to `spread` a little work, in one per format."""
         units = [(draft, format) for draft in drafts for format in draft.documents]
         self._unfinished |= {draft.folder: Rendered(draft) for draft in drafts}
         formats = dict.fromkeys(format for _, format in units)

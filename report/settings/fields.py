@@ -35,8 +35,12 @@ Choices = Annotated[list[T], BeforeValidator(_comma_list)]
 
 
 class Group(BaseModel):
+    # Only the whole of Settings is validated, so the groups need not each be built.
     model_config = ConfigDict(
-        extra="forbid", frozen=True, alias_generator=lambda name: name.replace("_", "-")
+        defer_build=True,
+        extra="forbid",
+        frozen=True,
+        alias_generator=lambda name: name.replace("_", "-"),
     )
 
 

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
 
@@ -44,11 +44,11 @@ class Layer:
     name: str
     text: str
 
-    @property
+    @cached_property
     def options(self) -> Options:
         return self._parsed(_QuartoLoader)
 
-    @property
+    @cached_property
     def as_written(self) -> Options:
         """Every value as text, so that a title of `no` or a season 007 survives."""
         return self._parsed(yaml.BaseLoader)
@@ -73,7 +73,7 @@ class Project:
     document: str | None
     """The text of report.qmd, if it is the report and not just any document of that name."""
 
-    @property
+    @cached_property
     def front_matter(self) -> Layer:
         return Layer(DOCUMENT, split_front_matter(self.document or "")[0])
 
