@@ -72,6 +72,11 @@ class Trust:
         return int(np.sign(trend.correlation)) if trend.p_value < LEVEL else 0
 
     @property
+    def allows_for_trials(self) -> bool:
+        """Whether peers differ by trials, which they can where rates neither rise nor fall."""
+        return self.ranking.fit.parameters.get("trend_used", 0) > 0
+
+    @property
     def notable(self) -> list[Entry]:
         """The first few, and the regulars whose estimates are furthest from their raw rates."""
         ranking = self.ranking

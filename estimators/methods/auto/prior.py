@@ -41,8 +41,6 @@ class Prior:
     covariate_error: Floats
     league: float
     carry_over: float
-    carry_over_error: float
-    """In log odds."""
     fade: float
 
     @classmethod
@@ -76,7 +74,6 @@ class Prior:
             covariate_error=np.sqrt(error.diagonal()[covariates]) * factor,
             league=league,
             carry_over=float(special.expit(values[-2])),
-            carry_over_error=float(np.sqrt(error[-2, -2])),
             fade=float(special.expit(values[-1])),
         )
 
@@ -128,7 +125,7 @@ def update(prior: Prior, players: Players, parameters: Mapping[str, float]) -> E
         log_odds = special.logit(peers) + offsets @ prior.covariate_slope
         peers = special.expit(np.clip(log_odds, -33, 33))
     strength = prior.at(counts, prior.strength)
-    estimate, own, earlier, others, _ = _combine(players, peers, strength, prior, prior.carry_over)
+    estimate, own, earlier, others, _ = _combine(players, peers, strength, prior)
     bands = counts.by_trials
     typical = np.interp(np.log(bands.value), np.log(prior.trials), np.log(prior.strength))
     half_signal = float(np.exp(np.average(typical, weights=bands.size * bands.value)))
@@ -149,11 +146,13 @@ def update(prior: Prior, players: Players, parameters: Mapping[str, float]) -> E
 
 
 def _combine(
-    players: Players, peers: Floats, strength: Floats, prior: Prior, carry_over: float
+    players: Players, peers: Floats, strength: Floats, prior: Prior
 ) -> tuple[Floats, Source, Source, Source, Floats]:
     """The estimate, its three sources, and the trials that they are worth together."""
     if players.past:
-        weight, weighted_rate, left = remember(players.past, 1 / strength, carry_over, prior.fade)
+        weight, weighted_rate, left = remember(
+            players.past, 1 / strength, prior.carry_over, prior.fade
+        )
         strength = strength / left
     worth = players.trials + strength
     own, rest = Source(players.rate, players.trials / worth), strength / worth
@@ -171,7 +170,7 @@ def _combine(
 
 
 def _mean_squared_error(prior: Prior, players: Players, peers: Floats, estimate: Floats) -> Floats:
-    """Averaged over the doubt in the prior's centre, strength and carry-over."""
+    """Averaged over the doubt in the prior's centre and strength."""
     counts = players.counts
     strength, reach = prior.at(counts, prior.strength), prior.at(counts, prior.strength_error)
     doubt = prior.at(counts, prior.centre_error) ** 2
@@ -180,13 +179,9 @@ def _mean_squared_error(prior: Prior, players: Players, peers: Floats, estimate:
     total = np.zeros(len(peers))
     for node, mass in NODES:
         other = strength * np.exp(node * np.minimum(reach, 3))
-        mean, _, _, others, worth = _combine(players, peers, other, prior, prior.carry_over)
+        mean, _, _, others, worth = _combine(players, peers, other, prior)
         variance = mean * (1 - mean) / (worth + 1) + others.weight**2 * doubt
         total += mass * (variance + (mean - estimate) ** 2)
-    if players.past:
-        for sign in -1, 1:
-            carry = special.expit(special.logit(prior.carry_over) + sign * prior.carry_over_error)
-            total += (_combine(players, peers, strength, prior, carry)[0] - estimate) ** 2 / 2
     # No prior leaves a player less well known than his record alone would.
     return np.maximum(np.minimum(total, estimate * (1 - estimate) / (players.trials + 1)), 1e-300)
 

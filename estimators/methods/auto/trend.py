@@ -108,7 +108,7 @@ def _level_gap(rows: Rows, flat: Solution, full: Solution) -> float:
     expected = flat.expectation
     weight = rows.size * rows.now
     peers_weight = weight * (1 - expected.own_weight(rows)) * (1 - expected.past_weight)
-    gap = weight @ (full.expectation.estimate(rows) - expected.estimate(rows))
+    gap = float(weight @ (full.expectation.estimate(rows) - expected.estimate(rows)))
     return log_odds_for(gap, expected.peers, peers_weight)
 
 

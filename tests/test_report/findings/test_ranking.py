@@ -131,6 +131,13 @@ def test_the_trend_with_trials(rates, direction):
     assert Trust(ranking_of(data)).trend_direction == direction
 
 
+@pytest.mark.parametrize(("used", "allows"), [(0, False), (0.4, True)])
+def test_whether_the_estimates_allow_for_trials(used, allows):
+    ranking = ranking_of(season([2, 5, 3], [10, 20, 30]))
+    fit = with_attributes(ranking.fit, parameters={"trend_used": used})
+    assert Trust(Ranking(ranking.season, fit)).allows_for_trials == allows
+
+
 def test_outside_the_band():
     # For 100 tosses of a coin, the tails of 2.5% start at 39 and 61.
     assert Trust(ranking_of(season([39, 40, 60, 61, 50], 100))).outside_band == 2
