@@ -44,6 +44,12 @@ $if(margin-geometry)$
 $else$
   set page(margin: (x: 1in, y: 0.9in) + ($if(margin)$$for(margin/pairs)$$margin.key$: $margin.value$,$endfor$$else$:$endif$))
 $endif$
+$if(logo)$
+  // Quarto's usual place for a logo is behind our title, so there it goes into the top margin.
+  set page(background: place(top + right, dx: -1in, dy: 0.25in, image("$logo.path$", height: 0.45in$if(logo.alt)$, alt: "$logo.alt$"$endif$))) if (
+    ($logo.location$, $logo.inset$, $logo.width$) == (left + top, 0.75in, 1.5in)
+  )
+$endif$
   let face = $if(mainfont)$("$mainfont$",)$elseif(brand.typography.base.family)$$brand.typography.base.family$$else$()$endif$
   set text(font: (face,).flatten() + ("Libertinus Serif", "DejaVu Sans"))
   let base-size = $if(fontsize)$$fontsize$$elseif(brand.typography.base.size)$$brand.typography.base.size$$else$10.5pt$endif$
@@ -71,7 +77,7 @@ $if(section-numbering)$
 $endif$
   // A sentence that introduces a formula stays on the formula's page.
   show par: it => {
-    if ("" + plain-text(it.body)).trim().ends-with(regex(":|gives")) { block(sticky: true, it) } else { it }
+    if ("" + plain-text(it.body)).trim().ends-with(regex(":|,|gives")) { block(sticky: true, it) } else { it }
   }
   set list(spacing: 0.7em)
 $if(linkcolor)$

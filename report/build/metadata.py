@@ -1,23 +1,21 @@
 """Give the user's Quarto the extension, our defaults and the values, through `metadata-files`."""
 
 import json
-import re
 from typing import TYPE_CHECKING
 
 from report.build import look, options
+from report.build.as_pdf import as_pdf
 from report.build.request import QUARTO_FORMATS, Request, formats_in
 from report.build.shortcodes import with_includes
 from report.paths import DOCUMENT, GENERATED
 from report.quarto.find import Quarto
-from report.settings.project import Options, as_list, merge
-from report.text import read_text
+from report.settings.project import Options, merge
 
 if TYPE_CHECKING:
     from report.build.own_document import Parts
 
 # These would name the project's other documents too, so a filter sets them on this one alone.
 _IDENTITY = ("title", "subtitle", "author", "date", "papersize", "pagetitle")
-_AS_PDF = f"{look.EXTENSION}/as-pdf"
 
 
 def tell_quarto(request: Request, given: Options, parts: "Parts", quarto: Quarto) -> None:
@@ -37,7 +35,7 @@ def tell_quarto(request: Request, given: Options, parts: "Parts", quarto: Quarto
             metadata["format"][format] = section
             continue
         if "pdf" in listed:
-            metadata["format"]["pdf"] = _as_pdf(request, given, section, quarto)
+            metadata["format"]["pdf"] = as_pdf(request, given, section, quarto)
         if "typst" in listed or "pdf" not in listed:
             metadata["format"]["typst"] = section
     if len(request.quarto_formats) > 1:
@@ -82,28 +80,3 @@ def _section(request: Request, given: Options, parts: "Parts", format: str) -> O
     about = {"file": DOCUMENT, "cites": options.has_bibliography(theirs), "set": identity}
     # Options under `typst` reach `pdf`, and the other way round.
     return {**merge(kept, options.only_for_format(given, format)), "shrinkage-report": about}
-
-
-def _as_pdf(request: Request, given: Options, typst: Options, quarto: Quarto) -> Options:
-    """Make Quarto's `pdf` format, which means LaTeX, do what its `typst` format does."""
-    theirs = options.for_format(given, "pdf")
-    partials = [*as_list(typst.get("template-partials")), *as_list(theirs.get("template-partials"))]
-    quartos = sorted((quarto.share / "formats" / "typst" / "pandoc" / "quarto").glob("*.typ"))
-    paths = [*quartos, *(request.folder / name for name in partials)]
-    look.write_changed(request.folder / _AS_PDF, {path.name: read_text(path) for path in paths})
-    as_typst: Options = {
-        "to": "typst",
-        "pdf-engine": "typst",
-        "template": f"{_AS_PDF}/template.typ",
-        "fig-format": "svg",
-        "default-image-extension": "svg",
-        "wrap": "none",
-    }
-    if not re.search(r"(?m)^# ", re.sub(r"(?ms)^(```|---).*?^\1", "", with_includes(request))):
-        as_typst["shift-heading-level-by"] = -1
-    if theirs.get("number-sections") or {"-N", "--number-sections"} & set(request.arguments):
-        as_typst["section-numbering"] = "1.1.a"
-    if "columns" in theirs:
-        as_typst["variables"] = {"columns": theirs["columns"]}
-    kept = {key: value for key, value in typst.items() if key != "template-partials"}
-    return {key: value for key, value in as_typst.items() if key not in theirs} | kept

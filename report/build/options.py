@@ -32,7 +32,7 @@ _NEED_A_THEME = {
     *("monofont", "fontcolor", "backgroundcolor", "linestretch", "max-width", "code-block-bg"),
 }
 _CSS_VARIABLES = {"mainfont": "--main-font", "fontsize": "--font-size", "linkcolor": "--link"}
-_BRAND_FILES = ("_brand.yml", "_brand.yaml", "_brand/_brand.yml")
+BRAND_FILES = ("_brand.yml", "_brand.yaml", "_brand/_brand.yml")
 
 
 def for_format(options: Options, format: str) -> Options:
@@ -80,6 +80,8 @@ def citing(theirs: Options, text: str) -> Options:
     if not (has_bibliography(theirs) or re.search(r"(?<![\w\\])@(?!fig-|tbl-|eq-|sec-)\w", text)):
         return {}
     options: Options = {"bibliography": [f"{EXTENSION}/{BIBLIOGRAPHY}"], "citeproc": True}
+    # Pandoc uses this only where the document gives the list no place and no heading.
+    options["reference-section-title"] = "References"
     if "#refs" not in text and not has_bibliography(theirs):
         options["suppress-bibliography"] = True
     return options
@@ -96,7 +98,7 @@ def typeface(theirs: Options) -> str:
 def named_files(project: Path, options: Options, text: str = "") -> list[Path]:
     """The files that Quarto may open for these options or this text, and those that they name."""
     options = {key: value for key, value in options.items() if key not in ("project", "shrinkage")}
-    usual = "_variables.yml", "_language.yml", *_BRAND_FILES
+    usual = "_variables.yml", "_language.yml", *BRAND_FILES
     waiting, found = [*usual, *texts_in(options), *_paths_in(text)], {}
     while waiting:
         name = waiting.pop()
@@ -128,13 +130,17 @@ def _for_html(ours: Options, theirs: Options, project: Path) -> Options:
         ours["pagetitle"] = f"{tab} · {theirs.get('title') or ours['title']}"
     for key in ("css", "include-after-body"):
         ours[key] = as_list(ours.get(key))
-    has_brand = any((project / name).is_file() for name in _BRAND_FILES)
+    has_brand = any((project / name).is_file() for name in BRAND_FILES)
     wishes = {key for key, value in theirs.items() if value not in (False, "none")}
     if wishes & _NEED_A_THEME or (has_brand and theirs.get("brand") is not False):
         ours = {key: value for key, value in ours.items() if key not in ("minimal", "theme")}
         if theme := theirs.get("theme"):
             offline = [f"{EXTENSION}/offline.scss"]
-            ours["theme"] = dict.fromkeys(theme, offline) if isinstance(theme, dict) else offline
+            ours["theme"] = (
+                dict.fromkeys(theme, offline)
+                if isinstance(theme, dict)
+                else [*as_list(theme), *offline]
+            )
         return {**ours, "css": [*ours["css"], f"{EXTENSION}/themed.css"]}
     rules = "".join(f"{css}: {theirs[k]};" for k, css in _CSS_VARIABLES.items() if k in theirs)
     if rules:

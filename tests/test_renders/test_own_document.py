@@ -12,6 +12,7 @@ import psutil
 import pypdf
 import pypdfium2
 import pytest
+from PIL import Image
 from support import (
     ROOT,
     docx_text,
@@ -102,6 +103,8 @@ def test_the_pdf_that_she_hands_in(project):
     Path("mine.bib").write_text(
         "@book{laplace1814, author={Laplace, P.}, title={Essai}, year=1814}"
     )
+    Image.new("RGB", (8, 4), "red").save("logo.png")
+    Path("_brand.yml").write_text("logo: {images: {crest: logo.png}, medium: crest}")
     body = Path("report.qmd").read_text(encoding="utf-8").split("---\n", 2)[2]
     body = body.replace("## References", OWN_SECTION + "\n## References")
     Path("report.qmd").write_text(FRONT + body, encoding="utf-8")
@@ -120,6 +123,7 @@ def test_the_pdf_that_she_hands_in(project):
     assert re.search(r"References Anscombe.*Brown, .* Laplace, P. 1814", text)
     assert "Stein's theorem" not in text and "imulated" not in text
     page = pypdf.PdfReader("reports/in.pdf").pages[0]
+    assert len(page.images) == 1
     fonts = {font.get_object()["/BaseFont"] for font in page["/Resources"]["/Font"].values()}
     assert round(page.mediabox.width) == 595 and not any("Libertinus" in name for name in fonts)
     assert left_margin("reports/in.pdf") == pytest.approx(144, abs=3)

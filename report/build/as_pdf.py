@@ -1,0 +1,65 @@
+"""Make Quarto's `pdf` format, which means LaTeX, do what its `typst` format does."""
+
+import re
+from pathlib import Path
+
+from report.build import look, options
+from report.build.request import Request
+from report.build.shortcodes import with_includes
+from report.quarto.find import Quarto
+from report.settings.project import Layer, Options, as_list
+from report.text import read_text
+
+_TEMPLATE = f"{look.EXTENSION}/as-pdf"
+
+
+def as_pdf(request: Request, given: Options, typst: Options, quarto: Quarto) -> Options:
+    """Our options for `typst`, with those that Quarto adds for that format alone."""
+    theirs = options.for_format(given, "pdf")
+    partials = [*as_list(typst.get("template-partials")), *as_list(theirs.get("template-partials"))]
+    quartos = sorted((quarto.share / "formats" / "typst" / "pandoc" / "quarto").glob("*.typ"))
+    paths = [*quartos, *(request.folder / name for name in partials)]
+    look.write_changed(request.folder / _TEMPLATE, {path.name: read_text(path) for path in paths})
+    as_typst: Options = {
+        "to": "typst",
+        "pdf-engine": "typst",
+        "template": f"{_TEMPLATE}/template.typ",
+        "fig-format": "svg",
+        "default-image-extension": "svg",
+        "wrap": "none",
+    }
+    if not re.search(r"(?m)^# ", re.sub(r"(?ms)^(```|---).*?^\1", "", with_includes(request))):
+        as_typst["shift-heading-level-by"] = -1
+    if theirs.get("number-sections") or {"-N", "--number-sections"} & set(request.arguments):
+        as_typst["section-numbering"] = "1.1.a"
+    if "columns" in theirs:
+        as_typst["variables"] = {"columns": theirs["columns"]}
+    kept = {key: value for key, value in typst.items() if key != "template-partials"}
+    return (
+        {key: value for key, value in as_typst.items() if key not in theirs}
+        | kept
+        | _logo(request.folder, theirs)
+    )
+
+
+def _logo(project: Path, theirs: Options) -> Options:
+    """The document's logo or else the brand's, spelled out as Quarto does for Typst."""
+    files = [project / name for name in options.BRAND_FILES if (project / name).is_file()]
+    is_branded = files and theirs.get("brand") is not False
+    brand = Layer(files[0].name, read_text(files[0])).options.get("logo", {}) if is_branded else {}
+    named = {**brand.get("images", {}), **brand} if isinstance(brand, dict) else {"small": brand}
+    sizes = [size for size in ("small", "medium", "large") if size in named]
+    logo = theirs.get("logo", sizes[0] if sizes else None)
+    details: Options = {}
+    # A size names an image, which names a file, and each may have more to say.
+    for _ in range(3):
+        logo = logo.get("light", logo) if isinstance(logo, dict) else logo
+        details = {**logo, **details} if isinstance(logo, dict) else details
+        logo = logo.get("path") if isinstance(logo, dict) else logo
+        if not isinstance(logo, str):
+            return {}
+        if logo not in named:
+            break
+        logo = named[logo]
+    folder = files[0].parent.relative_to(project) if named and "logo" not in theirs else Path()
+    return {"logo": {"light": {**details, "path": f"/{(folder / logo).as_posix()}"}}}
