@@ -44,22 +44,30 @@ def as_pdf(request: Request, given: Options, typst: Options, quarto: Quarto) -> 
 
 def _logo(project: Path, theirs: Options) -> Options:
     """The document's logo or else the brand's, spelled out as Quarto does for Typst."""
-    files = [project / name for name in options.BRAND_FILES if (project / name).is_file()]
-    is_branded = files and theirs.get("brand") is not False
-    brand = Layer(files[0].name, read_text(files[0])).options.get("logo", {}) if is_branded else {}
-    named = {**brand.get("images", {}), **brand} if isinstance(brand, dict) else {"small": brand}
+    folder, named = _brand_logos(project) if theirs.get("brand") is not False else (Path(), {})
     sizes = [size for size in ("small", "medium", "large") if size in named]
-    logo = theirs.get("logo", sizes[0] if sizes else None)
-    details: Options = {}
-    # A size names an image, which names a file, and each may have more to say.
-    for _ in range(3):
-        logo = logo.get("light", logo) if isinstance(logo, dict) else logo
-        details = {**logo, **details} if isinstance(logo, dict) else details
-        logo = logo.get("path") if isinstance(logo, dict) else logo
-        if not isinstance(logo, str):
-            return {}
-        if logo not in named:
-            break
-        logo = named[logo]
-    folder = files[0].parent.relative_to(project) if named and "logo" not in theirs else Path()
-    return {"logo": {"light": {**details, "path": f"/{(folder / logo).as_posix()}"}}}
+    logo = _spelled_out(theirs.get("logo", sizes[0] if sizes else False))
+    if "path" not in logo:
+        return {}
+    home = folder if logo["path"] in named else Path()
+    # A size may name an image, which names a file.
+    while logo["path"] in named:
+        inner = _spelled_out(named.pop(logo["path"]))
+        logo = {**inner, **logo, "path": inner["path"]}
+    return {"logo": {"light": {**logo, "path": f"/{(home / logo['path']).as_posix()}"}}}
+
+
+def _brand_logos(project: Path) -> tuple[Path, Options]:
+    """The brand's folder, and its logos by size or name."""
+    for name in options.BRAND_FILES:
+        if (project / name).is_file():
+            logos = Layer(name, read_text(project / name)).options.get("logo", {})
+            named = {"small": logos} if isinstance(logos, str) else logos
+            return Path(name).parent, {**named.get("images", {}), **named}
+    return Path(), {}
+
+
+def _spelled_out(logo: object) -> Options:
+    if isinstance(logo, dict):
+        return _spelled_out(logo["light"]) if "light" in logo else logo
+    return {"path": logo} if isinstance(logo, str) else {}

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from report.build.options import named_files
+from report.build.named_files import named_files
 from report.build.request import Request
 from report.digest import sha256
 from report.document.commentary import FOLDER

@@ -1,24 +1,32 @@
 """Give the user's Quarto the extension, our defaults and the values, through `metadata-files`."""
 
 import json
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 from report.build import look, options
 from report.build.as_pdf import as_pdf
 from report.build.request import QUARTO_FORMATS, Request, formats_in
-from report.build.shortcodes import with_includes
 from report.paths import DOCUMENT, GENERATED
 from report.quarto.find import Quarto
 from report.settings.project import Options, merge
-
-if TYPE_CHECKING:
-    from report.build.own_document import Parts
 
 # These would name the project's other documents too, so a filter sets them on this one alone.
 _IDENTITY = ("title", "subtitle", "author", "date", "papersize", "pagetitle")
 
 
-def tell_quarto(request: Request, given: Options, parts: "Parts", quarto: Quarto) -> None:
+@dataclass(frozen=True)
+class Parts:
+    """What a render needs to know about the parts that were written."""
+
+    stamp: str
+    front_matter: dict[str, Options]
+    """The template's, by format."""
+    values: dict[str, str]
+    font_folders: list[str]
+    has_references: bool
+
+
+def tell_quarto(request: Request, given: Options, parts: Parts, quarto: Quarto) -> None:
     look.write_changed(request.folder / look.EXTENSION, look.extension_files(request.folder))
     # Quarto reads this file before pre-render, so a bad option copied here must not stop it.
     metadata: Options = {
@@ -54,14 +62,12 @@ def _nested(values: dict[str, str]) -> Options:
     return nested
 
 
-def _section(request: Request, given: Options, parts: "Parts", format: str) -> Options:
+def _section(request: Request, given: Options, parts: Parts, format: str) -> Options:
     """Only what the user has not set, because this file outranks her _quarto.yml."""
     outranked = options.outranked(request)
     theirs = {k: v for k, v in options.for_format(given, format).items() if k not in outranked}
     ours = options.defaults(request, parts.front_matter[format], theirs, format, parts.font_folders)
-    ours |= options.citing(
-        theirs, "@ours" + "#refs" * parts.has_references + with_includes(request)
-    )
+    ours |= options.citing(theirs, has_list=parts.has_references)
     for at, name in (("pre-ast", "frame.lua"), ("pre-quarto", "parts.lua")):
         ours["filters"].append({"at": at, "path": f"{look.EXTENSION}/{name}"})
     ours["validate-yaml"] = True

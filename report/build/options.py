@@ -1,7 +1,6 @@
 """Quarto's options for a report in one format: ours from the template, and the user's over them."""
 
 import os
-import re
 from collections.abc import Sequence
 from functools import reduce
 from pathlib import Path
@@ -9,8 +8,7 @@ from pathlib import Path
 from report.build.look import BIBLIOGRAPHY, EXTENSION, LOOK_FILES
 from report.build.request import QUARTO_FORMATS, Request
 from report.errors import UserError
-from report.paths import GENERATED
-from report.settings.project import Options, as_list, merge, texts_in
+from report.settings.project import Options, as_list, merge
 
 TYPEFACE = "Libertinus Serif"
 _NOT_OPTIONS = ("project", "profile", "shrinkage", "metadata-files", "format", "engine")
@@ -75,16 +73,15 @@ def defaults(
     return ours
 
 
-def citing(theirs: Options, text: str) -> Options:
+def citing(theirs: Options, has_list: bool) -> Options:
     """One list of references in every format, from our bibliography and the user's."""
-    if not (has_bibliography(theirs) or re.search(r"(?<![\w\\])@(?!fig-|tbl-|eq-|sec-)\w", text)):
-        return {}
-    options: Options = {"bibliography": [f"{EXTENSION}/{BIBLIOGRAPHY}"], "citeproc": True}
-    # Pandoc uses this only where the document gives the list no place and no heading.
-    options["reference-section-title"] = "References"
-    if "#refs" not in text and not has_bibliography(theirs):
-        options["suppress-bibliography"] = True
-    return options
+    return {
+        "bibliography": [f"{EXTENSION}/{BIBLIOGRAPHY}"],
+        "citeproc": True,
+        "suppress-bibliography": not (has_list or has_bibliography(theirs)),
+        # Pandoc uses this only where the document gives the list no place and no heading.
+        "reference-section-title": "References",
+    }
 
 
 def has_bibliography(options: Options) -> bool:
@@ -93,29 +90,6 @@ def has_bibliography(options: Options) -> bool:
 
 def typeface(theirs: Options) -> str:
     return str(theirs.get("mainfont") or TYPEFACE)
-
-
-def named_files(project: Path, options: Options, text: str = "") -> list[Path]:
-    """The files that Quarto may open for these options or this text, and those that they name."""
-    options = {key: value for key, value in options.items() if key not in ("project", "shrinkage")}
-    usual = "_variables.yml", "_language.yml", *BRAND_FILES
-    waiting, found = [*usual, *texts_in(options), *_paths_in(text)], {}
-    while waiting:
-        name = waiting.pop()
-        path = project / name
-        if name != GENERATED and path not in found and os.path.isfile(path):  # noqa: PTH113 (it takes any text)
-            found[path] = True
-            if path.suffix in (".yml", ".yaml", ".qmd", ".md", ".css", ".scss", ".typ"):
-                inner = _paths_in(path.read_text(encoding="utf-8", errors="replace"))
-                waiting += [*inner, *(str(Path(name).parent / each) for each in inner)]
-    folders = [project / name for name in ["_extensions", *as_list(options.get("font-paths"))]]
-    inside = (path for folder in folders for path in folder.rglob("*") if path.is_file())
-    return sorted(p for p in {*found, *inside} if not p.is_relative_to(project / EXTENSION))
-
-
-def _paths_in(text: str) -> list[str]:
-    bare = re.findall(r"[\w./\\-]+\.\w+", text)
-    return bare + re.findall(r"""[("'<]([^()"'<>\n]+\.\w+)""", text)
 
 
 def _in_extension(value: object) -> object:

@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from report.build import fingerprints, options
-from report.build.metadata import tell_quarto
+from report.build.metadata import Parts, tell_quarto
 from report.build.outputs import Ledger, recall_run, remember_run
 from report.build.request import Request
 from report.build.shortcodes import check_can_run, parts_used, runs_code, with_includes
@@ -19,18 +19,6 @@ PARTS = ".shrinkage/parts"
 STEM = Path(DOCUMENT).stem
 SETTINGS = f"{PARTS}/settings.json"
 """The settings of the render under way, for the document's own code."""
-
-
-@dataclass(frozen=True)
-class Parts:
-    """What a render needs to know about the parts that were written."""
-
-    stamp: str
-    front_matter: dict[str, Options]
-    """The template's, by format."""
-    values: dict[str, str]
-    font_folders: list[str]
-    has_references: bool
 
 
 def why_not_used(project: Path, kinds: Sequence[str]) -> str | None:

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 from report.build import look, options
+from report.build.metadata import Parts
 from report.build.outputs import Ledger, remember_run
 from report.build.outputs.record import PRIVATE
-from report.build.own_document import PARTS, SETTINGS, STEM, Parts, own_options, parts_key
+from report.build.own_document import PARTS, SETTINGS, STEM, own_options, parts_key
 from report.build.request import Request
 from report.build.shortcodes import parts_used, with_includes
 from report.build.sources import fill, save_tables
@@ -79,7 +80,7 @@ def write_parts(
         # Not remembered, so that installing the font is enough.
         note(fonts.warning)
     else:
-        kept = [*(path for path in folder.iterdir() if path.is_file())]
+        kept = [path for path in folder.iterdir() if path.is_file()]
         kept += [settings.out / name for name in tables]
         names = [str(path.resolve()) for path in kept]
         remember_run(folder, parts_key(request, inputs), names, [*notes, *more])

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from report.build import fingerprints
+from report.build.metadata import Parts
 from report.build.outputs import Ledger, recall_run, remember_run
-from report.build.own_document import Parts, recall_parts, render_document, why_not_used
+from report.build.own_document import recall_parts, render_document, why_not_used
 from report.build.request import Request
 from report.quarto.find import Quarto, find_quarto
 from report.terminal import note, recording

@@ -1,6 +1,7 @@
 """Fill one report, and write its figures and CSV files."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -15,6 +16,8 @@ from report.document.versions import versions
 from report.kinds import Contents, Report
 from report.settings.project import Options, merge
 from report.tables import export
+
+_CITATION = re.compile(r"(?<![\w\\])@(?!fig-|tbl-|eq-|sec-)\w")
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,9 @@ def _front_matter(request: Request, source: Source, fonts: Fonts) -> Options:
     theirs = {k: v for k, v in theirs.items() if k not in options.outranked(request)}
     folders = list(map(str, fonts.folders))
     ours = options.defaults(request, source.front_matter, theirs, source.format, folders)
-    ours |= options.citing(theirs, source.text)
+    # Loading a citation style is slow, and most reports have none.
+    if options.has_bibliography(theirs) or _CITATION.search(source.text):
+        ours |= options.citing(theirs, has_list="#refs" in source.text)
     return {
         **merge(ours, theirs),
         **{key: ours[key] for key in ("subtitle",) if key in ours},

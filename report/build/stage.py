@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 
 from report.build import look, options
+from report.build.named_files import named_files
 from report.build.request import Request
 from report.document.commentary import Commentary
 from report.errors import UserError
@@ -29,7 +30,7 @@ class Stage:
         self._project = request.folder.resolve()
         self._extension = look.extension_files(request.folder)
         words = " ".join([*commentary.texts.values(), *request.arguments])
-        named = options.named_files(request.folder, request.options, words)
+        named = named_files(request.folder, request.options, words)
         files = {Path(os.path.abspath(path)) for path in [*named, *commentary.images]}  # noqa: PTH100
         # A file given by an absolute path is found where it is.
         self._files = files - {path for path in named if path.is_absolute()}

@@ -6,6 +6,7 @@ import pytest
 
 from report.build import options, shortcodes
 from report.build.command_line import read_command_line
+from report.build.named_files import named_files
 from report.build.request import make_request
 from report.errors import UserError
 
@@ -70,9 +71,7 @@ def test_the_files_that_options_name_and_that_those_name():
         "c": "",
     }.items():
         Path(name).write_text(text)
-    named = options.named_files(
-        Path(), {"bibliography": "a b.bib", "css": ["look/a.css"], "t": "."}
-    )
+    named = named_files(Path(), {"bibliography": "a b.bib", "css": ["look/a.css"], "t": "."})
     assert [path.as_posix() for path in named] == ["a b.bib", "look/a.css", "look/b.png"]
 
 
