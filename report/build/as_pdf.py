@@ -62,7 +62,7 @@ def _brand_logos(project: Path) -> tuple[Path, Options]:
     for name in options.BRAND_FILES:
         if (project / name).is_file():
             logos = Layer(name, read_text(project / name)).options.get("logo", {})
-            named = {"small": logos} if isinstance(logos, str) else logos
+            named: Options = {"small": logos} if isinstance(logos, str) else logos
             return Path(name).parent, {**named.get("images", {}), **named}
     return Path(), {}
 
