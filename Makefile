@@ -8,7 +8,7 @@ report: setup
 	$(BIN)/shrinkage report $(ARGS)
 
 test: setup .venv/has-test
-	$(BIN)/python -m pytest --numprocesses 2 $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 # Leaves out what starts Quarto or a browser, and the long simulations.
 quick: .venv/has-test
