@@ -23,6 +23,7 @@ def as_pdf(request: Request, given: Options, typst: Options, quarto: Quarto) -> 
     as_typst: Options = {
         "to": "typst",
         "pdf-engine": "typst",
+        "variant": "-citations",
         "template": f"{_TEMPLATE}/template.typ",
         "fig-format": "svg",
         "default-image-extension": "svg",
@@ -35,11 +36,9 @@ def as_pdf(request: Request, given: Options, typst: Options, quarto: Quarto) -> 
     if "columns" in theirs:
         as_typst["variables"] = {"columns": theirs["columns"]}
     kept = {key: value for key, value in typst.items() if key != "template-partials"}
-    return (
-        {key: value for key, value in as_typst.items() if key not in theirs}
-        | kept
-        | _logo(request.folder, theirs)
-    )
+    # In Quarto 1.7 it is the filters that find the logo, whatever the format is called.
+    logo = {} if quarto.version.startswith("1.7.") else _logo(request.folder, theirs)
+    return {key: value for key, value in as_typst.items() if key not in theirs} | kept | logo
 
 
 def _logo(project: Path, theirs: Options) -> Options:
