@@ -1,6 +1,6 @@
 """How well auto estimates, beside its rivals.
 
-python -m benchmarks.accuracy [halves] [lahman] [simulated] [leagues]
+python -m benchmarks.accuracy [halves] [lahman] [periods] [simulated] [leagues]
 """
 
 import sys
@@ -8,7 +8,7 @@ import sys
 import numpy as np
 
 import estimators
-from benchmarks import accuracy_lahman, accuracy_simulated
+from benchmarks import accuracy_lahman, accuracy_periods, accuracy_simulated
 from benchmarks.accuracy_tools import METHODS, header, holds
 from benchmarks.measure import print_row
 from report.fitting import NO_HISTORY, League
@@ -66,6 +66,12 @@ def on_a_dominant_player() -> None:
 TABLES = {
     "halves": (on_second_halves, on_a_dominant_player),
     "lahman": (accuracy_lahman.against_marcel, accuracy_lahman.from_one_season),
+    "periods": (
+        accuracy_periods.in_real_halves,
+        accuracy_periods.in_random_halves,
+        accuracy_periods.in_real_periods,
+        accuracy_periods.on_a_sharp_curve,
+    ),
     "simulated": (accuracy_simulated.one_season,),
     "leagues": (accuracy_simulated.with_history, accuracy_simulated.next_season),
 }

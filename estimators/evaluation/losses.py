@@ -68,14 +68,6 @@ def _refuse_rates(bad: NDArray[np.bool_], rates: Floats, name: str, index: pd.In
         raise ValueError(f"{name}[{where(index, at)}] = {rates[at]:g} is not in [0, 1]")
 
 
-def squared_errors(predictions: Predictions, test_rate: ArrayLike) -> Floats:
-    """(p̂ᵢ − Xᵢ′)² for each scored player."""
-    estimate, index = checked_predictions(predictions)
-    rate = checked_held_out(test_rate, len(estimate), index)
-    errors: Floats = ((estimate - rate) ** 2)[~np.isnan(rate)]
-    return errors
-
-
 def score(fit: Predictions, test_rate: ArrayLike, test_trials: ArrayLike | None = None) -> Score:
     """The lab's loss, and Brown's (2008) three criteria when held-out trials are known.
 

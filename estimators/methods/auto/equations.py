@@ -152,7 +152,7 @@ def _evaluate(rows: Rows, design: Design, coefficients: Floats, sd: Floats) -> S
     # As in REML, add back what fitting μ took from the residual; and take out the part of its
     # square that mere skewness explains.
     fitted = np.einsum("ij,ij->i", by_mean @ covariance, by_mean)
-    skew = (1 - 2 * expected.mean) * (1 - pairs + 2 * rho * pairs) / (1 + rho * pairs)
+    skew = (1 - 2 * expected.mean) * (2 * rho + (1 - rho) / rows.trials) / (1 + rho)
     excess = (residual**2 + rows.scatter + fitted - skew * residual) / variance - 1
     score = (rows.size * residual / variance) @ by_mean
     score[rest] += (trust * by_variance * excess) @ by_log

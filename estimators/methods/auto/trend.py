@@ -114,17 +114,20 @@ def _level_gap(rows: Rows, flat: Solution, full: Solution) -> float:
 
 def _hedge(rows: Rows, design: terms.Design, even: Floats, full: Solution) -> float:
     """The share of the trend that can be given up within the budget, even if it is all skill."""
-    expected, weight = full.expectation, rows.size * rows.now
+    # The budget holds per player and per trial. Otherwise the large risks of many tiny records
+    # would pay for a bias in the regulars' estimates.
+    players = rows.size * rows.now
+    expected, weights = full.expectation, np.array([players, players * rows.trials])
     rest, slopes = 1 - expected.own_weight(rows), expected.mean_slopes
     risk = expected.unit / (rows.trials + 1 + 1 / expected.dispersion)
     doubt = rest**2 * np.einsum("ij,ij->i", slopes @ full.covariance, slopes)
-    budget = weight @ (HEDGE_BUDGET[0] * risk + HEDGE_BUDGET[1] * doubt)
+    budget = weights @ (HEDGE_BUDGET[0] * risk + HEDGE_BUDGET[1] * doubt)
     estimate, hedge = expected.estimate(rows), MAX_HEDGE
     # The cost is nearly quadratic in the hedge, so two corrections find it.
     for _ in range(2):
         hedged = expect(rows, design, _between(design, full.coefficients, even, hedge))
-        cost = max(weight @ (hedged.estimate(rows) - estimate) ** 2, 1e-200)
-        hedge = min(MAX_HEDGE, hedge * float(np.sqrt(budget / cost)))
+        cost = np.maximum(weights @ (hedged.estimate(rows) - estimate) ** 2, 1e-200)
+        hedge = min(MAX_HEDGE, hedge * float(np.sqrt(budget / cost).min()))
     return hedge
 
 

@@ -159,6 +159,16 @@ def test_trials_that_follow_luck_alone_are_hedged_against():
     assert fit.parameters["trend_used"] < 0.9
 
 
+def test_many_tiny_records_do_not_drag_the_regulars_down():
+    rng, bias = np.random.default_rng(0), []
+    for _ in range(30):
+        trials = np.ceil(rng.lognormal(1.1, 1.1, 450)).astype(int)
+        truth = rng.normal(0.56 + 0.06 * np.log(trials), 0.04)
+        fit = estimators.fit(rng.binomial(trials, truth), trials)
+        bias.append(np.mean((fit.estimate - truth)[trials >= 11]))
+    assert abs(np.mean(bias)) < 0.02
+
+
 def test_coverage_holds_with_rare_events_skewed_talent_and_a_trend():
     shape = {"mean": 0.02, "tau2": 0.012**2, "trials": (10, 600), "tie": 0.7, "talent": "skewed"}
     assert 0.9 <= coverage("auto", 5000, 6, shape) <= 0.98
