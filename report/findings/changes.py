@@ -14,7 +14,7 @@ from report.season import Mask, Season
 
 ROWS = 3
 # A move under this share of the estimate's own standard deviation is not news.
-_SMALLEST_MOVE = 0.02
+_SMALLEST_MOVE = 0.1
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,9 @@ _NEGLIGIBLE = 0.001
 class Check:
     against_raw: Duel
     against_no_history: Duel | None
+    estimate_miss: float
+    """The mean distance from the second half's rates."""
+    raw_miss: float
     front: list[Entry]
     """The scored regulars who were first by raw rate: at most ten, and at most a quarter.
 
@@ -44,8 +47,14 @@ def check_estimates(first_half: Ranking, scoring: Scoring) -> Check:
     return Check(
         _duel(scoring, "mle"),
         _duel(scoring, NO_HISTORY) if NO_HISTORY in scoring.fits else None,
+        _mean_miss(scoring, "auto"),
+        _mean_miss(scoring, "mle"),
         [replace(player, estimate=float(predicted[player.at])) for player in front],
     )
+
+
+def _mean_miss(scoring: Scoring, method: str) -> float:
+    return float(np.nanmean(np.abs(scoring.predictions[method] - scoring.held_out)))
 
 
 def _duel(scoring: Scoring, rival: str) -> Duel:

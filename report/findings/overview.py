@@ -55,7 +55,7 @@ class Career:
     successes: float
     trials: float
     surplus: float
-    """The successes by which his estimates exceed the league's rates, over all his trials."""
+    """His successes, less an average player's on the same trials in the same seasons."""
 
 
 @dataclass(frozen=True)
@@ -86,15 +86,13 @@ class Overview:
 
     @cached_property
     def careers(self) -> list[Career]:
-        """Those furthest on the better side of the league, or above it, if anyone returns."""
+        """Those furthest on the better side of the league, or above it, of those who return."""
         rankings = [each.ranking for each in self.seasons]
         people = np.concatenate([each.season.people for each in rankings])
         distinct, person = np.unique(people, return_inverse=True)
-        if len(distinct) == len(people):
-            return []
         rows = np.concatenate([_career_terms(each) for each in rankings], axis=1)
         seasons, firsts, made, tried, surplus = (np.bincount(person, row) for row in rows)
-        edge = (-surplus if rankings[0].better == "lower" else surplus).round(9)
+        edge = (-surplus if rankings[0].better == "lower" else surplus).round(9) * (seasons > 1)
         latest = np.zeros(len(distinct), np.intp)
         np.maximum.at(latest, person, np.arange(len(people)))
         names = [name for each in rankings for name in each.names]
@@ -152,6 +150,9 @@ class Overview:
 
 def _career_terms(ranking: Ranking) -> list[Floats]:
     season, alone = ranking.season, ranking.sharing_lead == 1 and not ranking.all_equal
-    surplus = (ranking.fit.estimate - ranking.average) * season.trials
+    # An estimate knows nothing of later seasons, so a sum of them would understate a long career.
+    surplus = ranking.fit.over_expected
+    if surplus is None:
+        surplus = season.successes - ranking.average * season.trials
     firsts = ((ranking.ranks == 1) & alone).astype(float)
     return [np.ones(ranking.count), firsts, season.successes, season.trials, surplus]

@@ -11,6 +11,7 @@ from estimators.evaluation.standouts import binomial_band
 from report.findings.ranking import Entry, Ranking, extremes
 
 _LEADERS, _MOST_MOVED = 3, 2
+_NEARLY_HALF = 0.4
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,14 @@ class Trust:
     @property
     def half_signal(self) -> int | None:
         """The trials at which a rate is half signal, to two digits. None if none would do."""
-        trials = self.ranking.fit.half_signal
-        return max(round(float(f"{trials:.2g}")), 1) if math.isfinite(trials) else None
+        fit = self.ranking.fit
+        if not math.isfinite(fit.half_signal):
+            return None
+        # Where one long record sets the figure, it may hold for nobody else.
+        weights = fit.weight[fit.counts.trials >= fit.half_signal]
+        if len(weights) and not self.ranking.has_history and np.median(weights) < _NEARLY_HALF:
+            return None
+        return max(round(float(f"{fit.half_signal:.2g}")), 1)
 
     @property
     def past_half_signal(self) -> int:

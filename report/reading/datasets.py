@@ -25,7 +25,7 @@ _GROUPLINEAR = (
 )
 _GOLF = {"player": "golfer", "attempt": "putt"}
 _KICKING = {"player": "kicker", "attempt": "kick"}
-_BATTING = {"player": "batter", "attempt": "at-bat"}
+_BATTING = {"player": "batter", "attempt": "at-bat", "success": "hit"}
 
 
 @dataclass(frozen=True)

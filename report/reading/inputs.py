@@ -26,7 +26,7 @@ from report.reading.rows import Rows, read_rows
 from report.reading.summary import dropped_rows
 from report.season import Failure, Input, Origin, Reason, Season
 from report.settings import Settings
-from report.settings.content import words_in_headings
+from report.settings.headings import words_for_statistic, words_in_headings
 
 
 def read_input(settings: Settings) -> Input:
@@ -169,7 +169,10 @@ def _words_of(data: Rows) -> dict[str, str]:
     is_noun = "player" in data.roles.labels and "name" not in data.name.header.lower()
     player = data.name.header if is_noun else ""
     counted = None if data.counts.outcomes else headings.get("successes")
-    return words_in_headings(player, counted, headings.get("trials"))
+    trials, statistic = headings.get("trials"), headings.get("successes", headings.get("rate"))
+    # With --success the user picks the outcome that counts, and it may be the miss.
+    known = {} if data.settings.success else words_for_statistic(statistic, trials)
+    return words_in_headings(player, counted, trials) | known
 
 
 def _distinct_names(paths: Sequence[Path]) -> dict[str, Path]:

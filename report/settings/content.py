@@ -1,6 +1,5 @@
 """Which kind of report to make, and what it calls things."""
 
-import re
 from collections.abc import Mapping
 from typing import Annotated, Literal, get_args
 
@@ -10,9 +9,6 @@ from report.settings.fields import Choices, Group, option, pairs
 
 Appendix = Literal["derivations", "stein", "formulas", "code", "references", "provenance"]
 RateStyle = Literal["percent", "decimal", "batting"]
-_NOUN = re.compile(r"[A-Za-z][a-z]{3,}")
-# Headings that say no more than the generic words do.
-_GENERIC = re.compile(r".*(id|name|code)|key|label|who|trials|tries|counts|totals|makes")
 
 
 class Words(Group):
@@ -35,23 +31,6 @@ class Words(Group):
         for noun in ("player", "attempt", "success"):
             words[_plural(noun)] = words[_plural(noun)] or _plural(words[noun])
         return words
-
-
-def words_in_headings(player: str, successes: str | None, trials: str | None) -> dict[str, str]:
-    """Default words from the headings that are plain nouns, such as hospital or visits."""
-    headings = {"player": player, "success": successes, "attempt": trials}
-    return {
-        key: _singular(noun)
-        for key, heading in headings.items()
-        if heading
-        and _NOUN.fullmatch(heading)
-        and not _GENERIC.fullmatch(noun := heading.lower())
-        and (key == "player" or _singular(noun) != noun)
-    }
-
-
-def _singular(noun: str) -> str:
-    return re.sub(r"(?<=ss|ch|sh)es$|(?<=x)es$|(?<![sui])s$", "", re.sub(r"ies$", "y", noun))
 
 
 def _plural(noun: str) -> str:

@@ -62,18 +62,9 @@ def ranked(
     return figure
 
 
-def raw_against_estimate(
-    fit: Fit,
-    x: str,
-    y: str,
-    legend: str,
-    unchanged: str,
-    rate: Rates = PERCENT,
-    names: Sequence[str] = (),
-    notable: Sequence[Entry] = (),
-) -> Figure:
+def raw_against_estimate(fit: Fit, x: str, y: str, legend: str, unchanged: str) -> Figure:
     figure, axes = single_axes(height=2.7)
-    shown = _sample(fit.counts.rate, notable)
+    shown = thinned(fit.counts.rate)
     raw, estimate, trials = fit.counts.rate[shown], fit.estimate[shown], fit.counts.trials[shown]
     third = np.searchsorted(np.quantile(trials, [1 / 3, 2 / 3]), trials)
     marks = ("o", ORANGE, "none"), ("^", GREY, "none"), ("s", BLUE, BLUE)
@@ -81,15 +72,12 @@ def raw_against_estimate(
         if (members := third == group).any():
             label = "–".join(dict.fromkeys(map(fixed, np.quantile(trials[members], [0, 1]))))
             points = raw[members], estimate[members]
-            (line,) = axes.plot(*points, marker, color=colour, mfc=face, ms=3.2, label=label)
-            if names:
-                name_points(line, (names[at] for at in shown[members]), rate, rate)
+            axes.plot(*points, marker, color=colour, mfc=face, ms=3.2, label=label)
     limits = padded_range(raw, estimate)
     axes.plot(limits, limits, color=INK, linestyle="--", linewidth=0.8, label=unchanged)
     axes.set(xlabel=x, ylabel=y, xlim=limits, ylim=padded_range(estimate))
-    rate_axis(axes, "x", rate)
-    rate_axis(axes, "y", rate)
-    label_points(axes, ((p.name, p.raw, p.estimate) for p in notable), raw, estimate)
+    rate_axis(axes, "x", PERCENT)
+    rate_axis(axes, "y", PERCENT)
     legend_beside(axes, title=legend, alignment="left")
     return figure
 

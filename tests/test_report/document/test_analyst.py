@@ -1,7 +1,9 @@
 """What the analyst's reports say about constructed seasons."""
 
 import re
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,18 +15,20 @@ from analyst_seasons import (
     planned,
     ranking_of,
     steady_years,
+    weekly,
     with_distances,
     with_teams,
     written,
 )
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from wording import matches_snapshot, season
+from support import ROOT
+from wording import filled_from_files, matches_snapshot, season
 
 from report.document.fill import Writer
 from report.document.rates import Rates
 from report.season import Failure
-from report.settings.content import words_in_headings
+from report.settings.headings import words_for_statistic, words_in_headings
 
 YEARS = [LAST_YEAR, THIS_YEAR]
 EXTREMES = season([2, 10, 10, 18], 20, statistic="BB", trials_heading="BF")
@@ -79,7 +83,7 @@ def noisy_years():
             noisy_years(),
             {"stem": "2"},
             [
-                r"half had \d\d% less squared error than the raw rates, a clear gap",
+                r"estimates had \d\d% less squared error than the raw rates, a clear gap",
                 r"Using earlier seasons cut the squared error by \d\d%, a clear gap",
                 "Since season 1,",
             ],
@@ -88,12 +92,12 @@ def noisy_years():
             YEARS,
             {"stem": "2024", "better": "lower"},
             [
-                "1 is very likely better than that and 2 very likely worse",
+                "1 is very likely better than that and 2 are very likely worse",
                 "so a fall is an improvement",
                 "The 2 regulars with the lowest raw rates",
             ],
         ),
-        (YEARS, {"stem": "overview", "better": "lower"}, [r"P6\*\* is furthest .* 18 fewer"]),
+        (YEARS, {"stem": "overview", "better": "lower"}, [r"P7\*\* is furthest .* 32 fewer"]),
         (YEARS, {"team": "Elm", "better": "lower"}, ["P3 is truly better than P2 is 8.%"]),
         (
             with_distances(),
@@ -104,6 +108,17 @@ def noisy_years():
             replace(SQUAD, rosters={"Ash": np.arange(15), "Elm": np.array([1])}),
             {"team": "Elm"},
             ["includes the attempts for any other team"],
+        ),
+        (
+            # The estimates are 0.767, 0.433, 0.4 and 0.4: they miss by 0.297 in all.
+            CASES["raw-rates-win"][0],
+            {"kind": "season"},
+            ["missed the second half by 7.4 points on average, and the raw rates missed it by 0.7"],
+        ),
+        (
+            weekly([([10] * 5, [20] * 5), ([10, 10, 10, 10, 20], [20] * 5)]),
+            {},
+            [r"P4 rose most against the other regulars, from 50.0% to 63.9%\. No fall stands out"],
         ),
         (replace(SQUAD, successes=TRIALS - SQUAD.successes), {}, ["tend to have lower rates"]),
         (season([30, 30, 20, 10], 50), {}, [r"2 players share the highest estimate, \*\*52.5%"]),
@@ -208,3 +223,44 @@ def test_words_come_from_headings_that_are_plain_nouns():
     assert words_in_headings("campus", "catches", "passes")["attempt"] == "pass"
     assert words_in_headings("playerID", "H", "trials") == {}
     assert words_in_headings("name", "made", None) == {}
+
+
+@pytest.mark.parametrize(
+    ("statistic", "trials", "name"),
+    [
+        ("fg_made", None, "field-goal rate"),
+        ("FGM", "FGA", "field-goal rate"),
+        ("FT%", "FTA", "free-throw rate"),
+        ("3PM", "3PA", "three-point rate"),
+        ("H", "AB", "batting average"),
+        ("SV", "SA", "save rate"),
+        ("H", "BF", None),
+        ("SV", "SVO", None),
+        ("FGM", "FTA", None),
+        ("fg_missed", "FGA", None),
+        (None, None, None),
+    ],
+)
+def test_a_statistic_is_named_only_when_both_headings_fit(statistic, trials, name):
+    assert words_for_statistic(statistic, trials).get("statistic") == name
+
+
+@pytest.mark.parametrize(
+    ("made", "tried", "record"),
+    [("H", "AB", "8 hits in 10 at-bats"), ("FGM", "FGA", "8 field goals in 10 attempts")],
+)
+def test_a_files_abbreviations_become_words(made, tried, record):
+    Path("data.csv").write_text(f"name,{made},{tried}\nA,8,10\nB,5,11\nC,4,12\nD,3,13\n")
+    assert f"from a record of {record}." in filled_from_files(data="data.csv")
+
+
+@pytest.mark.parametrize(("stem", "flags"), [("2024", {}), ("projection-after-2024", {"next": 1})])
+def test_a_stored_table_of_every_player_lists_what_page_one_ranks(stem, flags):
+    own = Path("templates/sections/every-player.md.j2")
+    own.parent.mkdir(parents=True)
+    shutil.copy(ROOT / "tests/stored/version-1" / own, own)
+    of = league(YEARS, **flags)
+    report = planned(of)[stem]
+    text = Writer(of).fill(report.kind, {**report.contents().context, "stem": stem}, "docx").text
+    # All four weeks, where the first half has 45 in 50.
+    assert "| 1 | P0 | 85 | 100 | 85.0% | 72.7% |" in text

@@ -172,9 +172,16 @@ def test_an_effects_extremes():
 def test_careers_add_up_each_seasons_edge(better, order, sign):
     careers = context(steady_years(3), "overview", history="off", better=better)["overview"].careers
     assert [each.name for each in careers] == [f"P{at}" for at in order]
-    # 80 of 100 is estimated at 0.7: twenty successes above the average, three times.
-    assert (careers[0].surplus, careers[0].trials) == (pytest.approx(60 * sign), 300)
+    # 80 of 100 is thirty successes above the average, three times.
+    assert (careers[0].surplus, careers[0].trials) == (pytest.approx(90 * sign), 300)
     assert [(each.seasons, each.firsts) for each in careers] == [(3, 3), (3, 0)]
+
+
+def test_one_season_is_no_career():
+    first, second = steady_years(2)
+    second = season([20, 40, 60, 80, 100], 100, name=second.name, time=second.time)
+    careers = context([first, second], "overview")["overview"].careers
+    assert [(each.name, each.surplus) for each in careers] == [("P3", 50), ("P2", 10)]
 
 
 def test_pooled_losses_and_wins():

@@ -114,6 +114,13 @@ def with_attributes(fit, **attributes):
     return type("Changed", (type(fit),), attributes)(*(getattr(fit, f) for f in fit.__match_args__))
 
 
+def test_half_signal_is_not_quoted_where_the_weights_belie_it():
+    # Each record gets 10 / 60 of the weight, so 3 attempts are not half signal here.
+    ranking = ranking_of(season([2, 4, 6, 8], 10))
+    fit = with_attributes(ranking.fit, half_signal=3)
+    assert Trust(Ranking(ranking.season, fit)).half_signal is None
+
+
 def test_half_signal_and_who_has_reached_it():
     ranking = ranking_of(season([20, 25, 30, 40], [49, 50, 51, 100]))
     assert (Trust(ranking).half_signal, Trust(ranking).past_half_signal) == (50, 3)

@@ -231,5 +231,5 @@ def test_notes_stay_short_with_many_seasons(files, capsys):
     read, left_out = capsys.readouterr().err.splitlines()
     assert "150 seasons, 1870 to 2019" in read
     assert left_out.startswith(
-        "150 players over 150 seasons left out of the fit (no attempts): A (1870)"
+        "150 players over 150 seasons left out of the fit (no at-bats): A (1870)"
     )

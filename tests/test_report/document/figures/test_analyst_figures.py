@@ -61,10 +61,9 @@ def test_names_never_overlap():
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
 
 
-def test_the_scatterplots_name_the_first_player():
+def test_the_scatterplot_names_the_first_player():
     drawn = figures([LAST_YEAR, THIS_YEAR], "2024")
-    for name in "shrinkage", "trials":
-        assert "P0" in [text.get_text() for text in drawn[name].axes[0].texts]
+    assert "P0" in [text.get_text() for text in drawn["trials"].axes[0].texts]
 
 
 @pytest.mark.slow

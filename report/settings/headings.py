@@ -1,0 +1,57 @@
+"""Default words for a report, from the data's own headings."""
+
+import re
+
+_NOUN = re.compile(r"[A-Za-z][a-z]{3,}")
+# Headings that say no more than the generic words do.
+_GENERIC = re.compile(r".*(id|name|code)|key|label|who|trials|tries|counts|totals|makes")
+_MADE, _TRIED = "(m|made|pct|percentage)?", "(a|att|attempts?|attempted)"
+_ANY_TRIALS = "|n|att|attempts?|trials?"
+# The headings of the successes or the rate, those of the trials, and then what to call a success,
+# an attempt and the rate. Both headings must fit: H over BF is no batting average.
+_STATISTICS = [
+    (f"(fg|fieldgoals?){_MADE}", f"(fg|fieldgoals?){_TRIED}|{_ANY_TRIALS}",
+     "field goal", "attempt", "field-goal rate"),
+    (f"(ft|freethrows?){_MADE}", f"(ft|freethrows?){_TRIED}|{_ANY_TRIALS}",
+     "free throw", "attempt", "free-throw rate"),
+    (f"(3pt?|fg3){_MADE}", f"(3pt?|fg3){_TRIED}|{_ANY_TRIALS}",
+     "three-pointer", "attempt", "three-point rate"),
+    (f"(2pt?|fg2){_MADE}", f"(2pt?|fg2){_TRIED}|{_ANY_TRIALS}",
+     "two-pointer", "attempt", "two-point rate"),
+    (f"(xp|pat){_MADE}", f"(xp|pat){_TRIED}", "extra point", "attempt", "extra-point rate"),
+    ("h|hits?|ba|avg|battingaverage", "ab|atbats?", "hit", "at-bat", "batting average"),
+    ("(sv|saves?)(pct|percentage)?", "sa|sota|shots?(against|faced)?", "save", "shot", "save rate"),
+    ("g|gls|goals?", "s|sh|shots?", "goal", "shot", "goals per shot"),
+    ("(cmp|completions?)(pct)?", "(pass)?(att|attempts?)",
+     "completion", "attempt", "completion rate"),
+    ("rec|receptions?", "tgt|targets?", "catch", "target", "catch rate"),
+]  # fmt: skip
+
+
+def words_in_headings(player: str, successes: str | None, trials: str | None) -> dict[str, str]:
+    """Default words from the headings that are plain nouns, such as hospital or visits."""
+    headings = {"player": player, "success": successes, "attempt": trials}
+    return {
+        key: _singular(noun)
+        for key, heading in headings.items()
+        if heading
+        and _NOUN.fullmatch(heading)
+        and not _GENERIC.fullmatch(noun := heading.lower())
+        and (key == "player" or _singular(noun) != noun)
+    }
+
+
+def words_for_statistic(statistic: str | None, trials: str | None) -> dict[str, str]:
+    """Plain words for a well-known pair of headings, such as FGM and FGA."""
+    for counted, out_of, *words in _STATISTICS:
+        if re.fullmatch(counted, _letters(statistic)) and re.fullmatch(out_of, _letters(trials)):
+            return dict(zip(("success", "attempt", "statistic"), words, strict=True))
+    return {}
+
+
+def _letters(heading: str | None) -> str:
+    return re.sub(r"[\W_]", "", (heading or "").lower().replace("%", "pct"))
+
+
+def _singular(noun: str) -> str:
+    return re.sub(r"(?<=ss|ch|sh)es$|(?<=x)es$|(?<![sui])s$", "", re.sub(r"ies$", "y", noun))
