@@ -17,22 +17,24 @@ def grouped(*keys: NDArray[Any]) -> Indices:
         return np.zeros(len(keys[0]), np.intp)
     combined = _small(telling[0])
     for key in map(_small, telling[1:]):
-        combined = _small(combined * (key.max() + 1) + key)
-    rows = np.arange(len(combined))
+        combined = np.multiply(combined, int(key.max()) + 1, dtype=np.intp)
+        combined = _small(np.add(combined, key, out=combined))
+    count = len(combined)
     if (combined[1:] > combined[:-1]).all():
-        return rows
-    table = np.full(combined.max() + 1, len(rows))
-    np.minimum.at(table, combined, rows)
-    in_order = combined[np.sort(table[table < len(rows)])]
-    table[in_order] = rows[: len(in_order)]
-    return table[combined]
+        return np.arange(count)
+    table = np.full(int(combined.max()) + 1, count, np.int32)
+    np.minimum.at(table, combined, np.arange(count, dtype=np.int32))
+    in_order = combined[np.sort(table[table < count])]
+    numbers = np.empty(len(table), np.intp)
+    numbers[in_order] = np.arange(len(in_order))
+    return numbers[combined]
 
 
 def _small(key: NDArray[Any]) -> Indices:
     """Whole numbers that tell the same rows apart, and are small enough to index a table."""
     if key.dtype.kind == "i" and key.min() >= 0 and key.max() < 2 * len(key):
-        return key.astype(np.intp, copy=False)
-    return to_numpy(to_arrow(key).dictionary_encode().indices).astype(np.intp)
+        return key
+    return to_numpy(to_arrow(key).dictionary_encode().indices)
 
 
 def firsts(group: Indices) -> Indices:
@@ -51,8 +53,11 @@ def varies(group: Indices, values: NDArray[Any]) -> Mask:
 
 def steps(group: Indices, order: NDArray[Any] | None = None) -> tuple[Indices, Indices]:
     """Each row that is followed by another of its group, and that other: in `order`, or as read."""
-    rows = np.arange(len(group)) if order is None else np.argsort(order, kind="stable")
-    rows = rows[_sorted(group[rows])]
+    if order is None:
+        rows = _sorted(group)
+    else:
+        rows = np.argsort(order, kind="stable")
+        rows = rows[_sorted(group[rows])]
     same = np.diff(group[rows]) == 0
     return rows[:-1][same], rows[1:][same]
 
@@ -65,6 +70,8 @@ def members(group: Indices) -> list[Indices]:
 
 def _sorted(group: Indices) -> Indices:
     """A stable order. Sorting numbers is several times quicker than finding their order."""
-    count = max(len(group), 1)
-    order: Indices = np.sort(group.astype(np.int64) * count + np.arange(len(group))) % count
+    order: Indices = np.left_shift(group, 32, dtype=np.int64)
+    order |= np.arange(len(group))
+    order.sort()
+    order &= 0xFFFFFFFF
     return order

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from estimators.counts import Floats, Indices
+from report.arrays import to_numpy
 from report.reading.columns.numbers import rough_numbers
 from report.reading.columns.vocabulary import plain
 from report.reading.groups import firsts, grouped
@@ -52,10 +54,12 @@ class People:
         for (rows, at), new, start in zip(files, own, [0, *ends], strict=True):
             rows_of.append(at[new - start])
             players.append(rows.player[rows_of[-1]].cells())
-            named = rows.labels["name"][rows_of[-1]].cells() if "name" in rows.labels else None
-            names.append(
-                players[-1] if named is None else np.where(named == "", players[-1], named)
-            )
+            names.append(players[-1])
+            if "name" in rows.labels:
+                name = rows.name[rows_of[-1]]
+                blank = to_numpy(pc.binary_length(name.values))[name.codes] == 0
+                names[-1] = name.cells()
+                names[-1][blank] = players[-1][blank]
         if time is not None and time > 1800:
             self._forget_namesakes(files[0][0], rows_of[0], time)
         codes = codes[opening]

@@ -10,10 +10,15 @@ from report.arrays import to_arrow
 from report.errors import UserError
 from report.reading.columns.counts import Half, as_pairs, read_half, read_outcomes
 from report.reading.columns.features import Feature
-from report.reading.columns.identity import one_spelling_per_player, split_id_suffix, without_marks
+from report.reading.columns.identity import (
+    one_spelling_per_player,
+    split_id_suffix,
+    without_decimals,
+    without_marks,
+)
 from report.reading.columns.labels import is_id
 from report.reading.columns.lookup import find_header, require_header
-from report.reading.columns.numbers import Readings, evident_mark
+from report.reading.columns.numbers import Readings, evident_mark, is_text
 from report.reading.columns.periods import Periods, read_periods
 from report.reading.columns.rates import Reference
 from report.reading.columns.roles import Roles
@@ -38,7 +43,7 @@ class Rows(Scope):
     has_id: Mask
     """Whether `player` is an id in this row, so that rows which share it are one person's."""
     labels: dict[str, Column]
-    """Any of name, season, team, born and simulated."""
+    """Any of name, season, team, born, frequency and simulated."""
     counts: Half
     test_counts: Half | None
     periods: Periods | None
@@ -58,6 +63,10 @@ class Rows(Scope):
         return column.codes if column else np.zeros(len(self.live), np.int32)
 
     @property
+    def spare_text(self) -> list[int]:
+        return [at for at in self.roles.spare if is_text(self.table.sample[at])]
+
+    @property
     def per_attempt(self) -> bool:
         one_each = (
             self.counts.trials_known and self.counts.trials.max(where=self.live, initial=0) == 1
@@ -73,6 +82,10 @@ class Rows(Scope):
         ):
             self._careers = keys, at, grouped(self.player.codes[at], self.season[at])
         return self._careers[2]
+
+    def by_period(self, at: Indices, group: Indices) -> Indices:
+        """Groups of these rows, divided further by any period."""
+        return grouped(group, self.periods.order[at]) if self.periods else grouped(group)
 
 
 def read_rows(table: Table, roles: Roles, settings: Settings, first: Rows | None) -> Rows:
@@ -103,7 +116,7 @@ def read_rows(table: Table, roles: Roles, settings: Settings, first: Rows | None
         del labels["season"]
 
     played = None if games is None else Readings.of(loaded[games], scope.live)
-    counts, test_counts = _read_counts(scope, halves, played, first)
+    counts, test_counts = _read_counts(scope, halves, played, labels.get("frequency"), first)
     periods = _read_periods(scope, labels, "period" in roles.named)
     player = labels.pop("player")
     return Rows(
@@ -131,6 +144,8 @@ def _tidy_labels(labels: dict[str, Column]) -> bool:
         labels["name"] = split[1]
         if not by_id:
             labels["player"], by_id = split[0], True
+    if by_id:
+        labels["player"] = without_decimals(labels["player"])
     if "name" in labels:
         labels["name"] = without_marks(labels["name"])
     labels["player"] = one_spelling_per_player(without_marks(labels["player"]))
@@ -138,7 +153,11 @@ def _tidy_labels(labels: dict[str, Column]) -> bool:
 
 
 def _read_counts(
-    scope: Scope, halves: list[Counted], games: Readings | None, first: Rows | None
+    scope: Scope,
+    halves: list[Counted],
+    games: Readings | None,
+    times: Column | None,
+    first: Rows | None,
 ) -> tuple[Half, Half | None]:
     success = scope.settings.success
     for at, half in enumerate(halves):
@@ -156,7 +175,7 @@ def _read_counts(
     scope.mark = scope.settings.decimal or (evident_mark(everything) if in_a_locale else "point")
 
     if list(halves[0]) == ["successes"]:
-        counts = read_outcomes(scope, halves[0]["successes"][0], check_words=first is None)
+        counts = read_outcomes(scope, halves[0]["successes"][0], times, check_words=first is None)
     else:
         heading = first.roles.headings.get("rate") if first else None
         reference = _reference(first.counts, first.live, heading) if first else None

@@ -17,14 +17,18 @@ from report.settings import Settings
 
 _SUMMARY = (
     r"(.* )?(sub-?)?totals?|((league|lg|tour|team|field|overall) ?)?(averages?|avg\.?|mean|median)"
-    r"|overall|all( players| teams)?|sum"
+    r"|(sub-?)?totals?( ?:| [–-]| for) .*|overall|all( players| teams)?|sum"
+    r"|minimum|maximum|(std?\.?|standard) ?dev(iation)?\.?|rank in \d+ .*"
     r"|gesamt|insgesamt|summe|totale|totaal|totalt|итого|всего|合計|合计"
 )
 _UNIT = r"(:| per .*| \(.*\))?"
 TOTAL = rf"({_SUMMARY}|team|league|opponents?|opp\.?){_UNIT}"
 _ALL_TIME = r"tot|career|season|full season|ytd|\d+ (yrs?|years|seasons)|162 game avg\.?"
 TOTAL_PERIOD = rf"({_SUMMARY}|{_ALL_TIME}){_UNIT}"
-_DID_NOT_PLAY = r"dn[pd]\b.*|did not .*|inactive|not with team|bye( week)?|(player )?suspended"
+_DID_NOT_PLAY = (
+    r"dn[pd]\b.*|did not .*|inactive|not with team|bye( week)?|(player )?suspended"
+    r"|not (available|applicable|reported)|no data"
+)
 
 
 def where_headers(table: Table, settings: Settings) -> dict[str, int]:
@@ -96,12 +100,11 @@ def _unnamed(labels: Mapping[str, Column], by_id: bool) -> Mask:
 
 def _fill_down(labels: dict[str, Column], has_counts: Mask) -> None:
     """Merged cells and pivot tables write a label only on the first of its rows."""
-    at = np.flatnonzero(has_counts)
     by_player = False
     for role in ("season", "player", "name", "team"):
-        if role not in labels or len(at) < 4 or not labels[role].missing.any():
+        if role not in labels or not labels[role].missing.any() or has_counts.sum() < 4:
             continue
-        column = labels[role]
+        column, at = labels[role], np.flatnonzero(has_counts)
         blank = column.matches("")[at]
         written = at[~blank]
         within = [labels["season"].codes[written]] if "season" in labels else []

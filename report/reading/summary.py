@@ -17,7 +17,8 @@ _NAMED = (Reason.NO_COUNTS, Reason.TOTAL, Reason.IN_TOTAL, Reason.BAD)
 def describe_roles(files: Sequence[Rows]) -> str:
     """Which column has which role."""
     data, settings = files[0], files[0].settings
-    roles = {"player": data.player.header if "player" in data.roles.labels else "the row's number"}
+    player = data.player.header or "the column with no heading"
+    roles = {"player": player if "player" in data.roles.labels else "the row's number"}
     roles |= {r: data.labels[r].header for r in ("name", "team", "season") if r in data.labels}
     if roles.get("name") == roles["player"]:
         del roles["name"]
@@ -47,7 +48,8 @@ def _counts(rows: Rows, prefix: str) -> dict[str, str]:
         headings["rate"] += " (in %)"
     if rows.counts.outcomes:
         headings["successes"] += f" ({' or '.join(settings.success)})" * bool(settings.success)
-        headings["trials"] = "one for each row"
+        times = rows.labels.get("frequency")
+        headings |= {"frequency": times.header} if times else {"trials": "one for each row"}
     elif list(headings) == ["successes"]:
         headings = {"successes and trials": headings["successes"]}
     if settings.per_game and not prefix:

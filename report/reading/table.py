@@ -1,6 +1,6 @@
 """A table of text, as every kind of file is presented to the rest of the reader."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -29,12 +29,14 @@ class Column:
     def of(cls, header: str, cells: pa.ChunkedArray | pa.Array) -> "Column":
         if cells.null_count:
             cells = pc.coalesce(cells, text_array([""])[0])
-        encoded = pc.utf8_trim_whitespace(cells).dictionary_encode()
+        encoded = cells.dictionary_encode()
         if isinstance(encoded, pa.ChunkedArray):
             if not len(encoded):
                 return cls(header, text_array([]), np.empty(0, np.intp))
             encoded = encoded.combine_chunks()
-        return cls(header, encoded.dictionary, to_numpy(encoded.indices))
+        column = cls(header, encoded.dictionary, to_numpy(encoded.indices))
+        trimmed = pc.utf8_trim_whitespace(column.values)
+        return column if trimmed.equals(column.values) else column.rewritten(trimmed)
 
     @classmethod
     def stacked(cls, columns: Sequence["Column"]) -> "Column":
@@ -59,19 +61,29 @@ class Column:
         encoded = values.dictionary_encode()
         return Column(self.header, encoded.dictionary, to_numpy(encoded.indices)[self.codes])
 
+    def with_cells(self, rows: Indices, texts: Iterable[str]) -> "Column":
+        """With these rows holding these texts, or all of them the one text."""
+        both = Column.stacked([self, Column.of("", text_array(texts))])
+        codes = both.codes[: len(self.codes)].copy()
+        codes[rows] = both.codes[len(codes) :]
+        return replace(both, codes=codes)
+
     def __getitem__(self, rows: Indices | Mask) -> "Column":
         return replace(self, codes=self.codes[rows])
 
     def matches(self, pattern: str) -> Mask:
         """For each row, whether its whole cell matches, in any letter case."""
-        return fully_match(self.values, pattern)[self.codes]
+        return self._by_row(fully_match(self.values, pattern))
+
+    def _by_row(self, found: Mask) -> Mask:
+        return found[self.codes] if found.any() else np.zeros(len(self.codes), dtype=bool)
 
     @cached_property
     def missing(self) -> Mask:
         short = to_numpy(pc.binary_length(self.values)) <= len("#div/0!")
         found = np.zeros(len(short), dtype=bool)
         found[short] = fully_match(self.values.filter(to_arrow(short)), MISSING)
-        return found[self.codes]
+        return self._by_row(found)
 
     def share(self, pattern: str) -> float:
         """Of the cells that are not missing, the share that match. NaN if there are none."""
@@ -143,8 +155,10 @@ class Table:
 
     def read(self, wanted: Sequence[int]) -> tuple[dict[int, Column], Indices]:
         cells, lines = self.load(wanted)
-        columns = zip(wanted, cells, strict=True)
-        return {at: Column.of(self.headers[at], column) for at, column in columns}, lines
+        # Each column's cells are let go as soon as they are encoded, and Arrow keeps what it frees.
+        columns = {at: Column.of(self.headers[at], cells.pop(0)) for at in wanted}
+        pa.default_memory_pool().release_unused()
+        return columns, lines
 
     def columns(self, wanted: Sequence[int]) -> list[Column]:
         """Columns that a check needs as evidence, each read at most once."""

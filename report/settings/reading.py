@@ -18,6 +18,7 @@ Role = Literal[
     "failures",
     "trials",
     "rate",
+    "frequency",
     "test_successes",
     "test_failures",
     "test_trials",

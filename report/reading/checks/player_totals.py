@@ -1,17 +1,14 @@
 """A row that is the sum of a player's other rows is his total, and he is counted once."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from estimators.counts import Indices
-from report.arrays import text_array
-from report.reading.checks.sums import chance, is_sum
+from report.reading.checks.sums import chance, is_sum, slack
 from report.reading.groups import firsts, grouped, repeated
 from report.reading.problems import Fault, flag
 from report.reading.rows import Rows
 from report.reading.sifting import TOTAL_PERIOD
-from report.reading.table import MISSING, Column
+from report.reading.table import MISSING
 from report.season import Mask, Reason
 
 ALL_TEAMS = r"tot|totals?|all|overall|combined|multi(ple)?|\d+ ?(tms?|teams)|- - -"
@@ -24,8 +21,7 @@ def drop_player_totals(rows: Rows) -> None:
     group = rows.careers(at)
     if not repeated(group).any():
         return
-    if rows.periods:
-        group = grouped(group, np.nan_to_num(rows.periods.order[at], nan=-1))
+    group = rows.by_period(at, group)
     if repeated(group).any():
         _drop_parts(rows, at, group)
     if rows.periods:
@@ -40,10 +36,7 @@ def _drop_parts(rows: Rows, at: Indices, group: Indices) -> None:
     # The total is kept, because parts may be rounded or lack their trials. They name the teams.
     rows.drop(Reason.IN_TOTAL, at[(np.bincount(group, totals)[group] > 0) & ~totals])
     if (team := rows.labels.get("team")) and (totals | labelled).any():
-        team = Column.stacked([team, Column.of("", text_array([""]))])
-        codes = team.codes[:-1].copy()
-        codes[at[totals | labelled]] = team.codes[-1]
-        rows.labels["team"] = replace(team, codes=codes)
+        rows.labels["team"] = team.with_cells(at[totals | labelled], [""])
 
 
 def _labelled_totals(rows: Rows, at: Indices, group: Indices) -> Mask:
@@ -96,9 +89,8 @@ def _unlabelled_totals(rows: Rows, at: Indices, group: Indices) -> Mask:
     unlikely = eligible * odds < 0.02
     if 2 * found.sum() > eligible and np.log(odds).sum() < np.log(0.01):
         return found
-    texts = [p for p in rows.roles.spare if not rows.table.sample[p].share(r"[\d.,%-]+") > 0.5]
     marked = np.zeros(len(at), dtype=bool)
-    for column in [*rows.table.columns(texts), *filter(None, [rows.labels.get("team")])]:
+    for column in [*rows.table.columns(rows.spare_text), *filter(None, [rows.labels.get("team")])]:
         says = column[at].matches(f"{ALL_TEAMS}|{TOTAL_PERIOD}|{MISSING}|.*[,/+].*")
         marked |= says & (np.bincount(group, says)[group] == 1)
     if team := rows.labels.get("team"):
@@ -115,10 +107,13 @@ def _drop_totals_over_periods(rows: Rows) -> None:
     assert rows.periods
     at = np.flatnonzero(rows.live)
     career = rows.careers(at)
-    odd = ~(rows.periods.order[at] != 0) | np.isnan(rows.periods.order[at])
+    order = rows.periods.order[at]
+    odd = np.isnan(order) | ((order == 0) & (rows.periods.kind == "number"))
     if odd.any() and rows.counts.trials_known:
-        trials = rows.counts.trials[at]
+        trials, made = rows.counts.trials[at], rows.counts.successes[at]
         matches = odd & (np.bincount(career, trials * ~odd)[career] == trials)
+        # A test and its retest have the same trials too.
+        matches &= np.abs(np.bincount(career, made * ~odd)[career] - made) <= slack(rows, trials)
         if matches.sum() > 0.9 * odd.sum() and trials[matches].sum() >= 10:
             rows.drop(Reason.TOTAL, at[matches])
             return

@@ -1,19 +1,14 @@
 """Rows that name one player twice are added up only where they must be one person's."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from estimators.counts import Floats, Indices
-from report.arrays import text_array
+from estimators.counts import Indices
 from report.reading.checks.additions import check_additions
 from report.reading.checks.pairs import ADD, SEPARATE, refuse_pairs
-from report.reading.columns.numbers import NUMERIC
 from report.reading.columns.vocabulary import meaning_of, plain
 from report.reading.groups import firsts, grouped, repeated, steps, varies
 from report.reading.problems import column_flag, flag
 from report.reading.rows import Rows
-from report.reading.table import Column
 from report.season import Mask
 
 
@@ -22,11 +17,12 @@ def check_repeats(rows: Rows) -> None:
     career = rows.careers(at)
     if not repeated(career).any() or rows.settings.repeats == "add":
         return
-    order = np.nan_to_num(rows.periods.order[at]) if rows.periods else np.zeros(len(at))
-    when = grouped(career, order)
-    by_id = np.bincount(career, ~rows.has_id[at])[career] == 0
-    two_teams = _on_two_teams(rows, at, career, when, order, by_id)
     is_log = rows.counts.outcomes or (rows.per_attempt and len(at) > 3)
+    if is_log and "team" not in rows.labels and not rows.roles.spare and not rows.table.sections:
+        return  # No column could show that a name's attempts are not one person's.
+    when = rows.by_period(at, career)
+    by_id = np.bincount(career, ~rows.has_id[at])[career] == 0
+    two_teams = _on_two_teams(rows, at, career, when, by_id)
     twice = repeated(when) & ~two_teams & (not is_log)
     if rows.settings.repeats == "separate":
         _separate(rows, at, two_teams, twice & ~by_id)
@@ -45,9 +41,7 @@ def check_repeats(rows: Rows) -> None:
         check_additions(rows, at[added], grouped(when[added]))
 
 
-def _on_two_teams(
-    rows: Rows, at: Indices, career: Indices, when: Indices, order: Floats, by_id: Mask
-) -> Mask:
+def _on_two_teams(rows: Rows, at: Indices, career: Indices, when: Indices, by_id: Mask) -> Mask:
     """The rows of names whose teams cannot be one person's, even with trades."""
     column = rows.labels.get("team")
     if column is None or not (moved := varies(career, column.codes[at])).any():
@@ -65,7 +59,8 @@ def _on_two_teams(
     if not rows.periods:
         return (overlaps > 0) & ~by_id
     teams, periods = per_career(distinct(spells, career, team)), per_career(distinct(spells, when))
-    before, after = (spells[each] for each in steps(career[spells], order[spells]))
+    order = rows.periods.order[at[spells]]
+    before, after = (spells[each] for each in steps(career[spells], order))
     moves = per_career(after[team[before] != team[after]])
     # A trade may fall within a month, but a name alone is too little to assume one within a week.
     trades = teams - 1 if rows.periods.are_long else 0
@@ -84,10 +79,8 @@ def _separate(rows: Rows, at: Indices, by_team: Mask, by_row: Mask) -> None:
             zip(split, player[split].cells() + " (" + team[split].cells() + ")", strict=True)
         )
     keys |= {row: f"{player.cell(row)} (line {rows.lines[row]})" for row in at[by_row]}
-    both = Column.stacked([player, Column.of("", text_array(keys.values()))])
-    codes = both.codes[: len(player.codes)].copy()
-    codes[list(keys)] = both.codes[len(codes) :]
-    rows.labels["name"], rows.player = rows.name, replace(both, codes=codes)
+    rows.labels["name"] = rows.name
+    rows.player = player.with_cells(np.fromiter(keys, np.intp), keys.values())
 
 
 def _telling_columns(rows: Rows, at: Indices, when: Indices, twice: Mask) -> list[str]:
@@ -97,8 +90,7 @@ def _telling_columns(rows: Rows, at: Indices, when: Indices, twice: Mask) -> lis
     table, ways = rows.table, []
     group = grouped(when[twice])
     ids = [p for p in rows.roles.spare if plain(table.headers[p]).endswith("id")]
-    texts = [p for p in rows.roles.spare if table.sample[p].share(NUMERIC) < 0.5]
-    positions = list(dict.fromkeys([*ids, *texts]))[:8]
+    positions = list(dict.fromkeys([*ids, *rows.spare_text]))[:8]
     for position, column in zip(positions, table.columns(positions), strict=True):
         values = column.codes[at[twice]]
         if column.header and not repeated(grouped(group, values)).any():

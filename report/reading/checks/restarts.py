@@ -79,14 +79,21 @@ def check_restarts(rows: Rows) -> None:
     at = np.flatnonzero(rows.live & ~np.isnan(periods.order))
     career, order = rows.careers(at), periods.order[at]
     before, after = steps(career)
-    back, on = order[after] < order[before], order[after] > order[before]
+    change = order[after] - order[before]
+    back, on = change < 0, change > 0
+    header, table = periods.column.header, rows.table
+    fewer, more = sorted([back.sum(), on.sum()])
+    in_a_game = plain(header) == "period" and periods.kind == "number" and order.max(initial=0) < 9
+    if in_a_game and 2 * fewer <= more and fewer >= 2 * (career.max(initial=0) + 1):
+        cause = f"{header} starts again and again for each player, so it may divide each game"
+        rows.doubt(cause, (column_flag("period", each) for each in ("none", header)))
+        return
     if not back.any() or 2 * back.sum() > on.sum():
         return
     when = grouped(career, order)
     again = back & (firsts(when)[when[after]] != after)
     if not again.any():
         return
-    header, table = periods.column.header, rows.table
     row = at[after[again][0]]
     cause = f"{header} goes back to {periods.column.cell(row)} on line {rows.lines[row]}"
     few = [p for p in rows.roles.spare if len(table.sample[p].values) <= 5]

@@ -19,6 +19,7 @@ _BODY = (
 _SUM = r".*\b(totals?|team|all|overall|combined|league|squad|sum)\b.*"
 _EVERYONE = r".*\b(tour|league|nationwide)\b.*"
 _OTHER_SIDE = r"(opponents?|opposition|opp)\b.*|.*\bopponents"
+_WHOLE = r"((sub-?)?totals?|all|overall)\b.*"
 # Below these trials a sum is put down to chance, and above the second it is not.
 _SMALL, _LARGE = 25, 100
 
@@ -26,11 +27,12 @@ _SMALL, _LARGE = 25, 100
 def drop_summaries(rows: Rows) -> None:
     if rows.counts.outcomes:
         return
-    marked = rows.name.matches(f"{_AVERAGE}|{_EVERYONE}|{_OTHER_SIDE}") & rows.live
+    # One pass over all the names finds the few that any of the labels could apply to.
+    marked = rows.name.matches(f"{_AVERAGE}|{_EVERYONE}|{_OTHER_SIDE}|{_WHOLE}|min|max")
+    marked &= rows.live & ~is_kept(rows, rows.name)
     if marked.any():
-        marked &= ~is_kept(rows, rows.name)
         rows.drop(Reason.TOTAL, marked & rows.name.matches(_OTHER_SIDE))
-        _drop_averages(rows, marked & rows.live)
+        _drop_averages(rows, marked & rows.live & rows.name.matches(f"{_AVERAGE}|{_EVERYONE}"))
     if not rows.counts.trials_known:
         return
     if "team" in rows.labels:
@@ -39,18 +41,16 @@ def drop_summaries(rows: Rows) -> None:
     _drop_sums(rows, by_team=False)
     _check_footer(rows)
     _check_named_total(rows)
-
-
-def _tables(rows: Rows, at: Indices) -> Indices:
-    """These rows grouped by season and period."""
-    period = [np.nan_to_num(rows.periods.order[at], nan=-1)] if rows.periods else []
-    return grouped(rows.season[at], *period)
+    if (marked & rows.live).any():
+        _drop_extremes(rows, marked & rows.live)
+        _check_wholes(rows, marked & rows.name.matches(_WHOLE))
+    _check_near_sums(rows)
 
 
 def _drop_averages(rows: Rows, labelled: Mask) -> None:
     """The label says "average". A real Joe Average has numbers of his own."""
     at = np.flatnonzero(rows.live)
-    table, others = _tables(rows, at), ~labelled[at]
+    table, others = rows.by_period(at, rows.season[at]), ~labelled[at]
     trials, successes = rows.counts.trials[at], rows.counts.successes[at]
     players, all_trials, all_successes = (
         np.maximum(np.bincount(table, values * others)[table], 1e-9)
@@ -73,7 +73,7 @@ def _drop_averages(rows: Rows, labelled: Mask) -> None:
 
 def _drop_sums(rows: Rows, by_team: bool) -> None:
     at = np.flatnonzero(rows.live)
-    group = _tables(rows, at)
+    group = rows.by_period(at, rows.season[at])
     if by_team:
         group = grouped(group, rows.labels["team"].codes[at])
     found = is_sum(rows, at, group, others=2)
@@ -159,6 +159,43 @@ def _check_named_total(rows: Rows) -> None:
         rows.live[real] = True
         rows.dropped[Reason.TOTAL] = np.setdiff1d(rows.dropped[Reason.TOTAL], real)
         _ask(rows, real, "is too small to be a total")
+
+
+def _drop_extremes(rows: Rows, marked: Mask) -> None:
+    """Min and Max are names too, unless they have the fewest and the most trials of the rest."""
+    least, most = (marked & rows.name.matches(word) for word in ("min", "max"))
+    trials, rest = rows.counts.trials, rows.counts.trials[rows.live & ~least & ~most]
+    if len(rest) and rest.min() in trials[least] and rest.max() in trials[most]:
+        rows.drop(Reason.TOTAL, least | most)
+
+
+def _check_wholes(rows: Rows, labelled: Mask) -> None:
+    """A row such as "All hospitals" may sum more rows than the table shows, or only some."""
+    at = np.flatnonzero(rows.live)
+    table, trials, labelled = (
+        rows.by_period(at, rows.season[at]),
+        rows.counts.trials[at],
+        labelled[at],
+    )
+    rest, largest = trials * ~labelled, np.zeros(table.max() + 1)
+    np.maximum.at(largest, table, rest)
+    large = labelled & (trials > 1.5 * largest[table]) & (np.bincount(table, rest > 0)[table] > 2)
+    large &= trials >= _SMALL
+    sure = large & (trials >= np.bincount(table, rest)[table])
+    rows.drop(Reason.TOTAL, at[sure])
+    _ask(rows, at[large & ~sure], "is far larger than the others, and could be a total")
+
+
+def _check_near_sums(rows: Rows) -> None:
+    """A nation's row also counts the few cases that belong to none of its regions."""
+    at = np.flatnonzero(rows.live)
+    table = rows.by_period(at, rows.season[at])
+    sizes, near = np.bincount(table), rows.counts.trials[at] >= _LARGE
+    for counts in (rows.counts.trials[at], rows.counts.successes[at]):
+        near &= np.abs(np.bincount(table, counts)[table] - 2 * counts) < 0.01 * counts
+    near &= (sizes > 5)[table] & ~is_kept(rows, rows.name)[at]
+    if 2 * near.sum() > len(sizes) and not rows.faults:
+        _ask(rows, at[near], "is nearly the sum of the others, and could be their total")
 
 
 def _ask(rows: Rows, doubtful: Indices, why: str) -> None:

@@ -14,11 +14,14 @@ def is_sum(rows: Rows, at: Indices, group: Indices, others: int) -> Mask:
     found: Mask = (2 * trials == np.bincount(group, trials)[group]) & (trials > 0)
     if not half.trials_known or not found.any():
         return found & False
-    # Successes that were worked out from rounded rates add up only roughly.
-    slack = 0 if half.rounded is None else 0.006 * trials
-    found &= np.abs(2 * successes - np.bincount(group, successes)[group]) <= slack
+    found &= np.abs(2 * successes - np.bincount(group, successes)[group]) <= slack(rows, trials)
     found &= np.bincount(group, trials > 0)[group] > others
     return found
+
+
+def slack(rows: Rows, trials: Floats) -> Floats | float:
+    """Successes that were worked out from rounded rates add up only roughly."""
+    return 0 if rows.counts.rounded is None else 0.006 * trials
 
 
 def chance(rows: Rows, at: Indices) -> Floats:

@@ -10,6 +10,7 @@ from estimators.counts import Floats
 from report.errors import UserError, quoted
 from report.reading.checks.restarts import check_restarts, keep_phases_apart
 from report.reading.columns.periods import Periods, parse_period
+from report.reading.columns.seasons import in_time_order
 from report.reading.columns.vocabulary import plain
 from report.reading.groups import firsts, grouped, steps
 from report.reading.problems import column_flag, flag
@@ -117,7 +118,7 @@ def _order_matters(rows: Rows, periods: Periods, starts: list[float]) -> bool:
 
 
 def _by_name(rows: Rows, periods: Periods) -> Periods:
-    """Periods such as "spring" and "autumn", in the order given, or else in the rows' order."""
+    """Periods such as "spring" and "autumn", in the order given, dated, or of the rows."""
     column = periods.column
     texts: list[str] = column.values.to_pylist()
     seen = [int(code) for code in np.flatnonzero(column.used(rows.live & ~column.missing))]
@@ -126,6 +127,8 @@ def _by_name(rows: Rows, periods: Periods) -> Periods:
         place = {code: given.get(texts[code].lower(), np.nan) for code in seen}
         if unplaced := [texts[code] for code in seen if np.isnan(place[code])]:
             raise UserError(f"{rows.table.path}: --order leaves out {quoted(unplaced)}.")
+    elif None not in (times := in_time_order([texts[code] for code in seen])).values():
+        place = {code: times[texts[code]] or 0.0 for code in seen}
     else:
         shared = _shared_order(
             _steps_taken(rows, np.where(column.missing, np.nan, column.codes)), seen

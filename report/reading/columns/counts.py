@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from estimators.counts import MAX_TRIALS, Floats
 from report.errors import did_you_mean, quoted
-from report.reading.columns.numbers import NUMERIC, Readings, as_counts
+from report.reading.columns.numbers import NUMERIC, Readings, as_counts, is_text
 from report.reading.columns.rates import Reference, read_rates
 from report.reading.columns.scope import Scope
 from report.reading.columns.vocabulary import plain
@@ -36,7 +36,7 @@ class Half:
     trials_known: bool = True
     rounded: Mask | None = None
     outcomes: bool = False
-    """Whether each row is one attempt because no column holds trials."""
+    """Whether no column holds trials, so each row is one attempt, or as many as its frequency."""
     in_percent: bool = False
 
 
@@ -52,8 +52,8 @@ def as_pairs(column: Column, live: Mask) -> dict[str, list[Column]] | None:
     return {"successes": [made], "failures" if is_record else "trials": [tried]}
 
 
-def read_outcomes(scope: Scope, column: Column, check_words: bool) -> Half:
-    """A row per attempt."""
+def read_outcomes(scope: Scope, column: Column, times: Column | None, check_words: bool) -> Half:
+    """A row per attempt, or per outcome with the `times` that it happened."""
     words, seen = scope.settings.success, column.distinct(scope.live)
     if words:
         folded = {each.casefold() for each in seen}
@@ -68,7 +68,7 @@ def read_outcomes(scope: Scope, column: Column, check_words: bool) -> Half:
         made, unknown = column.matches(MADE), ~column.matches(OUTCOME)
         likely = column.distinct(scope.live & column.matches(f"{MADE}|{_LIKELY_SUCCESS}"))
         ways = [" ".join(flag("success", each) for each in likely)] if likely else []
-        if unknown[scope.live].mean() > 0.1 and column[scope.live].share(NUMERIC) < 0.5:
+        if unknown[scope.live].mean() > 0.1 and is_text(column[scope.live]):
             cause = (
                 f"{column.header} holds {quoted(seen, 12)}, and nothing says which are successes"
             )
@@ -77,7 +77,12 @@ def read_outcomes(scope: Scope, column: Column, check_words: bool) -> Half:
             why = "but with no trials column each row must be 0 or 1"
             worded = not column[scope.live & unknown].matches(NUMERIC).any()
             scope.bad_cells(column, unknown, why, ways if worded else ())
-    return Half(made.astype(np.float64), np.ones(len(made)), outcomes=True)
+    trials = np.ones(len(made))
+    if times:
+        trials = np.nan_to_num(_counts(scope, Readings.of(times, scope.live), whole=True))
+        if not scope.settings.blanks:
+            scope.bad(times.missing, lambda row: f"{times.header} is missing", _ZERO)
+    return Half(made * trials, trials, outcomes=True)
 
 
 def read_half(

@@ -46,6 +46,13 @@ def without_marks(column: Column) -> Column:
     return column.rewritten(pc.replace_with_mask(column.values, marked, tidied))
 
 
+def without_decimals(ids: Column) -> Column:
+    """pandas writes the id 101 as 101.0 once any id is missing."""
+    if not pc.ends_with(ids.values, ".0").true_count or ids.share(r"\d+\.0") != 1:
+        return ids
+    return ids.rewritten(pc.replace_substring(ids.values, ".0", ""))
+
+
 def keys(texts: pa.Array) -> pa.Array:
     """Letter case is ignored only in names of two words or more: in an id it may be the point."""
     odd = _oddly_written(texts)

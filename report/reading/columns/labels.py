@@ -14,6 +14,9 @@ from report.reading.problems import column_flag
 
 Labels = dict[str, Source]
 _PART_OF_A_GAME = ("period", "half")
+_NO_NAME = rf"{DATE}|-?\p{{Sc}} ?[\d.,]+|-?[\d.,]+ ?\p{{Sc}}|\d+(:\d\d)+"
+"""Dates, money and times are not numbers, and yet name nobody."""
+_GAME = re.compile("(game|match)(id|pk|no|num|number|day|code|key)?")
 _NOT_A_GAME_DAY = re.compile(".*(birth|born|dob|debut|updated|export|created|loaded).*")
 
 
@@ -52,13 +55,18 @@ def _whole_name(chooser: Chooser) -> Source:
 def _name_to_show(chooser: Chooser, key: int, others: list[int], described: set[int]) -> Source:
     table = chooser.table
     if is_id(table.headers[key]):
-        found = sorted(others, key=lambda at: not chooser.is_text(at))
+        found = sorted(
+            others, key=lambda at: (not chooser.is_text(at), "display" not in chooser.word(at))
+        )
     elif chooser.word(key) == "player" or not (chooser.meanings[key].role and chooser.is_text(key)):
         found = [at for at in others if chooser.word(at).endswith("name")]
     else:
         return ()
     if name := tuple(found[:1]) or _whole_name(chooser):
         return name
+    if is_id(table.headers[key]) and (stem := chooser.word(key).removesuffix("id")):
+        # Facility ID goes with Facility Name, or with Facility.
+        return tuple(at for at in chooser.free() if chooser.word(at) in (stem, stem + "name"))[:1]
     # Beside a bare id, one column with a text for each id names them.
     ids = len(table.sample[key].values)
     texts = [at for at in _text_columns(chooser, described) if len(table.sample[at].values) >= ids]
@@ -98,7 +106,7 @@ def stand_in_player(
 def _text_columns(chooser: Chooser, described: set[int]) -> list[int]:
     unknown = (at for at in chooser.free() if not chooser.meanings[at].role and at not in described)
     sample = chooser.table.sample
-    return [at for at in unknown if chooser.is_text(at) and sample[at].share(DATE) < 0.5]
+    return [at for at in unknown if chooser.is_text(at) and sample[at].share(_NO_NAME) < 0.5]
 
 
 def choose_period(chooser: Chooser, labels: Labels) -> None:
@@ -111,9 +119,7 @@ def choose_period(chooser: Chooser, labels: Labels) -> None:
         for at in chooser.free()
         if sample[at].share(DATE) > 0.9 and not _NOT_A_GAME_DAY.fullmatch(chooser.word(at))
     ]
-    games = [
-        at for at in chooser.free() if re.fullmatch("(game|match)(id|pk|no)?", chooser.word(at))
-    ]
+    games = [at for at in chooser.free() if _GAME.fullmatch(chooser.word(at))]
     parts = [at for at in found if chooser.word(at) in _PART_OF_A_GAME]
     for part in parts:
         # A period that changes within one day or game is a quarter, and no part of a season.

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from report.errors import UserError, did_you_mean, quoted
-from report.reading.columns.numbers import NUMERIC
+from report.reading.columns.numbers import is_text
 from report.reading.columns.vocabulary import Meaning, meaning_of, plain, words_for
 from report.reading.problems import ask, column_flag
 from report.reading.table import Table
@@ -85,7 +85,7 @@ class Chooser:
         return tuple(found[:1])
 
     def is_text(self, at: int) -> bool:
-        return self.table.sample[at].share(NUMERIC) < 0.5
+        return is_text(self.table.sample[at])
 
     def is_blank(self, at: int) -> bool:
         return bool(self.table.sample[at].missing.all())

@@ -9,7 +9,7 @@ import numpy as np
 from estimators.counts import Floats
 from report.errors import quoted
 from report.reading.columns.lookup import Chooser, Source, title
-from report.reading.columns.numbers import NUMERIC, rough_numbers
+from report.reading.columns.numbers import NUMERIC, rough_numbers, shows_rate
 from report.reading.columns.vocabulary import COUNT_ROLES, NOT_COUNTS
 from report.reading.problems import column_flag
 
@@ -35,6 +35,8 @@ def ask_for_counts(
         wanted = "successes" if have == "trials" else "trials"
         cause = f"no column holds {prefix}{wanted} to go with {title(table, present[have])!r}"
         options = _partners(chooser, have, present[have], wanted, have in named)
+        if have == "rate" and have not in named:
+            options = _behind_rate(chooser, present[have]) or options
     else:
         cause, options = f"no column holds {prefix}successes or {prefix}trials", _pairs(chooser)
     ways = [
@@ -67,6 +69,18 @@ def _pairs(chooser: Chooser) -> list[dict[str, Source]]:
         for made, tried in permutations(list(numbers)[:12], 2)
         if not (numbers[made] > numbers[tried]).any()
     ]
+
+
+def _behind_rate(chooser: Chooser, rate: Source) -> list[dict[str, Source]]:
+    """The counts that this rate was worked out from, such as wins and losses."""
+    numbers, shown = _spare_counts(chooser), chooser.table.sample[rate[0]]
+    found: list[dict[str, Source]] = [
+        {"successes": (made,), role: (other,)}
+        for made, other in permutations(list(numbers)[:12], 2)
+        for role, more in (("trials", 0), ("failures", numbers[made]))
+        if shows_rate(shown, numbers[made], numbers[other] + more)
+    ]
+    return found[:1]
 
 
 def _partners(

@@ -60,6 +60,10 @@ def _read(texts: pa.Array, decimal: str, thousands: str) -> Floats:
     return values
 
 
+def is_text(column: Column) -> bool:
+    return column.share(NUMERIC) < 0.5
+
+
 def evident_mark(columns: Iterable[Readings]) -> str | None:
     """The decimal mark, if values such as 0,37 show it and none shows the other."""
     marks = set()
@@ -108,3 +112,13 @@ def half_last_digit(column: Column) -> Floats:
     decimals = pc.replace_substring_regex(column.values, r"^[^.,]*[.,]?(\d*).*$", r"\1")
     slack: Floats = 0.5 * 10.0 ** -to_numpy(pc.utf8_length(decimals))
     return slack
+
+
+def shows_rate(column: Column, made: Floats, tried: Floats) -> bool:
+    """Whether the column is these counts' rate, as a fraction or a percentage, but for rounding."""
+    usable = (tried > 0) & (made > 0)
+    if usable.sum() < 2:
+        return False
+    rate, shown = made[usable] / tried[usable], rough_numbers(column)[usable]
+    slack = 1.01 * half_last_digit(column)[column.codes][usable]
+    return any(np.mean(np.abs(scale * rate - shown) <= slack) > 0.9 for scale in (1, 100))

@@ -28,7 +28,8 @@ PHASES = {
 """Parts of a season that number their weeks afresh, and how far each moves a week in the order."""
 _ROUNDS = ["wild ?card", "division(al)?", r"conf(erence|\.)? ?(champ.*)?", "super ?bowl"]
 _MONTHS = "january february march april may june july august september october november december"
-_ORDINALS = {"first": 1, "train": 1, "pre": 1, "second": 2, "test": 2, "post": 2}
+_BREAK = r"(?:[\W_]*(?:the )?(?:all\W?star(?: break| game)?|as[bg]|break|test))?"
+_HALVES = {1: f"first|train|(?:pre|before){_BREAK}", 2: f"second|test|(?:post|after){_BREAK}"}
 _AFTER_THE_DAY = r"[T ]\s*\d{1,2}:\d\d.*$| ?\([12]\)$"
 _WEEKDAY = r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+"
 _UNITS = "half|h|week|wk|w|gw|gameweek|matchday|md|month|round|r|game|day|period|p|q"
@@ -153,7 +154,7 @@ def _numbered(text: str, style: Style, end: bool) -> Moment | None:
         if re.fullmatch(name, text):
             return "number", max(PHASES) + number
     word = re.sub(r"[\W_]*half$", "", text)
-    return ("number", _ORDINALS[word]) if word in _ORDINALS else None
+    return next((("number", n) for n, words in _HALVES.items() if re.fullmatch(words, word)), None)
 
 
 def _named(text: str, style: Style, end: bool) -> Moment | None:

@@ -9,12 +9,11 @@ import numpy as np
 from estimators.counts import Floats
 from report.reading.columns.numbers import Readings, half_last_digit, percent_signs
 from report.reading.columns.scope import Scope
-from report.reading.columns.vocabulary import plain
+from report.reading.columns.vocabulary import plain, rate_base
 from report.reading.problems import flag
 from report.season import Mask
 
 _SCALES = [flag("scale", "percent"), flag("scale", "fraction")]
-_PER = re.compile(r"per(10{2,6})(k?)(?!\d)")
 # How far a second half's average may lie from the first's and still show its scale.
 _SAME_SCALE = 5
 
@@ -39,8 +38,8 @@ def read_rates(
     signed = percent_signs(column)[column.codes]
     bare = scope.live & ~signed & (written > 0)
     divisor = 1.0
-    if per := _PER.search(plain(column.header)):
-        divisor = float(per[1]) * (1000 if per[2] else 1)
+    if base := rate_base(column.header):
+        divisor = base
     elif scope.settings.scale:
         divisor = 100 if scope.settings.scale == "percent" else 1
     elif bare.any():
@@ -67,7 +66,8 @@ def read_rates(
 
 
 def _headed_percent(header: str) -> bool:
-    return "pct" in plain(header) or "percent" in plain(header)
+    """Rates of clicks and conversions are usually percentages, with or without the sign."""
+    return bool(re.search("pct|percent|^ctr$|^conversionrate$", plain(header)))
 
 
 def _evidence(header: str, values: Floats, slack: Floats, trials: Floats | None) -> bool | None:

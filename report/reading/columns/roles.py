@@ -24,7 +24,7 @@ from report.settings import Settings
 @dataclass(frozen=True)
 class Roles:
     labels: dict[str, Source]
-    """Of player, name, season, period, team, born and simulated. No player means numbered rows."""
+    """Of every role but the counts. No player means numbered rows."""
     counts: Counts
     test_counts: Counts
     named: frozenset[str]
@@ -66,12 +66,15 @@ def assign_roles(table: Table, settings: Settings, alone: bool, first: Roles | N
     headings = {role: title(table, source) for role, source in own.items()}
     test = counts(named_test, True, headings) if alone and marked else {}
 
-    for role in ("season", "team", "born", "simulated"):
+    alone_in_cell = list(own) == ["successes"]
+    outcomes = alone_in_cell and not table.sample[own["successes"][0]].share(PAIR) > 0.5
+    if own and not outcomes and labels.get("frequency"):
+        chooser.ask("a frequency goes with one column of outcomes, and with no other counts")
+    for role in ("season", "team", "born", "simulated", *["frequency"] * outcomes):
         _choose_label(chooser, labels, role)
     if not test:
         choose_period(chooser, labels)
     if "player" not in labels:
-        outcomes = len(own) == 1 and not table.sample[next(iter(own.values()))[0]].share(PAIR) > 0.5
         stand_in_player(chooser, labels, described, alone, attempts=outcomes)
     if chooser.questions:
         raise UserError(f"{table.place}: {' Also, '.join(chooser.questions)}")

@@ -24,6 +24,7 @@ LABELS = {
     "team": "team teams tm teamid club squad posteam teamname teamabbr teamabbreviation teamcode "
     "franchise kickingteam possessionteam",
     "born": "age born birthyear yearofbirth",
+    "frequency": "freq frequency",
     "simulated": "simulated",
 }
 COUNT_ROLES = ("successes", "trials", "rate", "failures")
@@ -31,8 +32,8 @@ COUNT_ROLES = ("successes", "trials", "rate", "failures")
 # other things too, so it counts only beside a word of its own row. Plurals are the same word.
 STATISTICS = [
     (
-        "success made make shotmade shotmadeflag converted",
-        "trial attempt att attempted tries try tried taken n",
+        "success made make shotmade shotmadeflag converted numerator",
+        "trial attempt att attempted tries try tried taken n denominator",
         "rate x pct percent percentage pctmade madepct makepct successrate successpct",
         "failure missed miss",
     ),
@@ -46,7 +47,7 @@ STATISTICS = [
      "fga fgatt fieldgoalattempt fieldgoalsattempted", "fgpct", ""),
     ("3p 3pm 3pt fg3 fg3m", "3pa fg3a", "3ppct fg3pct", ""),
     ("2p 2pm fg2 fg2m", "2pa fg2a", "2ppct fg2pct", ""),
-    ("save sv?", "shot shotsagainst shotsfaced sota? sa?",
+    ("save sv? svs?", "shot shotsagainst shotsfaced sota? sa?",
      "svpct savepct savepercentage", "goalsagainst? ga?"),
     ("goal gls? g?", "shot shotstaken shotsongoal sog? sh? s?", "shpct shootingpct spct?", ""),
     ("shotsmade", "shot shotstaken shotsattempted shotattempt", "", ""),
@@ -61,11 +62,12 @@ STATISTICS = [
 OUTCOMES = ("outcome", "result", "events", "shotoutcome", "shotresult", "fieldgoalresult")
 # Numbers that describe a row, and so are never its successes or its trials.
 NOT_COUNTS = re.compile(
-    r".*(id|dist|distance|yards?|yardline\d*|yds|ydl|feet|length|meters?|metres?|angle|speed|"
+    r"(?!(in)?valid$|paid$|number$|num$).*(id|dist|distance|yards?|yardline\d*|yds|ydl|feet|length|meters?|metres?|angle|speed|"
     r"temp|temperature|wind|remaining|number|num|rank|index|time|clock|score|year|season|week|date|type)"
     r"|(distance|yard|temp|wind|loc|unnamed|age|row).*|rk|no|x|y|min|minute|second|quarter|qtr|down|"
     r"inning|hole|rounds?|game|day|stint|height|weight|jersey|difficulty|simulated|"
 )
+_BASES = {"thousand": 1e3, "million": 1e6}
 _HALF = {False: "train|firsthalf|1sthalf", True: "test|secondhalf|2ndhalf"}
 
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec|january|february|march|april|june|july"
@@ -111,10 +113,20 @@ def plain(header: str) -> str:
     return re.sub(r"[\W_]+", "", header.casefold().replace("%", "pct"))
 
 
+def rate_base(header: str) -> float | None:
+    """The 1,000 of a heading such as "Rate per 1,000", "Rate/1k" or "Rate ‰"."""
+    word = plain(header.replace("/", "per").replace("‰", "per1000"))
+    if found := re.search(r"per(10{2,6}(?!\d)|10?(?=k))(k?)", word):
+        return float(found[1]) * (1000 if found[2] else 1)
+    return next((base for name, base in _BASES.items() if f"per{name}" in word), None)
+
+
 @lru_cache(maxsize=4096)
 def meaning(header: str) -> Meaning:
-    # pandas and R number a heading's twin, as in FGA.1.
-    word = plain(re.sub(r"(?<=\w)\.+\d\d?$", "", header))
+    # pandas and R number a heading's twin, as in FGA.1, and a pivot table writes Sum of FGA.
+    word = plain(re.sub(r"(?i)^sum of |(?<=\w)\.+\d\d?$", "", header))
+    if word.startswith("rateper") and rate_base(header):
+        word = "rate"
     if word in _KNOWN:
         return _KNOWN[word]
     for held_out, marks in _HALF.items():

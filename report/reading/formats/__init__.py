@@ -49,7 +49,9 @@ def open_table(path: Path, settings: Settings) -> Table:
         note = f"{path.name}: read as {encoding}. If names look wrong, give --encoding."
     if re.match(r"\s*<", text) and re.search(r"(?i)<table\b", text):
         return open_html(path, text, note, settings)
-    return open_text(path, text.encode(), note, settings)
+    content = text.encode()
+    del text
+    return open_text(path, content, note, settings)
 
 
 def holds_several(path: Path) -> bool:

@@ -14,6 +14,7 @@ import pyarrow.csv
 from estimators.counts import Indices
 from report.arrays import text_array, to_arrow
 from report.errors import UserError
+from report.reading.columns.vocabulary import meaning
 from report.reading.formats.header import HEADER_SEARCH_ROWS, HeaderTest, locate
 from report.reading.limits import check_limit
 from report.reading.table import SAMPLE_ROWS, Heading, Table
@@ -21,12 +22,15 @@ from report.settings import Settings
 
 SEPARATORS = "\t;|,"
 _BLANK_LINE = re.compile(rb'\n[\t;|, "]*\n')
+_PADDING = re.compile(rb"(?m)^ +| +$|(?<= ) +")
 _MAX_BREAKS = 2_000
 
 
 def open_text(path: Path, content: bytes, note: str | None, settings: Settings) -> Table:
     """`content` is UTF-8, with plain line ends."""
     separator = _separator(content, HeaderTest(settings))
+    if separator == " " and _is_lined_up(content):
+        content = _PADDING.sub(b"", content)
     rows = _rows_that_may_be_headers(content, separator)
     layout = locate(path, rows, settings)
     headings, line = layout.headings, layout.line
@@ -40,8 +44,10 @@ def open_text(path: Path, content: bytes, note: str | None, settings: Settings) 
     body = content[start : _offset(content, layout.end) if layout.end else None]
     check_limit(path, "rows", body.count(b"\n"))
     top = [row for _, row in islice(_records(body, 0, separator), SAMPLE_ROWS)]
-    if top and all(len(row) == len(headings) + 1 and row[0].isdigit() and row[-1] for row in top):
-        # R's write.table gives its row numbers no heading.
+    one_more = top and all(len(row) == len(headings) + 1 and row[-1] for row in top)
+    has_players = any(meaning(each.own).role in ("player", "id") for each in headings)
+    if one_more and (not has_players or all(row[0].isdigit() for row in top)):
+        # R gives its row names no heading.
         headings = [Heading("", ""), *headings]
 
     def load(wanted: Sequence[int]) -> tuple[list[pa.Array], Indices]:
@@ -81,6 +87,13 @@ def _separator(content: bytes, test: HeaderTest) -> str:
     known, divides_most_rows, _ = merit(best)
     # Spaces are the last resort, because they also divide titles and names.
     return best if known > 1 or divides_most_rows else " "
+
+
+def _is_lined_up(content: bytes) -> bool:
+    """Whether runs of spaces pad the columns. If every row has as many, they are empty cells."""
+    top = [row for _, row in islice(_records(content, 0, " "), HEADER_SEARCH_ROWS) if any(row)]
+    padded, bare = {len(row) for row in top}, {len(row) - row.count("") for row in top}
+    return any("" in row for row in top) and len(bare) <= len(padded)
 
 
 def _rows_that_may_be_headers(content: bytes, separator: str) -> dict[int, list[str]]:

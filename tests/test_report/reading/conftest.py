@@ -59,3 +59,21 @@ class Files:
 @pytest.fixture
 def files():
     return Files
+
+
+@pytest.fixture
+def follow_hints(shrinkage):
+    """The first way out of the refusal gives the expected records, and every way out works."""
+
+    def follow(text, test, cause, expected):
+        given = Files(text, test)
+        assert cause in given.refusal()
+        ways = given.ways_out()
+        assert given.records(ways[0]) == expected
+        for way in ways:
+            arguments = ["data.csv", *(["--test", "test.csv"] if test else []), *shlex.split(way)]
+            done = shrinkage("predict", *arguments, "--estimator", "mle")
+            # Adding up the only two rows of a file leaves nobody to compare with.
+            assert done.status == 0 or "too few players" in done.err, (way, done.err)
+
+    return follow

@@ -1,7 +1,5 @@
 """Each guess is checked: the file is read right, or refused with options that settle it."""
 
-import shlex
-
 import numpy as np
 import pytest
 
@@ -378,17 +376,8 @@ ASKED = {
 
 
 @pytest.mark.parametrize("kind", ASKED)
-def test_every_way_out_exists_and_settles_it(files, shrinkage, kind):
-    text, test, cause, expected = ASKED[kind]
-    given = files(text, test)
-    assert cause in given.refusal()
-    ways = given.ways_out()
-    assert given.records(ways[0]) == expected
-    for way in ways:
-        arguments = ["data.csv", *(["--test", "test.csv"] if test else []), *shlex.split(way)]
-        done = shrinkage("predict", *arguments, "--estimator", "mle")
-        # Adding up the only two rows of a file leaves nobody to compare with.
-        assert done.status == 0 or "too few players" in done.err, (way, done.err)
+def test_every_way_out_exists_and_settles_it(follow_hints, kind):
+    follow_hints(*ASKED[kind])
 
 
 MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
