@@ -63,7 +63,7 @@ def sheet_context(league: League, sheet: Sheet, target: str | None) -> Context:
 
 def overview_context(league: League, overview: Overview) -> Context:
     latest = overview.seasons[-1].ranking
-    rate = Rates.of(latest, league.settings.rates)
+    rate = _rates(league, latest)
     return {
         "overview": overview,
         "career_view": partial(career_view, overview.seasons, rate),
@@ -78,7 +78,7 @@ def overview_context(league: League, overview: Overview) -> Context:
 
 def _ranking_context(league: League, ranking: Ranking) -> Context:
     season, trust = ranking.season, Trust(ranking)
-    rate = Rates.of(ranking, league.settings.rates)
+    rate = _rates(league, ranking)
     values: dict[str, Markup] = {
         "season": markup.as_text(season.name or ""),
         "through": markup.as_text(season.through or ""),
@@ -98,6 +98,11 @@ def _ranking_context(league: League, ranking: Ranking) -> Context:
         "number": _number,
         "values": values,
     }
+
+
+def _rates(league: League, ranking: Ranking) -> Rates:
+    is_batting = league.read.words["statistic"] == "batting average"
+    return Rates.of(ranking, league.settings.rates or ("batting" if is_batting else None))
 
 
 def _number(value: float) -> Markup:

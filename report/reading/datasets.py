@@ -11,6 +11,7 @@ from report.reading.formats.download import Remote, fetch
 from report.reading.formats.grids import open_grid
 from report.reading.table import Table
 from report.settings import Settings
+from report.settings.headings import words_for_statistic
 
 _WSABI = (
     "https://raw.githubusercontent.com/WhartonSABI/lab-materials/"
@@ -25,7 +26,7 @@ _GROUPLINEAR = (
 )
 _GOLF = {"player": "golfer", "attempt": "putt"}
 _KICKING = {"player": "kicker", "attempt": "kick"}
-_BATTING = {"player": "batter", "attempt": "at-bat", "success": "hit"}
+_BATTING = {"player": "batter", **words_for_statistic("H", "AB")}
 
 
 @dataclass(frozen=True)

@@ -118,8 +118,12 @@ def noisy_years():
         (
             weekly([([10] * 5, [20] * 5), ([10, 10, 10, 10, 20], [20] * 5)]),
             {},
-            [r"P4 rose most against the other regulars, from 50.0% to 63.9%\. No fall stands out"],
+            [
+                r"P4 rose most against the other regulars, from an estimate of 50.0% to 63.9%",
+                "No fall",
+            ],
         ),
+        (SQUAD, {"words": ["statistic=batting average"]}, [r"highest estimate, \*\*\.788"]),
         (replace(SQUAD, successes=TRIALS - SQUAD.successes), {}, ["tend to have lower rates"]),
         (season([30, 30, 20, 10], 50), {}, [r"2 players share the highest estimate, \*\*52.5%"]),
         (
@@ -148,6 +152,13 @@ def test_phrases(seasons, flags, phrases):
 def test_the_check_is_worded_no_more_firmly_than_its_test(monkeypatch, strength, words):
     monkeypatch.setattr("report.findings.scoring.Duel.strength", strength)
     assert f"less squared error, {words}." in written(*CASES["raw-rates-win"][:1], kind="season")
+
+
+@pytest.mark.parametrize("flags", [{}, {"team": "Elm"}])
+@pytest.mark.parametrize("used", [True, False])
+def test_the_first_page_says_when_a_short_record_lowers_an_estimate(monkeypatch, flags, used):
+    monkeypatch.setattr("report.findings.trust.Trust.allows_for_trials", used)
+    assert ("with few attempts tend to have lower rates" in written(SQUAD, **flags)) == used
 
 
 @pytest.mark.parametrize("flags", [{}, {"next": True}, {"player": "P0"}, {"stem": "overview"}])
