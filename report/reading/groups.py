@@ -39,6 +39,8 @@ def _small(key: NDArray[Any]) -> Indices:
 
 def firsts(group: Indices) -> Indices:
     """Where each of the groups that `grouped` numbered first appears."""
+    if len(group) and group[-1] == len(group) - 1:
+        return group
     return np.flatnonzero(np.diff(np.maximum.accumulate(group), prepend=-1))
 
 

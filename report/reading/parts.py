@@ -106,19 +106,20 @@ def _end_to_end(features: Sequence[Feature]) -> Feature:
 
 def teams(parts: Sequence[Part], kept: Mask) -> tuple[Texts | None, dict[str, Indices]]:
     """Each kept player's latest team, and all who played for each team."""
-    columns, players = [], []
+    columns, players, position = [], [], np.cumsum(kept) - 1
     for part in parts:
         if part.team:
             at = np.flatnonzero(kept[part.player] & ~part.team.missing)
             at = at if part.order is None else at[np.argsort(part.order[at], kind="stable")]
             columns.append(part.team[at])
-            players.append((np.cumsum(kept) - 1)[part.player[at]])
+            players.append(position[part.player[at]])
     if not sum(map(len, players)):
         return None, {}
     team, player = Column.stacked(columns), np.concatenate(players)
     last = np.full(kept.sum(), -1)
     np.maximum.at(last, player, np.arange(len(player)))
-    latest = np.where(last >= 0, team[last].cells(), "")
+    latest = team[last].cells()
+    latest[last < 0] = ""
     spells = (
         firsts(grouped(player, team.codes)) if repeated(player).any() else np.arange(len(player))
     )

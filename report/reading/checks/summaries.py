@@ -193,6 +193,8 @@ def _check_near_sums(rows: Rows) -> None:
     sizes, near = np.bincount(table), rows.counts.trials[at] >= _LARGE
     for counts in (rows.counts.trials[at], rows.counts.successes[at]):
         near &= np.abs(np.bincount(table, counts)[table] - 2 * counts) < 0.01 * counts
+        if not near.any():
+            return
     near &= (sizes > 5)[table] & ~is_kept(rows, rows.name)[at]
     if 2 * near.sum() > len(sizes) and not rows.faults:
         _ask(rows, at[near], "is nearly the sum of the others, and could be their total")

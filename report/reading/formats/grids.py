@@ -1,6 +1,7 @@
 """Workbooks and HTML tables: grids of cells, of which some may be merged."""
 
 import io
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from report.reading.problems import ask, flag
 from report.reading.table import SAMPLE_ROWS, Table
 from report.settings import Settings
 
+_HIDDEN = re.compile(r"display: ?none")
 Grid = list[list[str]]
 Span = tuple[tuple[int, int], tuple[int, int]]
 
@@ -80,7 +82,11 @@ def open_html(path: Path, text: str, note: str | None, settings: Settings) -> Ta
 
     grid: Grid = []
     merged: list[Span] = []
-    for table in BeautifulSoup(text, "html.parser").find_all("table"):
+    page = BeautifulSoup(text, "html.parser")
+    # A footnote's mark or a hidden key for sorting would run into the number beside it.
+    for aside in [*page.find_all("sup"), *page.find_all("span", style=_HIDDEN)]:
+        aside.extract()
+    for table in page.find_all("table"):
         if table.find("table"):
             continue
         covered_to: dict[int, int] = {}

@@ -78,7 +78,21 @@ def locate(path: Path, rows: Mapping[int, Cells], settings: Settings) -> Layout:
     found = headings(rows[line], rows[before] if before else ())
     top = before if before and any(each.text != each.own and each.group for each in found) else line
     above = range(1, top) if number == 1 else ()
+    if _completes(rows.get(line + 1, ()), rows[line], test):
+        found = headings(
+            [one or other for one, other in zip(rows[line], rows[line + 1], strict=True)]
+        )
+        line += 1
     return Layout(found, line, end, above, () if settings.table else starts[1:])
+
+
+def _completes(below: Cells, header: Cells, test: HeaderTest) -> bool:
+    """pandas puts the headings of an index on a row of their own, under the others."""
+    if len(below) != len(header) or len(test.roles(below)) != _filled(below):
+        return False
+    return all(bool(one) != bool(other) for one, other in zip(header, below, strict=True)) and any(
+        below
+    )
 
 
 def _likeliest_header(rows: Mapping[int, Cells], test: HeaderTest) -> int:

@@ -134,3 +134,19 @@ def test_ids_that_were_saved_as_decimals_match(files):
 def test_an_id_is_shown_by_the_name_that_goes_with_it(files):
     given = files("Site ID,Site Name,Town,made,n|1,Ivy,Ayr,30,80|2,Jo,Ely,5,90")
     assert given.records("--column 'player=Site ID'") == TWO
+
+
+def html(*rows):
+    cells = ("".join(f"<td>{cell}</td>" for cell in row.split(",")) for row in rows)
+    return "<table>" + "".join(f"<tr>{row}</tr>" for row in cells) + "</table>"
+
+
+def test_footnotes_and_hidden_sort_keys_are_no_digits(files):
+    ivy, jo = "Ivy<sup>[a]</sup>,30,80<sup>1</sup>", "Jo,5,<span style='display:none'>1</span>90"
+    assert files(html("Player,H,AB", ivy, jo), name="page.html").records() == TWO
+
+
+def test_an_index_that_is_headed_on_a_row_of_its_own(files):
+    page = html(",,Made,Att", "Player,Half,,", "Ivy,1,9,30", "Ivy,2,21,50", "Jo,1,5,90")
+    assert files(page, name="page.html").records() == TWO
+    assert files(",Made,Att|Al,,|Ivy,30,80|Jo,5,90").records() == TWO
