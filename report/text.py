@@ -34,4 +34,6 @@ def decode(
     if "\0" in text:
         way_out = f"Save it in UTF-8, or {other_way}" if other_way else "Save it in UTF-8"
         raise UserError(f"{path} is not text in a usual encoding. {way_out}.")
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), used
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.removeprefix("\ufeff"), used

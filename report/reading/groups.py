@@ -45,12 +45,12 @@ def firsts(group: Indices) -> Indices:
 
 
 def repeated(group: Indices) -> Mask:
-    return np.bincount(group)[group] > 1
+    return (np.bincount(group) > 1)[group]
 
 
 def varies(group: Indices, values: NDArray[Any]) -> Mask:
     """For each row, whether its group holds more than one value."""
-    return np.bincount(group, values != values[firsts(group)][group])[group] > 0
+    return (np.bincount(group, values != values[firsts(group)][group]) > 0)[group]
 
 
 def steps(group: Indices, order: NDArray[Any] | None = None) -> tuple[Indices, Indices]:

@@ -34,10 +34,9 @@ class Part:
         order, team = rows.periods.order if rows.periods else None, rows.labels.get("team")
         columns = half.successes, half.trials, half.rounded, order, team
         part = cls(rows.player.codes, *columns, rows.covariates, rows.difficulty)[at]
-        live = rows.live[at]
-        return replace(
-            part, player=player, successes=part.successes * live, trials=part.trials * live
-        )
+        dropped = ~rows.live[at]
+        part.successes[dropped] = part.trials[dropped] = 0
+        return replace(part, player=player)
 
     def __getitem__(self, rows: Indices | Mask) -> "Part":
         return Part(

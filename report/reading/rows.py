@@ -1,6 +1,7 @@
 """A table's rows as typed columns, with those that are plainly not data set aside."""
 
 from dataclasses import dataclass, field
+from math import prod
 
 import numpy as np
 import pyarrow as pa
@@ -198,15 +199,14 @@ def _read_periods(scope: Scope, labels: dict[str, Column], named: bool) -> Perio
         return None
     if not named and not scope.settings.split and column.used(scope.live).sum() > 1:
         # With one row for each player, a date says when he last played, or was born.
-        seasons = labels["season"][scope.live] if "season" in labels else None
-        who = (labels[role][scope.live] for role in ("player", "name") if role in labels)
-        if not any(_has_several_rows(each, seasons) for each in who):
+        who = (labels[role] for role in ("player", "name") if role in labels)
+        if not any(_has_several_rows(each, labels.get("season"), scope.live) for each in who):
             return None
     return read_periods(scope, column)
 
 
-def _has_several_rows(player: Column, season: Column | None) -> bool:
-    if season is None:
-        return bool(repeated(player.codes).any())
-    room = len(player.values) * len(season.values)
-    return len(player.codes) > room or bool(repeated(grouped(player.codes, season.codes)).any())
+def _has_several_rows(player: Column, season: Column | None, live: Mask) -> bool:
+    keys = [player, season] if season else [player]
+    if np.count_nonzero(live) > prod(len(each.values) for each in keys):
+        return True
+    return bool(repeated(grouped(*(each.codes[live] for each in keys))).any())

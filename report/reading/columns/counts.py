@@ -55,6 +55,7 @@ def as_pairs(column: Column, live: Mask) -> dict[str, list[Column]] | None:
 def read_outcomes(scope: Scope, column: Column, times: Column | None, check_words: bool) -> Half:
     """A row per attempt, or per outcome with the `times` that it happened."""
     words, seen = scope.settings.success, column.distinct(scope.live)
+    made, unknown = column.matches(MADE), ~column.matches(OUTCOME) & scope.live
     if words:
         folded = {each.casefold() for each in seen}
         words = [
@@ -64,8 +65,7 @@ def read_outcomes(scope: Scope, column: Column, times: Column | None, check_word
             hint = did_you_mean(word, seen) or f" It has {quoted(seen)}."
             scope.doubts.append(f"{column.header} is never {word!r}.{hint}")
         made = column.matches("|".join(re.escape(word.strip()) for word in words))
-    else:
-        made, unknown = column.matches(MADE), ~column.matches(OUTCOME)
+    elif unknown.any():
         likely = column.distinct(scope.live & column.matches(f"{MADE}|{_LIKELY_SUCCESS}"))
         ways = [" ".join(flag("success", each) for each in likely)] if likely else []
         if unknown[scope.live].mean() > 0.1 and is_text(column[scope.live]):
@@ -75,7 +75,7 @@ def read_outcomes(scope: Scope, column: Column, times: Column | None, check_word
             scope.doubt(cause, ways or [flag("success", each) for each in seen[:4]])
         else:
             why = "but with no trials column each row must be 0 or 1"
-            worded = not column[scope.live & unknown].matches(NUMERIC).any()
+            worded = not column[unknown].matches(NUMERIC).any()
             scope.bad_cells(column, unknown, why, ways if worded else ())
     trials = np.ones(len(made))
     if times:

@@ -42,7 +42,8 @@ def open_text(path: Path, content: bytes, note: str | None, settings: Settings) 
     first_line = line + 1 + sum(cell.count("\n") for cell in rows[line])
     start = _offset(content, first_line)
     body = content[start : _offset(content, layout.end) if layout.end else None]
-    check_limit(path, "rows", body.count(b"\n"))
+    span = range(first_line, first_line + body.count(b"\n") + (not body.endswith(b"\n")))
+    check_limit(path, "rows", len(span))
     top = [row for _, row in islice(_records(body, 0, separator), SAMPLE_ROWS)]
     one_more = top and all(len(row) == len(headings) + 1 and row[-1] for row in top)
     has_players = any(meaning(each.own).role in ("player", "id") for each in headings)
@@ -51,7 +52,7 @@ def open_text(path: Path, content: bytes, note: str | None, settings: Settings) 
         headings = [Heading("", ""), *headings]
 
     def load(wanted: Sequence[int]) -> tuple[list[pa.Array], Indices]:
-        return _load(path, body, separator, len(headings), first_line, wanted)
+        return _load(path, body, separator, len(headings), span, wanted)
 
     def peek() -> list[pa.Array]:
         width = range(len(headings))
@@ -115,7 +116,7 @@ def _offset(content: bytes, line: int) -> int:
 
 
 def _load(
-    path: Path, body: bytes, separator: str, width: int, first_line: int, wanted: Sequence[int]
+    path: Path, body: bytes, separator: str, width: int, span: range, wanted: Sequence[int]
 ) -> tuple[list[pa.Array], Indices]:
     ragged: dict[int, str] = {}
 
@@ -142,7 +143,7 @@ def _load(
         )
     except pa.ArrowInvalid as error:
         raise UserError(f"{path} cannot be read as a table. Is a quote left open?") from error
-    lines = first_line + _line_offsets(path, body, separator, len(table) + len(ragged), first_line)
+    lines = _line_numbers(path, body, separator, len(table) + len(ragged), span)
     if not ragged:
         return table.columns, lines
 
@@ -153,18 +154,18 @@ def _load(
     return pa.concat_tables([table, pa.table(extra)]).take(to_arrow(order)).columns, lines
 
 
-def _line_offsets(path: Path, body: bytes, separator: str, rows: int, first_line: int) -> Indices:
-    """Each row's line, counted from 0. They differ only where a quoted cell spans lines."""
-    if rows == body.count(b"\n") + (not body.endswith(b"\n")):
-        return np.arange(rows)
+def _line_numbers(path: Path, body: bytes, separator: str, rows: int, span: range) -> Indices:
+    """Each row's line, of those in `span`. Some are skipped where a quoted cell spans lines."""
+    if rows == len(span):
+        return np.arange(span.start, span.stop)
     reader = csv.reader(io.StringIO(body.decode()), delimiter=separator, strict=True)
     starts = [0]
     try:
         for _ in reader:
             starts.append(reader.line_num)
     except csv.Error as error:
-        raise UserError(f"{path}, line {first_line + starts[-1]}: a quote is left open.") from error
-    return np.array(starts[:rows])
+        raise UserError(f"{path}, line {span.start + starts[-1]}: a quote is left open.") from error
+    return span.start + np.array(starts[:rows])
 
 
 def _repair(path: Path, text: str, separator: str, width: int, line: int) -> list[str]:
