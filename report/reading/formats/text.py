@@ -165,7 +165,7 @@ def _line_numbers(path: Path, body: bytes, separator: str, rows: int, span: rang
             starts.append(reader.line_num)
     except csv.Error as error:
         raise UserError(f"{path}, line {span.start + starts[-1]}: a quote is left open.") from error
-    return span.start + np.array(starts[:rows])
+    return np.array([span.start + start for start in starts[:rows]])
 
 
 def _repair(path: Path, text: str, separator: str, width: int, line: int) -> list[str]:
