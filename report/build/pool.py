@@ -30,7 +30,8 @@ class Rendered:
 
 class Pool:
     def __init__(self, quarto: Quarto, stage: Stage, scratch: Path) -> None:
-        self._renderer, self._stage, self._scratch = Renderer(quarto), stage, scratch
+        self._renderer = Renderer(quarto, stage.variables)
+        self._stage, self._scratch = stage, scratch
         self._threads = ThreadPoolExecutor(WORKERS)
         self._running: dict[Future[list[str | None]], Sequence[Unit]] = {}
         self._unfinished: dict[Path, Rendered] = {}

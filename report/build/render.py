@@ -4,7 +4,7 @@ import contextlib
 import re
 import subprocess
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import psutil
@@ -20,8 +20,8 @@ _INHERITED = ("QUARTO_PROJECT_", "QUARTO_LOG", "QUARTO_DOCUMENT_")
 class Renderer:
     """Runs any number of Quarto processes at once, and can stop them all."""
 
-    def __init__(self, quarto: Quarto) -> None:
-        self._quarto = quarto
+    def __init__(self, quarto: Quarto, variables: Mapping[str, str] | None = None) -> None:
+        self._quarto, self._variables = quarto, {PREPARED: "1", **(variables or {})}
         self._running: set[subprocess.Popen[str]] = set()
         self._stopped = False
         self._lock = threading.Lock()
@@ -35,7 +35,7 @@ class Renderer:
     def render(self, project: Path, arguments: Sequence[str]) -> list[str]:
         """Run `quarto render` once, and return its warnings."""
         inherited = self._quarto.environment.items()
-        environment = {k: v for k, v in inherited if not k.startswith(_INHERITED)} | {PREPARED: "1"}
+        environment = {k: v for k, v in inherited if not k.startswith(_INHERITED)} | self._variables
         with self._lock:
             if self._stopped:
                 raise UserError("Rendering was stopped.")

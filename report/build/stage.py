@@ -34,6 +34,13 @@ class Stage:
         files = {Path(os.path.abspath(path)) for path in [*named, *commentary.images]}  # noqa: PTH100
         # A file given by an absolute path is found where it is.
         self._files = files - {path for path in named if path.is_absolute()}
+        # Typst spends a third of its time listing the machine's fonts. Ours are all in
+        # `font-paths`, so it need not unless the user has had a way to name another.
+        has_a_say = [
+            *(options.for_format(request.options, "pdf"), request.arguments, named),
+            *(commentary.texts, (request.folder / "templates").exists()),
+        ]
+        self.variables = {} if any(has_a_say) else {"TYPST_IGNORE_SYSTEM_FONTS": "true"}
         self._root = Path(os.path.commonpath([self._project, *self._files]))
 
     def set_up(self, folder: Path) -> Path:
