@@ -11,6 +11,7 @@ from report.errors import UserError
 from report.settings.project import Options, as_list, merge
 
 TYPEFACE = "Libertinus Serif"
+_DEEPEST_FOLDER = 32
 _NOT_OPTIONS = ("project", "profile", "shrinkage", "metadata-files", "format", "engine")
 _SETTING_FOR = {"title": "title", "author": "author", "date": "date", "papersize": "paper"}
 _INSTEAD_OF_LATEX = {
@@ -69,7 +70,7 @@ def defaults(
         if fonts or "font-paths" in theirs:
             # Quarto drops this variable when it is given paths.
             more = os.environ.get("TYPST_FONT_PATHS", "").split(os.pathsep)
-            ours["font-paths"] = [*fonts, *filter(None, more)]
+            ours["font-paths"] = list(map(_from_the_root, [*fonts, *filter(None, more)]))
     return ours
 
 
@@ -90,6 +91,11 @@ def has_bibliography(options: Options) -> bool:
 
 def typeface(theirs: Options) -> str:
     return str(theirs.get("mainfont") or TYPEFACE)
+
+
+def _from_the_root(path: str) -> str:
+    """Quarto takes a leading slash for the project's folder, so first climb out of any folder."""
+    return "/.." * _DEEPEST_FOLDER + path if path.startswith("/") else path
 
 
 def _in_extension(value: object) -> object:

@@ -139,6 +139,17 @@ def test_users_text_stays_text(tmp_path, kind):
     assert pypdf.PdfReader(next(Path("reports").glob("*.pdf"))).metadata.author == HOSTILE[3]
 
 
+def test_the_fonts_that_were_found_reach_typst_in_either_kind_of_document(shrinkage, monkeypatch):
+    monkeypatch.setenv("TYPST_IGNORE_SYSTEM_FONTS", "true")
+    shrinkage("init", "own")
+    for folder in (".", "own"):
+        monkeypatch.chdir(folder)
+        # Georgian is in the font that matplotlib ships, and not in Typst's own text face.
+        assert "warns" not in shrinkage("report", "--author", "გიორგი", "--to", "pdf").err
+        faces = pypdf.PdfReader("reports/report.pdf").pages[0]["/Resources"]["/Font"].values()
+        assert any(re.search("DejaVuSans($|-)", each.get_object()["/BaseFont"]) for each in faces)
+
+
 def test_a_missing_font_is_named_and_the_report_is_made_again(shrinkage, monkeypatch):
     monkeypatch.setattr(fonts, "_system_fonts", list)
     for _ in range(2):

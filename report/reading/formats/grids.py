@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
@@ -38,7 +39,10 @@ def open_workbook(path: Path, raw: bytes, chosen: str | None, settings: Settings
                 except MergedCellsNotSupported:
                     sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
                 if rows := sheet.to_python(skip_empty_area=False, preserve_errors=True):
-                    grids[name] = [list(map(_cell_text, row)) for row in rows]
+                    # In place, so that a large sheet is not held twice.
+                    for row in rows:
+                        row[:] = map(_cell_text, row)
+                    grids[name] = cast(Grid, rows)
                     _fill_merged(grids[name], merged, test)
     except CalamineError as error:
         raise UserError(f"{path} cannot be read as a workbook: {error}") from error
@@ -56,6 +60,8 @@ def open_workbook(path: Path, raw: bytes, chosen: str | None, settings: Settings
 
 
 def _cell_text(cell: object) -> str:
+    if isinstance(cell, str):
+        return cell
     # A workbook stores the id 1810 as 1810.0. An error, such as #VALUE!, has its text as `value`.
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
