@@ -7,7 +7,7 @@ from itertools import count, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from report.build.outputs import Ledger
+from report.build.outputs import Ledger, up_to_date
 from report.build.request import Request
 from report.build.staleness import Stamps, set_aside
 from report.errors import UserError
@@ -146,10 +146,6 @@ class Batch:
         names = [each.season.name for each in self.reports if each.stem == stem and each.season]
         self.failures.append(Failure(names[0] if names else None, message))
         self.reports = [each for each in self.reports if each.stem != stem]
-
-
-def up_to_date(reports: int, out: Path) -> str:
-    return f"{'1 report is' if reports == 1 else f'{reports} reports are'} up to date in {out}."
 
 
 def _groups(reports: Sequence[Report], workers: int) -> list[Sequence[Report]]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from report.build.named_files import named_files
+from report.build.options import about_documents
 from report.build.request import Request
 from report.digest import sha256
 from report.document.commentary import FOLDER
@@ -40,7 +41,7 @@ def of_wording(request: Request, quarto_version: str) -> str:
 
 def of_options(request: Request, options: Options, text: str = "") -> str:
     """Quarto's options and flags, any document of the user's own, and the files that they name."""
-    quartos = {k: v for k, v in options.items() if k not in ("project", "shrinkage")}
+    quartos = about_documents(options)
     files = named_files(request.folder, quartos, " ".join([text, *request.arguments]))
     is_dated = {"today", "now", "last-modified"}.intersection(texts_in(quartos))
     today = datetime.date.today() if is_dated else None

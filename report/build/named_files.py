@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from report.build.look import EXTENSION
-from report.build.options import BRAND_FILES
+from report.build.options import BRAND_FILES, about_documents
 from report.paths import GENERATED
 from report.settings.project import Options, as_list, texts_in
 
@@ -14,7 +14,7 @@ _MAY_NAME_MORE = (".yml", ".yaml", ".qmd", ".md", ".css", ".scss", ".typ")
 
 def named_files(project: Path, options: Options, text: str = "") -> list[Path]:
     """Any word that is a file's name counts, since one too many costs only a copy."""
-    options = {key: value for key, value in options.items() if key not in ("project", "shrinkage")}
+    options = about_documents(options)
     usual = "_variables.yml", "_language.yml", *BRAND_FILES
     waiting, found = [*usual, *texts_in(options), *_paths_in(text)], {}
     while waiting:

@@ -34,6 +34,11 @@ _CSS_VARIABLES = {"mainfont": "--main-font", "fontsize": "--font-size", "linkcol
 BRAND_FILES = ("_brand.yml", "_brand.yaml", "_brand/_brand.yml")
 
 
+def about_documents(options: Options) -> Options:
+    """Less the project's own section and ours, which Quarto puts into no document."""
+    return {key: value for key, value in options.items() if key not in ("project", "shrinkage")}
+
+
 def for_format(options: Options, format: str) -> Options:
     """The options for every format, with those of this one over them."""
     general = {key: value for key, value in options.items() if key not in _NOT_OPTIONS}
@@ -89,8 +94,9 @@ def has_bibliography(options: Options) -> bool:
     return bool(options.get("bibliography") or options.get("references"))
 
 
-def typeface(theirs: Options) -> str:
-    return str(theirs.get("mainfont") or TYPEFACE)
+def typeface(options: Options) -> str:
+    """The PDF's, which its figures take too."""
+    return str(for_format(options, "pdf").get("mainfont") or TYPEFACE)
 
 
 def _from_the_root(path: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from report.build import fingerprints, options
 from report.build.metadata import Parts, tell_quarto
-from report.build.outputs import Ledger, recall_run, remember_run
+from report.build.outputs import Ledger, recall_run, remember_run, up_to_date
 from report.build.request import Request
 from report.build.shortcodes import check_can_run, parts_used, runs_code, with_includes
 from report.paths import DOCUMENT, check_quarto_can_work_in, own_template
@@ -39,7 +39,7 @@ def own_options(request: Request) -> Options:
 def parts_key(request: Request, inputs: str) -> str:
     """Of the document, only what a part depends on: prose can change without a refit."""
     text = with_includes(request)
-    face = options.typeface(options.for_format(own_options(request), "pdf"))
+    face = options.typeface(own_options(request))
     has_word = "docx" in request.settings.to
     letters = sorted(set(text) - set(map(chr, range(0x250))) - set("‘’“”–—…"))
     return fingerprints.fingerprint(inputs, sorted(parts_used(text)), face, letters, has_word)
@@ -81,7 +81,7 @@ def render_document(request: Request, parts: Parts, quarto: Quarto) -> None:
     key = fingerprints.fingerprint(parts.stamp, wishes, request.settings.to)
     # Her own code may read anything, so it always runs.
     if not runs_code(text) and recall_run(out, key) is not None:
-        note(f"1 report is up to date in {out}.")
+        note(up_to_date(1, out))
         return
     with Ledger(out).locked() as ledger, Renderer(quarto) as renderer:
         formats = ["typst" if each == "pdf" else each for each in request.settings.to]

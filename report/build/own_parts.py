@@ -61,7 +61,7 @@ def write_parts(
 
     shutil.rmtree(folder, ignore_errors=True)
     (folder / PRIVATE).mkdir(parents=True)
-    face = options.typeface(options.for_format(own_options(request), "pdf"))
+    face = options.typeface(own_options(request))
     save_files(sources, shown, request.folder, fonts, face)
     files = {f"{format}.json": json.dumps(by_name) for format, by_name in texts.items()}
     look.write_changed(folder, {**files, "about.json": json.dumps(asdict(written))})

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from report.build import fingerprints
 from report.build.metadata import Parts
-from report.build.outputs import Ledger, recall_run, remember_run
+from report.build.outputs import Ledger, recall_run, remember_run, up_to_date
 from report.build.own_document import recall_parts, render_document, why_not_used
 from report.build.request import Request
 from report.quarto.find import Quarto, find_quarto
@@ -51,7 +51,7 @@ def prepare(request: Request, quarto: Quarto) -> Outcome:
 def _read_and_make(
     request: Request, quarto: Quarto, wording: str, inputs: str, options: str, key: str
 ) -> Outcome:
-    from report.build.batch import Batch, up_to_date
+    from report.build.batch import Batch
     from report.build.staleness import Stamps
     from report.fitting import League
     from report.kinds import Report, first_reports

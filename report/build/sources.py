@@ -71,7 +71,7 @@ def draft(
         lines = (f"{json.dumps(k)}: {json.dumps(v, ensure_ascii=False)}" for k, v in front.items())
         closing = writer.about_missing(fonts, source.format)
         documents[source.format] = "\n".join(["---", *lines, "---", source.text, closing])
-    face = options.typeface(options.for_format(request.options, "pdf"))
+    face = options.typeface(request.options)
     save_files(sources, "".join(documents.values()), folder.parent, fonts, face)
     tables = save_tables(report.stem, contents, folder)
     placed = parts.names_in(sources[0].pieces)

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory, gettempdir
 
 from report.build import look, options
 from report.build.named_files import named_files
+from report.build.outputs.record import PRIVATE
 from report.build.request import Request
 from report.document.commentary import Commentary
 from report.errors import UserError
@@ -57,7 +58,7 @@ class Stage:
 
 
 def scratch_folder(out: Path) -> TemporaryDirectory[str]:
-    for parent in (Path(gettempdir()), cache_folder(), out.resolve() / ".shrinkage"):
+    for parent in (Path(gettempdir()), cache_folder(), out.resolve() / PRIVATE):
         if parent.is_dir() and not has_brackets(parent):
             return TemporaryDirectory(prefix="shrinkage-", dir=parent, ignore_cleanup_errors=True)
     raise UserError("Quarto cannot work under a name with brackets. Set TMPDIR to another folder.")

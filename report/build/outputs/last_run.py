@@ -25,6 +25,10 @@ def recall_run(out: Path, key: str) -> list[str] | None:
     return None
 
 
+def up_to_date(reports: int, out: Path) -> str:
+    return f"{'1 report is' if reports == 1 else f'{reports} reports are'} up to date in {out}."
+
+
 def forget_run(out: Path) -> None:
     _file(out).unlink(missing_ok=True)
 
