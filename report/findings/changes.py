@@ -88,7 +88,9 @@ class Changes:
     @cached_property
     def _extremes(self) -> tuple[Indices, Indices]:
         beyond = self._change - self.shared
-        eligible = self._regulars & (np.abs(beyond) > _SMALLEST_MOVE * self.now.fit.sd)
+        # Standing still while the rest rise is no fall, so his own move must be news too.
+        smaller = np.minimum(np.abs(beyond), np.abs(self._change))
+        eligible = self._regulars & (smaller > _SMALLEST_MOVE * self.now.fit.sd)
         # Nobody falls whose estimate went up, or who did well in the period, or who sat it out.
         eligible &= beyond * self._change > 0
         if self.within_season:

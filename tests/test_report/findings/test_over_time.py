@@ -86,6 +86,14 @@ def test_a_rise_that_the_whole_league_shares_is_nobodys():
     ]
 
 
+def test_one_who_stands_still_while_the_league_rises_has_not_fallen():
+    before = season([4000] * 5, 10_000, name="1", time=1.0)
+    now = season([3995, 5000, 5000, 5000, 5000], 10_000, name="2", time=2.0)
+    (year,) = changes_in([before, now], history="off")
+    assert year.now.fit.estimate[0] == pytest.approx(0.3995 + (0.4799 - 0.3995) * 50 / 10_050)
+    assert year.shared > 0.08 and year.fallers == []
+
+
 def test_nobody_rises_on_a_bad_period_that_the_league_lifted():
     level = [([50] * 9, [100] * 9)] * 3
     (week,) = changes_in([weekly([*level, ([0, 400, *[0] * 7], [1, 400, *[9] * 7])])])
