@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from estimators.families import BINOMIAL, Family
 from estimators.labels import where
 
 if TYPE_CHECKING:
@@ -92,11 +93,22 @@ def _blocks(players: int) -> list[slice]:
 
 @dataclass(frozen=True)
 class Counts:
-    """Successes and trials per player, with any covariates as columns."""
+    """Each player's record, with any covariates as columns."""
 
     successes: Floats
+    """The total: successes, events, or the sum of the measurements."""
     trials: Floats
+    """The size: trials, exposure, expected events, the number of measurements, or 1/se²."""
     covariates: Floats | None = None
+    family: Family = BINOMIAL
+    dispersion: float | None = None
+    """φ, where the data fixes it: 1 for measurements that come with standard errors."""
+    scatter: Floats | None = None
+    """Σ n·(x − rate)² over a player's rows, each of size n and rate x. It reveals φ."""
+    rows: Floats | None = None
+    """How many rows with any trials are behind `scatter`, whose mean is (rows − 1)·φ·V(m)."""
+    groups: NDArray[np.object_] | None = None
+    """The name of each player's group."""
 
     def __len__(self) -> int:
         return len(self.trials)

@@ -11,11 +11,23 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators.counts import Floats, Indices
+from estimators.counts import Counts, Floats, Indices
+from estimators.families import BINOMIAL, NORMAL, POISSON
 
 Texts = NDArray[np.object_]
 Mask = NDArray[np.bool_]
 View = Literal["whole", "before latest"]
+Measure = Literal["proportion", "rate", "ratio", "mean", "effect"]
+"""Successes in trials, events per exposure, observed over expected, a mean of measurements, or an
+estimate with its standard error."""
+
+FAMILY_OF = {
+    "proportion": BINOMIAL,
+    "rate": POISSON,
+    "ratio": POISSON,
+    "mean": NORMAL,
+    "effect": NORMAL,
+}
 
 
 class Reason(Enum):
@@ -142,6 +154,15 @@ class Season:
     """Of the players who are scored."""
     covariate_names: tuple[str, ...] = ()
     """For each column of `covariates`: its heading, or "heading: level"."""
+    measure: Measure = "proportion"
+    per: float = 1
+    """Rates are per this much exposure. `trials` and `test_trials` keep the file's own units."""
+    scatter: Floats | None = None
+    rows: Floats | None = None
+    """As in `Counts`, and in the file's own units."""
+    groups: Texts | None = None
+    """The name of each player's group."""
+    group_heading: str | None = None
     recut: Callable[[View], "Season | None"] | None = field(default=None, repr=False)
     """Adds the same rows up again, to another point in time."""
 
@@ -149,6 +170,25 @@ class Season:
         if len(self.people) != len(self.players):
             digests = (hashlib.sha256(str(each).encode()).digest()[:8] for each in self.players)
             object.__setattr__(self, "people", np.frombuffer(b"".join(digests), "<i8"))
+
+    @cached_property
+    def counts(self) -> Counts:
+        """The first half, as estimators take it."""
+        return Counts(
+            self.successes,
+            self.trials / self.per,
+            self.covariates,
+            FAMILY_OF[self.measure],
+            1.0 if self.measure == "effect" else None,
+            None if self.scatter is None else self.scatter * self.per,
+            self.rows,
+            self.groups,
+        )
+
+    @property
+    def se(self) -> Floats:
+        """The standard errors of effects, whose `trials` are 1/se²."""
+        return self.trials**-0.5
 
     @property
     def apart(self) -> bool:
