@@ -1,0 +1,79 @@
+"""The kinds of report, and which of them a run makes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from report.errors import UserError
+from report.findings.analysis import check_size
+from report.fitting import League
+from report.kinds import coursework, overview, projection, sheet
+from report.kinds import season as season_kind
+from report.kinds.report import Contents, Report
+from report.pages import Pages
+from report.season import Failure, Season
+from report.settings.load import refuse
+
+__all__ = ["KINDS", "Contents", "Report", "first_reports", "last_reports"]
+
+KINDS = {
+    "coursework": coursework.plan,
+    "season": season_kind.plan,
+    "sheet": sheet.plan,
+    "projection": projection.plan,
+}
+# Settings that only the analyst's reports show.
+_ANALYSTS = "better", "attempts", "team", "player", "next", "rates"
+
+
+def first_reports(league: League) -> list[Report | Failure]:
+    """The reports that stand on the data alone."""
+    settings, seasons, pages = league.settings, league.read.seasons, Pages(league)
+    given = [name for name in _ANALYSTS if getattr(settings, name)]
+    if given and settings.kind == "coursework":
+        raise UserError(f"--{given[0]} has no effect on a coursework report. Use --kind season.")
+    if league.choice and league.extra:
+        raise UserError("--also has no effect on a sheet, which shows only `auto`. Leave it out.")
+    is_lab = len(pages.stems) == 1 and not given and not settings.difficulty
+    has_halves = any(isinstance(s, Season) and s.apart_by in ("files", "columns") for s in seasons)
+    kind = settings.kind or ("coursework" if is_lab and has_halves else "season")
+    if kind == "season" and any(isinstance(each, Season) for each in seasons):
+        refuse(settings, "without", "has no effect here: only a coursework report has appendices.")
+    if settings.next or league.choice:
+        plan = KINDS["sheet" if league.choice else "projection"]
+        failures = [each for each in seasons if isinstance(each, Failure)]
+        return [*(_planned(plan, league, pages, s) for s in _singled_out(league)), *failures]
+    return [
+        _planned(KINDS[kind], league, pages, each) if isinstance(each, Season) else each
+        for each in seasons
+    ]
+
+
+def last_reports(
+    league: League, made: Sequence[Report], failures: Sequence[Failure]
+) -> list[Report]:
+    """The reports that link to the first ones, and so must know which of them were made."""
+    pages = Pages(league, (failure.name for failure in failures))
+    if not made or not pages.has_overview or league.settings.next or league.choice:
+        return []
+    return [overview.plan(league, pages, failures)]
+
+
+def _planned(
+    plan: Callable[[League, Pages, Season], Report], league: League, pages: Pages, season: Season
+) -> Report | Failure:
+    try:
+        check_size(replace(season.current(), test_rate=None))
+        return plan(league, pages, season)
+    except UserError as error:
+        return Failure(season.name, str(error), public=str(error))
+
+
+def _singled_out(league: League) -> list[Season]:
+    """The seasons that get a sheet or a projection: the latest, unless --season names others."""
+    if league.settings.next:
+        return [league.latest()]
+    seasons = [each for each in league.read.seasons if isinstance(each, Season)]
+    if league.settings.season or not (choice := league.choice):
+        return seasons
+    present = [each for each in seasons if len(choice.positions(each.current()))] or seasons[-1:]
+    return present[-1:] if present and present[-1].time is not None else present

@@ -1,0 +1,57 @@
+"""What every kind of report has in common."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from report.findings.analysis import Analysis
+from report.findings.changes import previous_season
+from report.fitting import League
+from report.season import Season
+from report.tables import results
+
+
+@dataclass(frozen=True)
+class Contents:
+    context: Mapping[str, Any]
+    """The names that the report's templates can use."""
+    tables: Mapping[str, pa.Table]
+    """Its CSV files, by suffix."""
+
+
+@dataclass(frozen=True)
+class Report:
+    kind: str
+    """Its template is KIND.qmd.j2."""
+    stem: str
+    season: Season | None
+    depends_on: object
+    """What can change it, besides settings and templates. Its repr is fingerprinted."""
+    contents: Callable[[], Contents]
+    """Deferred, because a report that is up to date fits nothing."""
+
+
+def data_of(league: League, season: Season, compared: bool = False) -> object:
+    """A season's data, the earlier seasons that its fits use, and any that it is compared with."""
+    previous = previous_season(league, season) if compared else None
+    facts = season.name, season.omissions, season.rounded, season.cut, season.origin
+    return (
+        season.checksum(),
+        facts,
+        league.depends_on(season),
+        previous and data_of(league, previous),
+    )
+
+
+def side_tables(league: League, analysis: Analysis) -> dict[str, pa.Table]:
+    tables = {"losses.csv": results.loss_table(analysis.scoring)} if analysis.scoring else {}
+    return tables | left_out(league, analysis.season)
+
+
+def left_out(league: League, season: Season) -> dict[str, pa.Table]:
+    if not season.omissions:
+        return {}
+    words, minimum = league.read.words, league.settings.min_trials
+    return {"left-out.csv": results.omission_table(season, words, minimum)}
