@@ -1,0 +1,147 @@
+"""The types in which a model explains its estimates, whichever model it is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from estimators.counts import Floats
+from estimators.records import Attempts
+
+
+class Source(NamedTuple):
+    """One thing that an estimate draws on: the rate that it suggests, and its share."""
+
+    rate: Floats
+    weight: Floats
+
+
+class Moved(NamedTuple):
+    """How far each source moved each estimate from the league's rate. The three add up."""
+
+    peers: Floats
+    earlier: Floats
+    own: Floats
+
+
+@dataclass(frozen=True)
+class Effect:
+    """How much a covariate moves an estimate, from the average player's, across its range."""
+
+    column: int
+    values: Floats
+    change: Floats
+
+
+class Coefficient(NamedTuple):
+    """A row of the table of coefficients, on the scale of the family's link."""
+
+    term: str
+    """One of "intercept", "log trials", "covariate" and "group"."""
+    position: int | None
+    """Which column of the covariates, or which group."""
+    estimate: float
+    std_error: float
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One column of difficulty, at each of its levels in increasing order."""
+
+    name: str
+    values: NDArray[Any]
+    """Numbers, or the names of categories."""
+    effect: Floats
+    """On the scale of the family's link, from the average attempt's."""
+    rate: Floats
+    """The league's rate there: smoothed along numbers, and as recorded for a category."""
+    attempts: Floats
+    successes: Floats
+    """This season's."""
+
+    @property
+    def numeric(self) -> bool:
+        return self.values.dtype.kind in "iuf"
+
+    def at(self, values: NDArray[Any]) -> Floats:
+        """The effect. It is flat beyond the numbers that were seen, and 0 for a new category."""
+        if self.numeric:
+            return np.asarray(np.interp(values, self.values, self.effect))
+        effects = dict(zip(self.values.tolist(), self.effect.tolist(), strict=True))
+        return np.array([effects.get(value, 0.0) for value in values.tolist()])
+
+
+class Difficulty(Protocol):
+    """How hard the attempts were."""
+
+    @property
+    def curves(self) -> Sequence[Curve]: ...
+
+    @property
+    def expected(self) -> Floats:
+        """The total that an average player would make of each player's attempts."""
+
+    @property
+    def over_expected(self) -> Floats:
+        """Each player's own total, less that."""
+
+    def chance(self, attempts: Attempts, rates: Floats) -> Floats:
+        """Each attempt's expected outcome, for players with these rates on the league's mix."""
+
+
+class Workings(Protocol):
+    """Each estimate is the weighted mean of three sources. Arrays have a value per player."""
+
+    @property
+    def own(self) -> Source:
+        """This season's record; in a projection, the last season's."""
+
+    @property
+    def earlier(self) -> Source:
+        """Earlier seasons, at this season's level. A newcomer's weight is 0."""
+
+    @property
+    def peers(self) -> Source:
+        """The prior's centre: the rate of players with the same group, covariates and trials."""
+
+    @property
+    def level(self) -> float:
+        """The league's underlying rate in the season that is estimated."""
+
+    @property
+    def half_signal(self) -> float:
+        """The trials at which a newcomer's own rate gets half the weight, among the regulars."""
+
+    @property
+    def dispersion(self) -> float:
+        """φ, given or learnt: a rate from N trials has the noise variance φ·V(m)/N."""
+
+    @property
+    def spread(self) -> Floats:
+        """The standard deviation of true rates about `peers.rate`."""
+
+    @property
+    def group_average(self) -> Floats | None:
+        """The underlying rate of each player's group, which borrows from the league's."""
+
+    @property
+    def shared_sd(self) -> Floats:
+        """The part of each error that all share: two errors' covariance is the product of these."""
+
+    @property
+    def effects(self) -> Sequence[Effect]: ...
+
+    @property
+    def coefficients(self) -> Sequence[Coefficient]: ...
+
+    @property
+    def difficulty(self) -> Difficulty | None: ...
+
+
+def moves(workings: Workings, estimate: Floats, average: Floats | float) -> Moved:
+    """Split each estimate's distance from an average among its three sources."""
+    # Adding 0 turns the −0 of a source with no weight into 0.
+    peers, earlier = (s.weight * (s.rate - average) + 0 for s in (workings.peers, workings.earlier))
+    return Moved(peers, earlier, estimate - average - peers - earlier)
