@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
@@ -92,6 +92,17 @@ def _blocks(players: int) -> list[slice]:
 
 
 @dataclass(frozen=True)
+class Covariate:
+    """What one column of covariates holds: a number, or the share of one category."""
+
+    name: Hashable
+    level: str | None = None
+
+    def __str__(self) -> str:
+        return str(self.name) if self.level is None else f"{self.name}: {self.level}"
+
+
+@dataclass(frozen=True)
 class Counts:
     """Each player's record, with any covariates as columns."""
 
@@ -109,6 +120,8 @@ class Counts:
     """How many rows with any trials are behind `scatter`, whose mean is (rows − 1)·φ·V(m)."""
     groups: NDArray[np.object_] | None = None
     """The name of each player's group."""
+    columns: tuple[Covariate, ...] = ()
+    """What each column of `covariates` holds. Without it they are all numbers."""
 
     def __len__(self) -> int:
         return len(self.trials)
