@@ -1,6 +1,9 @@
-"""Write names beside a few points, where they cover the least."""
+"""Names in figures: shortened so that they still differ, and written beside their points."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable
+from os.path import commonprefix
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -19,6 +22,46 @@ _DIRECTIONS = (1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -
 def shortened(name: str, width: int = _NAME_WIDTH) -> str:
     name = one_line(name)
     return name if cell_len(name) <= width else set_cell_size(name, width - 1) + "…"
+
+
+def distinct_labels(names: Iterable[str], width: int = _NAME_WIDTH) -> list[str]:
+    """Shorten one chart's names, keeping the words that tell them apart.
+
+    Parameters
+    ----------
+    names
+        All the names that the chart shows.
+    width
+        The longest label, in letters. An East Asian character counts as two.
+
+    Returns
+    -------
+    A label for each name, such as "The Metropolitan…Arden". Unequal names get unequal labels.
+    """
+    whole = [one_line(name) for name in names]
+    labels = {name: _abridged(name, whole, width) for name in whole}
+    # Names can differ in more places than a label has room for.
+    uses = Counter(labels.values())
+    for number, name in enumerate([name for name in labels if uses[labels[name]] > 1], 1):
+        labels[name] = f"{_abridged(name, whole, width - 4)} #{number}"
+    return [labels[name] for name in whole]
+
+
+def _abridged(name: str, others: list[str], width: int) -> str:
+    """Keep the letters at which it parts from another name, then their words, then its start."""
+    if cell_len(name) <= width:
+        return name
+    forks = {min(len(commonprefix([name, each])), len(name) - 1) for each in others if each != name}
+    words = [range(*word.span()) for word in re.finditer(r"[^\W_]+", name)]
+    telling = {at for word in words if forks.intersection(word) for at in word}
+    by_need = sorted(range(len(name)), key=lambda at: (at not in forks, at not in telling))
+
+    def keeping(kept: list[int]) -> str:
+        letters = (letter if at in kept else "…" for at, letter in enumerate(name))
+        return re.sub(" ?…[… ]*", "…", "".join(letters))
+
+    labels = (keeping(by_need[:count]) for count in range(width, -1, -1))
+    return next(label for label in labels if cell_len(label) <= width)
 
 
 def label_points(
