@@ -1,12 +1,16 @@
 """Put values into Markdown: users' text as text, and numbers in one format."""
 
+import html
 import math
 import re
 import string
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median_high
+from typing import Any
 
+import jinja2.compiler
+import jinja2.filters
 from markupsafe import Markup
 
 _ENTITIES = {ord(mark): f"&#{ord(mark)};" for mark in string.punctuation}
@@ -18,6 +22,30 @@ NO_VALUE = "–"
 _NOTHING = 1e-24
 
 
+class Printed(Markup):
+    """A number as a report prints it. Text that is made from one has no `number`."""
+
+    number: float | None = None
+
+
+def printed(text: str, number: float) -> Markup:
+    """Markup that remembers the unrounded number that it stands for."""
+    marked = Printed(text)
+    marked.number = float(number)
+    return marked
+
+
+def numbers(values: Mapping[str, Markup]) -> dict[str, float]:
+    """Those of a report's values that are numbers, unrounded. One that prints as a dash is NaN."""
+    found = {name: getattr(value, "number", None) for name, value in values.items()}
+    return {name: number for name, number in found.items() if number is not None}
+
+
+def plain(value: str) -> str:
+    """The text that `as_text` escaped."""
+    return html.unescape(str(value)).replace("\u2060", "")
+
+
 def one_line(text: str) -> str:
     return _INVISIBLE.sub(" ", text).strip()
 
@@ -26,7 +54,16 @@ def as_text(value: object) -> Markup:
     """Anything that is not already markup, escaped so that it prints exactly as written."""
     if isinstance(value, Markup):
         return value
-    return Markup(_ACTIVE.sub("\u2060", one_line(str(value))).translate(_ENTITIES))
+    return _escaped(one_line(str(value)))
+
+
+def _escaped(text: str) -> Markup:
+    return Markup(_ACTIVE.sub("\u2060", _INVISIBLE.sub(" ", text)).translate(_ENTITIES))
+
+
+def squash(value: object) -> Markup:
+    """Markdown on one line, as a caption or an attribute needs it. Plain text is escaped first."""
+    return Markup(" ".join(as_text(value).split()))
 
 
 def upper_first(text: str) -> str:
@@ -45,9 +82,9 @@ def listing(items: Iterable[object], limit: int = 60) -> Markup:
 
 def fixed(value: float, decimals: int = 0, sign: bool = False) -> Markup:
     if math.isnan(value):
-        return Markup(NO_VALUE)
+        return printed(NO_VALUE, value)
     plus = "+" if sign and round(value, decimals) else ""
-    return Markup(f"{value:{plus}z,.{decimals}f}".replace("-", "−"))
+    return printed(f"{value:{plus}z,.{decimals}f}".replace("-", "−"), value)
 
 
 def decimals_for(value: float, digits: int) -> int:
@@ -62,31 +99,41 @@ def significant(value: float, digits: int = 3) -> Markup:
     return fixed(value, decimals_for(value, digits))
 
 
+def _short_of_thresholds(value: float, decimals: int) -> int:
+    """Enough decimals that rounding does not carry a value onto 5% or 95%, where verdicts turn."""
+    while decimals < 8 and round(value, decimals) in {0.05, 0.95} - {value}:
+        decimals += 1
+    return decimals
+
+
+def _in_percent(share: float, decimals: int) -> Markup:
+    return printed(fixed(100 * share, decimals - 2) + "%", share)
+
+
 def percent(share: float) -> Markup:
     """A share in prose. It is never rounded to nothing or to everything."""
     if 0 < share < 0.001:
-        return Markup("under 0.1%")
+        return printed("under 0.1%", share)
     if 0.995 <= share < 1:
-        return Markup("over 99%")
-    return fixed(100 * share, 1 if 0 < share < 0.0995 else 0) + "%"
+        return printed("over 99%", share)
+    decimals = 3 if 0 < share < 0.0995 else 2
+    return _in_percent(share, _short_of_thresholds(share, 2) if 0.9 < share < 0.95 else decimals)
 
 
 def chance(probability: float) -> Markup:
+    """A probability in whole percents, never rounded to certainty, nor in to 5% or 95%."""
     if not 0.01 <= probability <= 0.99:
-        return as_text("<1%" if probability < 0.5 else ">99%")
-    return fixed(100 * probability) + "%"
+        return printed(as_text("<1%" if probability < 0.5 else ">99%"), probability)
+    is_inside = 0.05 < probability < 0.95
+    return _in_percent(probability, _short_of_thresholds(probability, 2) if is_inside else 2)
 
 
 def p_value(p: float) -> Markup:
-    if p < 0.001:
-        return Markup("*p*\u00a0&lt;\u00a00.001")
-    if p > 0.99:
-        return Markup("*p*\u00a0&gt;\u00a00.99")
-    decimals = 3 if p < 0.1 else 2
-    # Rounding must not carry a p-value onto the threshold that its verdict depends on.
-    while round(p, decimals) == 0.05 != p and decimals < 8:
-        decimals += 1
-    return Markup(f"*p*\u00a0=\u00a0{p:.{decimals}f}")
+    """Such as "p = 0.17", on the same side of 0.05 as the value itself."""
+    if not 0.001 <= p <= 0.99:
+        return printed("*p*\u00a0" + ("&lt;\u00a00.001" if p < 0.5 else "&gt;\u00a00.99"), p)
+    decimals = _short_of_thresholds(p, 3) if p < 0.1 else 2
+    return printed(f"*p*\u00a0=\u00a0{p:.{decimals}f}", p)
 
 
 @dataclass(frozen=True)
@@ -123,7 +170,7 @@ class RateFormat:
 
     @classmethod
     def around(cls, average: float, spread: float, as_percent: bool) -> "RateFormat":
-        """Three decimals, or more where rates are tiny or very close together."""
+        """For proportions: three decimals, or more where they are tiny or very close together."""
         # Identical rates have a spread of 1e-17 or so, which must not count as close together.
         room, spread = round(min(average, 1 - average), 12), round(spread, 12)
         needed = max(decimals_for(room, 2), decimals_for(spread, 1))
@@ -132,9 +179,52 @@ class RateFormat:
     def __call__(self, rate: float) -> Markup:
         if not self.as_percent or math.isnan(rate):
             return fixed(rate, self.decimals)
-        return fixed(100 * rate, self.decimals - 2) + "%"
+        return _in_percent(rate, self.decimals)
 
     def points(self, rate: float, other: float) -> Markup:
         """The difference between two rates as they are printed, in percentage points."""
         difference = round(rate, self.decimals) - round(other, self.decimals)
         return fixed(100 * difference, self.decimals - 2, sign=True)
+
+
+class _Literal(str):
+    """Text that a template itself spells out, as opposed to a value that it was given."""
+
+
+@jinja2.pass_eval_context
+def _join(context: Any, items: Iterable[object], d: str = "", attribute: Any = None) -> str:
+    """Jinja's own `join` escapes text beside markup for HTML only, and Quarto still acts on that."""
+    if attribute is not None:
+        items = map(jinja2.filters.make_attrgetter(context.environment, attribute), items)
+    given = list(items)
+    if any(isinstance(item, Markup) for item in given):
+        given = [x if isinstance(x, Markup | _Literal) else _escaped(str(x)) for x in given]
+    return jinja2.filters.sync_do_join(context, given, d)
+
+
+class CodeGenerator(jinja2.compiler.CodeGenerator):
+    """Compiles `a ~ b` as `[a, b]|join`, so that it escapes as that filter does."""
+
+    def visit_Concat(self, node: jinja2.nodes.Concat, frame: jinja2.compiler.Frame) -> None:
+        self.write("environment.filters['join'](context.eval_ctx, (")
+        for operand in node.nodes:
+            is_literal = isinstance(operand, jinja2.nodes.Const)
+            self.write("environment.filters['_literal'](" if is_literal else "(")
+            self.visit(operand, frame)
+            self.write("), ")
+        self.write("))")
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    "_literal": _Literal,
+    "cap": upper_first,
+    "chance": chance,
+    "fixed": fixed,
+    "join": _join,
+    "listing": listing,
+    "one_line": one_line,
+    "p": p_value,
+    "percent": percent,
+    "significant": significant,
+    "squash": squash,
+}

@@ -1,7 +1,9 @@
+import jinja2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from markupsafe import Markup
 
 from report.document import markup
 from report.document.markup import LossFormat, RateFormat
@@ -55,3 +57,68 @@ def test_identical_rates_get_no_extra_decimals():
 def test_rare_and_close_rates_get_more():
     assert RateFormat.around(0.0012, 0.002, as_percent=False)(0.00123) == "0.0012"
     assert RateFormat.around(0.4, 0.00003, as_percent=False)(0.400031) == "0.40003"
+
+
+@pytest.mark.parametrize(
+    ("share", "text"),
+    [(0.946, "94.6%"), (0.9496, "94.96%"), (0.95, "95%"), (0.953, "95%"), (0.944, "94%")],
+)
+def test_nothing_short_of_95_percent_prints_as_95(share, text):
+    assert markup.chance(share) == markup.percent(share) == text
+
+
+def test_no_chance_above_5_percent_prints_as_5():
+    assert [markup.chance(each) for each in (0.054, 0.05, 0.047)] == ["5.4%", "5%", "5%"]
+
+
+def test_values_keep_their_unrounded_numbers():
+    values = {
+        "loss": LossFormat(2)(0.123456),
+        "rate": RateFormat(True, 3)(0.123456),
+        "p": markup.p_value(1e-7),
+        "share": markup.percent(0.9999),
+        "name": markup.as_text("12"),
+        "sentence": markup.fixed(3) + " players",
+    }
+    assert markup.numbers(values) == {
+        "loss": 0.123456,
+        "rate": 0.123456,
+        "p": 1e-7,
+        "share": 0.9999,
+    }
+    assert np.isnan(markup.numbers({"none": markup.fixed(np.nan)})["none"])
+
+
+def fill(template, **names):
+    environment = jinja2.Environment(
+        autoescape=True, finalize=jinja2.pass_context(lambda _, value: markup.as_text(value))
+    )
+    environment.filters |= markup.FILTERS
+    environment.code_generator_class = markup.CodeGenerator
+    return environment.from_string(template).render(mark=Markup("*1*"), **names)
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "word",
+        "word|cap",
+        "word|squash",
+        "('A dot for each ' ~ word)|squash",
+        "mark ~ ' ' ~ word",
+        "(word ~ mark)|squash",
+        "[mark, word]|join(', ')",
+        "[{'it': mark}, {'it': word}]|join(', ', attribute='it')",
+        "[mark, word]|listing",
+    ],
+)
+def test_users_text_stays_text_however_a_template_passes_it_on(expression):
+    word = '{{< env HOME >}} "a" _b_'
+    text = fill("{{ " + expression + " }}", word=word)
+    assert word in markup.plain(text)
+    assert not set(text) & set('{}<>"_')
+
+
+def test_a_templates_own_words_are_not_escaped_beside_markup():
+    """They may label a figure, which would print the entities."""
+    assert fill("{{ 'Average, ' ~ mark }}") == "Average, *1*"
