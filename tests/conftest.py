@@ -1,4 +1,5 @@
 import os
+import socket
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,30 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"In CI a skip is a failure: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def offline(tmp_path_factory):
+    """No test, and no program that it starts, gets further than this machine.
+
+    Every client is sent through a proxy that refuses it. Real data is out of sight too, until a
+    test asks for it with `real_file`, so a test that would download fails where the data is at
+    hand as well.
+    """
+    with socket.socket() as nobody_listens, pytest.MonkeyPatch.context() as patch:
+        nobody_listens.bind(("127.0.0.1", 0))
+        proxy = "http://{}:{}".format(*nobody_listens.getsockname())
+        for name in ("http_proxy", "https_proxy", "all_proxy", "no_proxy"):
+            for spelling in (name, name.upper()):
+                patch.setenv(spelling, "127.0.0.1,localhost" if name == "no_proxy" else proxy)
+        patch.setenv("SHRINKAGE_DATA_DIR", str(no_data := tmp_path_factory.mktemp("no-data")))
+        yield no_data
+
+
+@pytest.fixture(autouse=True)
+def real_data_is_lent_for_one_test(offline):
+    yield
+    os.environ["SHRINKAGE_DATA_DIR"] = str(offline)
 
 
 @pytest.fixture(autouse=True)

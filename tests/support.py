@@ -23,8 +23,7 @@ from report.reading.datasets import DATASETS
 
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-P", "-m", "report"]
-if os.environ.get("SHRINKAGE_DATA_DIR"):
-    os.environ["SHRINKAGE_DATA_DIR"] = str(data_folder().resolve())
+REAL_DATA = data_folder()
 
 # Computed independently of this package: summed loss under each formula set, and golfer 1810.
 PUTTS = {
@@ -84,9 +83,11 @@ def require_repeatable_pdf():
 
 
 def real_file(name):
-    path = data_folder() / name
+    """Skips the test if the file is missing, and otherwise lets the product find it too."""
+    path = REAL_DATA / name
     if not path.exists():
-        pytest.skip(f"{name} is not in {data_folder()}: see data/README.md")
+        pytest.skip(f"{name} is not in {REAL_DATA}: see data/README.md")
+    os.environ["SHRINKAGE_DATA_DIR"] = str(REAL_DATA)
     return path
 
 
