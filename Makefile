@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: report test quick lint bench accuracy picture setup python
+.PHONY: report test quick lowest lint bench accuracy picture setup python
 
 report: setup
 	$(BIN)/shrinkage report $(ARGS)
@@ -13,6 +13,13 @@ test: setup .venv/has-test
 # Leaves out what starts Quarto or a browser, and the long simulations.
 quick: .venv/has-test
 	$(BIN)/python -m pytest --numprocesses 2 -m "not slow" --ignore tests/test_renders $(ARGS)
+
+# The tests again, with the lowest version that pyproject.toml allows of each dependency.
+lowest: setup
+	$(PYTHON) -m venv --clear .venv-lowest
+	sed -n '/^dependencies/,/^]/s/^ *"\(.*\)>=\(.*\)",/\1==\2/p' pyproject.toml > .venv-lowest/lowest.txt
+	.venv-lowest/bin/python -m pip install --quiet --constraint .venv-lowest/lowest.txt --editable '.[test]'
+	.venv-lowest/bin/python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .

@@ -21,11 +21,22 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 15
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
       - run: make lint
+
+  # The lowest versions that pyproject.toml allows.
+  lowest:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.11"
+      - run: env -u CI make lowest
 
   test:
     strategy:
@@ -41,8 +52,8 @@ jobs:
     steps:
       - name: Keep line endings as committed
         run: git config --global core.autocrlf false
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
           cache: pip
@@ -62,7 +73,7 @@ jobs:
       # download, and not every runner has Chromium on PATH.
       - run: env -u CI python -m pytest --numprocesses 2
 
-  # A student's first hour: no checkout, no Quarto, and an awkward name for her home folder.
+  # A student's first hour: no checkout, no Quarto, and an awkward name for the home folder.
   first-run:
     strategy:
       fail-fast: false
@@ -71,8 +82,8 @@ jobs:
     runs-on: ${{ matrix.os }}
     timeout-minutes: 20
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
       - name: Install, start a project and render it
