@@ -99,7 +99,9 @@ class Results:
 
     @cached_property
     def _figures(self) -> dict[str, Callable[[], Figure]]:
-        [source] = fill(self._report, self._contents, ["pdf"], Writer(self._league), ".", "")
+        [source] = fill(
+            self._report, self._contents, ["pdf"], Writer(self._league), ".", "", everything=True
+        )
         return {
             piece.names[0]: draw
             for piece in source.pieces

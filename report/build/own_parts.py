@@ -1,6 +1,7 @@
 """Write the parts that the user's report.qmd asks for, and publish its CSV files."""
 
 import json
+import re
 import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -39,14 +40,16 @@ def write_parts(
     stamp, contents = stamps.of(report), report.contents()
     writer = Writer(league, request.folder)
     formats = list(dict.fromkeys(["html", "pdf", *settings.to]))
-    sources = fill(replace(report, stem=STEM), contents, formats, writer, PARTS, quarto.version)
-
     text = with_includes(request)
+    report = replace(report, stem=STEM)
+    sources = fill(report, contents, formats, writer, PARTS, quarto.version, text)
+
     used = parts_used(text)
     _check_known(used, parts.names_in(sources[0].pieces), settings.without)
     fonts = fonts_of(sources, text)
     texts = {
-        source.format: parts.chosen(source.pieces, ["notice", *used])
+        source.format: source.parts
+        | {"notice": re.sub(r"(?s)```\{=html\}.*?```", "", source.opening).strip()}
         | {"missing-fonts": writer.about_missing(fonts, source.format)}
         for source in sources
     }
@@ -54,7 +57,7 @@ def write_parts(
     written = Parts(
         stamp,
         {source.format: source.front_matter for source in sources},
-        {name: str(value) for name, value in contents.context["values"].items()},
+        sources[0].values,
         list(map(str, fonts.folders)),
         has_references="references" not in settings.without,
     )

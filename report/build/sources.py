@@ -9,7 +9,6 @@ from pathlib import Path
 
 from report.build import options
 from report.build.request import Request
-from report.document import parts
 from report.document.fill import Source, Writer, fonts_of, save_files
 from report.document.fonts import Fonts
 from report.document.versions import versions
@@ -41,6 +40,8 @@ def fill(
     writer: Writer,
     folder: str,
     quarto_version: str,
+    document: str | None = None,
+    everything: bool = False,
 ) -> list[Source]:
     context = {
         **contents.context,
@@ -48,7 +49,10 @@ def fill(
         "tables": list(contents.tables),
         "versions": partial(versions, quarto_version),
     }
-    return [writer.fill(report.kind, context, format, folder) for format in formats]
+    return [
+        writer.fill(report.kind, context, format, folder, document, everything)
+        for format in formats
+    ]
 
 
 def save_tables(stem: str, contents: Contents, folder: Path) -> dict[str, Path]:
@@ -74,7 +78,7 @@ def draft(
     face = options.typeface(request.options)
     save_files(sources, "".join(documents.values()), folder.parent, fonts, face)
     tables = save_tables(report.stem, contents, folder)
-    placed = parts.names_in(sources[0].pieces)
+    placed = list(sources[0].parts)
     return Draft(report.stem, stamp, documents, folder, tables, fonts, placed)
 
 

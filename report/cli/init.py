@@ -1,25 +1,29 @@
 """`shrinkage init`: a Quarto project of the user's own."""
 
+import re
 import sys
 from pathlib import Path
 
 from report.build import look
+from report.document import commentary
+from report.document.shortcodes import PART
 from report.errors import UserError
 from report.paths import DOCUMENT, INDEX, SAMPLES, TEMPLATES, check_quarto_can_work_in
 from report.quarto.environment import environment_file
 from report.terminal import note
 
 _STARTER = TEMPLATES / "project"
+_YOUR_ANSWER = "<!-- Your answer. -->"
 
 
-def create_project(folder: Path, blank: bool) -> None:
+def create_project(folder: Path, blank: bool, kind: str = "coursework") -> None:
     """Write the files that are missing. One that exists is never touched."""
     if any((folder / name).exists() for name in ("_quarto.yml", "_quarto.yaml")):
         raise UserError(f"{folder} already has a _quarto.yml. Nothing was changed.")
     check_quarto_can_work_in(folder)
     contents = {
         "_quarto.yml": (_STARTER / "quarto.yml").read_bytes(),
-        DOCUMENT: starter_document(blank).encode(),
+        DOCUMENT: starter_document(blank, kind).encode(),
         INDEX: (_STARTER / INDEX).read_bytes(),
         "_shrinkage.py": (_STARTER / "pre-render.txt").read_bytes(),
         ".gitignore": (_STARTER / "gitignore.txt").read_bytes(),
@@ -43,24 +47,11 @@ def create_project(folder: Path, blank: bool) -> None:
     )
 
 
-def starter_document(blank: bool) -> str:
-    """The coursework template's own outline, so that the two cannot drift apart."""
-    from report.build.sources import fill
-    from report.document import parts
-    from report.document.fill import Writer
-    from report.fitting import League
-    from report.kinds import Report, first_reports
-    from report.reading import read_input
-    from report.settings import Settings
-
-    settings = Settings()
-    league = League(read_input(settings), settings)
-    [report] = first_reports(league)
-    assert isinstance(report, Report)
-    writer = Writer(league, _STARTER)
-    # The discussion has its heading only once it has words.
-    writer.commentary.texts["discussion"] = ""
-    [source] = fill(report, report.contents(), ["html"], writer, ".", "")
-    pieces = [p for p in source.pieces if isinstance(p, str) or p.names != ("notice",)]
-    outline = parts.outline(pieces, "<!-- Your answer. -->" if blank else None)
-    return (_STARTER / "report.qmd").read_text(encoding="utf-8") + "\n" + outline
+def starter_document(blank: bool, kind: str = "coursework") -> str:
+    """The kind's default report, so that the two cannot drift apart."""
+    outline = (TEMPLATES / "outlines" / f"{kind}.qmd").read_text(encoding="utf-8")
+    if not blank:
+        return outline
+    answers = {"code", *commentary.sections(_STARTER)}
+    outline = PART.sub(lambda call: _YOUR_ANSWER if call[1] in answers else call[0], outline)
+    return re.sub(rf"({_YOUR_ANSWER}\s+)+(?={_YOUR_ANSWER})", "", outline)

@@ -22,6 +22,7 @@ class Commentary:
         self.images = [path for path in self._files if path.suffix.lower() in _IMAGES]
         written = [p for p in self._files if p.suffix.lower() == ".md" and not _is_readme(p)]
         self.texts = {path.stem.lower(): read_text(path) for path in written}
+        self.sections = {name.removesuffix(_REPLACE) for name in self.texts}
         known = sections(project) if written else []
         for path in written:
             if path.stem.lower().removesuffix(_REPLACE) not in known:

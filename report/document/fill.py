@@ -13,9 +13,14 @@ from report.document import parts
 from report.document.commentary import Commentary
 from report.document.figures import canvas, methods, players, seasons
 from report.document.fonts import Fonts, fonts_for
-from report.document.templates import Templates
+from report.document.markup import as_text, upper_first
+from report.document.parts import Pieces
+from report.document.shortcodes import COMMENT, PART
+from report.document.templates import BODY, FRAMED, Templates
 from report.fitting import League
+from report.paths import TEMPLATES, own_template
 from report.settings.project import Layer, Options, split_front_matter
+from report.text import read_text
 
 _FIGURES = methods.FIGURES | players.FIGURES | seasons.FIGURES
 
@@ -28,13 +33,18 @@ class Source:
     folder: str
     """Where the document will look for those files."""
     front_matter: Options = field(default_factory=dict)
-    pieces: parts.Pieces = ()
+    pieces: Pieces = ()
+    """The kind's catalogue, in its frame."""
+    opening: str = ""
+    closing: str = ""
+    """What base.qmd.j2 puts around any document."""
+    parts: dict[str, str] = field(default_factory=dict)
+    """The text of each part that the document places."""
+    values: dict[str, str] = field(default_factory=dict)
+    text: str = ""
+    """The whole document, less its front matter."""
     figures: dict[str, Callable[[], Any]] = field(default_factory=dict)
     attachments: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def text(self) -> str:
-        return parts.whole(self.pieces)
 
     def draw(self, name: str, /, *arguments: Any, **labels: Any) -> Markup:
         # Word shows SVG only in its newest versions.
@@ -55,6 +65,7 @@ class Writer:
 
     def __init__(self, league: League, project: Path = Path()) -> None:
         self.commentary = Commentary(project)
+        self._project, self._words = project, league.read.words
         everywhere = {
             "settings": league.settings,
             "w": league.read.words,
@@ -63,12 +74,39 @@ class Writer:
         }
         self._templates = Templates(project, everywhere)
 
-    def fill(self, kind: str, context: Mapping[str, Any], format: str, folder: str = ".") -> Source:
-        source = Source(format, folder)
+    def fill(
+        self,
+        kind: str,
+        context: Mapping[str, Any],
+        format: str,
+        folder: str = ".",
+        document: str | None = None,
+        everything: bool = False,
+    ) -> Source:
+        """Fill one report in one format.
+
+        Parameters
+        ----------
+        kind : Its catalogue of parts is KIND.qmd.j2, and its default document outlines/KIND.qmd.
+        context : The names that the templates can use.
+        format : html, pdf or docx.
+        folder : Where the document will look for its figures.
+        document : The body of a document of the user's own, in place of the default.
+        everything : Take the whole catalogue for the document.
+
+        Returns
+        -------
+        The text, its parts, and the figures that they ask for, not yet drawn.
+        """
+        source = Source(format, folder, values=self._values(context))
+        outline = None if document is not None or everything else outline_of(kind, self._project)
+        body = document if outline is None else split_front_matter(outline)[1]
+        placed = PART.findall(COMMENT.sub("", body or ""))
 
         def answer(name: str, caller: Callable[[], str]) -> Markup:
-            text = self.commentary.added_to(name, caller(), context.get("values", {}))
-            return parts.mark(name, text, is_answer=True)
+            ours = self._templates.text_of(name, caller)
+            text = self.commentary.added_to(name, ours, source.values)
+            return parts.Part((name,), text, True, name in self.commentary.sections).marked
 
         tools = {
             "format": format,
@@ -77,16 +115,47 @@ class Writer:
             "commentary": answer,
             "own_words": self.commentary.texts,
         }
-        template = f"{kind}.qmd.j2"
-        front, body = split_front_matter(self._templates.fill(template, {**context, **tools}))
-        source.front_matter, source.pieces = Layer(template, front).options, parts.divide(body)
+        template, names = f"{kind}.qmd.j2", {**context, **tools}
+        wanted = None if body is None else {"notice", *placed, *self.commentary.sections}
+        front, text = split_front_matter(self._templates.fill(FRAMED + template, names, wanted))
+        source.front_matter = Layer(template, front).options
+        # A project's own KIND.qmd.j2 need have no frame.
+        opening, catalogue, closing = text.split(BODY) if BODY in text else ("", text, "")
+        source.opening, source.closing = (parts.whole(parts.divide(t)) for t in (opening, closing))
+        source.pieces = parts.divide(opening + catalogue + closing)
+        if body is None:
+            source.parts = parts.chosen(source.pieces, parts.names_in(source.pieces))
+            body = parts.whole(parts.divide(catalogue))
+        else:
+            if outline is not None:
+                body = parts.with_own_parts(body, source.pieces)
+                placed = PART.findall(body)
+            source.parts = parts.chosen(source.pieces, placed, with_headings=outline is not None)
+            body = parts.place(body, source.parts, source.values)
+        source.text = "\n\n".join([source.opening, body, source.closing])
         return source
+
+    def _values(self, context: Mapping[str, Any]) -> dict[str, str]:
+        words = {key: str(word) for key, word in self._words.items()}
+        words |= {upper_first(key): upper_first(word) for key, word in words.items()}
+        values = {f"words.{key}": as_text(word) for key, word in words.items()}
+        return {name: str(text) for name, text in {**context.get("values", {}), **values}.items()}
 
     def about_missing(self, fonts: Fonts, format: str) -> str:
         """A closing paragraph for a PDF that will show boxes."""
         if not (fonts.missing and format == "pdf"):
             return ""
         return self._templates.fill("sections/missing-fonts.md.j2", {"fonts": fonts})
+
+
+def outline_of(kind: str, project: Path) -> str | None:
+    """The kind's default document. A catalogue of the project's own is its own outline."""
+    name = f"outlines/{kind}.qmd"
+    if own := own_template(project, name):
+        return read_text(own)
+    if own_template(project, f"{kind}.qmd.j2") or not (TEMPLATES / name).is_file():
+        return None
+    return read_text(TEMPLATES / name)
 
 
 def fonts_of(sources: Iterable[Source], own_text: str) -> Fonts:

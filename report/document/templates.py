@@ -2,7 +2,7 @@
 
 import os
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +16,16 @@ from report.paths import TEMPLATES, cache_folder, own_template
 from report.text import read_text
 from report.version import VERSION
 
+FRAMED = "framed:"
+"""Before a template's name, this puts `BODY` on each side of its body."""
+BODY = "\x06"
+
 
 class Templates:
     def __init__(self, project: Path, everywhere: Mapping[str, Any]) -> None:
         """`everywhere` holds the names that macros see too."""
         self._project = project
+        self._wanted: Collection[str] | None = None
         self._jinja = SandboxedEnvironment(
             loader=jinja2.FunctionLoader(self._source),
             undefined=jinja2.StrictUndefined,
@@ -48,11 +53,16 @@ class Templates:
         }
         self._jinja.globals |= {
             **everywhere,
-            "part": lambda name, caller: parts.mark(name, caller()),
+            "part": self._part,
+            "own_section": self._own_section,
             "ref": parts.reference,
         }
 
-    def fill(self, name: str, context: Mapping[str, Any]) -> str:
+    def fill(
+        self, name: str, context: Mapping[str, Any], wanted: Collection[str] | None = None
+    ) -> str:
+        """Any part of ours that is not `wanted` stays empty, and so costs nothing."""
+        self._wanted = wanted
         try:
             return self._jinja.get_template(name).render(context)
         except (jinja2.TemplateError, TypeError) as error:
@@ -61,16 +71,34 @@ class Templates:
             where = f"{inner[-1].filename}, line {inner[-1].lineno}" if inner else name
             raise UserError(f"Template {where}: {error}") from error
 
+    def text_of(self, name: str, caller: Callable[[], str]) -> str:
+        return caller() if self._wanted is None or name in self._wanted else ""
+
+    def _part(self, name: str, caller: Callable[[], str]) -> Markup:
+        return parts.Part((name,), self.text_of(name, caller)).marked
+
+    def _own_section(self, caller: Callable[[], str]) -> Markup:
+        wanted, self._wanted = self._wanted, None
+        section = caller()
+        self._wanted = wanted
+        return parts.as_own(section)
+
     def _source(self, name: str) -> tuple[str, str, Callable[[], bool]] | None:
+        if name.startswith(FRAMED):
+            parent = name.removeprefix(FRAMED)
+            body = f"{{% block body %}}{BODY}{{{{ super() }}}}{BODY}{{% endblock %}}"
+            return f'{{% extends "{parent}" %}}{body}', name, lambda: True
         own, ours = own_template(self._project, name), TEMPLATES / name
         path = own or ours
         if ".." in Path(name).parts or Path(name).is_absolute() or not path.is_file():
             return None
         text = read_text(own) if own else ours.read_text(encoding="utf-8")
-        if own and ours.is_file() and name.endswith(".md.j2") and "part(" not in text:
+        if own and name.endswith(".md.j2"):
             # A section that is not divided into parts stands for all the parts of ours.
-            names = ",".join(parts.declared_in(read_text(ours)))
-            text = f'{{% call part("{names}") %}}{text}{{% endcall %}}' if names else text
+            names = ",".join(parts.declared_in(read_text(ours))) if ours.is_file() else ""
+            if names and "part(" not in text:
+                text = f'{{% call part("{names}") %}}{text}{{% endcall %}}'
+            text = f"{{% call own_section() %}}{text}{{% endcall %}}"
         return text, str(path), lambda: True
 
 

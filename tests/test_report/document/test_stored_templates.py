@@ -8,15 +8,27 @@ import pytest
 from support import ROOT
 
 from report import kinds
-from report.build.sources import fill
 from report.document import parts
 from report.document.fill import Writer
+from report.document.shortcodes import PART
 from report.fitting import League
+from report.paths import TEMPLATES
 from report.reading import read_input
 from report.settings.load import load_settings
+from report.settings.project import split_front_matter
 
-STORED = ROOT / "tests" / "stored" / "version-1" / "templates"
-NAMES = sorted(path.relative_to(STORED).as_posix() for path in STORED.rglob("*.j2"))
+STORED = ROOT / "tests" / "stored"
+RUNS = [
+    {"dataset": "simulated"},
+    {"dataset": "simulated-seasons"},
+    {"dataset": "simulated-seasons", "next": True},
+    {"dataset": "simulated-seasons", "player": "NAME"},
+]
+
+
+def templates_of(version):
+    folder = STORED / version / "templates"
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.j2"))
 
 
 @pytest.fixture(scope="module")
@@ -24,38 +36,81 @@ def reports(tmp_path_factory):
     made = []
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(tmp_path_factory.mktemp("empty"))
-        for dataset in ("simulated", "simulated-seasons"):
-            settings = load_settings({"dataset": dataset})
+        for flags in RUNS:
+            if "player" in flags:
+                flags = {**flags, "player": made[1][1].season.players[0]}
+            settings = load_settings(flags)
             league = League(read_input(settings), settings)
             first = kinds.first_reports(league)
             last = kinds.last_reports(league, first, [])
             made += [(league, each, each.contents()) for each in [first[-1], *last]]
-    assert [report.kind for _, report, _ in made] == ["coursework", "season", "overview"]
+    expected = ["coursework", "season", "overview", "projection", "sheet"]
+    assert [report.kind for _, report, _ in made] == expected
     return made
 
 
-def store(names):
+def store(version, names):
+    """As the user's own, each with a word that says where it was used."""
     for name in names:
-        Path("templates", name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(STORED / name, Path("templates", name))
+        path = Path("templates", name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(STORED / version / "templates" / name, path)
+        with path.open("a", encoding="utf-8") as file:
+            file.write(f"\nOWN({name})\n" if name.endswith(".md.j2") else "{## Edited. ##}")
 
 
-@pytest.mark.parametrize("names", [*([name] for name in NAMES), NAMES], ids=[*NAMES, "all"])
-def test_every_reference_has_exactly_one_target(reports, names):
-    store(names)
-    for league, report, contents in reports:
-        for source in fill(report, contents, ["html", "pdf"], Writer(league), ".", "1.9.0"):
-            labels = re.findall(r"\{#((?:fig|tbl|eq)-[\w-]+)", source.text)
-            assert len(labels) == len(set(labels)) > 0, report.kind
-            cited = re.findall(r"@((?:fig|tbl|eq)-[\w-]*\w)", source.text)
-            assert set(cited) - set(labels) == set(), report.kind
+def fill(made, format, **options):
+    league, report, contents = made
+    context = {**contents.context, "stem": report.stem, "versions": lambda: {"Quarto": "1.9.0"}}
+    return Writer(league).fill(report.kind, context, format, **options)
+
+
+def check_references(text, kind):
+    labels = re.findall(r"\{#((?:fig|tbl|eq)-[\w-]+)", text)
+    assert len(labels) == len(set(labels)) > 0, kind
+    assert set(re.findall(r"@((?:fig|tbl|eq)-[\w-]*\w)", text)) - set(labels) == set(), kind
+
+
+CASES = [
+    pytest.param(version, names, id=f"{version}-{names[0] if len(names) == 1 else 'all'}")
+    for version in ("version-1", "version-2")
+    for names in [*([name] for name in templates_of(version)), templates_of(version)]
+]
+
+
+@pytest.mark.parametrize(("version", "names"), CASES)
+def test_a_stored_template_is_whole_and_every_reference_has_one_target(reports, version, names):
+    store(version, names)
+    for made in reports:
+        for format in ("html", "pdf"):
+            text = fill(made, format).text
+            check_references(text, made[1].kind)
+        in_catalogue = re.findall(r"OWN\(.*?\)", fill(made, "pdf", everything=True).text)
+        assert [each for each in in_catalogue if each not in text] == []
+
+
+def test_the_document_of_version_2_has_all_its_parts(reports):
+    document = split_front_matter((STORED / "version-2" / "report.qmd").read_text("utf-8"))[1]
+    source = fill(reports[0], "pdf", document=document)
+    assert set(source.parts) <= set(parts.names_in(source.pieces))
+    empty = {name for name, text in source.parts.items() if not text}
+    assert empty <= {"left-out", "limits", "discussion"}
+    check_references(source.text, "coursework")
+
+
+def test_an_outline_names_only_parts_that_exist():
+    texts = (path.read_text(encoding="utf-8") for path in TEMPLATES.rglob("*.j2"))
+    declared = {name for text in texts for name in parts.declared_in(text)}
+    outlines = {p.name: p.read_text(encoding="utf-8") for p in TEMPLATES.glob("outlines/*.qmd")}
+    assert "coursework.qmd" in outlines
+    for name, text in outlines.items():
+        assert set(PART.findall(text)) - declared == set(), name
 
 
 def test_a_stored_section_stands_for_all_its_parts_in_the_users_document(reports):
-    store(["sections/scatterplot.md.j2"])
-    league, report, contents = reports[0]
-    [source] = fill(report, contents, ["pdf"], Writer(league), ".", "1.9.0")
-    texts = parts.chosen(source.pieces, ["combined-plot", "small-multiples"])
+    store("version-1", ["sections/scatterplot.md.j2"])
+    document = "{{< shrinkage combined-plot >}} {{< shrinkage small-multiples >}}"
+    texts = fill(reports[0], "pdf", document=document).parts
     assert texts["small-multiples"] == ""
     assert texts["combined-plot"].startswith("@fig-combined plots each golfer six times")
     assert "{#fig-small-multiples" in texts["combined-plot"]
