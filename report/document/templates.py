@@ -10,11 +10,11 @@ import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
+from report.digest import sha256
 from report.document import markup, parts
 from report.errors import UserError
 from report.paths import TEMPLATES, cache_folder, own_template
 from report.text import read_text
-from report.version import VERSION
 
 FRAMED = "framed:"
 """Before a template's name, this puts `BODY` on each side of its body."""
@@ -40,17 +40,8 @@ class Templates:
             keep_trailing_newline=True,
             bytecode_cache=_compiled_before(),
         )
-        self._jinja.filters |= {
-            "cap": markup.upper_first,
-            "chance": markup.chance,
-            "fixed": markup.fixed,
-            "listing": markup.listing,
-            "one_line": markup.one_line,
-            "p": markup.p_value,
-            "percent": markup.percent,
-            "significant": markup.significant,
-            "squash": lambda text: Markup(" ".join(text.split())),
-        }
+        self._jinja.filters |= markup.FILTERS
+        self._jinja.code_generator_class = markup.CodeGenerator
         self._jinja.globals |= {
             **everywhere,
             "part": self._part,
@@ -104,7 +95,9 @@ class Templates:
 
 def _compiled_before() -> jinja2.BytecodeCache | None:
     """Compiling the templates takes several times as long as filling them."""
-    folder = cache_folder() / f"templates-{jinja2.__version__}-{VERSION}"
+    # What is compiled depends on our code generator too.
+    generator = sha256(Path(markup.__file__))[:12]
+    folder = cache_folder() / f"templates-{jinja2.__version__}-{generator}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError:
