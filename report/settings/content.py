@@ -3,16 +3,27 @@
 from collections.abc import Mapping
 from typing import Annotated, Literal, get_args
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, ConfigDict, Field
 
 from report.settings.fields import Choices, Group, option, pairs
 
 Appendix = Literal["derivations", "stein", "formulas", "code", "references", "provenance"]
+Kind = Literal["coursework", "season", "stein"]
 RateStyle = Literal["percent", "decimal", "batting"]
+# The columns of a report's own tables, which `words` can rename as it can the data's.
+REPORT_COLUMNS = (
+    "rank ranks best team group estimate interval record raw chance expected over next".split()
+)
 
 
 class Words(Group):
-    """What the report calls things. A plural that is not given is formed regularly."""
+    """What the report calls things. Any other key is a column, to be shown under another name.
+
+    A plural that is not given is formed regularly.
+    """
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, str] = Field(init=False)
 
     player: str = "player"
     players: str = ""
@@ -27,10 +38,18 @@ class Words(Group):
 
     def over(self, defaults: Mapping[str, str]) -> dict[str, str]:
         """All the words: these where set, then `defaults`, then the generic ones."""
-        words = {**self.model_dump(), **defaults, **self.model_dump(exclude_unset=True)}
+        own = self.model_dump(exclude_unset=True)
+        # A default plural must not outlive the singular that it belongs to.
+        plurals = {_plural(noun): "" for noun in own if _plural(noun) in Words.model_fields}
+        words = {**self.model_dump(), **defaults, **plurals, **own}
         for noun in ("player", "attempt", "success"):
             words[_plural(noun)] = words[_plural(noun)] or _plural(words[noun])
         return words
+
+    def column(self, heading: str, default: str | None = None) -> str:
+        """The user's name for a column of the data or of a report, whatever the case of its key."""
+        renamed = {key.casefold(): word for key, word in self.__pydantic_extra__.items()}
+        return renamed.get(heading.casefold()) or default or heading
 
 
 def _plural(noun: str) -> str:
@@ -39,12 +58,22 @@ def _plural(noun: str) -> str:
     return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
 
 
+def _count_or_all(value: object) -> object:
+    text = str(value).lower()
+    if text != "all" and not (text.isdecimal() and int(text)):
+        raise ValueError(f"give a whole number from 1, or all, not {value!r}")
+    return text if text == "all" else int(text)
+
+
 class ContentSettings(Group):
-    kind: Literal["coursework", "season"] | None = option(
-        None, "KIND", "season, or coursework (default for one season in two halves)", "report"
+    kind: Kind | None = option(
+        None, "KIND", "season, stein, or coursework (default for one season in halves)", "report"
     )
     words: Annotated[Words, BeforeValidator(pairs)] = option(
-        Words(), "KEY=WORD", "what to call: " + ", ".join(Words.model_fields), "report"
+        Words(), "KEY=WORD", "what to call a column, or: " + ", ".join(Words.model_fields), "report"
+    )
+    listed: Annotated[int | Literal["all"], BeforeValidator(_count_or_all)] | None = option(
+        None, "N|all", "how many players a PDF lists (default: up to 200)", "report"
     )
     rates: RateStyle | None = option(
         None, "STYLE", "percent (29.1%), decimal (0.291) or batting (.291)", "report"

@@ -65,6 +65,9 @@ class FittingSettings(Group):
     better: Literal["higher", "lower"] | None = option(
         None, "higher|lower", "which way is good", "report", "predict", "compare"
     )
+    qualify: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = option(
+        None, "N", "the attempts needed to be ranked in a report", "report", "predict", "compare"
+    )
     team: Several[str] = option(
         [], "NAME", "show only this team; the fit is still the league's", "report", "predict"
     )
