@@ -7,12 +7,11 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-import pyarrow as pa
+import pandas as pd
 
 from estimators import METHODS, CannotFit, Fit
 from estimators.methods.auto.model import WINDOW
 from report.cli import remarks
-from report.cli.refusals import check_options
 from report.errors import UserError, quoted
 from report.findings.scoring import judge
 from report.fitting import NO_HISTORY, League
@@ -23,7 +22,6 @@ from report.season import Failure, Season
 from report.settings import Settings
 from report.settings.load import refuse
 from report.tables import export, results
-from report.tables.columns import repeated, stacked
 from report.tables.text import as_text, side_by_side
 from report.terminal import note
 
@@ -32,7 +30,7 @@ T = TypeVar("T")
 _BASELINES = "marcel", "mle", "mean"
 
 
-def _text(table: pa.Table) -> str:
+def _text(table: pd.DataFrame) -> str:
     """Cut to the terminal's width. A pipe gets one line per row."""
     return as_text(table, shutil.get_terminal_size().columns if sys.stdout.isatty() else None)
 
@@ -47,7 +45,19 @@ class _Run:
         extra = () if command == "compare" else league.extra
         self.methods = list(dict.fromkeys([*(named or defaults), *extra]))
         self.named = {*named, *extra}
-        check_options(settings, command, self.methods)
+        self._check_options(command)
+
+    def _check_options(self, command: str) -> None:
+        """Refuse the flags that these estimators could not honour."""
+        used = [METHODS.get("auto" if name == NO_HISTORY else name) for name in self.methods]
+        only_auto = "has no effect here, because only auto uses it. Add --estimator auto."
+        if not any(method and method.takes_covariates for method in used):
+            refuse(self.settings, "covariate", only_auto)
+        # Every estimator's held-out attempts can be scored, though.
+        if command != "evaluate" and not any(each and each.takes_difficulty for each in used):
+            refuse(self.settings, "difficulty", only_auto)
+        if self.settings.next:
+            refuse(self.settings, "split", "has no effect with --next, which uses whole seasons.")
 
     def announce(
         self, chosen: Sequence[Season | Failure], view: Callable[[Season], Season]
@@ -81,10 +91,12 @@ class _Run:
         self.failed |= not made
         return made
 
-    def finish(self, tables: Iterable[pa.Table], text: Callable[[pa.Table], str] = _text) -> int:
+    def finish(
+        self, tables: Iterable[pd.DataFrame], text: Callable[[pd.DataFrame], str] = _text
+    ) -> int:
         if not (listed := list(tables)):
             return 1
-        table = stacked(listed)
+        table = results.stacked(listed)
         if self.settings.format == "table":
             print(text(table))
         else:
@@ -97,21 +109,35 @@ class _Run:
 def predict(settings: Settings) -> int:
     run = _Run(settings, "predict", ["auto"])
     league, tables = run.league, []
-    latest: list[Fit] = []
+    explained: list[str] = []
     for season in run.announce(league.wanted(), league.standing):
         if (rows := league.shown(season)) is not None and not len(rows):
             continue
-        if settings.next and (projections := run.each_method(season, league.project)):
-            tables.append(results.projection_table(league, projections))
-            latest = [each.fit for each in projections]
-        elif not settings.next and (fits := run.each_method(season, league.fit)):
-            tables.append(results.prediction_table(league, season, fits))
-            latest = fits
-    if settings.attempts and latest and not any(fit.has_intervals for fit in latest):
-        refuse(settings, "attempts", "needs an estimator that gives intervals, such as auto.")
-    for remark in [*remarks.on_columns(settings), *remarks.on_effects(latest)] if tables else ():
+        if made := run.each_method(season, partial(_estimate, league, rows=rows)):
+            fits = [fit for fit, _ in made]
+            if not any(fit.has_intervals for fit in fits):
+                refuse(
+                    settings, "attempts", "needs an estimator that gives intervals, such as auto."
+                )
+            tables += [table for _, table in made]
+            explained = [
+                *remarks.on_columns(league, season),
+                *remarks.on_effects(league, season, fits),
+            ]
+    for remark in explained:
         note(remark)
     return run.finish(tables)
+
+
+def _estimate(
+    league: League, season: Season, method: str, rows: results.Rows
+) -> tuple[Fit, pd.DataFrame]:
+    """A fit to the season, or with --next its projection, and those rows of its table."""
+    if league.settings.next:
+        projection = league.project(season, method)
+        return projection.fit, results.projection_table(league, [projection], rows)
+    fit = league.fit(season, method)
+    return fit, results.prediction_table(league, season, [fit], rows)
 
 
 def evaluate(settings: Settings) -> int:
@@ -145,7 +171,7 @@ def _evaluate_projections(settings: Settings) -> int:
             note(f"Season {test.target.name}: {method} is left out: it cannot fit the one before.")
             run.failed |= method in run.named
 
-    def with_total(table: pa.Table) -> str:
+    def with_total(table: pd.DataFrame) -> str:
         pooled = results.pooled_backtest_table(run.league.backtests([*run.methods, "marcel"]))
         return f"{_text(table)}\n\nAll seasons together:\n{as_text(pooled)}"
 
@@ -156,32 +182,33 @@ def compare(settings: Settings, a: str, b: str) -> int:
     run = _Run(settings, "compare", ["auto"])
     league, tables, texts = run.league, [], []
     for season in run.announce(league.wanted(latest=True), league.standing):
-        pair = [find_player(typed, season, league.read) for typed in (a, b)]
+        # Unless a season is named, a player who missed the latest is taken from an earlier one.
+        past = [] if settings.season else league.read.known[: league.seasons_before(season)]
+        searched = [*map(league.standing, past), season]
+        pair = [find_player(typed, searched, league.read, prefer_latest=True) for typed in (a, b)]
         if pair[0] == pair[1]:
-            raise UserError(f"{a!r} and {b!r} are the same: {season.names[pair[0]]!r}.")
-        for name, fit, players in run.each_method(season, partial(_both, league, pair)):
-            table = results.difference_table(league, season, fit, pair)
-            tables.append(table.add_column(0, "season", repeated(name, 1)))
+            raise UserError(f"{a!r} and {b!r} are the same: {pair[0][0].names[pair[0][1]]!r}.")
+        for last, at in (each for each in pair if each[0] is not season):
+            note(
+                f"{last.names[at]} is not in season {season.name}, and is estimated from {last.name}."
+            )
+        for players, table in run.each_method(season, partial(_difference, league, pair)):
+            tables.append(table)
             texts.append(
                 f"{side_by_side(players)}\n\n{remarks.on_difference(league, season, table)}"
             )
-    for remark in remarks.on_columns(settings) if tables else ():
+    for remark in remarks.on_columns(league, season) if tables else ():
         note(remark)
     return run.finish(tables, lambda _: "\n\n".join(texts))
 
 
-def _both(
-    league: League, pair: list[int], season: Season, method: str
-) -> tuple[str | None, Fit, pa.Table]:
-    """The season that is estimated, the fit, and the two players' rows."""
-    name: str | None
-    if league.settings.next:
-        projection = league.project(season, method)
-        name, fit = projection.name, projection.fit
-        rows = results.projection_table(league, [projection], pair)
-    else:
-        name, fit = season.name, league.fit(season, method)
-        rows = results.prediction_table(league, season, [fit], pair)
-    if not fit.has_intervals:
+def _difference(
+    league: League, pair: Sequence[tuple[Season, int]], latest: Season, method: str
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The two players' rows, and the row that compares them."""
+    (first, a), (second, b) = (_estimate(league, season, method, [at]) for season, at in pair)
+    if not first.has_intervals:
         raise UserError(f"{method} gives no intervals, so it cannot compare two players. Use auto.")
-    return name, fit, rows
+    found = first.difference(pair[0][1], pair[1][1])
+    players = results.stacked([a, b])
+    return players, results.difference_table(players, found, league.better(latest))

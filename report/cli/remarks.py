@@ -3,59 +3,79 @@
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-import pyarrow as pa
+import pandas as pd
 
 from estimators import Fit
 from report.fitting import League
+from report.fitting.standings import covariate_of
 from report.season import Season
-from report.settings import Settings
-from report.tables.text import as_rate, rate_decimals
+from report.tables.results import RECORD_COLUMNS
+from report.tables.text import MAX_ROWS, as_rate, rate_decimals
 from report.terminal import printable
 
+_MOST_LEVELS = 12
 
-def on_columns(settings: Settings) -> Iterator[str]:
+
+def on_columns(league: League, season: Season) -> Iterator[str]:
     """What the options did to the meaning of the columns."""
+    settings, (total, size) = league.settings, RECORD_COLUMNS[season.measure]
+    if season.per != 1:
+        yield f"Rates are {total} per {season.per:,.10g} of {season.trials_heading or size}."
     if settings.next:
         yield "The estimates are for the next season. The records beside them are the last one's."
     if settings.difficulty:
         yield (
-            "With difficulty, auto's estimate is the rate on the league's mix of attempts. "
-            "expected and over_expected count successes."
+            f"With difficulty, auto's estimate is the {_noun(season)} on the league's mix of "
+            f"attempts. expected and over_expected are in the units of {total}."
         )
     if settings.attempts:
-        yield f"next_lower and next_upper are a 95% range of successes in {settings.attempts:,}."
+        yield (
+            f"next_lower and next_upper are a 95% range of {total} in the next "
+            f"{settings.attempts:,} ({size})."
+        )
 
 
-def on_effects(fits: Iterable[Fit]) -> Iterator[str]:
-    """Each covariate's effect at its ends, and at any peak or trough between them."""
+def on_effects(league: League, season: Season, fits: Iterable[Fit]) -> Iterator[str]:
+    """A category's effect at each level; a number's at its ends, and any peak or trough between."""
     for fit in fits:
-        decimals = rate_decimals([fit.average])
+        signed = f"{{:+z.{rate_decimals(fit.estimate[:MAX_ROWS].tolist())}f}}".format
+        each_player = league.effects(season, fit)
+        points: dict[str, list[str]] = {covariate: [] for covariate in each_player}
         for name, effect in fit.effects.items():
-            turns = {
-                0,
-                int(effect.change.argmin()),
-                int(effect.change.argmax()),
-                len(effect.values) - 1,
-            }
-            points = (
-                f"{effect.change[at]:+z.{decimals}f} at {_short(effect.values[at])}"
+            covariate = covariate_of(str(name), league.settings.covariate)
+            if level := str(name)[len(covariate) :].partition(": ")[2]:
+                assert fit.counts.covariates is not None
+                member = fit.counts.covariates[:, effect.column].argmax()
+                points[covariate].append(f"{signed(each_player[covariate][member])} for {level}")
+                continue
+            turns = {0, effect.change.argmin(), effect.change.argmax(), len(effect.values) - 1}
+            points[covariate] += [
+                f"{signed(effect.change[at])} at {_short(effect.values[at])}"
                 for at in sorted(turns)
-            )
-            yield f"Effect of {name} on the rate, by {fit.method}: {', '.join(points)}."
+            ]
+        for covariate, said in points.items():
+            listed = ", ".join(said[:_MOST_LEVELS]) + ", and more" * (len(said) > _MOST_LEVELS)
+            yield f"Effect of {covariate} on the {_noun(season)}, by {fit.method}: {listed}."
 
 
-def on_difference(league: League, season: Season, table: pa.Table) -> str:
-    (row,) = table.to_pylist()
+def on_difference(league: League, season: Season, table: pd.DataFrame) -> str:
+    row = table.iloc[0]
     key = "player" if row["name_a"] == row["name_b"] else "name"
     a, b = (" ".join(printable(row[f"{key}_{side}"]).split()) for side in "ab")
     decimals = rate_decimals([row["estimate_a"], row["estimate_b"]])
     gap, lower, upper = (as_rate(row[name], decimals) for name in ("difference", "lower", "upper"))
-    lines = [f"Difference, {a} less {b}: {gap} (95% interval {lower} to {upper})."]
     if better := league.better(season):
-        lines.append(f"Chance that {a} is better ({better}): {_percent(row['chance_better'])}.")
+        chance = f"is better ({better}): {_percent(row['chance_better'])}"
     else:
-        lines.append(f"Chance that {a} has the higher true rate: {_percent(row['chance_higher'])}.")
-    return "\n".join(lines)
+        chance = f"has the higher true {_noun(season)}: {_percent(row['chance_higher'])}"
+    return (
+        f"Difference, {a} less {b}: {gap} (95% interval {lower} to {upper}).\n"
+        f"Chance that {a} {chance}."
+    )
+
+
+def _noun(season: Season) -> str:
+    return "rate" if season.measure == "proportion" else season.measure
 
 
 def _percent(chance: float) -> str:

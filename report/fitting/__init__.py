@@ -1,8 +1,8 @@
 """Where seasons meet estimators. Each fit is made once, and sees nothing later than its cut."""
 
 from report.fitting.direction import Better, league_ranks
+from report.fitting.held_out import Backtest, Projection, ProjectionScore
 from report.fitting.league import NO_HISTORY, League
-from report.fitting.projections import Backtest, Projection, ProjectionScore
 
 __all__ = [
     "NO_HISTORY",

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from estimators.counts import Indices
 from report.errors import UserError, quoted
 from report.fitting.names import matches, suggestions
+from report.fitting.standings import records
 from report.season import Input, Season
 
 
@@ -22,7 +24,8 @@ class Choice:
         cls, seasons: Sequence[Season], teams: Sequence[str], players: Sequence[str], read: Input
     ) -> "Choice":
         found = [_find_team(typed, seasons) for typed in teams]
-        return cls(found, [_find_person(typed, seasons, read) for typed in players])
+        people = [find_player(typed, seasons, read) for typed in players]
+        return cls(found, [int(season.people[at]) for season, at in people])
 
     def positions(self, season: Season) -> Indices:
         chosen = np.isin(season.people, self.people)
@@ -31,19 +34,28 @@ class Choice:
         return np.flatnonzero(chosen)
 
 
-def find_player(typed: str, season: Season, read: Input) -> int:
-    """The position of the one player in this season whom the name fits."""
-    return int(np.argmax(season.people == _find_person(typed, [season], read)))
+def find_player(
+    typed: str, seasons: Sequence[Season], read: Input, prefer_latest: bool = False
+) -> tuple[Season, int]:
+    """The one person whom the name fits: the last of these seasons with a record, and its place.
 
-
-def _find_person(typed: str, seasons: Sequence[Season], read: Input) -> int:
-    """The one person in these seasons whom the name fits. Otherwise, ask."""
-    people, keys, names, teams = _everyone(seasons)
-    found = {people[at]: at for at in matches(typed, keys, names)}
+    With `prefer_latest`, a name that fits several means the one who is in the last season.
+    """
+    everyone = pd.concat(
+        {at: records(season).assign(person=season.people) for at, season in enumerate(seasons)}
+    ).drop_duplicates(["person", "name"], keep="last")
+    names = everyone["name"].tolist()
+    found = everyone.iloc[matches(typed, everyone.player.tolist(), names)]
+    found = found.drop_duplicates("person", keep="last")
+    if prefer_latest and len(seasons) - 1 in found.index.get_level_values(0):
+        found = found.loc[[len(seasons) - 1]]
     if len(found) == 1:
-        return next(iter(found))
-    if found:
-        described = (_describe(keys[at], names[at], teams[at]) for at in list(found.values())[:10])
+        person = found.person.iloc[0]
+        last = next(season for season in reversed(seasons) if person in season.people)
+        return last, int(np.argmax(last.people == person))
+    if len(found):
+        known = found.head(10).reindex(columns=["player", "name", "team"]).fillna("")
+        described = (_describe(*each) for each in known.itertuples(index=False))
         raise UserError(
             f"{typed!r} fits {len(found):,} {read.words['players']}: {'; '.join(described)}"
             f"{'; and more' if len(found) > 10 else ''}. Which one? Give what is in quotes."
@@ -51,18 +63,6 @@ def _find_person(typed: str, seasons: Sequence[Season], read: Input) -> int:
     where = f" in season {seasons[0].name}" if len(seasons) == 1 and seasons[0].name else ""
     hint = _why_absent(typed, seasons, read) or suggestions(typed, names)
     raise UserError(f"There is no {read.words['player']} {typed!r}{where}.{hint}")
-
-
-def _everyone(seasons: Sequence[Season]) -> tuple[list[int], list[str], list[str], list[str]]:
-    """People, their keys, names and teams. A person is listed once for each season."""
-    people, keys, names = [], [], []
-    teams: list[str] = []
-    for season in seasons:
-        people += season.people.tolist()
-        keys += season.players.tolist()
-        names += season.names.tolist()
-        teams += [""] * len(season.players) if season.teams is None else season.teams.tolist()
-    return people, keys, names, teams
 
 
 def _describe(key: str, name: str, team: str) -> str:

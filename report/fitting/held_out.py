@@ -1,21 +1,24 @@
-"""A season in the estimators' terms: its first half to fit, and the rest to score."""
+"""What is fitted is kept apart from what is scored: the second half, or the next season."""
 
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from estimators import Fit, Score, records, score
-from estimators.counts import Floats, checked_counts
-from estimators.evaluation.losses import attempt_losses
+from estimators.counts import Floats
+from estimators.evaluation.losses import attempt_losses, ratio
+from estimators.families import BINOMIAL
 from estimators.result import Shrinkage
 from report.season import Attempts, Categories, Season
 
 
 def record_of(season: Season) -> records.Record:
     """All that an estimator is given of a season. The second half is not in it."""
-    counts = checked_counts(season.successes, season.trials, season.covariates)
     attempts = _plain(season.attempts) if season.attempts else None
-    return records.Record(counts, season.people, season.time or 0.0, attempts)
+    return records.Record(season.counts, season.people, season.time or 0.0, attempts)
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,7 @@ class Forecast:
     """What a fit predicts of some held-out attempts."""
 
     fit: Fit
-    """With each player's estimate replaced by his mean chance, if the fit knows of difficulty."""
+    """With each player's estimate replaced by the mean over those attempts, at their difficulty."""
     log_loss: float = np.nan
     brier: float = np.nan
 
@@ -31,17 +34,93 @@ class Forecast:
     def of(cls, fit: Fit, attempts: Attempts | None) -> "Forecast":
         if attempts is None:
             return cls(fit)
-        if fit.difficulty is None:
-            return cls(fit, *attempt_losses(fit.estimate[attempts.player], attempts.made))
-        # How hard an attempt is can be known beforehand. Its outcome is not passed on.
-        chance = fit.difficulty.chance(replace(_plain(attempts), success=np.empty(0)), fit.estimate)
-        tried = np.bincount(attempts.player, minlength=len(fit.estimate))
-        expected = np.bincount(attempts.player, chance, len(fit.estimate))
-        rates = np.divide(expected, tried, out=fit.estimate.copy(), where=tried > 0)
-        return cls(replace(fit, shrinkage=Shrinkage(rates)), *attempt_losses(chance, attempts.made))
+        chance = fit.estimate[attempts.player]
+        if fit.difficulty:
+            # How hard an attempt is can be known beforehand. Its outcome is not passed on.
+            blind = replace(_plain(attempts), success=np.empty(0))
+            chance = fit.difficulty.chance(blind, fit.estimate)
+            rates = pd.Series(fit.estimate, copy=True)
+            rates.update(pd.Series(chance).groupby(attempts.player).mean())
+            fit = replace(fit, shrinkage=Shrinkage(rates.to_numpy()))
+        is_chance = fit.counts.family is BINOMIAL
+        return cls(fit, *attempt_losses(chance, attempts.made)) if is_chance else cls(fit)
 
     def score(self, rate: Floats, trials: Floats | None) -> Score:
         return replace(score(self.fit, rate, trials), log_loss=self.log_loss, brier=self.brier)
+
+
+@dataclass(frozen=True)
+class Projection:
+    name: str
+    """Of the season projected."""
+    season: Season
+    """The whole of the season before it, whose players are the ones projected."""
+    fit: Fit
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProjectionScore(Score):
+    trials: float
+    """Of the players who are scored, in the season projected."""
+    relative_to_marcel: float
+
+
+@dataclass(frozen=True)
+class Backtest:
+    """Projections made after one season, scored on those who also played in the next."""
+
+    after: Season
+    target: Season
+    scores: Mapping[str, ProjectionScore]
+
+
+def backtest(
+    after: Season, target: Season, fits: Mapping[str, Fit], methods: Sequence[str]
+) -> Backtest:
+    """Score these of the fits, which include Marcel's. With nobody in both seasons, none."""
+    before, later = after.whole(), target.whole()
+    _, there, here = np.intersect1d(before.people, later.people, True, return_indices=True)
+    if not len(there):
+        return Backtest(after, target, {})
+    rate, trials = np.full(len(before.people), np.nan), np.zeros(len(before.people))
+    rate[there], trials[there] = later.counts.rate[here], later.counts.trials[here]
+    attempts = None
+    if later.attempts:
+        place = np.full(len(later.people), -1)
+        place[here] = there
+        player = place[later.attempts.player]
+        kept = player >= 0
+        difficulty = {header: each[kept] for header, each in later.attempts.difficulty.items()}
+        attempts = Attempts(player[kept], later.attempts.made[kept], difficulty)
+
+    found = {method: Forecast.of(fit, attempts).score(rate, trials) for method, fit in fits.items()}
+    scores = {
+        method: ProjectionScore(
+            **asdict(score),
+            trials=float(later.trials[here].sum()),
+            relative_to_marcel=ratio(score.weighted_mse, found["marcel"].weighted_mse),
+        )
+        for method, score in found.items()
+        if method in methods
+    }
+    return Backtest(after, target, scores)
+
+
+def name_after(name: str | None) -> str:
+    """What the season after this one would be called: 2024 after 2023, 2020-21 after 2019-20."""
+    if name is None:
+        return "next season"
+    if span := re.fullmatch(r"(\d{4}|\d\d)([-–/])(\d{4}|\d\d)", name):
+        first, mark, last = span.groups()
+        if (int(first) + 1) % 100 == int(last) % 100:
+            return f"{_one_on(first)}{mark}{_one_on(last)}"
+    if re.fullmatch(r"\d{1,4}", name):
+        return str(int(name) + 1).zfill(len(name))
+    return f"after {name}"
+
+
+def _one_on(year: str) -> str:
+    return str(int(year) + 1).zfill(len(year))[-len(year) :]
 
 
 def _plain(attempts: Attempts) -> records.Attempts:

@@ -1,26 +1,27 @@
 """The seasons that were read, and what each estimator may know of them."""
 
+import secrets
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import pairwise
 
+import pandas as pd
+
 from estimators import METHODS, CannotFit, Comparison, Fit, Score, compare
 from estimators.counts import Floats, Indices
 from estimators.fitting import fit_seasons
 from estimators.frames import Given
 from estimators.methods.auto.model import WINDOW
-from report.digest import sha256
 from report.errors import UserError, did_you_mean, quoted
+from report.fitting import standings
 from report.fitting.choosing import Choice
 from report.fitting.direction import Better, implied_direction
-from report.fitting.held_out import Forecast, record_of
-from report.fitting.own import OwnFunction, own_functions
-from report.fitting.projections import Backtest, Projection, backtest, name_after
+from report.fitting.held_out import Backtest, Forecast, Projection, backtest, name_after, record_of
+from report.fitting.own import name_of, own_functions
 from report.season import Failure, Input, Season
 from report.settings import Settings
-from report.settings.fitting import own_function
 
 NO_HISTORY = "auto-no-history"
 
@@ -32,15 +33,17 @@ class League:
         self.read, self.settings = read, settings
         self.labels = {name: method.label for name, method in METHODS.items()}
         self.labels[NO_HISTORY] = "Auto without history"
-        self._own: Mapping[str, OwnFunction] = own_functions(settings.also, self.labels)
+        self._own = own_functions(settings.also, self.labels)
         self.labels |= {name: name for name in self._own}
         # The methods that --also adds, in the order given.
-        self.extra = tuple(dict.fromkeys(self._name(entry) for entry in settings.also))
+        self.extra = tuple(dict.fromkeys(self.checked(name_of(each)) for each in settings.also))
         self._timeline = [season for season in read.known if season.time is not None]
         self._times = [season.time or 0.0 for season in self._timeline]
         self._fits: dict[tuple[Season, str, str, bool], Fit] = {}
-        self._record, self._checksum = cache(record_of), cache(Season.checksum)
-        self._forecast = cache(Forecast.of)
+        self._record, self._forecast = cache(record_of), cache(Forecast.of)
+        self._standings, self._table = cache(self._make_standings), cache(self._make_table)
+        # A user's function may read a file or draw random numbers, so no two runs are known to agree.
+        self._run = secrets.token_hex() if self._own else None
 
     def label(self, method: str) -> str:
         return self.labels[method]
@@ -59,6 +62,22 @@ class League:
         """The fit to a season's first half, or to all of a view such as `season.current()`."""
         return self._fit(season, method, formulas or self.settings.formulas, ahead=False)
 
+    def table(self, season: Season, fit: Fit, rank_intervals: bool = True) -> pd.DataFrame:
+        """The league table of a fit: a row per player, in the season's order.
+
+        It is made once and shared, so copy it before you change it. The ranks' intervals cost
+        more than all the rest.
+        """
+        return (self._table if rank_intervals else self._standings)(season, fit)
+
+    def qualifying_trials(self, season: Season) -> Floats:
+        """For each player, the trials that are enough to be ranked."""
+        return standings.qualifying_trials(season, self.settings.qualify)
+
+    def effects(self, season: Season, fit: Fit) -> pd.DataFrame:
+        """How far each --covariate moves each player from the average player."""
+        return standings.effects(fit, self.settings.covariate)
+
     def project(self, after: Season, method: str = "auto") -> Projection:
         """Next season's rates for everyone who played in this one."""
         season = after.whole()
@@ -73,7 +92,7 @@ class League:
     ) -> list[Backtest]:
         """Past projections, scored: for each season shown, or for the `last` few up to one."""
         shown, names = {season.name for season in self.read.seasons}, list(methods)
-        timeline = self._timeline[: self._before(upto) + 1] if upto else self._timeline
+        timeline = self._timeline[: self.seasons_before(upto) + 1] if upto else self._timeline
         pairs = [pair for pair in pairwise(timeline) if upto or pair[1].name in shown]
         tested = (
             backtest(after, target, self._projections(after, names), names)
@@ -109,7 +128,7 @@ class League:
         # Marcel is the baseline, and is not Marcel without its three seasons.
         if not remembers or (method == "auto" and self.settings.history == "off"):
             return []
-        end = self._before(season)
+        end = self.seasons_before(season)
         return [each.whole() for each in self._timeline[max(end - WINDOW, 0) : end]]
 
     @property
@@ -118,20 +137,21 @@ class League:
         return self.settings.history == "on" and len(self._timeline) > 1
 
     def has_history(self, season: Season) -> bool:
-        return self.settings.history == "on" and self._before(season) > 0
+        return self.settings.history == "on" and self.seasons_before(season) > 0
 
     def depends_on(self, season: Season) -> object:
         """What can change this season's fits, besides the season itself and the settings."""
         used = self.earlier(season, "marcel" if "marcel" in self.extra else "auto")
-        return [(each.time, self._checksum(each)) for each in used], self._own_checksums
+        return [(each.time, each.checksum()) for each in used], self._run
 
     def score(self, season: Season, fit: Fit) -> Score:
         """The losses on the second half, with any attempts at their own difficulty."""
         assert season.test_rate is not None
-        return self._forecast(fit, season.test_attempts).score(season.test_rate, season.test_trials)
+        trials = None if season.test_trials is None else season.test_trials / season.per
+        return self._forecast(fit, season.test_attempts).score(season.test_rate, trials)
 
     def held_out_prediction(self, season: Season, fit: Fit) -> Floats:
-        """The rate that is scored: the estimate, moved to the difficulty of what he attempted."""
+        """The rate that is scored: the estimate, moved to the difficulty of the attempts."""
         return self._forecast(fit, season.test_attempts).fit.estimate
 
     def compare(
@@ -172,15 +192,27 @@ class League:
             if method == NO_HISTORY and not self.has_history(season):
                 fit = self._fit(season, "auto", formulas, ahead)
             elif method in self._own:
-                fit = self._own[method].fit(self._record(season), season)
+                fit = self._own[method].fit(season)
             else:
                 seasons = [self._record(s) for s in (*self.earlier(season, method), season)]
                 fit = fit_seasons(
                     seasons, "auto" if method == NO_HISTORY else method, formulas, ahead
                 )
-            given = Given(covariates=tuple(self.settings.covariate))
+            given = Given(covariates=season.covariate_names)
             self._fits[key] = replace(fit, method=method, label=self.labels[method], given=given)
         return self._fits[key]
+
+    def _make_standings(self, season: Season, fit: Fit) -> pd.DataFrame:
+        past = (each.counts.rate for each in self.earlier(season, fit.method))
+        past_differs = any(rates.min() < rates.max() for rates in past)
+        better, qualify = self.better(season), self.settings.qualify
+        return standings.standings(season, fit, better, qualify, past_differs)
+
+    def _make_table(self, season: Season, fit: Fit) -> pd.DataFrame:
+        table = self._standings(season, fit)
+        if self.settings.attempts:
+            table = table.join(standings.next_attempts(season, fit, self.settings.attempts))
+        return table
 
     def _projections(self, after: Season, methods: Sequence[str]) -> dict[str, Fit]:
         fits = {}
@@ -191,14 +223,6 @@ class League:
                 continue
         return fits
 
-    def _before(self, season: Season) -> int:
+    def seasons_before(self, season: Season) -> int:
         """How many known seasons are earlier than this one."""
         return 0 if season.time is None else bisect_left(self._times, season.time)
-
-    def _name(self, entry: str) -> str:
-        own = own_function(entry)
-        return own[1] if own else self.checked(entry)
-
-    @cached_property
-    def _own_checksums(self) -> list[str]:
-        return [sha256(path) for path in self.settings.also_files]

@@ -15,51 +15,60 @@ from numpy.typing import ArrayLike
 from estimators import Fit
 from estimators.counts import Floats
 from estimators.methods.own import BadEstimates, RateFunction, own
-from estimators.records import Record
 from report.errors import UserError, did_you_mean, quoted
 from report.season import Season
-from report.settings.fitting import own_function
+from report.settings.fitting import Estimator, own_function
 
 # A table of players has a column per estimator beside these.
 _COLUMN = re.compile(
-    r"season|player|name|team|successes|raw|rank|average|(test_)?trials|test_rate|(over_)?expected"
-    r"|next_(mean|lower|upper)|from_(peers|earlier|own)|auto_(lower|upper|weight|above_average)"
+    r"season|player|name|team|group|successes|events|total|value|raw|estimate|average|test_rate"
+    r"|(test_)?(trials|exposure|expected|se)|over_expected|qualified(_rank)?|chance_best"
+    r"|(rank|next|auto)_(lower|upper)|rank|next_mean|auto_(weight|above_average)"
+    r"|from_(peers|earlier|own)"
 )
 
 
 @dataclass(frozen=True)
 class OwnFunction:
-    path: Path
+    source: str
+    """Its file, or the setting that it was passed in."""
     name: str
     function: RateFunction
 
-    def fit(self, record: Record, season: Season) -> Fit:
+    def fit(self, season: Season) -> Fit:
         try:
-            shrinkage = own(self._call, self.name, record.counts)
+            shrinkage = own(self._call, self.name, season.counts)
         except BadEstimates as error:
             who = "" if error.position is None else f" That is {season.names[error.position]!r}."
-            raise UserError(f"{self.path}: {error}.{who}") from error
-        return Fit(self.name, self.name, record.counts, shrinkage, record.counts.league_rate)
+            raise UserError(f"{self.source}: {error}.{who}") from error
+        return Fit(self.name, self.name, season.counts, shrinkage, season.counts.league_rate)
 
     def _call(self, successes: Floats, trials: Floats) -> ArrayLike:
-        with _running(self.path, f"{self.name}(successes, trials)"):
+        with _running(self.source, f"{self.name}(successes, trials)"):
             return self.function(successes, trials)
 
 
-def own_functions(entries: Iterable[str], built_in: Collection[str]) -> dict[str, OwnFunction]:
-    """Run each file once, and find the functions that the entries name."""
+def name_of(entry: Estimator) -> str:
+    """The name that an entry of `also` is listed under."""
+    if callable(entry):
+        return getattr(entry, "__name__", "own").strip("<>")
+    return named[1] if (named := own_function(entry)) else entry
+
+
+def own_functions(
+    entries: Iterable[Estimator], built_in: Collection[str]
+) -> dict[str, OwnFunction]:
+    """The entries that are the user's functions, by name. Each file is run once."""
     load = cache(_load)
     found: dict[str, OwnFunction] = {}
-    for path, name in filter(None, map(own_function, entries)):
-        module = load(path)
-        if not callable(function := getattr(module, name, None)):
-            defined = [
-                key
-                for key, value in vars(module).items()
-                if callable(value) and getattr(value, "__module__", None) == module.__name__
-            ]
-            hint = did_you_mean(name, defined) or f" It defines {quoted(defined) or 'none'}."
-            raise UserError(f"{path} has no function {name!r}.{hint}")
+    for entry in entries:
+        name = name_of(entry)
+        if callable(entry):
+            function = OwnFunction("also", name, entry)
+        elif named := own_function(entry):
+            function = OwnFunction(str(named[0]), name, _defined(load(named[0]), name))
+        else:
+            continue
         rivals = {
             "a built-in estimator": name.lower() in built_in,
             "a column of the results": _COLUMN.fullmatch(name),
@@ -68,11 +77,23 @@ def own_functions(entries: Iterable[str], built_in: Collection[str]) -> dict[str
         for rival, clashes in rivals.items():
             if clashes:
                 raise UserError(
-                    f"{path}: {name!r} is already the name of {rival}. "
+                    f"{function.source}: {name!r} is already the name of {rival}. "
                     f"Rename the function, for example to my_{name}."
                 )
-        found[name] = OwnFunction(path, name, function)
+        found[name] = function
     return found
+
+
+def _defined(module: ModuleType, name: str) -> RateFunction:
+    functions = {key: value for key, value in vars(module).items() if callable(value)}
+    if name not in functions:
+        own = [
+            key for key, f in functions.items() if getattr(f, "__module__", "") == module.__name__
+        ]
+        hint = did_you_mean(name, own) or f" It defines {quoted(own) or 'none'}."
+        raise UserError(f"{module.__file__} has no function {name!r}.{hint}")
+    function: RateFunction = functions[name]
+    return function
 
 
 def _load(path: Path) -> ModuleType:
@@ -83,20 +104,20 @@ def _load(path: Path) -> ModuleType:
     module.__file__ = str(path)
     # Dataclasses look their module up by name.
     sys.modules[module.__name__] = module
-    with _running(path, "loading it"):
+    with _running(str(path), "loading it"):
         # From the source, because cached byte code misses a second edit within the same second.
         exec(compile(path.read_bytes(), str(path), "exec"), vars(module))
     return module
 
 
 @contextmanager
-def _running(path: Path, what: str) -> Iterator[None]:
-    """Keep what her code prints out of the results, and say on which of her lines it failed."""
+def _running(path: str, what: str) -> Iterator[None]:
+    """Keep what the user's code prints out of the results, and say on which line it failed."""
     try:
         with redirect_stdout(sys.stderr):
             yield
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
-        lines = [frame.lineno for frame in frames if frame.filename == str(path)]
-        place = f"{path}, line {lines[-1]}" if lines else str(path)
+        lines = [frame.lineno for frame in frames if frame.filename == path]
+        place = f"{path}, line {lines[-1]}" if lines else path
         raise UserError(f"{place}: {what} raised {type(error).__name__}: {error}") from error

@@ -1,13 +1,16 @@
 """What to fit, whom to show, and how `evaluate`, `predict` and `compare` print it."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, PlainSerializer
 
 from report.settings.fields import Choices, Group, Several, option
 
+# Python programs may pass a function itself.
+Estimator = Annotated[str | Callable[..., Any], PlainSerializer(str, when_used="json")]
 MAX_ATTEMPTS = 1_000_000
 # A name, or FILE.py:FUNCTION, whose path may itself hold a comma.
 _ENTRY = re.compile(r"\s*([\w-]+|.+?\.py:\w+|.+)\s*(?:,|$)")
@@ -15,10 +18,9 @@ _SWITCH = {"true": "on", "yes": "on", "false": "off", "no": "off"}
 
 
 def _entries(value: object) -> object:
-    items = [value] if isinstance(value, str) else value
-    if not isinstance(items, list):
-        return items
-    return list(dict.fromkeys(entry for item in items for entry in _ENTRY.findall(str(item))))
+    items = value if isinstance(value, list | tuple) else [value]
+    split = ([item] if callable(item) else _ENTRY.findall(str(item)) for item in items)
+    return list(dict.fromkeys(entry for entries in split for entry in entries))
 
 
 def _on_or_off(value: object) -> object:
@@ -27,9 +29,9 @@ def _on_or_off(value: object) -> object:
     return _SWITCH.get(word, word)
 
 
-def own_function(entry: str) -> tuple[Path, str] | None:
-    """The file and the function that an entry of `also` names; None for a built-in estimator."""
-    file, colon, function = entry.rpartition(":")
+def own_function(entry: Estimator) -> tuple[Path, str] | None:
+    """The file and the function that an entry of `also` names, if it is FILE.py:FUNCTION."""
+    file, colon, function = str(entry).rpartition(":")
     return (Path(file), function) if colon and file.endswith(".py") else None
 
 
@@ -45,7 +47,7 @@ class FittingSettings(Group):
         "predict",
         "compare",
     )
-    also: Annotated[list[str], BeforeValidator(_entries)] = option(
+    also: Annotated[list[Estimator], BeforeValidator(_entries)] = option(
         [],
         "NAME",
         "one more estimator: a name, or FILE.py:FUNCTION taking successes and trials",

@@ -4,26 +4,28 @@ import math
 import statistics
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
-import pyarrow as pa
+import pandas as pd
 
 from report.terminal import printable
 
 MAX_ROWS = 5_000
-_RATES = ("raw", "estimate", "lower", "upper", "average")
+_RATES = ("raw", "estimate", "lower", "upper", "average", "se")
+_RECORDS = ("successes", "trials", "events", "exposure", "total")
 _LOSSES = ("sse", "mse", "weighted_mse")
-_CHANCES = ("above_average", "p_adjusted")
-_SUCCESSES = ("expected", "over_expected", "next_mean")
+_CHANCES = ("above_average", "p_adjusted", "chance_best")
+_SUCCESSES = ("expected", "over_expected", "next_mean", "next_lower", "next_upper")
 _LABELS = ("season", "player", "name", "estimator")
 # Programs get new columns at the end, and people get them where they belong.
-_BESIDE = {"team": "name", "after": "season"}
+_BESIDE = {"group": "name", "team": "name", "after": "season"}
+# A column that only repeats another is left out.
+_REPEATS = {"name": "player", "value": "raw", "qualified_rank": "rank"}
 
 
-def as_text(table: pa.Table, width: int | None = None) -> str:
+def as_text(table: pd.DataFrame, width: int | None = None) -> str:
     """Aligned columns. Those that do not fit in `width` follow below, as R prints them."""
     columns = {
-        header: _padded([_plain(header), *cells], left=pa.types.is_string(table[header].type))
+        header: _padded([_plain(header), *cells], left=table[header].dtype.kind == "O")
         for header, cells in _cells(table).items()
     }
     labels = [header for header in _LABELS if header in columns]
@@ -40,27 +42,28 @@ def as_text(table: pa.Table, width: int | None = None) -> str:
     return text
 
 
-def side_by_side(table: pa.Table) -> str:
+def side_by_side(table: pd.DataFrame) -> str:
     """A few rows, turned so that each is a column."""
     cells = _cells(table)
     columns = (_padded(row, left=False) for row in zip(*cells.values(), strict=True))
     return _joined([_padded([_plain(header) for header in cells], left=True), *columns])
 
 
-def _cells(table: pa.Table) -> dict[str, list[str]]:
-    """Each column as text, less those that are empty or that only repeat the player."""
-    shown = table.slice(0, MAX_ROWS).to_pydict()
-    headers = [header for header in shown if header not in _BESIDE]
+def _cells(table: pd.DataFrame) -> dict[str, list[str]]:
+    """Each column as text, less those that are empty or that only repeat another."""
+    shown = table.head(MAX_ROWS)
+    headers = [header for header in shown.columns if header not in _BESIDE]
     for header in filter(shown.__contains__, _BESIDE):
         headers.insert(headers.index(_BESIDE[header]) + 1, header)
-    if "name" in shown and shown["name"] == shown["player"]:
-        headers.remove("name")
-    decimals = rate_decimals(shown.get("estimate", []))
+    decimals = rate_decimals(shown["estimate"].tolist() if "estimate" in shown else [])
     cells = {}
     for header in headers:
-        if any(value is not None for value in shown[header]):
-            style = _style(header, shown[header], decimals)
-            cells[header] = [_cell(value, style) for value in shown[header]]
+        column = shown[header]
+        if column.notna().any() and not (
+            header in _REPEATS and column.equals(shown[_REPEATS[header]])
+        ):
+            style = _style(header, column, decimals)
+            cells[header] = [_cell(value, style) for value in column.tolist()]
     return cells
 
 
@@ -77,8 +80,10 @@ def _joined(columns: Sequence[Sequence[str]]) -> str:
 
 
 def rate_decimals(rates: Sequence[float]) -> int:
-    """Four, or what it takes to show three digits of a typical rate's distance from 0 or 1."""
-    return _decimals_for([min(rate, 1 - rate) for rate in rates], digits=3, fewest=4)
+    """Enough to show three digits of a typical rate's distance from 0 or 1, or of the range."""
+    if all(0 <= rate <= 1 for rate in rates):
+        return _decimals_for([min(rate, 1 - rate) for rate in rates], digits=3, fewest=4)
+    return _decimals_for([max(rates) - min(rates)], digits=3, fewest=2)
 
 
 def as_rate(value: float, decimals: int) -> str:
@@ -86,23 +91,25 @@ def as_rate(value: float, decimals: int) -> str:
     return f"{value:.1e}" if 0 < abs(value) < 0.5 * 10**-decimals else f"{value:.{decimals}f}"
 
 
-def _style(header: str, values: Sequence[Any], decimals: int) -> Callable[[float], str]:
+def _style(header: str, values: pd.Series, decimals: int) -> Callable[[float], str]:
     if header.startswith(("from_", "effect_")):
         return partial(_signed, decimals=decimals)
     if header in _RATES:
         return partial(as_rate, decimals=decimals)
+    if header in _RECORDS:
+        return "{:z.10g}".format
     if header in _LOSSES:
         return "{:#.6g}".format
     if header in _CHANCES:
         return _chance
     if header in _SUCCESSES:
-        return f"{{:z.{_decimals_for(values, digits=2, fewest=1)}f}}".format
+        return f"{{:z.{_decimals_for(values.dropna().tolist(), digits=2, fewest=1)}f}}".format
     if header.startswith("gap"):
         return lambda gap: f"{gap:#.4g}" if gap else "0"
     return "{:z.4f}".format
 
 
-def _decimals_for(values: Sequence[float | None], digits: int, fewest: int) -> int:
+def _decimals_for(values: Sequence[float], digits: int, fewest: int) -> int:
     sizes = [abs(value) for value in values if value]
     typical = statistics.median(sizes) if sizes else 1
     return min(max(fewest, digits - 1 - math.floor(math.log10(typical))), 14)
@@ -116,8 +123,12 @@ def _chance(value: float) -> str:
     return "<0.0001" if value < 1e-4 else ">0.9999" if 1 - 1e-4 < value < 1 else f"{value:.4f}"
 
 
-def _cell(value: object, style: Callable[[float], str]) -> str:
-    return style(value) if isinstance(value, float) else "" if value is None else _plain(value)
+def _cell(value: float | str | None, style: Callable[[float], str]) -> str:
+    if pd.isna(value):
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return style(value) if isinstance(value, float) else _plain(value)
 
 
 def _plain(value: object) -> str:

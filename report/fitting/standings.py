@@ -1,0 +1,120 @@
+"""The league table: each player's record, estimate and rank. Every output is made from it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from estimators import Fit
+from estimators.counts import Floats
+from estimators.tidiers import fitted_columns
+from report.fitting.direction import Better
+from report.fitting.names import words_of
+from report.season import Mask, Season
+
+# A record is long if it has this share of the trials of a busy player, one at the 90th percentile.
+LONG_SHARE = 0.4
+# A shorter one qualifies if it has this much weight in its own estimate.
+TELLING_WEIGHT = 0.5
+
+
+def records(season: Season) -> pd.DataFrame:
+    """Who the players are and what they recorded, in the season's order and the file's units."""
+    columns = {
+        "player": season.players,
+        "name": season.names,
+        "team": season.teams,
+        "group": season.groups,
+        "successes": season.successes,
+        "trials": season.trials,
+        "se": season.se if season.measure == "effect" else None,
+        "raw": season.counts.rate,
+    }
+    return pd.DataFrame({name: each for name, each in columns.items() if each is not None})
+
+
+def qualifying_trials(season: Season, qualify: float | None) -> Floats:
+    """For each player, the trials that make a record long in that player's group."""
+    if qualify is not None:
+        return np.full(len(season.trials), qualify)
+    # Not interpolated, so that one vast record in a small group does not set the bar for the rest.
+    by_group = pd.Series(season.trials).groupby(_groups(season))
+    needed = LONG_SHARE * by_group.transform("quantile", 0.9, interpolation="lower").to_numpy()
+    return needed if (season.trials % 1).any() else np.ceil(needed.round(9))
+
+
+def standings(
+    season: Season, fit: Fit, better: Better | None, qualify: float | None, past_differs: bool
+) -> pd.DataFrame:
+    """The records, the estimates, who qualifies, and the ranks within each group."""
+    table, groups = records(season).assign(**fitted_columns(fit)), _groups(season)
+    table["average"] = fit.average
+    qualified = season.trials >= qualifying_trials(season, qualify)
+    # Only a model's weights say how telling a record is: the MLE gives every one a weight of 1.
+    if qualify is None and fit.has_intervals:
+        qualified |= fit.weight >= TELLING_WEIGHT
+    alike = np.zeros(len(table), bool) if past_differs else _alike(season, fit)
+    # Estimates that are equal but for rounding share a rank.
+    behind = (table.estimate.round(12) * (1 if better == "lower" else -1)).mask(alike)
+    return table.assign(
+        above_average=table.above_average.mask(alike | table.average.isin(_bounds(fit))),
+        rank=behind.groupby(groups).rank("min").astype("Int64"),
+        qualified=qualified,
+        qualified_rank=behind.where(qualified).groupby(groups).rank("min").astype("Int64"),
+    )
+
+
+def rank_intervals(table: pd.DataFrame, fit: Fit, better: Better | None) -> pd.DataFrame:
+    """Each qualified player's plausible ranks among the group's, and chance of being its best."""
+    ranked = table.qualified_rank.notna().to_numpy()
+    found = fit.ranks(lower_is_better=better == "lower", among=ranked)
+    columns = {"rank_lower": found.lower, "rank_upper": found.upper}
+    return pd.DataFrame(columns, dtype="Int64").assign(chance_best=found.chance_best)
+
+
+def next_attempts(season: Season, fit: Fit, attempts: int) -> pd.DataFrame:
+    """The total to expect of each player's next attempts, which are in the file's units."""
+    size = attempts / season.per
+    lower, upper = fit.next_attempts(size)
+    return pd.DataFrame(
+        {"next_mean": size * fit.estimate, "next_lower": lower, "next_upper": upper}
+    )
+
+
+def effects(fit: Fit, covariates: Sequence[str]) -> pd.DataFrame:
+    """A column per covariate. A category's adds up those of its levels."""
+    table = pd.DataFrame(index=pd.RangeIndex(len(fit.estimate)))
+    for name, effect in fit.effects.items():
+        assert fit.counts.covariates is not None
+        own = np.interp(fit.counts.covariates[:, effect.column], effect.values, effect.change)
+        covariate = covariate_of(str(name), covariates)
+        table[covariate] = table.get(covariate, 0) + own
+    return table
+
+
+def covariate_of(column: str, covariates: Sequence[str]) -> str:
+    """Which covariate, as the user typed it, a column such as "Position: guard" comes from."""
+    words = words_of(column)
+    fitting = [each for each in covariates if words[: len(words_of(each))] == words_of(each)]
+    return max(fitting, key=len, default=column)
+
+
+def _alike(season: Season, fit: Fit) -> Mask:
+    """Whether all of a player's group have one raw rate, so that only its length differs."""
+    raw = pd.Series(season.counts.rate).round(12)
+    by_group = raw.groupby(_groups(season))
+    same = (by_group.transform("min") == by_group.transform("max")) & (
+        by_group.transform("size") > 1
+    )
+    # Equal rates on attempts of unequal difficulty are not equal records, unless all or nothing.
+    return (same if fit.expected is None else same & raw.isin(_bounds(fit))).to_numpy()
+
+
+def _bounds(fit: Fit) -> tuple[float, float]:
+    return fit.counts.family.bounds
+
+
+def _groups(season: Season) -> pd.Categorical:
+    if season.groups is None:
+        return pd.Categorical.from_codes(np.zeros(len(season.trials), np.int8), pd.Index([""]))
+    return pd.Categorical(season.groups)
