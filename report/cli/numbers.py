@@ -7,15 +7,18 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
+import numpy as np
 import pandas as pd
 
 from estimators import METHODS, CannotFit, Fit
+from estimators.forecasts import difference
 from estimators.methods.auto.model import WINDOW
 from report.cli import remarks
 from report.errors import UserError, quoted
 from report.findings.scoring import judge
 from report.fitting import NO_HISTORY, League
 from report.fitting.choosing import find_player
+from report.fitting.held_out import name_after
 from report.reading import read_input
 from report.reading.messages import tell_about_input
 from report.season import Failure, Season
@@ -189,9 +192,7 @@ def compare(settings: Settings, a: str, b: str) -> int:
         if pair[0] == pair[1]:
             raise UserError(f"{a!r} and {b!r} are the same: {pair[0][0].names[pair[0][1]]!r}.")
         for last, at in (each for each in pair if each[0] is not season):
-            note(
-                f"{last.names[at]} is not in season {season.name}, and is estimated from {last.name}."
-            )
+            note(f"The estimate for {last.names[at]} rests on season {last.name} and before.")
         for players, table in run.each_method(season, partial(_difference, league, pair)):
             tables.append(table)
             texts.append(
@@ -209,6 +210,11 @@ def _difference(
     (first, a), (second, b) = (_estimate(league, season, method, [at]) for season, at in pair)
     if not first.has_intervals:
         raise UserError(f"{method} gives no intervals, so it cannot compare two players. Use auto.")
-    found = first.difference(pair[0][1], pair[1][1])
-    players = results.stacked([a, b])
-    return players, results.difference_table(players, found, league.better(latest))
+    players, (i, j) = results.stacked([a, b]), (at for _, at in pair)
+    if first is second:
+        found = first.difference(i, j)
+    else:
+        variances = np.array([first.sd[i], second.sd[j]]) ** 2
+        found = difference(players.estimate.to_numpy(), variances, np.zeros(2), 0.95)
+    name = name_after(latest.name) if league.settings.next else latest.name
+    return players, results.difference_table(name, players, found, league.better(latest))

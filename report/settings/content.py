@@ -12,7 +12,8 @@ Kind = Literal["coursework", "season", "stein"]
 RateStyle = Literal["percent", "decimal", "batting"]
 # The columns of a report's own tables, which `words` can rename as it can the data's.
 REPORT_COLUMNS = (
-    "rank ranks best team group estimate interval record raw chance expected over next".split()
+    *("rank", "ranks", "best", "team", "group", "estimate", "interval"),
+    *("record", "raw", "chance", "expected", "over", "next"),
 )
 
 

@@ -73,7 +73,7 @@ def player_table(
 
 
 def difference_table(
-    players: pd.DataFrame, found: Difference, better: Better | None
+    season: str | None, players: pd.DataFrame, found: Difference, better: Better | None
 ) -> pd.DataFrame:
     """One row, from two players' rows: the first one's true rate less the second's."""
 
@@ -82,9 +82,8 @@ def difference_table(
         return {f"{name}_{side}": row[name] for side, row in sides for name in names if name in row}
 
     chances = {"higher": found.chance_higher, "lower": 1 - found.chance_higher, None: np.nan}
-    seasons = players.season.tolist()
     row = {
-        "season": seasons[0] if players.season.nunique() == 1 else None,
+        "season": season,
         "estimator": players.estimator[0],
         **of_both("player", "name", "estimate"),
         **found._asdict(),
@@ -92,7 +91,7 @@ def difference_table(
         **of_both("next_mean"),
         **of_both("next_lower"),
         **of_both("next_upper"),
-        **(of_both("season") if players.season.nunique() > 1 else {}),
+        **({} if season is None or players.season.eq(season).all() else of_both("season")),
     }
     return pd.DataFrame([row])
 

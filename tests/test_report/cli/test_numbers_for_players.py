@@ -1,6 +1,7 @@
 """`compare`, and the options of `predict` that are about particular players."""
 
 import json
+import math
 from pathlib import Path
 
 import pytest
@@ -73,7 +74,7 @@ def test_compare_in_another_season_or_the_next(shrinkage):
     [
         (("compare", "Kim Lee", "park"), "'lee01' (Kim Lee, Oak); 'lee02' (Kim Lee, Ash)"),
         (("compare", "Nunes", "park"), "Did you mean 'Ana Núñez'?"),
-        (("compare", "timer", "park"), "add --season 2020"),
+        (("compare", "timer", "park", "--season", 2021), "add --season 2020"),
         (("compare", "park", "Jo Park"), "are the same"),
         (("compare", "cole", "park", "--min-trials", 5), "too few attempts"),
         (("compare", "cole", "park", "--estimator", "mle"), "gives no intervals"),
@@ -99,10 +100,33 @@ def test_better_lower_turns_the_ranks_round_and_nothing_else(shrinkage):
     options = "predict", *DATA, "--season", 2021, *CSV
     high, low = shrinkage(*options).rows, shrinkage(*options, "--better", "lower").rows
     assert high[0]["rank"] == "1"
-    assert [int(a.pop("rank")) + int(b.pop("rank")) for a, b in zip(high, low, strict=True)] == [
-        6
-    ] * 5
-    assert high == low
+    assert [int(a["rank"]) + int(b["rank"]) for a, b in zip(high, low, strict=True)] == [6] * 5
+    moved = {name for a, b in zip(high, low, strict=True) for name in a if a[name] != b[name]}
+    assert moved <= {"rank", "qualified_rank", "rank_lower", "rank_upper", "chance_best"}
+
+
+@pytest.mark.parametrize(
+    ("ahead", "seasons"), [((), "2021 2020 2021"), (["--next"], "2022 2021 2022")]
+)
+def test_compare_finds_a_player_who_missed_the_latest_season(shrinkage, ahead, seasons):
+    done = shrinkage("compare", *DATA, "timer", "park", *ahead, *CSV)
+    (row,) = done.rows
+    assert [row["season"], row["season_a"], row["season_b"]] == seasons.split()
+    assert "Old Timer rests on season 2020" in done.err
+    own = [
+        shrinkage("predict", *DATA, "--season", year, "--player", name, *ahead, *CSV).rows[0]
+        for year, name in [(2020, "timer"), (2021, "park")]
+    ]
+    assert [row["estimate_a"], row["estimate_b"]] == [each["estimate"] for each in own]
+    # Independent errors add in quadrature.
+    widths = [float(each["upper"]) - float(each["lower"]) for each in (row, *own)]
+    assert widths[0] == pytest.approx(math.hypot(*widths[1:]), rel=0.05)
+
+
+def test_a_name_that_fits_a_former_player_too_means_the_present_one(shrinkage):
+    write_csv("data.csv", HEADER, [*ROWS, [2020, "park00", "Sam Park", "Oak", 9, 50]])
+    for typed, meant in [("Park", "park01"), ("Sam Park", "park00")]:
+        assert shrinkage("compare", *DATA, typed, "cole", *CSV).rows[0]["player_a"] == meant
 
 
 def test_every_row_is_used_unless_the_halves_are_set_apart(shrinkage):

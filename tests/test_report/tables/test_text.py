@@ -1,11 +1,11 @@
-import pyarrow as pa
+import pandas as pd
 import pytest
 
 from report.tables.text import as_text
 
 
 def cells(**columns):
-    return [line.split() for line in as_text(pa.table(columns)).splitlines()[1:]]
+    return [line.split() for line in as_text(pd.DataFrame(columns)).splitlines()[1:]]
 
 
 @pytest.mark.parametrize(
@@ -27,7 +27,7 @@ def test_small_losses_gaps_and_chances_keep_their_digits():
 
 
 def test_a_wide_table_continues_below_with_its_labels():
-    table = pa.table({"player": ["Ann"], "trials": [10], "estimate": [0.5], "rank": [1]})
+    table = pd.DataFrame({"player": ["Ann"], "trials": [10], "estimate": [0.5], "rank": [1]})
     assert as_text(table, width=24).splitlines() == [
         "player  trials  estimate",
         "Ann         10    0.5000",

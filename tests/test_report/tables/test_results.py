@@ -12,9 +12,9 @@ def test_a_reports_table_says_what_predict_says():
     league = League(read_input(settings), settings)
     season = league.latest().current()
     fit = league.fit(season, "auto")
-    wide = results.player_table(season, {"auto": fit}, league.shown(season), league).to_pydict()
-    long = results.prediction_table(league, season, [fit]).to_pydict()
+    wide = results.player_table(season, {"auto": fit}, league).iloc[league.shown(season)]
+    long = results.prediction_table(league, season, [fit]).to_dict("list")
     assert (long.pop("estimator"), long["team"]) == (["auto"], ["Alder"])
     assert long["next_mean"] == pytest.approx([10 * long["estimate"][0]])
-    wide["estimate"] = wide.pop("auto")
-    assert {name.removeprefix("auto_"): values for name, values in wide.items()} == long
+    assert wide.pop("auto").tolist() == long["estimate"]
+    assert wide.rename(columns=lambda name: name.removeprefix("auto_")).to_dict("list") == long

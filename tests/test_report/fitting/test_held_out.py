@@ -1,6 +1,6 @@
 import pytest
 
-from report.fitting.projections import name_after
+from report.fitting.held_out import name_after
 
 
 @pytest.mark.parametrize(
