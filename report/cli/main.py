@@ -4,10 +4,11 @@ import argparse
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import get_origin
+from typing import get_args, get_origin
 
 from report.program import as_program
 from report.settings import Settings
+from report.settings.content import Kind
 from report.settings.load import load_settings
 from report.version import VERSION
 
@@ -37,7 +38,7 @@ def run(arguments: list[str]) -> int:
     if command == "init":
         from report.cli.init import create_project
 
-        create_project(flags["folder"], flags["blank"])
+        create_project(flags["folder"], flags["blank"], flags["kind"])
         return 0
     pair = [flags.pop(name) for name in ("A", "B") if name in flags]
     given = {name.replace("_", "-"): v for name, v in flags.items() if v is not None}
@@ -73,6 +74,12 @@ def _parsers() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.ArgumentP
             subparser.add_argument("B", help="another's")
     init = commands.add_parser("init", help="start a Quarto project of your own")
     init.add_argument("folder", metavar="DIR", type=Path)
+    init.add_argument(
+        "--kind",
+        choices=get_args(Kind),
+        default="coursework",
+        help="the lab's report (default), one for each season, or the James–Stein report",
+    )
     init.add_argument(
         "--blank", action="store_true", help="tables and figures, with no generated answers"
     )

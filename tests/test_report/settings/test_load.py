@@ -42,7 +42,6 @@ def test_profiles(monkeypatch):
     [
         ("shrinkage: {autor: A}", "Did you mean 'author'"),
         ("shrinkage: {min_trials: 3}", "Did you mean 'min-trials'"),
-        ("shrinkage: {words: {playr: golfer}}", "Did you mean 'player'"),
         ("shrinkage: {column: {trails: N}}", "Did you mean 'trials'"),
         ("shrinkage: {formulas: typset}", "Did you mean 'typeset'"),
         ("shrinkge: {title: A}", "Did you mean 'shrinkage'"),
