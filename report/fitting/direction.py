@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from estimators.counts import Floats
+from report.season import Measure
 
 Better = Literal["higher", "lower"]
 
@@ -33,18 +34,29 @@ _TURNS = _set(
     "no not non without against allowed conceded opp opponent opponents forced drawn caused "
     "prevented avoided found fixed detected corrected resolved by"
 )
-_FACED = _set("faced against allowed bf bfp tbf sa")
+_FACED = _set("faced against allowed bf bfp tbf sa ip ipouts inning")
+# All that a heading of events may hold beside its telling word: "goal kicks" are not goals.
+_NEUTRAL = _set("observed obs total num number of n count er earned runs")
+_EARNED_RUNS = {"er"}, {"earned", "runs"}
 
 
-def implied_direction(statistic: str, trials: str) -> Better | None:
+def implied_direction(
+    statistic: str, trials: str, measure: Measure = "proportion"
+) -> Better | None:
     """The direction that the headings leave in no doubt, if there is one.
 
     >>> [implied_direction(word, "n") for word in ("FG made", "Complications", "BB")]
     ['higher', 'lower', None]
     """
     words, out_of = _words(statistic), _words(trials)
+    # Of a measurement a word tells nothing: "days to death" are good, and "mortality" is not.
+    if measure in ("mean", "effect") or (
+        measure != "proportion" and words - _GOOD - _BAD - _NEUTRAL
+    ):
+        return None
     good = bool(words & _GOOD) or ("h" in words and "ab" in out_of)
-    bad = bool(words & _BAD)
+    # Earned runs are only ever charged to a pitcher, but ER over visits is an emergency room.
+    bad = bool(words & _BAD) or (words in _EARNED_RUNS and bool(out_of & _FACED))
     if good == bad or words & _TURNS or (bad and "free" in words):
         return None
     if bad:
@@ -54,9 +66,11 @@ def implied_direction(statistic: str, trials: str) -> Better | None:
 
 
 def _words(heading: str) -> set[str]:
+    """In the singular, where that is a word that we know."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower()
+    known = _GOOD | _BAD | _TURNS | _FACED
     words = re.findall(r"[a-z0-9]+", spaced)
-    return {*words, *(word.removesuffix("s") for word in words if len(word) > 3)}
+    return {stem if (stem := word.removesuffix("s")) in known else word for word in words}
 
 
 def league_ranks(estimate: Floats, better: Better | None) -> NDArray[np.int64]:

@@ -168,11 +168,11 @@ class League:
         """Which way is good; None if the user has not said and the statistic does not."""
         if self.settings.better:
             return self.settings.better
-        if not self.settings.data:
+        if self.settings.data is None and season.measure == "proportion":
             # Every built-in dataset counts putts, kicks or hits that were made.
             return "higher"
         counted = " ".join(self.settings.success) or season.statistic or ""
-        return implied_direction(counted, season.trials_heading or "")
+        return implied_direction(counted, season.trials_heading or "", season.measure)
 
     def shown(self, season: Season) -> Indices | None:
         """The positions that --team and --player pick; None if neither was given."""

@@ -26,6 +26,15 @@ _STATISTICS = [
      "completion", "attempt", "completion rate"),
     ("rec|receptions?", "tgt|targets?", "catch", "target", "catch rate"),
 ]  # fmt: skip
+# Abbreviations that mean one thing as a total, and those that mean one thing as its size.
+_TOTALS = {
+    "er": "earned run", "so": "strikeout", "bb": "walk", "hr": "home run", "tb": "total base",
+    "gls": "goal", "pts": "point", "yds": "yard",
+}  # fmt: skip
+_SIZES = {
+    "ipouts": "out", "ip": "inning", "ab": "at-bat", "pa": "plate appearance", "min": "minute",
+    "mins": "minute", "mp": "minute", "att": "attempt", "fga": "shot",
+}  # fmt: skip
 
 
 def words_in_headings(player: str, successes: str | None, trials: str | None) -> dict[str, str]:
@@ -47,6 +56,32 @@ def words_for_statistic(statistic: str | None, trials: str | None) -> dict[str, 
         if re.fullmatch(counted, _letters(statistic)) and re.fullmatch(out_of, _letters(trials)):
             return dict(zip(("success", "attempt", "statistic"), words, strict=True))
     return {}
+
+
+def words_for_measure(measure: str, total: str | None, size: str | None) -> dict[str, str]:
+    """What to call the total and its size, where the statistic is not a proportion.
+
+    >>> words_for_measure("rate", "ER", "patient_years")
+    {'success': 'earned run', 'attempt': 'patient-year'}
+    """
+    counted, unit = _counted(total, _TOTALS), _counted(size, _SIZES)
+    if measure == "rate":
+        units = {"attempt": "unit of exposure", "attempts": "units of exposure"}
+        return {"success": counted or "event", **({"attempt": unit} if unit else units)}
+    if measure == "ratio":
+        return {"success": counted or "event", "attempt": f"expected {counted or 'event'}"}
+    return {"success": counted or "unit", "attempt": unit or "measurement"}
+
+
+def _counted(heading: str | None, abbreviations: dict[str, str]) -> str:
+    """The singular of what a heading counts, or nothing if it does not end in a plural."""
+    if known := abbreviations.get(_letters(heading)):
+        return known
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", heading or "").lower()
+    noun = re.sub(r"^(observed|obs|total|num|n|number of) | (observed|played)$", "", spaced)
+    if not re.fullmatch("[a-z -]{4,}", noun) or _GENERIC.fullmatch(noun) or _singular(noun) == noun:
+        return ""
+    return re.sub(r" (?=(year|month|day|hour)$)", "-", _singular(noun))
 
 
 def _letters(heading: str | None) -> str:

@@ -1,7 +1,6 @@
-import numpy as np
 import pytest
 
-from report.fitting.direction import implied_direction, league_ranks
+from report.fitting.direction import implied_direction
 
 
 @pytest.mark.parametrize(
@@ -29,7 +28,23 @@ def test_a_direction_only_where_the_headings_leave_no_doubt(statistic, trials, e
     assert implied_direction(statistic, trials) == expected
 
 
-def test_equal_estimates_share_a_rank():
-    estimate = np.array([0.3, 0.5, 0.1 + 0.2, 0.1])
-    assert league_ranks(estimate, None).tolist() == [2, 1, 2, 4]
-    assert league_ranks(estimate, "lower").tolist() == [2, 4, 2, 1]
+@pytest.mark.parametrize(
+    ("measure", "statistic", "size", "expected"),
+    [
+        ("rate", "Goals", "minutes", "higher"),
+        ("rate", "infections", "patient_years", "lower"),
+        ("rate", "ER", "IPouts", "lower"),
+        ("rate", "Earned runs", "Innings", "lower"),
+        ("ratio", "observed_deaths", "expected_deaths", "lower"),
+        ("rate", "ER", "visits", None),
+        ("rate", "Hits", "IP", None),
+        ("rate", "goal kicks", "minutes", None),
+        ("rate", "SO", "IPouts", None),
+        ("ratio", "observed", "expected", None),
+        ("mean", "days_to_death", "", None),
+        ("mean", "yards", "carries", None),
+        ("effect", "mortality", "std_error", None),
+    ],
+)
+def test_the_other_measures_need_more_evidence(measure, statistic, size, expected):
+    assert implied_direction(statistic, size, measure) == expected
