@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import get_args, get_origin
 
 from report.program import as_program
-from report.settings import Settings
+from report.settings import SECTIONS, Settings
 from report.settings.content import Kind
 from report.settings.load import load_settings
 from report.version import VERSION
@@ -15,7 +15,7 @@ from report.version import VERSION
 _COMMANDS = {
     "report": "write HTML and PDF reports, one per season",
     "evaluate": "score estimators against the second half",
-    "predict": "estimate each player's true rate",
+    "predict": "estimate each player's true rate or mean",
     "compare": "say how likely one player is to be better than another",
 }
 
@@ -57,7 +57,7 @@ def run(arguments: list[str]) -> int:
 
 def _parsers() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.ArgumentParser]]:
     parser = argparse.ArgumentParser(
-        prog="shrinkage", description="Shrinkage estimates of success rates, and reports on them."
+        prog="shrinkage", description="Shrinkage estimates of rates and means, and reports on them."
     )
     parser.add_argument("--version", action="version", version=f"shrinkage-report {VERSION}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -65,6 +65,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.ArgumentP
         subparser = commands.add_parser(
             command,
             help=summary,
+            usage=f"%(prog)s [FILE]{' A B' * (command == 'compare')} [options]",
             description=f"{summary[0].upper()}{summary[1:]}. With no input, uses simulated putts.",
             epilog="Every option is also a setting under `shrinkage:` in _quarto.yml. A flag wins.",
         )
@@ -88,16 +89,16 @@ def _parsers() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.ArgumentP
 
 
 def _add_settings(parser: argparse.ArgumentParser, command: str) -> None:
-    for name, field in Settings.flags_of(command).items():
+    sections = {group: parser.add_argument_group(title) for title, group in SECTIONS.items()}
+    for flag, field in Settings.flags_of(command).items():
         text = field.description.replace("%", "%%")
         shown = {"metavar": field.json_schema_extra["metavar"], "help": text}
+        name = flag.replace("-", "_")
+        section = next(each for group, each in sections.items() if name in group.model_fields)
         if name == "data":
             parser.add_argument(name, nargs="?", **shown)
         elif field.annotation is bool:
-            action = argparse.BooleanOptionalAction
-            parser.add_argument(f"--{field.alias}", action=action, help=text)
+            section.add_argument(f"--{flag}", action=argparse.BooleanOptionalAction, help=text)
         else:
             repeats = get_origin(field.annotation) in (list, dict) or name in ("words", "author")
-            parser.add_argument(
-                f"--{field.alias}", action="append" if repeats else "store", **shown
-            )
+            section.add_argument(f"--{flag}", action="append" if repeats else "store", **shown)

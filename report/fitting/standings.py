@@ -1,12 +1,13 @@
 """The league table: each player's record, estimate and rank. Every output is made from it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from estimators import Fit
-from estimators.counts import Floats
+from estimators.counts import Floats, Indices
 from estimators.tidiers import fitted_columns
 from report.fitting.direction import Better
 from report.fitting.names import words_of
@@ -37,9 +38,10 @@ def qualifying_trials(season: Season, qualify: float | None) -> Floats:
     """For each player, the trials that make a record long in that player's group."""
     if qualify is not None:
         return np.full(len(season.trials), qualify)
-    # Not interpolated, so that one vast record in a small group does not set the bar for the rest.
-    by_group = pd.Series(season.trials).groupby(_groups(season))
-    needed = LONG_SHARE * by_group.transform("quantile", 0.9, interpolation="lower").to_numpy()
+    needed = np.empty(len(season.trials))
+    for rows in _members(season):
+        # Not interpolated, so that one vast record in a small group does not set the bar.
+        needed[rows] = LONG_SHARE * np.quantile(season.trials[rows], 0.9, method="lower")
     return needed if (season.trials % 1).any() else np.ceil(needed.round(9))
 
 
@@ -47,7 +49,7 @@ def standings(
     season: Season, fit: Fit, better: Better | None, qualify: float | None, past_differs: bool
 ) -> pd.DataFrame:
     """The records, the estimates, who qualifies, and the ranks within each group."""
-    table, groups = records(season).assign(**fitted_columns(fit)), _groups(season)
+    table = records(season).assign(**fitted_columns(fit))
     table["average"] = fit.average
     qualified = season.trials >= qualifying_trials(season, qualify)
     # Only a model's weights say how telling a record is: the MLE gives every one a weight of 1.
@@ -55,12 +57,17 @@ def standings(
         qualified |= fit.weight >= TELLING_WEIGHT
     alike = np.zeros(len(table), bool) if past_differs else _alike(season, fit)
     # Estimates that are equal but for rounding share a rank.
-    behind = (table.estimate.round(12) * (1 if better == "lower" else -1)).mask(alike)
+    behind = fit.estimate.round(12) * (1 if better == "lower" else -1)
+    ranks = np.empty((2, len(table)), np.int64)
+    for rows in _members(season):
+        ranks[:, rows] = _ranks(behind[rows], qualified[rows])
     return table.assign(
-        above_average=table.above_average.mask(alike | table.average.isin(_bounds(fit))),
-        rank=behind.groupby(groups).rank("min").astype("Int64"),
+        above_average=table.above_average.mask(
+            alike | table.average.isin(season.counts.family.bounds)
+        ),
+        rank=pd.arrays.IntegerArray(ranks[0], alike),
         qualified=qualified,
-        qualified_rank=behind.where(qualified).groupby(groups).rank("min").astype("Int64"),
+        qualified_rank=pd.arrays.IntegerArray(ranks[1], alike | ~qualified),
     )
 
 
@@ -99,22 +106,24 @@ def covariate_of(column: str, covariates: Sequence[str]) -> str:
     return max(fitting, key=len, default=column)
 
 
+def _ranks(behind: Floats, qualified: Mask) -> list[Indices]:
+    """Among everyone, and among those who qualify. Both come from one sort, the slow step."""
+    values, place = np.unique(behind, return_inverse=True)
+    sharing = (np.bincount(each, minlength=len(values)) for each in (place, place[qualified]))
+    return [(1 + each.cumsum() - each)[place] for each in sharing]
+
+
 def _alike(season: Season, fit: Fit) -> Mask:
     """Whether all of a player's group have one raw rate, so that only its length differs."""
-    raw = pd.Series(season.counts.rate).round(12)
-    by_group = raw.groupby(_groups(season))
-    same = (by_group.transform("min") == by_group.transform("max")) & (
-        by_group.transform("size") > 1
-    )
+    raw, alike = season.counts.rate.round(12), np.zeros(len(season.trials), bool)
+    for rows in _members(season):
+        alike[rows] = len(raw[rows]) > 1 and not np.ptp(raw[rows])
     # Equal rates on attempts of unequal difficulty are not equal records, unless all or nothing.
-    return (same if fit.expected is None else same & raw.isin(_bounds(fit))).to_numpy()
+    return alike if fit.expected is None else alike & np.isin(raw, fit.counts.family.bounds)
 
 
-def _bounds(fit: Fit) -> tuple[float, float]:
-    return fit.counts.family.bounds
-
-
-def _groups(season: Season) -> pd.Categorical:
+def _members(season: Season) -> list[Any]:
+    """The positions of each group's players."""
     if season.groups is None:
-        return pd.Categorical.from_codes(np.zeros(len(season.trials), np.int8), pd.Index([""]))
-    return pd.Categorical(season.groups)
+        return [slice(None)]
+    return list(pd.Series(season.groups).groupby(season.groups).indices.values())

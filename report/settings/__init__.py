@@ -7,7 +7,15 @@ from report.settings.fitting import FittingSettings
 from report.settings.output import OutputSettings
 from report.settings.reading import ReadingSettings
 
-__all__ = ["Settings", "Words"]
+__all__ = ["SECTIONS", "Settings", "Words"]
+
+# How --help divides the options.
+SECTIONS = {
+    "what to estimate and show": FittingSettings,
+    "what a report says": ContentSettings,
+    "a report's files and front matter": OutputSettings,
+    "how to read the data": ReadingSettings,
+}
 
 
 class Settings(OutputSettings, ContentSettings, FittingSettings, ReadingSettings):

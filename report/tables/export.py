@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from pydantic_core import to_json
 
-_BATCH_ROWS = 16_384
+_BATCH_ROWS = 2_048
 
 
 def write_csv(table: pd.DataFrame, stream: BinaryIO) -> None:
