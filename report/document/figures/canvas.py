@@ -1,6 +1,5 @@
 """The look that every figure shares, and saving one."""
 
-import io
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,11 +10,10 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
 
 from estimators.counts import Floats, Indices
-from report.document.figures.interactive import as_svg
+from report.document.figures.interactive import Renderer, as_svg
 
 WIDTH = 6.5
 MAX_PLAYERS = 2_000
@@ -104,8 +102,7 @@ def legend_beside(axes: Axes, **options: Any) -> None:
     legend = axes.legend(loc="center left", bbox_to_anchor=(1.01, 0.5), **options)
     # A legend that is wider than its margin takes room from the plot, up to half of it.
     figure, box = axes.figure.bbox, axes.get_position(original=True)
-    renderer = RendererSVG(1, 1, io.StringIO())  # type: ignore[no-untyped-call]
-    width = legend.get_window_extent(renderer).width
+    width = legend.get_window_extent(Renderer(*figure.size)).width
     if (excess := box.x1 + width / figure.width + 0.02 - 1) > 0:
         axes.set_position((box.x0, box.y0, max(box.width - excess, box.width / 2), box.height))
 

@@ -1,20 +1,23 @@
-"""Write a figure as one SVG that serves the PDF and the page.
+"""Write a figure as one small SVG that serves the PDF and the page.
 
-Beside the drawing it holds what templates/site/figures.js needs: who each point is, where the
-panels are, and which texts label the axes.
+Beside the drawing it holds what templates/site/figures.js needs: who each point is, which point a
+name belongs to, where the panels are, and which texts label the axes.
 """
 
 import io
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from html import escape
+from typing import Any, ClassVar
 from weakref import WeakKeyDictionary
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.text import Annotation
 
 from report.document.markup import one_line
 
@@ -24,97 +27,136 @@ Format = Callable[[float], str]
 _BOOK_SCALE = 1.1
 # Typst skips at-rules, so only a browser follows this one.
 _BROWSER_FONT = "@media all{svg{font:10px system-ui,sans-serif}}"
+_NO_METADATA = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+_NAMESPACES = {"xmlns": "http://www.w3.org/2000/svg", "xmlns:xlink": "http://www.w3.org/1999/xlink"}
+# XML cannot hold these characters, even escaped.
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+# The groups that the scripts look for.
+_PARTS = re.compile(r"(figure|patch|legend|rings|text|[xy]tick|[xy]-label)_\d+")
+_NAMED: WeakKeyDictionary[Line2D, tuple[list[str], Format | None, Format | None]] = (
+    WeakKeyDictionary()
+)
 
 
-@dataclass(frozen=True)
-class _Named:
-    names: list[str]
-    x: Format | None
-    y: Format | None
+class Renderer(RendererSVG):
+    """Measures each text once, since a run's figures repeat their ticks and legends."""
 
+    _sizes: ClassVar[dict[tuple[str, int], Any]] = {}
 
-_NAMED: WeakKeyDictionary[Line2D, _Named] = WeakKeyDictionary()
+    def __init__(self, width: float, height: float) -> None:
+        self.file = io.StringIO()
+        super().__init__(width, height, self.file, metadata=_NO_METADATA)  # type: ignore[no-untyped-call]
+
+    def get_text_width_height_descent(self, s: str, prop: Any, ismath: Any) -> Any:
+        if (key := (s, hash(prop))) not in self._sizes:
+            self._sizes[key] = super().get_text_width_height_descent(s, prop, ismath)  # type: ignore[no-untyped-call]
+        return self._sizes[key]
 
 
 def name_points(
     line: Line2D, names: Iterable[str], x: Format | None = None, y: Format | None = None
 ) -> None:
-    """Say who each point of a plotted line is, in the order that they were plotted.
+    """Say who each point of a plotted line is, for its tooltip.
 
-    A point's tooltip holds its name, the line's label, and each coordinate that has a format.
+    Parameters
+    ----------
+    line
+        A line with markers. The tooltip also holds its label.
+    names
+        A name for each point, in the order that they were plotted.
+    x, y
+        How to write that coordinate in the tooltip. Without a format, it is left out.
     """
-    named = _Named(list(names), x, y)
-    if len(named.names) != (points := len(np.asarray(line.get_xydata()))):
-        raise ValueError(f"{len(named.names)} names for {points} points")
+    names = list(names)
+    if len(names) != (points := len(np.asarray(line.get_xydata()))):
+        raise ValueError(f"{len(names)} names for {points} points")
     if line.get_marker() in ("None", "none", "", " "):
         raise ValueError("only a line with markers has points to name")
-    _NAMED[line] = named
+    _NAMED[line] = names, x, y
 
 
 def as_svg(figure: Figure, families: Sequence[str]) -> str:
-    """The figure must have 72 dots to an inch. This uses it up, so save any PNG first."""
+    """Draw a figure as SVG. This uses it up, so save any PNG first.
+
+    Parameters
+    ----------
+    figure
+        It must have 72 dots to an inch.
+    families
+        The typefaces to ask for, the first choice first.
+
+    Returns
+    -------
+    The file's text.
+    """
     for text in figure.texts:
         for axis, label in (("x", figure.get_supxlabel()), ("y", figure.get_supylabel())):
             if text.get_text() == label:
-                text.set_gid(f"{axis}-label")
-    panels: list[str] = []
-    points: list[str] = []
+                text.set_gid(f"{axis}-label_{len(figure.axes)}")
+    # Matplotlib writes an artist's gid as its group's id, which is how each is found again.
+    extras: dict[str, dict[str, str]] = {}
+    points: dict[str, Element] = {}
     for number, axes in enumerate(figure.axes):
-        axes.set_gid(f"panel_{number}")
-        axes.xaxis.label.set_gid(f"x-label_{number}")
-        axes.yaxis.label.set_gid(f"y-label_{number}")
         axes.apply_aspect()
-        panels.append(_panel(axes))
+        axes.get_xlim()  # Settles any automatic limits, on which the positions depend.
+        axes.set_gid(f"panel_{number}")
+        extras[f"panel_{number}"] = _panel(axes)
+        for name, each in (("x", axes.xaxis), ("y", axes.yaxis)):
+            each.label.set_gid(f"{name}-label_{number}")
+            if not each.label.get_text():
+                each.set_label_coords(0, 0)  # Or every tick is measured, to place nothing.
+        for text in axes.texts:
+            if isinstance(text, Annotation) and text.get_gid() == "name":
+                x, y = axes.transData.transform(text.xy)
+                # The zero keeps this apart from Matplotlib's own numbers.
+                text.set_gid(gid := f"text_0{len(extras)}")
+                extras[gid] = {"data-point": f"{x:.1f} {figure.bbox.height - y:.1f}"}
         for line in axes.lines:
-            if line in _NAMED and (marks := _take_points(axes, line)):
-                line.set_gid(f"points_{len(points)}")
-                points.append(marks)
-    file = io.StringIO()
-    figure.savefig(
-        file, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
-    )
-    # Matplotlib escapes every "<" in a text, so users' words cannot match these patterns.
-    svg = re.sub(
-        r'(?s)(<g id="points_(\d+)">.*?)<use (xlink:href="[^"]*")[^>]*?( style="[^"]*")?/>',
-        lambda m: f"{m[1]}<g{m[4] or ''} {points[int(m[2])].replace('<use', '<use ' + m[3])}</g>",
-        file.getvalue(),
-    )
-    svg = re.sub(r'<g id="panel_(\d+)"', lambda m: f"{m[0]} {panels[int(m[1])]}", svg)
-    return _in_one_font(svg, families)
+            if line in _NAMED and len(marks := _take_points(axes, line)):
+                line.set_gid(gid := f"points_{len(points)}")
+                points[gid] = marks
+    renderer = Renderer(*figure.bbox.size)
+    figure.draw(renderer)
+    renderer.finalize()  # type: ignore[no-untyped-call]
+    return _compact(renderer.file.getvalue(), extras, points, families)
 
 
-def _panel(axes: Axes) -> str:
+def _panel(axes: Axes) -> dict[str, str]:
     left, bottom, right, top = axes.bbox.extents
     height = axes.figure.bbox.height
-    box = f'data-box="{left:.2f} {height - top:.2f} {right:.2f} {height - bottom:.2f}"'
-    return box if axes.get_aspect() == "auto" else f'{box} data-square=""'
+    box = {"data-box": f"{left:.2f} {height - top:.2f} {right:.2f} {height - bottom:.2f}"}
+    return box if axes.get_aspect() == "auto" else box | {"data-square": ""}
 
 
-def _take_points(axes: Axes, line: Line2D) -> str:
-    """The end of a group's opening tag, and a <use> for each visible point of the line.
+def _take_points(axes: Axes, line: Line2D) -> Element:
+    """A group with a <use> for each visible point of the line.
 
     Matplotlib is left to draw one of them, for its shape and style: writing the rest here ties
     each to its name, and is several times faster.
     """
-    named, values = _NAMED[line], np.asarray(line.get_xydata())
-    axes.get_xlim()  # Settles any automatic limits, on which the positions depend.
+    (names, write_x, write_y), values = _NAMED[line], np.asarray(line.get_xydata())
+    figure = axes.figure
     x, y = line.get_transform().transform(values).T
     left, bottom, right, top = axes.bbox.padded(0.5).extents
-    shown = np.flatnonzero((left <= x) & (x <= right) & (bottom <= y) & (y <= top)).tolist()
-    if not shown:
-        return ""
-    line.set_markevery(shown[:1])
-    figure = axes.figure
-    group = _data("label", _series(axes, line))
-    group += _data("x", axes.get_xlabel() or figure.get_supxlabel())
-    group += _data("y", axes.get_ylabel() or figure.get_supylabel())
-    uses, y = [], figure.bbox.height - y
-    for at in shown:
-        tip = _data("name", named.names[at])
-        tip += _data("x", named.x(values[at, 0])) if named.x else ""
-        tip += _data("y", named.y(values[at, 1])) if named.y else ""
-        uses.append(f'<use x="{x[at]:.2f}" y="{y[at]:.2f}"{tip}/>')
-    return f'class="points"{group}>' + "\n".join(uses)
+    shown = np.flatnonzero((left <= x) & (x <= right) & (bottom <= y) & (y <= top))
+    line.set_markevery(shown[:1].tolist())
+    columns = {
+        "x": [f"{each:.1f}" for each in x[shown].tolist()],
+        "y": [f"{each:.1f}" for each in (figure.bbox.height - y[shown]).tolist()],
+        "data-name": [one_line(str(names[at])) for at in shown.tolist()],
+    }
+    for axis, write, column in zip("xy", (write_x, write_y), values[shown].T, strict=True):
+        if write:
+            columns[f"data-{axis}"] = [str(write(each)) for each in column.tolist()]
+    about = {
+        "class": "points",
+        "data-label": one_line(_series(axes, line)),
+        "data-x": one_line(axes.get_xlabel() or figure.get_supxlabel()),
+        "data-y": one_line(axes.get_ylabel() or figure.get_supylabel()),
+    }
+    group, rows = Element("g", about), zip(*columns.values(), strict=True)
+    group.extend(Element("use", dict(zip(columns, row, strict=True))) for row in rows)
+    return group
 
 
 def _series(axes: Axes, line: Line2D) -> str:
@@ -125,19 +167,51 @@ def _series(axes: Axes, line: Line2D) -> str:
     return f"{title}: {label}" if title else label
 
 
-def _data(key: str, text: str) -> str:
-    return f' data-{key}="{escape(one_line(str(text)))}"'
-
-
-def _in_one_font(svg: str, families: Sequence[str]) -> str:
-    """Name the font once, on the root, and size each text from it, so that a page can change it."""
-    svg = re.sub(
-        r'(<text style="[^"]*?font-size: )([\d.]+)px([^"]*?); font-family: [^;"]*',
-        lambda m: f"{m[1]}{float(m[2]) / 10:.4g}em{m[3]}",
-        svg,
+def _compact(
+    svg: str, extras: dict[str, dict[str, str]], points: dict[str, Element], families: Sequence[str]
+) -> str:
+    """Matplotlib's SVG with our additions, and without what no eye or script needs."""
+    root = ElementTree.fromstring(_NOT_XML.sub("\ufffd", svg))
+    ids: dict[str, str] = {}
+    for element in root.iter():
+        _tidy(element, ids)
+    for group in list(root.iter("g")):
+        gid = group.get("id", "")
+        group.attrib |= extras.get(gid, {})
+        if not _PARTS.fullmatch(gid):
+            group.attrib.pop("id", None)
+        if gid in points and (holder := group.find(".//g[use]")) is not None:
+            points[gid].set("style", holder[0].get("style", ""))
+            for use in points[gid]:
+                use.set("xlink:href", holder[0].attrib["xlink:href"])
+            holder[:] = [points[gid]]
+    # The font is named once, and each text is sized from it, so that a page can change it.
+    font = ", ".join("'" + family.replace("'", "") + "'" for family in families)
+    root.attrib |= _NAMESPACES | {"class": "shrinkage", "font-family": font}
+    root.set("font-size", f"{10 * _BOOK_SCALE:g}")
+    for style in root.iter("style"):
+        style.text = f"{style.text}{_BROWSER_FONT}"
+    return _NOT_XML.sub(
+        "\ufffd", ElementTree.tostring(root, encoding="unicode").replace(" />", "/>")
     )
-    names = escape(", ".join("'" + family.replace("'", "") + "'" for family in families))
-    root = f'<svg class="shrinkage" font-family="{names}" font-size="{10 * _BOOK_SCALE:g}" '
-    svg = svg.replace("<svg ", root, 1).replace("</style>", _BROWSER_FONT + "</style>", 1)
-    # XML cannot hold these two, even escaped.
-    return svg.replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd")
+
+
+def _tidy(element: Element, ids: dict[str, str]) -> None:
+    """Shorten one element's numbers, ids and style. Users' words are only ever in its text."""
+    element.tag, element.tail = element.tag.partition("}")[2], None
+    if element.tag not in ("text", "tspan", "style"):
+        element.text = None
+    written, element.attrib = element.attrib, {}
+    for name, value in written.items():
+        if name in ("d", "x", "y", "transform"):
+            value = re.sub(r"(\.\d\d)\d+|rotate\(-?0 .*?\)|\n", r"\1", value)
+        elif name == "style":
+            value = re.sub(r"; font-family: [^;]*|(?<=[:;]) ", "", value)
+            value = re.sub(
+                r"(?<=font-size:)([\d.]+)px", lambda m: f"{float(m[1]) / 10:.4g}em", value
+            )
+        elif name.endswith(("href", "clip-path")) or (name == "id" and element.tag != "g"):
+            # A marker's or clip's id is a hash, and every point repeats it.
+            value = re.sub(r"\w{11,}", lambda m: ids.setdefault(m[0], f"{len(ids):x}"), value)
+        if value:
+            element.set(re.sub(r"\{.*xlink\}", "xlink:", name), value)

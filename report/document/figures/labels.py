@@ -7,6 +7,7 @@ from os.path import commonprefix
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.transforms import Affine2D
 from rich.cells import cell_len, set_cell_size
 
 from estimators.counts import Floats
@@ -15,8 +16,8 @@ from report.document.markup import one_line
 
 _NAME_WIDTH = 22
 # In points. A width is estimated, because measuring text means drawing it.
-_SIZE, _LETTER, _GAP = 7.5, 4.0, 5.0
-_DIRECTIONS = (1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)
+_SIZE, _LETTER, _GAP, _CLEAR = 7.5, 4.0, 5.0, 6.5
+_DIRECTIONS = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
 
 
 def shortened(name: str, width: int = _NAME_WIDTH) -> str:
@@ -67,36 +68,66 @@ def _abridged(name: str, others: list[str], width: int) -> str:
 def label_points(
     axes: Axes, named: Iterable[tuple[str, float, float]], x: Floats, y: Floats
 ) -> None:
-    """Call it once the limits are set. `x` and `y` are all the points. Without room, no name."""
-    to_points = 72 / axes.figure.dpi
-    others = axes.transData.transform(np.column_stack([x, y])) * to_points
-    frame = axes.bbox.get_points() * to_points
-    taken: list[tuple[Floats, Floats]] = []
-    ringed: list[tuple[float, float]] = []
-    for name, *point in named:
-        text, anchor = shortened(name), axes.transData.transform(point) * to_points
+    """Ring a few points, and write each one's name beside it where that covers the least.
+
+    A name keeps clear of other names and other rings, so that it cannot be read as another's. One
+    that has no room is left out. templates/site/figures.js does the same for a page's own width.
+
+    Parameters
+    ----------
+    axes
+        Its limits must already be set.
+    named
+        Each name with its point, the most important first.
+    x, y
+        All the points of the chart.
+    """
+    name_at: dict[tuple[float, float], str] = {}
+    for name, across, up in named:
+        name_at.setdefault((across, up), name)
+    labels = distinct_labels(name_at.values())
+    to_points = axes.transData + Affine2D().scale(72 / axes.figure.dpi)
+    others = to_points.transform(np.column_stack([x, y]))
+    rings = to_points.transform(np.reshape(list(name_at), (-1, 2)))
+    corner, far_corner = axes.bbox.get_points() * 72 / axes.figure.dpi
+    steps = _DIRECTIONS * _GAP / np.hypot(*_DIRECTIONS.T)[:, None]
+    boxes: dict[int, tuple[Floats, Floats]] = {}
+    for at, (point, text) in enumerate(zip(name_at, labels, strict=True)):
         half = np.array([_LETTER * cell_len(text), _SIZE]) / 2
-        free = {}
-        for direction in _DIRECTIONS:
-            centre = anchor + np.array(direction) * (half + _GAP / np.hypot(*direction))
-            inside = (frame[0] <= centre - half).all() and (centre + half <= frame[1] + _GAP).all()
-            if inside and not any((abs(centre - c) < half + h + 1).all() for c, h in taken):
-                free[direction] = (abs(others - centre) < half + 2).all(axis=1).sum(), centre
-        if free and (point[0], point[1]) not in ringed:
-            right, up = min(free, key=lambda each: free[each][0])
-            taken += [(free[right, up][1], half), (anchor, np.full(2, _GAP / 2))]
-            ringed.append((point[0], point[1]))
-            step = _GAP / np.hypot(right, up)
+        centres = rings[at] + steps + _DIRECTIONS * half
+        near_ring = _gaps(centres, half, rings) < _CLEAR
+        near_ring[:, at] = False
+        free = ((corner <= centres - half) & (centres + half <= far_corner + _GAP)).all(axis=1)
+        free &= axes.bbox.contains(*axes.transData.transform(point))
+        for other, (centre, other_half) in boxes.items():
+            free &= ~near_ring[:, other] & (_gaps(centres, half + other_half, centre)[:, 0] > 1)
+            free &= _gaps(rings[[at]], other_half, centre)[0] >= _CLEAR
+        if free.any():
+            covered = len(x) * near_ring.sum(axis=1) + (_gaps(centres, half, others) < 2).sum(
+                axis=1
+            )
+            best = np.argmin(np.where(free, covered, np.inf))
+            boxes[at], (right, up) = (centres[best], half), _DIRECTIONS[best]
+            sides = {
+                "ha": ("center", "left", "right")[right],
+                "va": ("center", "bottom", "top")[up],
+            }
             axes.annotate(
                 text,
-                ringed[-1],
-                (right * step, up * step),
+                point,
+                steps[best],
                 textcoords="offset points",
-                ha=("center", "left", "right")[right],
-                va=("center", "bottom", "top")[up],
                 size=_SIZE,
+                gid="name",
+                **sides,
             )
-    if ringed:
-        axes.plot(
-            *np.transpose(ringed), "o", color=INK, mfc="none", ms=6.5, scalex=False, scaley=False
-        )
+    ringed = np.reshape(list(name_at), (-1, 2))[list(boxes)].T
+    axes.plot(
+        *ringed, "o", color=INK, mfc="none", ms=6.5, gid="rings_0", scalex=False, scaley=False
+    )
+
+
+def _gaps(centres: Floats, half: Floats, points: Floats) -> Floats:
+    """How far each point is from each box, with a row for each box."""
+    beyond = np.maximum(np.abs(centres[:, None] - points) - half, 0)
+    return np.hypot(beyond[..., 0], beyond[..., 1])

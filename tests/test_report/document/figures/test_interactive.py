@@ -39,7 +39,7 @@ def test_named_points_stand_where_matplotlib_draws_them(tmp_path):
     drawn = plain.findall(f".//{SVG}g[@clip-path]/{SVG}use")
     del drawn[2]  # Clipped away, so it must have no tooltip.
     places = [[(float(u.get("x")), float(u.get("y"))) for u in uses] for uses in (group, drawn)]
-    assert np.allclose(*places, atol=0.01)
+    assert np.allclose(*places, rtol=0, atol=0.06)  # They are written to a tenth of a point.
     assert group.get("style") == drawn[0].get("style")
     assert named_png == plain_png
 
