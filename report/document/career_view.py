@@ -50,6 +50,7 @@ def career_view(seasons: Sequence[SeasonSummary], rate: Rates) -> CareerView:
         "teams": list(map(one_line, teams)),
         "names": [list(map(one_line, names)) for names in careers.names],
         "starts": careers.starts.tolist(),
+        "name": careers.name,
         "season": careers.season.tolist(),
         "team": [teams[team] for team in careers.team],
         "rank": careers.rank.tolist(),

@@ -26,6 +26,7 @@ class Careers:
     starts: Indices
     """Where each player's records start, and where the last ends."""
     season: Indices
+    name: list[int]
     team: list[str]
     rank: Indices
     successes: Floats
@@ -53,6 +54,11 @@ def gather_careers(rankings: Sequence[Ranking]) -> Careers:
         total=len(busiest),
         names=[list(dict.fromkeys(names[a:b][::-1])) for a, b in pairwise(starts.tolist())],
         starts=starts,
+        name=[
+            list(dict.fromkeys(names[a:b][::-1])).index(n)
+            for a, b in pairwise(starts.tolist())
+            for n in names[a:b]
+        ],
         season=np.repeat(np.arange(len(rankings)), [r.count for r in rankings])[kept],
         team=column(teams).tolist(),
         rank=column([r.ranks for r in rankings]),

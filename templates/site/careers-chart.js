@@ -1,4 +1,4 @@
-// One player's estimate and interval in each season, with his raw rate and the league's.
+// One player's estimate and interval in each season, with the raw rate and the league's average.
 "use strict";
 
 function careerChart(data, records, width) {
@@ -33,12 +33,16 @@ function careerChart(data, records, width) {
   const steps = league.map((rate, at) => `${at ? "L" : "M"}${left + at * step} ${y(rate)}h${step}`);
   const marks = records.flatMap(({ place, raw, estimate, lower, upper }) => [
     makeSvg("path", { class: "interval", d: `M${x(place)} ${y(lower.value)}V${y(upper.value)}`, "stroke-width": r * 0.7 }),
-    isNear(raw.value) ? makeSvg("circle", { class: "raw", cx: x(place), cy: y(raw.value), r: r * 0.9 }) : "",
+    low <= raw.value && raw.value <= high
+      ? makeSvg("circle", { class: "raw", cx: x(place), cy: y(raw.value), r: r * 0.9 })
+      : edgeMark(x(place), y(clamped(raw.value, low, high)), raw.value > high ? -r : r),
     makeSvg("circle", { class: "estimate", cx: x(place), cy: y(estimate.value), r }),
   ]);
   const line = makeSvg("path", { class: "league", d: steps.join("") });
   return makeSvg("svg", { viewBox: `0 0 ${width} ${height}` }, ...grid, ...labels, line, ...marks);
 }
+
+const edgeMark = (x, y, r) => makeSvg("path", { class: "raw beyond", d: `M${x - r} ${y - r}h${2 * r}L${x} ${y + r}z` });
 
 // Round values that span the range, written as the report writes the example rate.
 function roundTicks(low, high, example) {
@@ -46,9 +50,12 @@ function roundTicks(low, high, example) {
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
   const decimals = Math.ceil(-Math.log10(step) - 1e-9);
+  const [scale, places] = example.endsWith("%") ? [100, decimals - 2] : [1, decimals];
+  const bare = /^−?\./.test(example);
   const write = (value) => {
-    if (example.endsWith("%")) return `${(100 * value).toFixed(Math.max(decimals - 2, 0))}%`;
-    return example.startsWith(".") ? value.toFixed(Math.max(decimals, 3)).replace(/^0/, "") : value.toFixed(decimals);
+    const digits = Math.max(places, bare ? 3 : 0);
+    const text = (scale * value).toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+    return (bare ? text.replace(/^0/, "") : text).replace("-", "−") + (scale > 1 ? "%" : "");
   };
   const from = Math.floor(low / step + 1e-9);
   const count = Math.max(Math.ceil(high / step - 1e-9) - from, 1);

@@ -1,4 +1,4 @@
-// Finds a player once, and shows each of his seasons. The data is from report/findings/careers.py.
+// Finds a player once, and shows each season of that career. The data is from document/career_view.py.
 "use strict";
 
 const CAREERS_OFFERED = 8;
@@ -17,13 +17,13 @@ function letFindCareers(section, data) {
   const people = data.names.map((names, at) => ({ at, names, from: data.starts[at], to: data.starts[at + 1] }));
   let chosen = null;
 
+  // Returns the player shown: the one who was chosen, or the only one who fits.
   function update() {
     const query = input.value.trim();
     for (const person of query ? people : []) person.search ??= searchable(person.names, teamsOf(data, person));
-    const { found, exact } = searchAmong(people, query);
-    const named = found.filter((person) => query && person.names.includes(query));
-    const only = [named, found].find((list) => list.length === 1)?.[0];
-    const person = found.find(({ at }) => at === chosen) ?? only;
+    const { found, exact } = query ? searchAmong(people, query) : { found: people };
+    const named = found.filter((person) => person.names.includes(query));
+    const person = found.find(({ at }) => at === chosen) ?? [named, found].find((list) => list.length === 1)?.[0];
     const offered = [...new Set([...named, ...found])].slice(0, Math.max(CAREERS_OFFERED, named.length));
     choices.replaceChildren(...(found.length > 1 ? offered : []).map((each) => choice(each, each === person)));
     view.replaceChildren();
@@ -31,6 +31,7 @@ function letFindCareers(section, data) {
     const rest = found.length > offered.length ? `; type more to narrow them` : "";
     const how = exact || !found.length ? "found" : "close to it";
     status.value = query ? `${counted(found.length)} ${how}${rest}` : "";
+    return person;
   }
 
   function choice(person, pressed) {
@@ -40,34 +41,43 @@ function letFindCareers(section, data) {
     button.append(make("small", {}, about.filter(Boolean).join(", ")));
     button.addEventListener("click", () => {
       chosen = person.at;
-      update();
-      save();
+      record(update());
       choices.querySelector('[aria-pressed="true"]')?.focus();
     });
     return make("li", {}, button);
   }
 
-  // A season's page links here with a name. Its own file name tells namesakes of other years apart.
-  function follow() {
-    const address = new URLSearchParams(location.hash.slice(1));
-    const name = address.get("career");
-    if (name === null) return;
-    const season = data.seasons.findIndex(({ stem }) => stem === address.get("season"));
-    const fits = ({ names, from, to }) => names.includes(name) && data.season.slice(from, to).includes(season);
-    [input.value, chosen] = [name, people.find(fits)?.at ?? null];
-    update();
-    section.scrollIntoView();
+  // Each career has its own address and its own step in the history, which a search for the next
+  // one leaves as it is.
+  function record(person) {
+    const before = history.state?.career?.[1] ?? null;
+    if (!person && before !== null) return;
+    const season = person && data.seasons[data.season[person.to - 1]].stem;
+    const address = person && `#${new URLSearchParams({ career: person.names[0], season })}`;
+    const step = before === null || before === person.at ? "replaceState" : "pushState";
+    history[step]({ career: [input.value, person?.at ?? null] }, "", address);
   }
 
-  if (!history.state?.career) follow();
-  addEventListener("hashchange", follow);
-  const save = remembered("career", () => [input.value, chosen], (state) => ([input.value, chosen] = state));
+  // A season's page links here with a name. Its own file name tells namesakes of other years apart.
+  function arrive() {
+    const address = new URLSearchParams(location.hash.slice(1));
+    const [name, kept] = [address.get("career"), history.state?.career];
+    const season = data.seasons.findIndex(({ stem }) => stem === address.get("season"));
+    const fits = ({ names, from, to }) => names.includes(name) && data.season.slice(from, to).includes(season);
+    if (kept || name !== null) [input.value, chosen] = kept ?? [name, people.find(fits)?.at ?? null];
+    const person = update();
+    history.replaceState({ career: [input.value, person?.at ?? null] }, "");
+    if (name === null) return;
+    // The browser puts back its own idea of the scroll after this event.
+    setTimeout(() => section.scrollIntoView());
+  }
+
+  addEventListener("pageshow", arrive);
+  addEventListener("popstate", arrive);
   input.addEventListener("input", () => {
     chosen = null;
-    update();
-    save();
+    record(update());
   });
-  addEventListener("pageshow", update);
 }
 
 const teamsOf = (data, { from, to }) => data.team.slice(from, to).map((team) => data.teams[team]);
@@ -85,15 +95,15 @@ function showCareer(view, blank, data, person) {
   const columns = [...table.tHead.rows[0].cells].map((header) => header.dataset.column);
   for (const record of records) {
     const { at, season } = record;
+    const row = new URLSearchParams({ player: person.names[data.name[at]] });
     const cells = {
-      season: make("a", { href: `${encodeURIComponent(season.stem)}.html` }, season.name),
+      season: make("a", { href: `${encodeURIComponent(season.stem)}.html#${row}` }, season.name),
       rank: `${counted(data.rank[at])} of ${counted(season.ranked)}`,
       team: data.teams[data.team[at]],
-      successes: counted(data.successes[at]),
-      trials: counted(data.trials[at]),
       average: data.texts[season.average],
     };
-    table.tBodies[0].append(make("tr", {}, ...columns.map((key) => make("td", {}, cells[key] ?? record[key].text))));
+    const cell = (key) => make("td", {}, cells[key] ?? record[key]?.text ?? counted(data[key][at]));
+    table.tBodies[0].append(make("tr", {}, ...columns.map(cell)));
   }
   letFold(table);
   scrollWithin(table);

@@ -1,4 +1,6 @@
 // Helpers for the other scripts. Text always enters the page as a text node, never as markup.
+// A project can replace any one script with its copy from an earlier release. So a function that
+// one script calls in another keeps its name and its file, and a script declares only its own.
 "use strict";
 
 function make(tag, attributes = {}, ...children) {
@@ -41,7 +43,6 @@ function scrollWithin(element) {
   const frame = make("div", { class: "scrolls" });
   element.replaceWith(frame);
   frame.append(element);
-  if (element.tHead) pinNames(element);
   const check = () => {
     const overflows = frame.scrollWidth > frame.clientWidth + 1;
     frame.classList.toggle("fits", !overflows);
@@ -53,11 +54,4 @@ function scrollWithin(element) {
   observer.observe(frame);
   observer.observe(element);
   check();
-}
-
-// The names, in the first column or just after a rank, stay in view while a table scrolls.
-function pinNames(table) {
-  const isText = (header) => getComputedStyle(header).textAlign === "left";
-  const column = [...table.tHead.rows[0].cells].slice(0, 2).findIndex(isText);
-  for (const row of table.rows) row.cells[column]?.classList.add("pinned");
 }

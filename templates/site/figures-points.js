@@ -17,13 +17,16 @@ function letNamePoints(frame, picture) {
   const all = () => (points ??= locatePoints(frame, picture));
 
   function show(point, withKeys = false) {
-    if (point === current) return;
+    if (point === current && !withKeys) return;
     current = point;
     ring.hidden = !point;
     tip.replaceChildren(...(point ? describePoint(point, all()) : []));
     if (!point) return;
-    if (withKeys) tip.append(make("small", { "aria-hidden": "true" }, "Arrow keys: other points"));
     Object.assign(ring.style, { left: `${point.x}px`, top: `${point.y}px` });
+    if (withKeys) {
+      tip.append(make("small", { "aria-hidden": "true" }, "Arrow keys: other points"));
+      ring.scrollIntoView({ block: "nearest", inline: "nearest" });
+    }
     const left = clamped(point.x - tip.offsetWidth / 2, 0, frame.clientWidth - tip.offsetWidth);
     const above = point.y - tip.offsetHeight - 12;
     const fitsAbove = frame.getBoundingClientRect().top + above >= 0;

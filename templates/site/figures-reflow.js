@@ -86,7 +86,7 @@ const clamped = (value, low, high) => Math.min(Math.max(value, low), high);
 // A text is pinned to the point of the panel that is nearest to its anchor.
 function measurePanel(group) {
   const [left, top, right, bottom] = group.dataset.box.split(" ").map(Number);
-  const texts = [...group.querySelectorAll('[data-part="text"]:has(text)')].map((element) => {
+  const texts = [...group.querySelectorAll('[data-part="text"]:has(text):not([data-point])')].map((element) => {
     const box = edges(element);
     const anchor = getComputedStyle(element.querySelector("text")).textAnchor;
     const x = { start: box.left, end: box.right }[anchor] ?? (box.left + box.right) / 2;
@@ -116,25 +116,18 @@ function narrowed(panel, width) {
 function placePanel({ group, box, texts, kx, ky }, left, top) {
   const origin = `translate(${-box.left} ${-box.top})`;
   group.setAttribute("transform", `translate(${left} ${top}) scale(${kx} ${ky}) ${origin}`);
-  const keepSize = (element, x, y, shift = 0) => {
-    const back = `scale(${1 / kx} ${1 / ky}) translate(${-x} ${shift - y})`;
-    element.setAttribute("transform", `translate(${x} ${y}) ${back}`);
-  };
+  const keepSize = (element, x, y) =>
+    element.setAttribute("transform", `translate(${x} ${y}) scale(${1 / kx} ${1 / ky}) translate(${-x} ${-y})`);
   for (const use of group.querySelectorAll("use")) {
     const [x, y] = [use.x.baseVal.value, use.y.baseVal.value];
     // Matplotlib writes a filled area as a marker at zero, and that must narrow with the panel.
     if (x) keepSize(use, x, y);
   }
+  for (const { element, x, y } of texts) keepSize(element, x, y);
+  for (const name of group.querySelectorAll("[data-point]")) keepSize(name, ...name.dataset.point.split(" ").map(Number));
   const ticks = xTicks({ texts });
   const step = tickStep(ticks);
   ticks.forEach((tick, at) => at % step && tick.element.remove());
-  const placed = [];
-  for (const text of texts) {
-    const isTick = text.element.closest('[data-part$="tick"]');
-    const shift = isTick ? 0 : freeShift(text.now, placed, box.top, box.top + ky * (box.bottom - box.top));
-    if (shift === undefined) text.element.remove();
-    else keepSize(text.element, text.x, text.y, shift);
-  }
 }
 
 const xTicks = ({ texts }) => texts.filter(({ element }) => element.closest('[data-part="xtick"]'));
@@ -146,18 +139,4 @@ function tickStep(ticks) {
   let step = 1;
   while (touch(step)) step += 1;
   return step;
-}
-
-// How far up or down a label must move to clear those before it, if a line's height is enough.
-function freeShift(label, placed, top, bottom) {
-  const height = 0.8 * (label.bottom - label.top);
-  const clear = (shift) =>
-    (!shift || (top <= label.top + shift && label.bottom + shift <= bottom)) &&
-    placed.every(
-      (other) =>
-        other.right < label.left || label.right < other.left || Math.abs(other.top - label.top - shift) >= height,
-    );
-  const shift = [0, -height / 2, height / 2, -height, height].find(clear);
-  if (shift !== undefined) placed.push({ ...label, top: label.top + shift });
-  return shift;
 }

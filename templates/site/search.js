@@ -19,27 +19,35 @@ function nameWords(text, spelling = {}) {
 
 // What a search looks through, worked out once. A team is found by its words, as a name is.
 function searchable(names, teams = []) {
-  const team = teams.flatMap((each) => nameWords(each));
-  return names.flatMap((name) => {
-    const spellings = /[^\0-\x7f]/.test(name) ? [{}, SPELT_OUT] : [{}];
-    return spellings.map((spelling) => {
-      const words = nameWords(name, spelling);
-      return { words: [...words, ...team], joined: words.join("") };
-    });
-  });
+  const teamWords = [...new Set(teams)].map((team) => nameWords(team));
+  return names.flatMap((name) =>
+    (/[^\0-\x7f]/.test(name) ? [{}, SPELT_OUT] : [{}]).map((spelling) => {
+      const own = nameWords(name, spelling);
+      return { own, words: [...own, ...teamWords.flat()], teams: teamWords.map((words) => words.join("")) };
+    }),
+  );
 }
 
-// Those of the items whose `.search` fits the query. Only if none does, those one slip away.
+// Those of the items whose `.search` fits the query, the best matches first. Only if none does,
+// those that fit without a suffix or an initial, and then those one slip away.
 function searchAmong(items, query) {
   const typed = nameWords(query);
   if (!typed.length) return { found: query.trim() ? [] : items, exact: true };
   const joined = typed.join("");
-  const fitting = (fits) => items.filter((item) => item.search.some(fits));
   const starts = (word, part) => word.startsWith(part);
-  const found = fitting((name) => name.joined.includes(joined) || fitsWords(typed, name.words, starts));
-  if (found.length) return { found, exact: true };
   const nearly = (word, part) => starts(word, part) || oneSlipApart(word, part);
-  return { found: fitting((name) => fitsWords(typed, name.words, nearly)), exact: false };
+  const fitting = (...tests) => [...new Set(tests.flatMap((fits) => items.filter((item) => item.search.some(fits))))];
+  const found = fitting(
+    ({ teams }) => teams.includes(joined),
+    ({ words }) => fitsWords(typed, words, (word, part) => word === part),
+    ({ own, words }) => fitsWords(typed, words, starts) || own.some((_, at) => starts(own.slice(at).join(""), joined)),
+    ({ own }) => own.some((word) => word.includes(joined)),
+  );
+  if (found.length) return { found, exact: true };
+  const core = typed.filter((word) => !/^([a-z]|jn?r|sn?r|junior|senior|ii|iii|iv)$/.test(word));
+  const loosely = (fits) => fitting(({ words }) => fitsWords(core, words, fits));
+  const plain = loosely(starts);
+  return { found: plain.length ? plain : loosely(nearly), exact: false };
 }
 
 // Each typed word needs a word of its own. "Justin Tucker" finds J.Tucker, but "Justin" does not.

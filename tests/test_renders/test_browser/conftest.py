@@ -6,6 +6,7 @@ from playwright.sync_api import sync_playwright
 from support import make_report, write_csv
 
 ODD_NAMES = ["Martin Ødegaard", "J.Tucker", "Joe Mauer", "Paul O'Neill", "Müller", "李 娜"]
+TEAMS = {"Jose Aldana": "HOU", "Kyle Seaver": "HOU", "Ronald Acuna": "SEA", "Max A. Ruiz": "SEA"}
 MARKUP = ["<img src=x onerror=alert(1)>", '</script><b>x</b> & {{< env HOME >}} ``` "q"']
 
 
@@ -27,8 +28,9 @@ def markup_names():
 def site(tmp_path_factory):
     """Three simulated seasons of 120 players, many of whom share a rounded estimate."""
     folder, random = tmp_path_factory.mktemp("site"), np.random.default_rng(0)
-    names = [*ODD_NAMES, *MARKUP, *(f"Player P{n}x" for n in range(112))]
+    names = [*ODD_NAMES, *MARKUP, *(f"Player P{n}x" for n in range(108)), *TEAMS]
     talent = random.normal(0.4, 0.02, len(names))
+    talent[-4:] = 0.47, 0.46, 0.35, 0.34
     rows = []
     for season in (2019, 2020, 2021):
         trials = random.integers(500, 1500, len(names))
@@ -36,12 +38,13 @@ def site(tmp_path_factory):
         for at, name in enumerate(names):
             held_out = [0, 0] if at == 10 else [later[at], trials[at]]
             if (name, season) != ("Joe Mauer", 2020):
-                team = ("Alder", "Birch")[at % 2]
+                team = TEAMS.get(name) or ("Alder", "Birch")[at % 2]
                 rows.append([season, name, team, made[at], trials[at], *held_out])
         rows.append([season, "Benchy McBench", "Alder", 0, 0, 4, 10])
     header = "season,player,team,successes,trials,test_successes,test_trials"
     write_csv(folder / "data.csv", header, rows)
     make_report(folder, "data.csv", "--to", "html")
+    make_report(folder, "data.csv", "--to", "html", "--team", "SEA", "--attempts", "100")
     return folder / "reports"
 
 
@@ -50,10 +53,10 @@ def visit(browser, site, request):
     """Opens a page offline. The test fails if the page logs anything or asks for another file."""
     contexts, faults = [], []
 
-    def open_page(name, width=1400, **options):
+    def open_page(name, width=1400, height=800, **options):
         folder = request.getfixturevalue("sample") if name == "report" else site
         path = folder / f"{name}.html" if isinstance(name, str) else name
-        viewport = {"width": width, "height": 800}
+        viewport = {"width": width, "height": height}
         contexts.append(browser.new_context(viewport=viewport, offline=True, **options))
         page = contexts[-1].new_page()
         page.set_default_timeout(10_000)

@@ -1,5 +1,7 @@
 """One player through the seasons."""
 
+from playwright.sync_api import expect
+
 ROW = """row => {
   const headings = [...row.closest("table").tHead.rows[0].cells].map(th => th.innerText.trim());
   return Object.fromEntries([...row.cells].map((cell, at) => [headings[at], cell.textContent]));
@@ -39,8 +41,8 @@ def test_a_name_in_a_seasons_table_leads_to_the_career(visit, markup_names):
 
 def test_one_of_several_is_chosen_and_still_shows_on_coming_back(visit):
     page = visit("overview", 390)
-    page.get_by_label("Find by name").fill("P10")
-    assert page.locator(".careers output").inner_text().startswith("11 found")
+    page.get_by_label("Find by name").fill("P1")
+    assert page.locator(".careers output").inner_text().startswith("19 found")
     assert career(page) == []
     choice = page.locator(".choices button").nth(2)
     label = choice.inner_text()
@@ -50,3 +52,47 @@ def test_one_of_several_is_chosen_and_still_shows_on_coming_back(visit):
     page.locator(".career").get_by_role("link", name="2020").click()
     page.go_back()
     assert page.locator(".career h3").inner_text() == name
+
+
+def test_a_season_of_a_career_leads_to_that_players_row(visit, markup_names):
+    page = visit("overview")
+    for name in ("Max A. Ruiz", markup_names[1]):
+        page.get_by_label("Find by name").fill(name)
+        page.locator(".career").get_by_role("link", name="2019").click()
+        row = page.locator("tr[aria-current]")
+        expect(row).to_be_in_viewport(ratio=1)
+        assert row.locator(".name").text_content() == name
+        page.go_back()
+        expect(page.locator(".career h3")).to_have_text(name)
+        expect(page.locator(".career h3")).to_be_in_viewport()
+
+
+def test_back_and_forward_go_through_the_careers_that_were_shown(visit):
+    page = visit("2020")
+    page.locator(".sortable").get_by_role("link", name="J.Tucker").click()
+    heading, box = page.locator(".career h3"), page.get_by_label("Find by name")
+    expect(heading).to_be_in_viewport()
+    for query in ("mauer", "acuna"):
+        box.clear()
+        box.press_sequentially(query)
+    for go, name in (
+        (page.go_back, "Joe Mauer"),
+        (page.go_back, "J.Tucker"),
+        (page.go_forward, "Joe Mauer"),
+        (page.reload, "Joe Mauer"),
+    ):
+        go()
+        expect(heading).to_have_text(name)
+    assert "career=Joe+Mauer" in page.url
+
+
+def test_a_raw_rate_off_the_scale_is_marked_at_the_edge(visit):
+    chart = visit("overview").evaluate_handle("""() => {
+      const at = (value) => ({value});
+      const records = [-1.1, 40].map((raw, place) =>
+        ({place, raw: at(raw), estimate: at(-1), lower: at(-2), upper: at(0.5)}));
+      const seasons = [{name: "A", average: 0}, {name: "B", average: 0}];
+      return careerChart({seasons, rates: [0], texts: ["0.00"]}, records, 400);
+    }""")
+    assert [len(chart.query_selector_all(each)) for each in ("circle.raw", "path.raw")] == [1, 1]
+    assert chart.query_selector("text").text_content() == "−2.0"

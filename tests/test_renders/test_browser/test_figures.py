@@ -1,11 +1,16 @@
 """Figures in a browser: on a phone, in the dark, and under the pointer."""
 
 import io
+from base64 import b64encode
 
 import numpy as np
 import pytest
 from PIL import Image
 from support import read_csv
+
+from report.document.figures import canvas
+from report.document.figures.interactive import name_points
+from report.document.figures.labels import label_points
 
 TEXTS = """picture => [...picture.querySelectorAll("text, div, span")].map(text => {
   const {left, right, height} = text.getBoundingClientRect();
@@ -15,6 +20,7 @@ CENTRE = """use => {
   const {x, y, width, height} = use.getBoundingClientRect();
   return [x + width / 2, y + height / 2];
 }"""
+RINGS = '[data-part="rings"] use'
 FIRST_POINTS = ".points use:nth-child(-n + 3)"
 # Where each point lies within its panel's background, as shares of its width and height.
 SHARES = """all => all.map(use => {
@@ -75,3 +81,57 @@ def test_the_arrow_keys_reach_every_player_and_names_stay_text(visit, site):
     assert set(seen) == {row["player"] for row in read_csv(site / "2020.csv")}
     page.keyboard.press("Escape")
     assert figure.get_by_role("status").inner_text() == ""
+
+
+def test_at_twice_the_size_the_keys_keep_the_point_and_its_tip_in_view(visit):
+    page = visit("2020", 640, height=200)
+    page.keyboard.press("Tab")
+    page.locator(".drawing:has(.points)").first.focus()
+    for key in ["End", "Home", *["ArrowRight"] * 3, "ArrowDown", "End"]:
+        page.keyboard.press(key)
+        for part in (".ring", ".tip"):
+            box = page.locator(f":focus {part}").bounding_box()
+            assert 0 <= box["y"] <= 200 - box["height"], (key, part)
+
+
+@pytest.fixture
+def crowded(site, tmp_path):
+    """A page whose first figure names twelve of many points that lie close together."""
+
+    def draw():
+        figure, axes = canvas.single_axes(height=2.7)
+        x, y = np.random.default_rng(1).uniform(0, 1, (2, 3000))
+        (line,) = axes.plot(x, y, "o", color=canvas.BLUE, ms=5, label="Players")
+        name_points(line, map(str, range(3000)))
+        axes.set(xlim=(0, 1), ylim=(0, 1))
+        label_points(axes, [(f"Player number {at}", x[at], y[at]) for at in range(12)], x, y)
+        return figure
+
+    canvas.save(draw, [tmp_path / "figure.svg"], ["DejaVu Sans"])
+    image = b64encode((tmp_path / "figure.svg").read_bytes()).decode()
+    added = f'<img alt="crowd" src="data:image/svg+xml;base64,{image}"></body>'
+    text = (site / "overview.html").read_text(encoding="utf-8")
+    (tmp_path / "page.html").write_text(text.replace("</body>", added), encoding="utf-8")
+    return tmp_path / "page.html"
+
+
+@pytest.mark.parametrize("width", [360, 1400])
+def test_a_name_is_nearer_its_own_ring_than_any_other_and_covers_no_name(visit, crowded, width):
+    figure = visit(crowded, width).get_by_role("img", name="crowd")
+    names = figure.get_by_text("Player number")
+    boxes = names.evaluate_all("all => all.map(text => text.getBoundingClientRect().toJSON())")
+    rings = np.array([each.evaluate(CENTRE) for each in figure.locator(RINGS).all()])
+    assert len(boxes) == len(rings) >= 8
+    half = np.array([(box["width"] / 2, 0.38 * box["height"]) for box in boxes])
+    centre = np.array([(b["x"] + b["width"] / 2, b["y"] + b["height"] / 2) for b in boxes])
+    away = np.linalg.norm(np.maximum(abs(centre[:, None] - rings) - half[:, None], 0), axis=2)
+    assert list(away.argmin(axis=1)) == list(range(len(rings))) and away.diagonal().max() < 10
+    overlaps = (abs(centre[:, None] - centre) < half[:, None] + half).all(axis=2)
+    assert overlaps.sum() == len(rings)
+
+
+def test_in_the_dark_a_name_over_bright_points_stands_on_the_pages_colour(visit, crowded):
+    figure = visit(crowded, color_scheme="dark").get_by_role("img", name="crowd")
+    name = figure.get_by_text("Player number 0")
+    shades = np.array(Image.open(io.BytesIO(name.screenshot())).convert("L"))
+    assert np.mean(shades < 70) > 0.3 and shades.max() > 200

@@ -1,9 +1,14 @@
 """Whole pages: their links, their fit to the screen, and their accessibility."""
 
+import re
 from urllib.parse import unquote
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+
+CUT = (
+    "all => all.filter(f => f.scrollWidth > f.clientWidth + 1).map(f => f.textContent.slice(0, 60))"
+)
 
 
 @pytest.mark.parametrize(("width", "scheme"), [(390, "dark"), (1400, "light")])
@@ -50,3 +55,32 @@ def test_without_scripts_the_figures_and_the_table_still_show(visit):
     page = visit("2020", java_script_enabled=False)
     assert page.locator("figure img:visible").count() == page.locator("figure img").count() > 0
     assert page.locator(".sortable tbody tr:visible").count() == 119
+
+
+@pytest.mark.parametrize("name", ["report", "2020", "overview", "sheet"])
+def test_on_a_phone_no_table_or_formula_is_cut(visit, site, name):
+    page = visit(next(site.glob("*SEA.html")) if name == "sheet" else name, 360)
+    assert page.locator(".folded").count() > 0
+    assert page.locator(".scrolls:has(table, math)").evaluate_all(CUT) == []
+    cells = page.locator(".folded tbody td:not(.main, .team)")
+    assert cells.evaluate_all("all => all.every(cell => cell.dataset.heading)")
+
+
+def test_a_long_formula_is_broken_and_keeps_every_symbol_in_order(visit, site, tmp_path):
+    total = "<mo>+</mo>".join(f"<msub><mi>x</mi><mn>{n}</mn></msub>" for n in range(14))
+    line = f"<mtr><mtd><mi>y</mi></mtd><mtd><mo>=</mo>{total}</mtd></mtr>"
+    wide = f"<mfrac><mtext>{'wide ' * 13}</mtext><mn>2</mn></mfrac>"
+    formulas = f"<mrow><mi>y</mi><mo>=</mo>{total}</mrow>", f"<mtable>{line * 2}</mtable>", wide
+    added = "".join(
+        f'<p><math display="block"><semantics>{f}</semantics></math></p>' for f in formulas
+    )
+    text = (site / "overview.html").read_text(encoding="utf-8")
+    (tmp_path / "page.html").write_text(text.replace("</body>", f"{added}</body>"), "utf-8")
+    frames = visit(tmp_path / "page.html", 360).locator(".scrolls:has(math)")
+    assert frames.all_text_contents() == [re.sub("<.*?>", "", each) for each in formulas]
+    assert frames.evaluate_all(CUT) == []
+    assert frames.evaluate_all("all => all.map(f => Boolean(f.style.fontSize))") == [
+        False,
+        False,
+        True,
+    ]

@@ -23,17 +23,17 @@ def test_sorting_follows_the_true_values(visit):
     page = visit("2020")
     ranks, estimates = column(page, "Rank"), column(page, "Estimate")
     assert len(set(estimates)) < len(set(ranks)) == 119
-    for expected in (ranks[::-1], ranks):
+    for expected in (ranks, ranks[::-1]):
         sort_by(page, "Estimate")
         assert column(page, "Rank") == expected
-    for descending in (False, True):
+    for descending in (True, False):
         sort_by(page, "Raw rate")
         made, tried = ([int(n.replace(",", "")) for n in column(page, h)] for h in COUNTS)
         raw = [a / b for a, b in zip(made, tried, strict=True)]
         assert raw == sorted(raw, reverse=descending)
     sort_by(page, "Attempts")
     trials = [int(n.replace(",", "")) for n in column(page, "Attempts")]
-    assert trials == sorted(trials) and trials[0] < 1000 < trials[-1]
+    assert trials == sorted(trials, reverse=True) and trials[0] > 1000 > trials[-1]
     for _ in range(2):
         sort_by(page, "Second half")
         assert column(page, "Second half")[-1] == "–"
@@ -46,7 +46,8 @@ SEARCHES = {
     "Paul O'Neill": ["O’Neill", "oneill", "o neill"],
     "Müller": ["muller", "mueller", "Mu\u0308ller"],
     "李 娜": ["李娜", "娜"],
-    None: ["justin", "tucker alder", "(", "Mauer, Bob"],
+    "Ronald Acuna": ["Acuña Jr.", "Ronald Acuña, Jr", "acuna iii", "Ronald J. Acuña", "acuan jr"],
+    None: ["jr", "justin", "tucker alder", "(", "Mauer, Bob"],
 }
 
 
@@ -56,6 +57,60 @@ def test_a_name_is_found_however_it_is_typed(visit, markup_names):
         for query in queries:
             page.get_by_label("Find by name").fill(query)
             assert column(page, "Player") == [name] * bool(name), query
+
+
+def test_a_team_comes_before_names_that_start_like_it_in_any_order(visit):
+    page = visit("2021")
+    page.get_by_label("Find by name").fill("SEA")
+    for _ in range(2):
+        assert column(page, "Team") == ["SEA", "SEA", "HOU"]
+        assert column(page, "Player")[-1] == "Kyle Seaver"
+        sort_by(page, "Team")
+    page.get_by_label("Find by name").fill("")
+    assert column(page, "Team") == sorted(column(page, "Team"), reverse=True)
+
+
+def test_one_box_searches_several_tables_with_any_columns_and_each_sorts_alone(
+    visit, site, tmp_path
+):
+    second = (
+        '<figure><figcaption>Others<span class="when-unsorted"> by name</span></figcaption>'
+        '<table class="sortable"><thead><tr><th class="name">Name</th><th>Change</th></tr>'
+        "</thead><tbody><tr><td>Ann Mauer</td><td>−2.5</td></tr><tr><td>Bo</td><td>–</td></tr>"
+        "<tr><td>Cy</td><td>−10.0</td></tr><tr><td>Di</td><td>1,200.0</td></tr></tbody></table></figure>"
+    )
+    text = (site / "2021.html").read_text(encoding="utf-8")
+    (tmp_path / "two.html").write_text(text.replace("</body>", f"{second}</body>"), "utf-8")
+    page = visit(tmp_path / "two.html")
+    names = page.locator(".sortable td.name:visible")
+    before = names.all_inner_texts()
+    sort_by(page, "Change")
+    assert names.all_inner_texts() == [*before[:-4], "Di", "Ann Mauer", "Cy", "Bo"]
+    assert page.locator("figcaption").last.inner_text() == "Others"
+    page.get_by_role("searchbox").fill("mauer")
+    assert names.all_inner_texts() == ["Joe Mauer", "Ann Mauer"]
+    page.get_by_role("searchbox").fill("ann")
+    assert page.locator(".sortable:visible").count() == 1
+
+
+def test_a_sorted_table_prints_the_highest_first_and_says_so(visit, tmp_path):
+    page = visit("2020")
+    made = [int(each) for each in column(page, "Successes")]
+    most = column(page, "Player")[made.index(max(made))]
+    sort_by(page, "Successes")
+    page.pdf(path=tmp_path / "page.pdf", format="A4")
+    printed = " ".join(pdf_pages(tmp_path / "page.pdf"))
+    assert re.search(rf"Sorted by Successes, highest first\. Rank \D+ \d+ {most} ", printed)
+
+
+@pytest.mark.parametrize("width", [390, 1400])
+def test_tabbing_up_a_table_keeps_the_row_clear_of_the_headings(visit, width):
+    page = visit("2020", width, height=400)
+    page.locator(f"{ROWS} a").nth(60).focus()
+    for _ in range(20):
+        page.keyboard.press("Shift+Tab")
+        link, head = (page.locator(each).bounding_box() for each in (":focus", ".sortable thead"))
+        assert head["y"] + head["height"] <= link["y"] + 1 < 400
 
 
 def test_a_player_who_was_left_out_is_found_with_the_reason(visit):
@@ -93,7 +148,7 @@ def test_print_has_every_heading_on_every_page_and_states_the_filter(visit, tmp_
     headings = "Rank Player Team Successes Attempts Raw rate Estimate Lower Upper Second half"
     assert len(with_rows) > 1 and all(headings in text for text in with_rows)
     whole = " ".join(pages)
-    assert "112 of 119 shown, matching “player”" in whole
+    assert "108 of 119 shown, matching “player”" in whole
     assert "lists all" not in whole
 
 
@@ -102,7 +157,7 @@ def test_back_and_forward_restore_the_box_and_the_table_together(visit):
     sort_by(page, "Rank")
     page.get_by_label("Find by name").fill("P10")
     shown = column(page, "Player")
-    assert len(shown) == 11
+    assert len(shown) == 9
     page.locator(".site-links").get_by_role("link", name="2021").click()
     page.get_by_label("Find by name").fill("mauer")
     for go, query, names in (
