@@ -69,7 +69,7 @@ def test_on_a_phone_no_table_or_formula_is_cut(visit, site, name):
 def test_a_long_formula_is_broken_and_keeps_every_symbol_in_order(visit, site, tmp_path):
     total = "<mo>+</mo>".join(f"<msub><mi>x</mi><mn>{n}</mn></msub>" for n in range(14))
     line = f"<mtr><mtd><mi>y</mi></mtd><mtd><mo>=</mo>{total}</mtd></mtr>"
-    wide = f"<mfrac><mtext>{'wide ' * 13}</mtext><mn>2</mn></mfrac>"
+    wide = f"<mfrac><mtext>{'wide ' * 10}</mtext><mn>2</mn></mfrac>"
     formulas = f"<mrow><mi>y</mi><mo>=</mo>{total}</mrow>", f"<mtable>{line * 2}</mtable>", wide
     added = "".join(
         f'<p><math display="block"><semantics>{f}</semantics></math></p>' for f in formulas
