@@ -1,9 +1,10 @@
-"""Shrinkage estimators for success rates: arrays in, results out."""
+"""Shrinkage estimators for proportions, counts and means: arrays or a frame in, results out."""
 
 from estimators import stein
 from estimators.counts import CannotFit
 from estimators.evaluation.comparison import Comparison, compare
 from estimators.evaluation.losses import Score, score
+from estimators.evaluation.standouts import funnel
 from estimators.fitting import fit, project
 from estimators.registry import LAB, METHODS
 from estimators.result import Fit
@@ -18,6 +19,7 @@ __all__ = [
     "Score",
     "compare",
     "fit",
+    "funnel",
     "project",
     "score",
     "simulate_season",

@@ -1,22 +1,22 @@
-"""First-half counts, the only data that an estimator is given."""
+"""Players' records, the only data that an estimator is given."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from estimators.families import BINOMIAL, Family
 from estimators.labels import where
+from estimators.posteriors import Floats as Floats
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 T = TypeVar("T", bound=np.generic)
 
@@ -33,11 +33,12 @@ class CannotFit(ValueError):
 class Bands:
     """Players grouped by a count, so that a likelihood costs one term per group.
 
-    Whole numbers are grouped exactly up to 2,048, and within 0.05% of each other above that.
-    Trials in the millions never repeat, yet they fall into a few thousand bands.
+    Halves of a unit are grouped exactly up to 2,048 units, and within 0.05% of each other above
+    that. Trials in the millions never repeat, yet they fall into a few thousand bands.
     """
 
     counts: Floats
+    unit: float
     size: Floats
     value: Floats
     """The mean count in each band, in increasing order."""
@@ -48,30 +49,33 @@ class Bands:
         """Each player's band."""
         band_at = np.zeros(self.slots[-1] + 1, np.intp)
         band_at[self.slots] = np.arange(len(self.slots))
-        return in_blocks(lambda counts: band_at[_slot(counts)], self.counts)
+        return in_blocks(lambda counts: band_at[_slot(counts, self.unit)], self.counts)
 
     def mean(self, values: Floats) -> Floats:
         return np.bincount(self.index, values) / self.size
 
 
-def band(counts: Floats) -> Bands:
-    places = int(_slot(counts.max(keepdims=True))[0]) + 1
+def band(counts: Floats, whole: bool = True) -> Bands:
+    """Sizes that are not `whole` may be in any units, so all of them are grouped by their ratio."""
+    unit = 1.0 if whole else float(counts.min(initial=1, where=counts > 0)) / EXACT_BANDS
+    places = int(_slot(counts.max(keepdims=True), unit)[0]) + 1
+    exact = whole and places <= 2 * EXACT_BANDS
     size, total = np.zeros((2, places))
     for rows in _blocks(len(counts)):
-        slot = _slot(counts[rows])
+        slot = _slot(counts[rows], unit)
         size += np.bincount(slot, minlength=places)
-        if places > EXACT_BANDS:
+        if not exact:
             total += np.bincount(slot, counts[rows], places)
     slots = np.flatnonzero(size)
-    value = total[slots] / size[slots] if places > EXACT_BANDS else slots.astype(np.float64)
-    return Bands(counts, size[slots], value, slots)
+    value = slots / 2 if exact else total[slots] / size[slots]
+    return Bands(counts, unit, size[slots], value, slots)
 
 
-def _slot(counts: Floats) -> Indices:
-    if counts.max() > EXACT_BANDS:
-        stretched = EXACT_BANDS * (1 + np.log(np.maximum(counts, EXACT_BANDS) / EXACT_BANDS))
-        counts = np.minimum(counts, stretched)
-    return counts.astype(np.intp)
+def _slot(counts: Floats, unit: float) -> Indices:
+    halves = counts * (2 / unit)
+    if halves.max() > (last := 2 * EXACT_BANDS):
+        halves = np.minimum(halves, last + EXACT_BANDS * np.log(np.maximum(halves, last) / last))
+    return halves.astype(np.intp)
 
 
 def in_blocks(function: Callable[..., NDArray[T]], *arrays: Floats) -> NDArray[T]:
@@ -126,13 +130,35 @@ class Counts:
     def __len__(self) -> int:
         return len(self.trials)
 
+    def __getitem__(self, players: Indices) -> Counts:
+        arrays = ("successes", "trials", "covariates", "scatter", "rows", "groups")
+        present = (name for name in arrays if getattr(self, name) is not None)
+        return replace(self, **{name: getattr(self, name)[players] for name in present})
+
     @cached_property
     def rate(self) -> Floats:
-        return self.successes / self.trials
+        """NaN for a newcomer with no trials."""
+        with np.errstate(invalid="ignore"):
+            return self.successes / self.trials
+
+    @property
+    def has_standard_errors(self) -> bool:
+        """Whether the trials are 1/se²."""
+        return not self.family.discrete and self.dispersion == 1
 
     @cached_property
     def by_trials(self) -> Bands:
-        return band(self.trials)
+        return band(self.trials, self.family.whole_trials)
+
+    @cached_property
+    def members(self) -> dict[Hashable, Indices]:
+        """Each group's players, in the order of its name. Without groups, all are in None."""
+        if self.groups is None:
+            return {None: np.arange(len(self))}
+        import pandas as pd
+
+        found = pd.Series(self.groups).groupby(self.groups, sort=False).indices
+        return {name: np.asarray(found[name]) for name in sorted(found, key=str)}
 
     @cached_property
     def league_rate(self) -> float:
@@ -141,8 +167,28 @@ class Counts:
 
     @cached_property
     def pooled_rate(self) -> float:
-        """The league's rate, kept off 0 and 1 by half a success."""
-        return float((self.successes.sum() + 0.5) / (self.trials.sum() + 1))
+        """The league's rate, kept off the family's bounds by half a success."""
+        if not self.family.discrete:
+            return self.league_rate
+        return float((self.successes.sum() + 0.5) / (self.trials.sum() + self.family.whole_trials))
+
+    @cached_property
+    def known_dispersion(self) -> float | None:
+        """φ, where it is given, or fixed by the family, or shown by how each player's rows vary."""
+        given = self.dispersion or self.family.dispersion
+        if given or self.scatter is None or self.rows is None:
+            return given
+        freedom = np.maximum(self.rows - 1, 0) @ self.family.variance(np.nan_to_num(self.rate))
+        return float(self.scatter.sum() / freedom) if freedom and self.scatter.any() else None
+
+    def with_columns(self, columns: tuple[Covariate, ...]) -> Counts:
+        """The same records with these covariates. A category that nobody is in has shares of 0."""
+        if self.covariates is None or not self.columns or self.columns == columns:
+            return self
+        own = dict(zip(self.columns, self.covariates.T, strict=True))
+        absent = np.zeros(len(self))
+        covariates = np.column_stack([own.get(column, absent) for column in columns])
+        return replace(self, covariates=covariates, columns=columns)
 
 
 def checked_counts(
@@ -150,47 +196,88 @@ def checked_counts(
     trials: ArrayLike,
     covariates: ArrayLike | None = None,
     index: pd.Index | None = None,
-    fewest_trials: int = 1,
+    family: Family = BINOMIAL,
+    allow_empty: bool = False,
 ) -> Counts:
-    """Build `Counts`, or raise a ValueError that quotes the first bad value and its label."""
-    if np.ndim(successes) == np.ndim(trials) == 1 and np.size(successes) != np.size(trials):
-        raise ValueError(
-            f"successes has {np.size(successes)} values but trials has {np.size(trials)}"
-        )
-    made = _whole_numbers("successes", successes, 0, index)
-    tried = _whole_numbers("trials", trials, fewest_trials, index)
-    if (over := made > tried).any():
-        at = over.argmax()
+    """Build `Counts`, or raise a ValueError that quotes the first bad value and its label.
+
+    With `allow_empty`, a record may be 0 of 0.
+    """
+    made, tried = np.asarray(successes), np.asarray(trials)
+    if made.ndim == tried.ndim == 1 and made.size != tried.size:
+        raise ValueError(f"successes has {made.size} values but trials has {tried.size}")
+    if family.discrete:
+        # A draw counts as half a win.
+        made = _multiples("successes", made, 0.5, 0, index)
+    else:
+        made = checked_numbers("successes", made, index)
+    if family.whole_trials:
+        tried = _multiples("trials", tried, 1, 0 if allow_empty else 1, index)
+        impossible = made > tried
+    else:
+        tried = checked_numbers("trials", tried, index, positive=True, allow_zero=allow_empty)
+        impossible = (tried == 0) & (made != 0)
+    if impossible.any():
+        at = impossible.argmax()
         row = where(index, at)
         raise ValueError(
-            f"successes[{row}] = {made[at]:.0f} exceeds trials[{row}] = {tried[at]:.0f}"
+            f"successes[{row}] = {made[at]:.13g} exceeds trials[{row}] = {tried[at]:.13g}"
         )
     if covariates is None:
-        return Counts(made, tried)
+        return Counts(made, tried, family=family)
     columns = np.array(covariates, dtype=np.float64)
     if columns.ndim not in (1, 2) or len(columns) != len(made):
         raise ValueError(f"covariates must have {len(made)} rows, not shape {columns.shape}")
     if not np.isfinite(columns).all():
         row = where(index, np.argwhere(~np.isfinite(columns))[0, 0])
         raise ValueError(f"covariates row {row} is not finite")
-    return Counts(made, tried, columns.reshape(len(made), -1))
+    return Counts(made, tried, columns.reshape(len(made), -1), family)
 
 
-def _whole_numbers(name: str, values: ArrayLike, smallest: int, index: pd.Index | None) -> Floats:
-    given = np.asarray(values)
+def checked_numbers(
+    name: str,
+    values: ArrayLike,
+    index: pd.Index | None,
+    positive: bool = False,
+    allow_zero: bool = False,
+) -> Floats:
+    """One finite number for each player."""
+    numbers = _vector(name, np.asarray(values))
+    good = np.isfinite(numbers)
+    if positive:
+        good &= (numbers >= 0) if allow_zero else (numbers > 0)
+    if not good.all():
+        at, wanted = good.argmin(), "positive" if positive else "finite"
+        raise ValueError(f"{name}[{where(index, at)}] = {numbers[at]:g} is not a {wanted} number")
+    return numbers
+
+
+def _vector(name: str, given: NDArray[Any]) -> Floats:
     if given.ndim != 1 or not given.size:
         raise ValueError(f"{name} must hold one number per player, not shape {given.shape}")
-    whole = given.astype(np.float64)
+    return given.astype(np.float64)
+
+
+def _multiples(
+    name: str, given: NDArray[Any], step: float, smallest: int, index: pd.Index | None
+) -> Floats:
+    exact = rounded = _vector(name, given)
     # Integers cannot be fractional, and testing a million of them would slow every fit.
-    is_whole: NDArray[np.bool_] | np.bool_ = np.True_
+    close: NDArray[np.bool_] | np.bool_ = np.True_
     if given.dtype.kind not in "iub":
-        exact, whole = whole, np.rint(whole)
+        rounded = np.rint(exact / step) * step
         # The tolerance admits a printed rate times its trials, such as 0.374193548 × 620.
-        is_whole = (exact >= whole - 1e-4) & (exact <= whole + 1e-4)
-    if not (is_whole.all() and smallest <= whole.min() and whole.max() <= MAX_TRIALS):
-        at = ((whole >= smallest) & (whole <= MAX_TRIALS) & is_whole).argmin()
-        raise ValueError(
-            f"{name}[{where(index, at)}] = {given.astype(np.float64)[at]:g} "
-            f"is not a whole number from {smallest} to {MAX_TRIALS:g}"
-        )
-    return whole
+        close = (exact >= rounded - 1e-4) & (exact <= rounded + 1e-4)
+    if close.all() and smallest <= rounded.min() and rounded.max() <= MAX_TRIALS:
+        return rounded
+    in_range = (rounded >= smallest) & (rounded <= MAX_TRIALS)
+    at = (in_range & close).argmin()
+    hint = (
+        ". If these are rates, multiply them by the trials; for measurements, give family='normal'"
+        if step < 1 and in_range[at]
+        else ""
+    )
+    raise ValueError(
+        f"{name}[{where(index, at)}] = {exact[at]:g} is not a whole number "
+        f"from {smallest} to {MAX_TRIALS:g}{hint}"
+    )

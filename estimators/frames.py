@@ -1,37 +1,64 @@
-"""From what a user passes, whether arrays, Series or the names of columns, to counts."""
+"""From what a user passes, whether arrays, Series, names of columns or a formula, to records."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from estimators.counts import Counts, Indices, checked_counts
-from estimators.labels import aligned, index_of, labelled, where
-from estimators.records import Attempts
+from estimators.counts import Counts, Indices, checked_counts, checked_numbers
+from estimators.families import BINOMIAL, Family
+from estimators.labels import aligned, index_of, labelled, matched, where
+from estimators.records import Attempts, Record
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from estimators.result import Fit
+
+@dataclass(frozen=True, eq=False)
+class Roles:
+    """The arguments of `fit` that say what the data is: names of columns, or the values."""
+
+    successes: Any = None
+    trials: Any = None
+    se: Any = None
+    covariates: Any = None
+    group: Any = None
+    player: str | None = None
+    season: str | None = None
+    difficulty: tuple[str, ...] = ()
+    terms: str | None = None
+    """The right side of a formula, which stands in for `covariates`."""
+    family: Family = BINOMIAL
+
+    def names_only(self) -> Roles:
+        """Those that can be looked up again in another frame."""
+        roles = "successes", "trials", "se", "group"
+        values: Any = {role: None for role in roles if not isinstance(getattr(self, role), str)}
+        table = labelled(self.covariates)
+        names = list(table) if index_of(table) is not None and table.ndim == 2 else table
+        return replace(self, **values, covariates=names if _is_names(names) else None)
 
 
 @dataclass(frozen=True, eq=False)
 class Given:
-    """What came with the counts, kept so that results can be handed back in the same terms."""
+    """What came with the records, kept so that results can be handed back in the same terms."""
 
     index: pd.Index | None = None
-    covariates: tuple[Hashable, ...] = ()
     data: pd.DataFrame | None = None
+    roles: Roles = Roles()
     rows: Indices | None = None
-    """Each row's player, or −1 for none, where `data` does not have one row per player."""
+    """Where `data` has several rows per player, those of the season that was estimated."""
+    covariates: tuple[Hashable, ...] = ()
 
     def position(self, player: Any, players: int) -> int:
-        if self.index is None:
-            if not isinstance(player, int | np.integer) or not 0 <= player < players:
+        """A whole number is a position, unless the players' labels are whole numbers too."""
+        by_position = isinstance(player, int | np.integer)
+        if self.index is None or (by_position and self.index.inferred_type == "string"):
+            if not by_position or not 0 <= player < players:
                 raise ValueError(f"the players are numbered 0 to {players - 1}, not {player!r}")
             return int(player)
         wanted: Any = [player]
@@ -40,11 +67,83 @@ class Given:
             raise ValueError(f"{np.count_nonzero(found >= 0)} players have the label {player!r}")
         return int(found[0])
 
+    def players_of(self, frame: pd.DataFrame) -> Indices:
+        """The position of each row's player, or −1 for one who was not fitted."""
+        assert self.index is not None
+        return self.index.get_indexer(column(frame, self.index.name, "player"))
+
+
+def with_formula(roles: Roles, formula: str) -> Roles:
+    """Take the roles from "successes / trials ~ terms", where the trials may be left out."""
+    left, tilde, terms = formula.partition("~")
+    names = [name.strip().strip("`") for name in left.split("/")]
+    if not tilde or not terms.strip() or not all(names) or len(names) > 2:
+        raise ValueError(f"a formula looks like 'H / AB ~ age' or 'H / AB ~ 1', not {formula!r}")
+    if any(role is not None for role in (roles.successes, roles.trials, roles.covariates)):
+        raise ValueError("a formula names the successes, trials and covariates: give them only once")
+    trials = names[1] if len(names) == 2 else None
+    return replace(
+        roles, successes=names[0], trials=trials, terms=None if terms.strip() == "1" else terms
+    )
+
+
+def read(roles: Roles, data: Any, fitted: Given | None = None) -> tuple[list[Record], Given]:
+    """Check what a user gave, and make a record of each season.
+
+    With `fitted` these are new players for that fit, who need not have any trials yet.
+    """
+    if data is not None and (index_of(data) is None or data.ndim != 2):
+        raise ValueError(f"data must be a pandas DataFrame, not {type(data).__name__}")
+    if roles.player is None and (roles.season is not None or roles.difficulty):
+        raise ValueError("season= and difficulty= need player=, the column that says who is who")
+    if data is None and (roles.player is not None or roles.terms is not None):
+        raise ValueError("player= and formula= name columns, so each needs data=")
+    # A copy, so that later changes to the user's frame cannot put augment() out of step.
+    frame = None if data is None else data.copy()
+    if roles.successes is None:
+        raise ValueError("give the successes, or a formula that names them")
+    if isinstance(roles.successes, str) and "~" in roles.successes and roles.trials is None:
+        raise ValueError(f"give a formula by name: formula={roles.successes!r}")
+    successes = column(frame, roles.successes, "successes")
+    index = index_of(successes if frame is None else frame)
+    rows = _rows(roles, successes, frame, index, allow_empty=bool(fitted or roles.player))
+    if index is not None and len(index) != len(rows):
+        raise ValueError(f"data has {len(index):,} rows but successes has {len(rows):,} values")
+    if roles.terms is None:
+        covariates = _covariates(frame, roles.covariates, index, len(rows))
+    else:
+        covariates = _design(roles.terms, frame, frame if fitted is None else fitted.data)
+    given = Given(index, frame, roles.names_only())
+    if roles.player is not None:
+        return _seasons(rows, covariates, given, roles)
+    return [Record(rows if covariates is None else _described(rows, covariates))], given
+
+
+def like(new: Counts, fitted: Counts) -> Counts:
+    """New players' records in the terms of those that were fitted, or a ValueError."""
+    if new.has_standard_errors != fitted.has_standard_errors:
+        raise ValueError("give se for the new players if the fit had it, and otherwise trials")
+    if (new.groups is None) != (fitted.groups is None):
+        raise ValueError("give group= for the new players if the fit had it, and only then")
+    wanted, found = (list(dict.fromkeys(c.name for c in each.columns)) for each in (fitted, new))
+    if len(wanted) != len(found):
+        raise ValueError(
+            f"the fit has {len(wanted)} covariates, and the new players have {len(found)}"
+        )
+    if list(range(len(found))) in (wanted, found):
+        # Columns without names are in the fit's order.
+        names = dict(zip(found, wanted, strict=True))
+        new = replace(new, columns=tuple(replace(c, name=names[c.name]) for c in new.columns))
+    kinds = [{(c.name, c.level is None) for c in each.columns} for each in (fitted, new)]
+    if kinds[0] != kinds[1]:
+        raise ValueError(f"the fit's covariates are {wanted}, not {found}, or differ in type")
+    return new.with_columns(fitted.columns)
+
 
 def column(data: pd.DataFrame | None, name: Any, role: str) -> Any:
     """The column of this name. Anything but a name is taken to be the values themselves."""
     if not isinstance(name, str):
-        return labelled(name)
+        return [name] if isinstance(name, int | float | np.number) else labelled(name)
     if data is None:
         raise ValueError(f"{role}={name!r} names a column, so it needs data=")
     if name not in data.columns and name in data.index.names:
@@ -58,88 +157,11 @@ def column(data: pd.DataFrame | None, name: Any, role: str) -> Any:
     return data[name]
 
 
-def columns(data: pd.DataFrame | None, names: Any, role: str) -> Any:
-    """Like `column`, for one name or a list of them."""
-    listed = [names] if isinstance(names, str) else names
-    if not (isinstance(listed, list | tuple) and all(isinstance(each, str) for each in listed)):
-        return labelled(names)
-    return labelled({name: column(data, name, role) for name in listed}) if listed else None
-
-
-def checked_frame(data: Any) -> pd.DataFrame | None:
-    if data is not None and (index_of(data) is None or data.ndim != 2):
-        raise ValueError(f"data must be a pandas DataFrame, not {type(data).__name__}")
-    # A copy, so that what the user does to her frame later cannot put augment() out of step.
-    return None if data is None else data.copy()
-
-
-def row_per_player(
-    successes: Any, trials: Any, data: pd.DataFrame | None, covariates: Any
-) -> tuple[Counts, Given]:
-    """The players are in the order of `data`, or else of `successes`."""
-    data = checked_frame(data)
-    made, tried = column(data, successes, "successes"), column(data, trials, "trials")
-    others = columns(data, covariates, "covariates")
-    index = index_of(made if data is None else data)
-    counts = checked_counts(
-        aligned(made, index, "successes"),
-        aligned(tried, index, "trials"),
-        None if others is None else aligned(others, index, "covariates"),
-        index,
-    )
-    if index is not None and len(index) != len(counts):
-        raise ValueError(f"data has {len(index):,} rows but successes has {len(counts):,} values")
-    return counts, Given(index, names_of(others), data)
-
-
-def names_of(covariates: Any) -> tuple[Hashable, ...]:
-    if index_of(covariates) is None:
-        return ()
-    if covariates.ndim == 2:
-        return tuple(covariates.columns)
-    return () if covariates.name is None else (covariates.name,)
-
-
-def new_players(
-    fit: Fit, successes: Any, trials: Any, data: pd.DataFrame | None, covariates: Any
-) -> tuple[Counts, Given]:
-    """Like `row_per_player`, with the covariates that `fit` was given, in the same order."""
-    names = list(fit.given.covariates)
-    made, tried = (
-        [x] if isinstance(x, int | float | np.number) else x for x in (successes, trials)
-    )
-    others = columns(
-        data, names if covariates is None and data is not None else covariates, "covariates"
-    )
-    if names and (offered := list(names_of(others))) and offered != names:
-        if set(offered) != set(names):
-            raise ValueError(f"the fit's covariates are {names}, not {offered}")
-        others = others[names]
-    counts, given = row_per_player(made, tried, data, others)
-    wanted, found = (
-        0 if c.covariates is None else c.covariates.shape[1] for c in (fit.counts, counts)
-    )
-    if wanted != found:
-        raise ValueError(f"the fit has {wanted} covariates, and the new players have {found}")
-    return counts, Given(given.index, fit.given.covariates, given.data)
-
-
-def chances(fit: Fit, attempts: pd.DataFrame) -> pd.Series[float]:
-    import pandas as pd
-
-    if fit.difficulty is None or fit.index is None:
-        raise ValueError("chance() needs a fit that was made with player= and difficulty=")
-    player = fit.index.get_indexer(column(attempts, fit.index.name, "player"))
-    difficulty = difficulty_columns(attempts, list(fit.curves))
-    chance = fit.difficulty.chance(Attempts(player, np.empty(0), difficulty), fit.estimate)
-    return pd.Series(np.where(player < 0, np.nan, chance), attempts.index, name="chance")
-
-
-def difficulty_columns(data: pd.DataFrame, names: list[str]) -> dict[str, Any]:
+def difficulty_columns(data: pd.DataFrame, names: tuple[str, ...]) -> dict[str, Any]:
     """Numbers stay numbers, and all else becomes the text of a category."""
     found = {}
     for name in names:
-        values = complete(column(data, name, "difficulty"), name)
+        values = _complete(column(data, name, "difficulty"), name)
         numeric = values.dtype.kind in "iuf"
         found[name] = (
             values.to_numpy(np.float64) if numeric else values.astype(str).to_numpy(object)
@@ -147,8 +169,138 @@ def difficulty_columns(data: pd.DataFrame, names: list[str]) -> dict[str, Any]:
     return found
 
 
-def complete(values: Any, name: str) -> Any:
+def _is_names(given: Any) -> bool:
+    listed = isinstance(given, list | tuple) and all(isinstance(each, str) for each in given)
+    return listed or isinstance(given, str)
+
+
+def _complete(values: Any, name: Hashable) -> Any:
     if (missing := values.isna()).any():
         row = where(values.index, missing.argmax())
         raise ValueError(f"{name} is missing in {missing.sum():,} rows, such as {row}")
     return values
+
+
+def _rows(
+    roles: Roles, successes: Any, frame: Any, index: pd.Index | None, allow_empty: bool
+) -> Counts:
+    """Each row as a record of its own, with its group."""
+    totals = aligned(successes, index, "successes")
+    if roles.se is not None:
+        if roles.family.discrete:
+            raise ValueError(f"se= is for family='normal', not {roles.family.name!r}")
+        if roles.trials is not None:
+            raise ValueError("give trials or se, not both: either one says how precise a value is")
+        se = aligned(column(frame, roles.se, "se"), index, "se")
+        se = checked_numbers("se", se, index, positive=True)
+        values = checked_numbers("successes", totals, index)
+        if len(se) != len(values):
+            raise ValueError(f"successes has {len(values)} values but se has {len(se)}")
+        rows = Counts(values / se**2, se**-2, family=roles.family, dispersion=1.0)
+    else:
+        if roles.trials is None and roles.player is None:
+            raise ValueError("give trials or se, or player= if each row of data is one attempt")
+        trials = np.ones(len(frame), np.int64) if roles.trials is None else roles.trials
+        trials = aligned(column(frame, trials, "trials"), index, "trials")
+        rows = checked_counts(totals, trials, None, index, roles.family, allow_empty)
+    if roles.group is None:
+        return rows
+    groups = _table(column(frame, roles.group, "group"), index, len(rows), "group")
+    return replace(rows, groups=_complete(groups.iloc[:, 0], "group").to_numpy(object))
+
+
+def _table(values: Any, index: pd.Index | None, rows: int, role: str) -> pd.DataFrame:
+    """Values of any type, with a row for each of the players' rows, in their order."""
+    import pandas as pd
+
+    table = pd.DataFrame(matched(values, index, role)).infer_objects()
+    if len(table) != rows:
+        raise ValueError(f"{role} must have {rows} rows, not shape {table.shape}")
+    return table if index is None else table.set_axis(index)
+
+
+def _covariates(frame: Any, given: Any, index: pd.Index | None, rows: int) -> pd.DataFrame | None:
+    if isinstance(given, str) or (_is_names(given) and (frame is not None or not given)):
+        names = [given] if isinstance(given, str) else given
+        given = {name: column(frame, name, "covariates") for name in names} or None
+    if given is None:
+        return None
+    table = _table(given, index, rows, "covariates")
+    if (bad := table.isin([np.inf, -np.inf]) | table.isna()).any(axis=None):
+        row = where(index, bad.any(axis=1).argmax())
+        raise ValueError(f"covariates row {row} is not finite, or is missing")
+    return table
+
+
+def _design(terms: str, frame: Any, fitted_to: Any) -> pd.DataFrame:
+    """A formula's columns, with the categories and knots that it finds in `fitted_to`."""
+    import patsy
+
+    known = patsy.EvalEnvironment([{"np": np, "log": np.log, "exp": np.exp, "sqrt": np.sqrt}])
+    options = {"NA_action": "raise", "return_type": "dataframe"}
+    try:
+        design = patsy.dmatrix(terms, fitted_to, known, **options)
+        if frame is not fitted_to:
+            # Patsy's description of a design cannot be pickled, so a fit does not keep it.
+            design = patsy.dmatrix(design.design_info, frame, **options)
+    except patsy.PatsyError as error:
+        raise ValueError(f"the formula cannot be applied to data: {error}") from error
+    table = _covariates(None, design.drop(columns="Intercept", errors="ignore"), frame.index, len(frame))
+    assert table is not None
+    return table
+
+
+def _described(counts: Counts, covariates: pd.DataFrame, rows: Any = None) -> Counts:
+    """The counts with their covariates, from the `rows` behind them or else from a row each."""
+    import pandas as pd
+
+    from estimators import panel
+
+    if rows is None:
+        players = pd.Categorical.from_codes(np.arange(len(counts)), pd.RangeIndex(len(counts)))
+        rows = pd.DataFrame({"player": players, "trials": 1})
+    means = panel.average_covariates(rows, covariates)
+    columns: Any = tuple(means.columns)
+    return replace(counts, covariates=means.to_numpy(), columns=columns)
+
+
+def _seasons(
+    rows: Counts, covariates: pd.DataFrame | None, given: Given, roles: Roles
+) -> tuple[list[Record], Given]:
+    """Add up each player's rows in each season."""
+    import pandas as pd
+
+    from estimators import panel
+
+    frame = given.data
+    assert frame is not None
+    if not isinstance(roles.player, str) or not isinstance(roles.season, str | None):
+        raise ValueError("player= and season= must each be the name of one column")
+    if roles.difficulty and not np.isin(rows.trials, (0, 1)).all():
+        raise ValueError("difficulty= needs a row per attempt, but some rows have several trials")
+    if not rows.trials.any():
+        raise ValueError("no row has any trials")
+    people, labels = _complete(column(frame, roles.player, "player"), roles.player).factorize()
+    difficulty = difficulty_columns(frame, roles.difficulty)
+    table = pd.DataFrame({"player": people, "successes": rows.successes, "trials": rows.trials})
+    if rows.groups is not None:
+        table["group"] = rows.groups
+    times = np.zeros(len(frame))
+    if roles.season is not None:
+        times = panel.season_times(_complete(column(frame, roles.season, "season"), roles.season))
+
+    records, played = [], rows.trials > 0
+    for time, season in table[played].groupby(times[played]):
+        totals, at = panel.add_up(season), season.index.to_numpy()
+        sums: Any = {name: values.to_numpy() for name, values in totals.items()}
+        groups = sums.pop("group").astype(object) if "group" in sums else None
+        counts = Counts(**sums, family=rows.family, dispersion=rows.dispersion, groups=groups)
+        if covariates is not None:
+            counts = _described(counts, covariates.iloc[at], season)
+        attempts = None
+        if difficulty:
+            hardness = {name: values[at] for name, values in difficulty.items()}
+            attempts = Attempts(totals.index.get_indexer(people[at]), rows.successes[at], hardness)
+        records.append(Record(counts, totals.index.to_numpy(np.int64), float(str(time)), attempts))
+    index = labels[records[-1].people].rename(roles.player)
+    return records, replace(given, index=index, rows=np.flatnonzero(times == records[-1].time))

@@ -46,14 +46,19 @@ def as_array(values: Any, name: str) -> Any:
 
 
 def aligned(values: Any, index: pd.Index | None, name: str, partly: bool = False) -> Any:
-    """`values` as an array in the order of `index`, which is None for unlabelled players.
+    """Like `matched`, for numbers, which come back as an array."""
+    return as_array(matched(values, index, name, partly), name)
+
+
+def matched(values: Any, index: pd.Index | None, name: str, partly: bool = False) -> Any:
+    """`values` in the order of `index`, which is None for unlabelled players.
 
     With `partly`, a player whom `values` lacks gets NaN. Labels of other players are passed over.
     """
     values = labelled(values)
     own = index_of(values)
     if own is None or (index is not None and own.equals(index)):
-        return as_array(values, name)
+        return values
     by_position = f"If they are in the same order, pass {name}.to_numpy()."
     if index is None:
         if not _row_numbers(own):
@@ -61,7 +66,7 @@ def aligned(values: Any, index: pd.Index | None, name: str, partly: bool = False
                 f"{name} has labels, but the players were given without any, so they cannot be "
                 f"matched. Give the players as Series or with data=. {by_position}"
             )
-        return as_array(values, name)
+        return values
     if _row_numbers(own) and _row_numbers(index):
         raise ValueError(
             f"{name} has {len(own):,} rows for {len(index):,} players, and row numbers do not say "
@@ -79,7 +84,7 @@ def aligned(values: Any, index: pd.Index | None, name: str, partly: bool = False
             f"{name} lacks the labels of {absent.sum():,} of the {len(index):,} players, such as "
             f"{_first(index, absent)}. {by_position}"
         )
-    return as_array(values.reindex(index), name)
+    return values.reindex(index)
 
 
 def _row_numbers(index: pd.Index) -> bool:

@@ -8,10 +8,33 @@ import numpy as np
 from scipy import special
 
 from estimators.counts import Counts, Floats, in_blocks
-from estimators.posteriors import NormalPosterior
+from estimators.families import BINOMIAL
+from estimators.posteriors import Gaussian, Posterior
 from estimators.result import Shrinkage
-from estimators.scales import Scale
+from estimators.scales import Scale, league_noise
 from estimators.stein import shrink
+
+
+@dataclass(frozen=True)
+class OnScale:
+    """Normal distributions on a scale for proportions, as beliefs about the rates."""
+
+    scale: Scale
+    normal: Gaussian
+
+    @property
+    def variance(self) -> Floats:
+        if self.scale.name == "rate":
+            return self.normal.variance
+        # Of sin²θ = (1 − cos 2θ)/2, for a normal θ.
+        lost = -np.expm1(-4 * self.normal.variance)
+        return np.asarray(lost * (lost + (1 - lost) * 2 * np.sin(2 * self.normal.mean) ** 2) / 8)
+
+    def quantile(self, probability: float) -> Floats:
+        return self.scale.to_rate(self.normal.quantile(probability))
+
+    def above(self, rate: Floats | float) -> Floats:
+        return self.normal.above(self.scale.from_rate(rate))
 
 
 @dataclass(frozen=True)
@@ -81,9 +104,10 @@ class NormalPrior:
             floored=self.tau2 == 0,
             posterior=partial(self._posterior, scale, weight),
             prior=self,
+            scale=scale.name,
         )
 
-    def _posterior(self, scale: Scale, weight: Floats) -> NormalPosterior:
+    def _posterior(self, scale: Scale, weight: Floats) -> Posterior:
         return _around(self.scale, scale, shrink(scale.observed, self.centre, weight))
 
 
@@ -123,9 +147,9 @@ class AveragedPrior:
     def moments(self, scale: Scale) -> tuple[Floats, Floats, Floats]:
         """Each θᵢ's posterior mean and variance, and the weight on Xᵢ."""
         bands, mass, tau2 = scale.counts.by_trials, self.mass, self.tau2[:, None]
-        noise, centre = self.scale.unit_variance / bands.value, mass @ self.centres
+        precision, centre = bands.value / self.scale.unit_variance, mass @ self.centres
         # Given τ², the mean is X − b·(X − μ): linear in X, so its moments are per band.
-        b = noise / (tau2 + noise)
+        b = 1 / (1 + tau2 * precision)
         pull = b * (self.centres - centre)[:, None]
         within = mass @ (b * tau2 + b**2 * self.centre_variances[:, None])
         mean_b, mean_pull = mass @ b, mass @ pull
@@ -162,20 +186,27 @@ def as_rates(
         clipped=scale.count_clipped(shrunk),
         posterior=partial(_around, prior.scale if prior else scale, scale, shrunk),
         prior=prior,
+        scale=scale.name,
     )
 
 
-def _around(fitted: Scale, scale: Scale, shrunk: Floats) -> NormalPosterior:
+def _around(fitted: Scale, scale: Scale, shrunk: Floats) -> Posterior:
     """Centre on the estimate, and spread by its mean squared error over all plausible priors.
 
     Plugging in the fitted prior would give intervals of no width whenever τ² is floored.
     """
     if fitted.unit_variance == 0:
-        pooled = fitted.counts.pooled_rate
-        fitted = replace(fitted, unit_variance=pooled * (1 - pooled))
-    # No bounded scale has τ² above 1, and the cap keeps the posterior proper for two players.
-    mean, variance, _ = AveragedPrior.of(fitted, max_tau2=1).moments(scale)
-    return NormalPosterior(scale, shrunk, np.sqrt(variance + (mean - shrunk) ** 2))
+        fitted = replace(fitted, unit_variance=league_noise(fitted.counts))
+    # The cap on τ² keeps the posterior proper for two players.
+    mean, variance, _ = AveragedPrior.of(fitted, fitted.max_tau2).moments(scale)
+    error, family = variance + (mean - shrunk) ** 2, scale.counts.family
+    if family is BINOMIAL:
+        return OnScale(scale, Gaussian(shrunk, error))
+    # The scale gave everyone the league's noise, but a count's own grows with its rate. The floor
+    # keeps an estimate of 0 from claiming to be certain.
+    rate = np.maximum(shrunk, family.bounds[0] + np.sqrt(error / 2))
+    noisier = family.variance(rate) / family.variance(fitted.counts.pooled_rate)
+    return family.distribution(rate, error * noisier)
 
 
 def _as_data(family: str, scale: Scale, **values: object) -> dict[str, Any]:

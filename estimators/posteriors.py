@@ -1,4 +1,4 @@
-"""Distributions for true rates, matched to an estimate and its mean squared error."""
+"""Distributions for true rates, each of which can be matched to a mean and a variance."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -7,8 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from estimators.counts import Floats, Indices
-from estimators.scales import Scale
+Floats = NDArray[np.float64]
+
+# From this shape on, SciPy's exact functions are slow, and a cube root is normal to within
+# 0.00002 in probability (the approximations of Wilson and Hilferty, and of Paulson).
+LARGE_SHAPE = 500
+TINY = 1e-15
 
 
 class Posterior(Protocol):
@@ -19,37 +23,79 @@ class Posterior(Protocol):
 
     def quantile(self, probability: float) -> Floats: ...
 
-    def above(self, rate: float) -> Floats: ...
+    def above(self, rate: Floats | float) -> Floats: ...
+
+
+class Distribution(Posterior, Protocol):
+    def draw(self, rng: np.random.Generator, draws: int) -> Floats:
+        """A row for each draw, and a column for each player."""
 
 
 @dataclass(frozen=True)
-class NormalPosterior:
-    scale: Scale
+class Gaussian:
     mean: Floats
-    sd: Floats
+    variance: Floats
+
+    def quantile(self, probability: float) -> Floats:
+        return np.asarray(self.mean + special.ndtri(probability) * np.sqrt(self.variance))
+
+    def above(self, rate: Floats | float) -> Floats:
+        return special.ndtr((self.mean - rate) / np.sqrt(np.maximum(self.variance, 1e-200)))
+
+    def draw(self, rng: np.random.Generator, draws: int) -> Floats:
+        return rng.normal(self.mean, np.sqrt(self.variance), (draws, len(self.mean)))
+
+
+@dataclass(frozen=True)
+class Gamma:
+    shape: Floats
+    scale: Floats
+
+    @classmethod
+    def matching(cls, mean: Floats, variance: Floats) -> "Gamma":
+        mean = np.maximum(mean, TINY * np.sqrt(variance) + 1e-100)
+        scale = np.maximum(variance / mean, TINY * mean)
+        return cls(mean / scale, scale)
 
     @property
     def variance(self) -> Floats:
-        if self.scale.name == "rate":
-            return self.sd**2
-        # Of sin²θ = (1 − cos 2θ)/2, for a normal θ.
-        lost = -np.expm1(-4 * self.sd**2)
-        return np.asarray(lost * (lost + (1 - lost) * 2 * np.sin(2 * self.mean) ** 2) / 8)
+        return self.shape * self.scale**2
 
     def quantile(self, probability: float) -> Floats:
-        return self.scale.to_rate(self.mean + special.ndtri(probability) * self.sd)
+        exact, a = self.shape < LARGE_SHAPE, 1 / (9 * self.shape)
+        unit: Floats = self.shape * (1 - a + special.ndtri(probability) * np.sqrt(a)) ** 3
+        unit[exact] = special.gammaincinv(self.shape[exact], probability)
+        return unit * self.scale
 
-    def above(self, rate: float) -> Floats:
-        return special.ndtr((self.mean - self.scale.from_rate(rate)) / self.sd)
+    def above(self, rate: Floats | float) -> Floats:
+        return special.gammaincc(self.shape, rate / self.scale)
+
+    def draw(self, rng: np.random.Generator, draws: int) -> Floats:
+        return rng.gamma(self.shape, self.scale, (draws, len(self.shape)))
 
 
 @dataclass(frozen=True)
-class BetaPosterior:
+class Beta:
     """Distinct beta distributions, and which one each player has."""
 
     alpha: Floats
     beta: Floats
-    index: Indices
+    index: NDArray[np.intp]
+
+    @classmethod
+    def matching(cls, mean: Floats, variance: Floats) -> "Beta":
+        # Beta quantiles are slow, and players with the same record share them.
+        centre, index = np.unique(mean, return_inverse=True)
+        spread = np.empty(len(centre))
+        spread[index] = variance
+        # Sorting pairs is slow too, so the few who share a mean but not a variance stand alone.
+        (alone,) = np.nonzero(spread[index] != variance)
+        index[alone] = len(centre) + np.arange(len(alone))
+        centre = np.clip(np.append(centre, mean[alone]), TINY, 1 - TINY)
+        spread = np.append(spread, variance[alone])
+        # No rate has a variance above p(1 − p); the floor keeps the beta proper.
+        concentration = np.maximum(centre * (1 - centre) / spread - 1, 0.5)
+        return cls(centre * concentration, (1 - centre) * concentration, index)
 
     @property
     def variance(self) -> Floats:
@@ -66,35 +112,25 @@ class BetaPosterior:
         rates[exact] = special.betaincinv(self.alpha[exact], self.beta[exact], probability)
         return rates[self.index]
 
-    def above(self, rate: float) -> Floats:
-        exact, a, b = self._regimes()
-        root = np.cbrt(rate / max(1 - rate, 1e-300) * a / b)
+    def above(self, rate: Floats | float) -> Floats:
+        # With a rate for each player, those who share a distribution no longer share an answer.
+        each = self.index if np.ndim(rate) else np.arange(len(self.alpha))
+        own = Beta(self.alpha[each], self.beta[each], each)
+        rates = np.broadcast_to(rate, each.shape)
+        exact, a, b = own._regimes()
+        root = np.cbrt(rates[~exact] / np.maximum(1 - rates[~exact], 1e-300) * a / b)
         chances = np.empty(len(exact))
         chances[~exact] = special.ndtr(((1 - a) - (1 - b) * root) / np.sqrt(a + b * root**2))
-        chances[exact] = special.betainc(self.beta[exact], self.alpha[exact], 1 - rate)
-        return chances[self.index]
+        chances[exact] = special.betainc(own.beta[exact], own.alpha[exact], 1 - rates[exact])
+        return chances if np.ndim(rate) else chances[self.index]
+
+    def draw(self, rng: np.random.Generator, draws: int) -> Floats:
+        return rng.beta(self.alpha[self.index], self.beta[self.index], (draws, len(self.index)))
 
     def _regimes(self) -> tuple[NDArray[np.bool_], Floats, Floats]:
-        """Which distributions need the exact functions, and 1/(9α) and 1/(9β) for the rest.
-
-        SciPy's functions slow down as α and β grow. From 500 on, the cube root of the ratio of
-        odds is normal to within 0.00002 in probability (Paulson's approximation).
-        """
-        exact = np.minimum(self.alpha, self.beta) < 500
+        """Which distributions need the exact functions, and 1/(9α) and 1/(9β) for the rest."""
+        exact = np.minimum(self.alpha, self.beta) < LARGE_SHAPE
         return exact, 1 / (9 * self.alpha[~exact]), 1 / (9 * self.beta[~exact])
 
 
-def matching_beta(mean: Floats, variance: Floats) -> BetaPosterior:
-    """The beta distributions with these moments."""
-    # Beta quantiles are slow, and players with the same record share them.
-    centre, index = np.unique(mean, return_inverse=True)
-    spread = np.empty(len(centre))
-    spread[index] = variance
-    # Sorting pairs is slow too, so the few with another's mean but not his variance stand alone.
-    (alone,) = np.nonzero(spread[index] != variance)
-    index[alone] = len(centre) + np.arange(len(alone))
-    centre = np.clip(np.append(centre, mean[alone]), 1e-15, 1 - 1e-15)
-    spread = np.append(spread, variance[alone])
-    # No rate has a variance above p(1 − p); the floor keeps the beta proper.
-    concentration = np.maximum(centre * (1 - centre) / spread - 1, 0.5)
-    return BetaPosterior(centre * concentration, (1 - centre) * concentration, index)
+BetaPosterior, matching_beta = Beta, Beta.matching

@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from estimators import forecasts, frames, tidiers
-from estimators.counts import Counts, Floats
-from estimators.posteriors import Posterior, matching_beta
+from estimators import frames, ranking, tidiers
+from estimators.counts import Counts, Covariate, Floats
+from estimators.families import Family, Limits
+from estimators.labels import aligned
+from estimators.posteriors import Posterior
+from estimators.records import Attempts
+from estimators.workings import Curve, Difficulty, Effect, Moved, Workings, moves
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from estimators.methods.auto.difficulty import Curve, Difficulty
-    from estimators.methods.auto.estimates import Effect, Estimates
 
 
 class Prior(Protocol):
@@ -39,27 +40,25 @@ class Shrinkage:
     floored: bool = False
     """Whether a variance or a shrinkage factor was held at zero."""
     clipped: int = 0
-    """How many estimates were pulled back into [0, 1]."""
+    """How many estimates were pulled back within the family's bounds."""
     posterior: Callable[[], Posterior] | None = None
     """Deferred, because intervals cost more than estimates and many callers want none."""
     angle: Callable[[], Floats] | None = None
     """The estimator's counterpart on Brown's scale, where that is not arcsin √estimate."""
     prior: Prior | None = None
-    model: Estimates | None = None
-    """The workings of `auto`."""
-
-
-class Moved(NamedTuple):
-    """How far each source moved each estimate from the league's rate. The three add up."""
-
-    peers: Floats
-    earlier: Floats
-    own: Floats
+    model: Workings | None = None
+    scale: str = "rate"
+    """The scale of a centre or a variance among the parameters."""
+    dispersion: float | None = None
+    """The φ that the estimator was given."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Fit:
-    """One estimator fitted to one set of players, in the order that they were given."""
+    """One estimator fitted to one set of players, in the order that they were given.
+
+    What the estimator does not provide is NaN or None.
+    """
 
     method: str
     label: str
@@ -69,6 +68,8 @@ class Fit:
     """The league's rate: all successes over all trials. In a projection, the rate expected."""
     level: float = 0.95
     given: frames.Given = field(default_factory=frames.Given)
+    origin: Fit | None = None
+    """For new players, the fit whose prior they were estimated under."""
 
     @property
     def estimate(self) -> Floats:
@@ -81,22 +82,32 @@ class Fit:
         return self.given.index
 
     @property
+    def family(self) -> Family:
+        return self.counts.family
+
+    @property
+    def dispersion(self) -> float:
+        """φ: a rate from N trials has the noise variance φ·V(m)/N."""
+        known = self.family.dispersion or (self._model and self._model.dispersion)
+        return known or self.shrinkage.dispersion or self.counts.known_dispersion or np.nan
+
+    @property
     def parameters(self) -> Mapping[str, float]:
         return self.shrinkage.parameters
 
     @property
     def prior(self) -> dict[str, Any] | None:
-        """The fitted prior, as numbers, text and lists; None if the method has none."""
+        """The fitted prior, as numbers, text and lists."""
         return self.shrinkage.prior.as_data() if self.shrinkage.prior else None
 
     @property
     def weight(self) -> Floats:
-        """The weight on each player's own record; NaN if the estimator has no such thing."""
+        """The weight on each player's own record."""
         return np.broadcast_to(self.shrinkage.weight, self.estimate.shape)
 
     @property
     def angle(self) -> Floats:
-        """The estimates on the arcsine scale."""
+        """Estimates of proportions, on the arcsine scale."""
         own = self.shrinkage.angle
         return own() if own else np.arcsin(np.sqrt(self.estimate))
 
@@ -105,11 +116,12 @@ class Fit:
         return self.shrinkage.posterior is not None
 
     @cached_property
-    def interval(self) -> tuple[Floats, Floats]:
-        """Lower and upper limits for each true rate; NaN if the estimator has none."""
+    def interval(self) -> Limits:
+        """Lower and upper limits for each true rate."""
         return self.interval_at(self.level)
 
-    def interval_at(self, level: float) -> tuple[Floats, Floats]:
+    def interval_at(self, level: float) -> Limits:
+        """Like `interval`, at another level, such as 0.9."""
         tail = (1 - checked_level(level)) / 2
         if self._posterior is None:
             return self._missing(), self._missing()
@@ -124,33 +136,62 @@ class Fit:
         return np.sqrt(self._posterior.variance) if self._posterior else self._missing()
 
     @cached_property
+    def averages(self) -> Floats:
+        """What each player is measured against: the rate of their group, or else the league's."""
+        averages = np.full(len(self.counts), self.average)
+        if self.counts.groups is None:
+            return averages
+        if self._model and self._model.group_average is not None:
+            return self._model.group_average
+        league = (self.origin or self).counts
+        for name, players in self.counts.members.items():
+            if name in league.members:
+                averages[players] = league[league.members[name]].league_rate
+        return averages
+
+    @cached_property
     def above_average(self) -> Floats:
-        """The probability that each true rate exceeds the league's rate."""
-        return self._posterior.above(self.average) if self._posterior else self._missing()
+        """The probability that each true rate exceeds the player's entry in `averages`."""
+        if self._posterior is None:
+            return self._missing()
+        average = self.average if self.counts.groups is None else self.averages
+        # Where nobody succeeded, every true rate is above 0, but so is their own average.
+        return np.where(np.isin(average, self.family.bounds), 0.5, self._posterior.above(average))
 
     @cached_property
     def moved(self) -> Moved | None:
-        """What `auto` drew on: estimate = average + peers + earlier + own."""
-        if (model := self.shrinkage.model) is None:
-            return None
-        peers, earlier = (s.weight * (s.rate - self.average) for s in (model.peers, model.earlier))
-        return Moved(peers + 0, earlier + 0, self.estimate - self.average - peers - earlier)
+        """What `auto` drew on: estimate = averages + peers + earlier + own."""
+        return moves(self._model, self.estimate, self.averages) if self._model else None
 
     @property
     def half_signal(self) -> float:
         """The trials at which a typical player's own rate is half signal, according to `auto`."""
-        return self.shrinkage.model.half_signal if self.shrinkage.model else np.nan
+        return self._model.half_signal if self._model else np.nan
 
     @property
     def effects(self) -> dict[Hashable, Effect]:
         """How each covariate moves an estimate, by its name or else by its column's position."""
-        effects = self.shrinkage.model.effects if self.shrinkage.model else ()
-        names = self.given.covariates
-        return {names[each.column] if names else each.column: each for each in effects}
+        effects = self._model.effects if self._model else ()
+        return {self._covariate(each.column): each for each in effects}
+
+    @property
+    def coefficients(self) -> pd.DataFrame | None:
+        """The terms of the prior's centre on the scale of the link, with their standard errors."""
+        if self._model is None:
+            return None
+        groups, rows = list((self.origin or self).counts.members), {}
+        for term, position, *numbers in self._model.coefficients:
+            if position is not None and term == "group":
+                term = f"group: {groups[position]}"
+            elif position is not None:
+                name = self._covariate(position)
+                term = name if isinstance(name, str) else f"covariate {name}"
+            rows[term] = numbers
+        return tidiers.coefficient_table(rows, self.level)
 
     @property
     def difficulty(self) -> Difficulty | None:
-        return self.shrinkage.model.difficulty if self.shrinkage.model else None
+        return self._model.difficulty if self._model else None
 
     @property
     def curves(self) -> dict[str, Curve]:
@@ -159,7 +200,7 @@ class Fit:
 
     @property
     def expected(self) -> Floats | None:
-        """The successes that the league would make of each player's attempts."""
+        """The total that the league would make of each player's attempts."""
         return self.difficulty.expected if self.difficulty else None
 
     @property
@@ -172,69 +213,265 @@ class Fit:
 
     def predict(
         self,
-        successes: ArrayLike | str,
-        trials: ArrayLike | str,
+        successes: ArrayLike | str | None = None,
+        trials: ArrayLike | str | None = None,
         *,
+        se: ArrayLike | str | None = None,
         data: pd.DataFrame | None = None,
         covariates: ArrayLike | str | None = None,
+        group: ArrayLike | str | None = None,
     ) -> Fit:
-        """Estimates for new players, under this fit's prior. Nothing is fitted again."""
-        if self.shrinkage.prior is None:
-            raise ValueError(
-                f"{self.method!r} has no prior to apply to new players; fit them together with "
-                "the rest, or use a method that has one, such as 'auto' or 'beta-binomial'"
-            )
-        counts, given = frames.new_players(self, successes, trials, data, covariates)
-        shrinkage = self.shrinkage.prior.apply(counts)
-        return Fit(self.method, self.label, counts, shrinkage, self.average, self.level, given)
+        """Estimate new players under this fit's prior. Nothing is fitted again.
+
+        Parameters
+        ----------
+        successes, trials, se, data, covariates, group
+            As for `estimators.fit`, with a row per player. Those left out are looked up in `data`
+            under the names that the fit was given.
+
+        Returns
+        -------
+        Fit
+            A newcomer with 0 of 0 gets the prior, and a group that was not fitted the league's.
+        """
+        roles = replace(self.given.roles, player=None) if data is not None else frames.Roles()
+        if trials is not None or se is not None:
+            roles = replace(roles, trials=trials, se=se)
+        named: dict[str, Any] = {"successes": successes, "covariates": covariates, "group": group}
+        roles = replace(roles, **{role: x for role, x in named.items() if x is not None})
+        return self._under_prior(roles, data)
 
     def chance(self, attempts: pd.DataFrame) -> pd.Series[float]:
-        """Each attempt's chance at its own difficulty; NaN for a player who was not fitted."""
-        return frames.chances(self, attempts)
+        """Each attempt's expected outcome at its own difficulty.
 
-    def next_attempts(self, attempts: int, level: float | None = None) -> tuple[Floats, Floats]:
-        """A range for each player's successes in his next attempts, with luck allowed for."""
-        if attempts < 1 or attempts != int(attempts):
+        Parameters
+        ----------
+        attempts : DataFrame
+            With the fit's columns for the player and for difficulty.
+
+        Returns
+        -------
+        Series
+            NaN for a player who was not fitted.
+        """
+        import pandas as pd
+
+        if self.difficulty is None or self.index is None:
+            raise ValueError("chance() needs a fit that was made with player= and difficulty=")
+        player = self.given.players_of(attempts)
+        hardness = frames.difficulty_columns(attempts, tuple(self.curves))
+        chance = self.difficulty.chance(Attempts(player, np.empty(0), hardness), self.estimate)
+        return pd.Series(np.where(player < 0, np.nan, chance), attempts.index, name="chance")
+
+    def next_attempts(self, attempts: float, level: float | None = None) -> Limits:
+        """A range for each player's total in the trials to come, with luck allowed for.
+
+        Parameters
+        ----------
+        attempts : number
+            How many trials, or how much exposure.
+        level : float, optional
+            The fit's own by default.
+
+        Returns
+        -------
+        lower, upper : ndarray
+        """
+        if self.family.whole_trials and not (attempts >= 1 and attempts % 1 == 0):
             raise ValueError(f"attempts must be a whole number from 1, not {attempts}")
+        if not 0 < attempts < np.inf:
+            raise ValueError(f"attempts must be a positive number, not {attempts}")
         if self._posterior is None:
             return self._missing(), self._missing()
-        rates = matching_beta(self.estimate, self.sd**2)
-        return forecasts.successes_range(rates, int(attempts), self._level(level))
+        tail = (1 - self._level(level)) / 2
+        return self.family.forecast(self.estimate, self.sd**2, attempts, self.dispersion, tail)
 
     def difference(
-        self, first: Hashable, second: Hashable, level: float | None = None
-    ) -> forecasts.Difference:
-        """One player's true rate less another's. Name them by label, or else by position."""
-        pair = [self.given.position(player, len(self.counts)) for player in (first, second)]
+        self,
+        first: Hashable,
+        second: Hashable,
+        level: float | None = None,
+        *,
+        other: Fit | None = None,
+    ) -> ranking.Difference:
+        """One player's true rate less another's.
+
+        Parameters
+        ----------
+        first, second : label or position
+        level : float, optional
+            The fit's own by default.
+        other : Fit, optional
+            Where to find `second`, such as a fit of an earlier season.
+
+        Returns
+        -------
+        Difference
+            The gap, its interval, and `chance_higher`.
+        """
+        other = other or self
+        pair = [
+            (fit, fit.given.position(player, len(fit.counts)))
+            for fit, player in ((self, first), (other, second))
+        ]
         if pair[0] == pair[1]:
             raise ValueError(f"{first!r} and {second!r} are the same player")
-        if self._posterior is None:
+        if not (self.has_intervals and other.has_intervals):
             raise ValueError(f"{self.method!r} gives no intervals, so it cannot compare players")
-        shared = self.shrinkage.model.shared_sd[pair] if self.shrinkage.model else np.zeros(2)
-        moments = self.estimate[pair], self.sd[pair] ** 2
-        return forecasts.difference(*moments, shared, self._level(level))
+        means, sd = np.transpose([(fit.estimate[at], fit.sd[at]) for fit, at in pair])
+        shared = np.zeros(2)
+        if self._model and other is self:
+            shared = self._model.shared_sd[[at for _, at in pair]]
+        return ranking.difference(self.family, means, sd**2, shared, self._level(level))
+
+    def ranks(
+        self,
+        better: Literal["higher", "lower"] = "higher",
+        among: ArrayLike | None = None,
+        level: float | None = None,
+        seed: int = 0,
+    ) -> ranking.Ranks:
+        """Each player's plausible ranks, and chance of being the best, within any groups.
+
+        Parameters
+        ----------
+        better : "higher" or "lower"
+        among : booleans, optional
+            Who is ranked. Everyone by default.
+        level : float, optional
+            The fit's own by default.
+        seed : int
+            Of the draws from the posteriors.
+
+        Returns
+        -------
+        Ranks
+            `lower`, `upper` and `chance_best`, which are NaN for those who are not ranked.
+        """
+        if better not in ("higher", "lower"):
+            raise ValueError(f"better must be 'higher' or 'lower', not {better!r}")
+        ranked = np.ones(len(self.counts), np.bool_)
+        if among is not None:
+            ranked = np.asarray(aligned(among, self.index, "among"))
+            if ranked.shape != self.estimate.shape or not np.isin(ranked, (0, 1)).all():
+                raise ValueError(f"among must hold {len(self.counts):,} booleans, one per player")
+        found = np.full((3, len(self.counts)), np.nan)
+        options = 1 if better == "higher" else -1, self._level(level), ranking.draws_for(ranked.sum())
+        for members in self.counts.members.values():
+            if len(players := members[ranked[members] > 0]) and self.has_intervals:
+                moments = self.estimate[players], self.sd[players] ** 2
+                found[:, players] = ranking.ranks(self.family, *moments, *options, seed)
+        return ranking.Ranks(*found)
+
+    def columns(self, level: float | None = None) -> dict[str, Floats]:
+        """What the fit says of each player. Every table of estimates is made from these."""
+        lower, upper = self.interval if level is None else self.interval_at(level)
+        columns = {"estimate": self.estimate, "weight": self.weight, "lower": lower, "upper": upper}
+        columns["above_average"] = self.above_average
+        if self.difficulty:
+            columns["expected"] = self.difficulty.expected
+            columns["over_expected"] = self.difficulty.over_expected
+        return columns
 
     def tidy(self, level: float | None = None) -> pd.DataFrame:
-        """A row per player."""
-        return tidiers.tidy(self, level)
+        """A row per player: the record, and then `columns(level)`."""
+        return tidiers.records(self.counts, self.index).assign(**self.columns(level))
 
-    def augment(self, level: float | None = None) -> pd.DataFrame:
-        """A copy of the frame that was fitted, with the estimates beside it."""
-        return tidiers.augment(self, level)
+    def augment(self, data: pd.DataFrame | None = None, level: float | None = None) -> pd.DataFrame:
+        """A copy of a frame, with the estimates beside it.
+
+        Parameters
+        ----------
+        data : DataFrame, optional
+            By default, the frame that was fitted. The rows of another are estimated under the
+            prior, as by `predict`. But if the fit was made with `player=`, its own players keep
+            their estimates, so their rows need only name them.
+        level : float, optional
+            The fit's own by default.
+
+        Returns
+        -------
+        DataFrame
+            Where it already has a column such as `weight`, ours is `weight_fit`.
+        """
+        given, frame = self.given, self.given.data if data is None else data
+        if frame is None:
+            return self.tidy(level)
+        if given.rows is None:
+            fit = self if data is None else self.predict(data=data)
+            return tidiers.beside(frame, {"raw": fit.counts.rate} | fit.columns(level))
+        frame = frame.iloc[given.rows] if data is None else frame
+        added = self._for_rows(frame, level)
+        new = np.isnan(added["estimate"]) & (data is not None and given.roles.successes in frame)
+        if new.any() and self.shrinkage.prior and not given.roles.season and not self.difficulty:
+            others = self._under_prior(given.roles, frame[new])._for_rows(frame[new], level)
+            for name, values in others.items():
+                added[name][new] = values
+        return tidiers.beside(frame, added)
 
     def glance(self) -> pd.DataFrame:
-        """One row: the fitted prior and its diagnostics."""
-        return tidiers.glance(self)
+        """One row: the fitted values, the scale that any centre is on, and some diagnostics."""
+        import pandas as pd
+
+        row = {"method": self.method, "players": len(self.counts), **self._fitted_values}
+        row |= {"scale": self.shrinkage.scale, "mean_weight": self.weight.mean()}
+        row |= {"floored": self.shrinkage.floored, "clipped": self.shrinkage.clipped}
+        return pd.DataFrame([row])
 
     def summary(self) -> str:
         """The fit as text, laid out as R's summary() would."""
-        return tidiers.summary(self)
+        notes = []
+        if self.shrinkage.floored:
+            where = "" if self.counts.groups is None else " in some groups"
+            notes.append(f"The data show no spread beyond noise{where}, so shrinkage is complete.")
+        if self.shrinkage.clipped:
+            notes.append(f"Estimates clipped to the possible rates: {self.shrinkage.clipped:,}.")
+        spreads = {"raw": self.counts.rate, "estimate": self.estimate, "weight": self.weight}
+        tables = self.shrinkage.scale, self.coefficients, self.family.link_name, spreads
+        return tidiers.summary(self._title, self._fitted_values, *tables, notes)
 
     def __repr__(self) -> str:
         return f"<Fit {self.method}, {len(self.counts):,} players>"
 
     def _repr_html_(self) -> str:
-        return tidiers.as_html(self)
+        return tidiers.as_html(self._title, self._fitted_values, self.tidy())
+
+    def _under_prior(self, roles: frames.Roles, data: pd.DataFrame | None) -> Fit:
+        if self.shrinkage.prior is None:
+            raise ValueError(
+                f"{self.method!r} has no prior to apply to new players; fit them together with "
+                "the rest, or use a method that has one, such as 'auto' or 'eb-ml'"
+            )
+        origin = self.origin or self
+        roles = replace(roles, season=None, difficulty=(), family=self.family)
+        (record,), given = frames.read(roles, data, origin.given)
+        counts = frames.like(record.counts, origin.counts)
+        shrinkage = replace(self.shrinkage.prior.apply(counts), dispersion=self.dispersion)
+        return replace(self, counts=counts, shrinkage=shrinkage, given=given, origin=origin)
+
+    def _for_rows(self, frame: pd.DataFrame, level: float | None) -> dict[str, Floats]:
+        players, columns = self.given.players_of(frame), {"raw": self.counts.rate}
+        columns |= self.columns(level)
+        return {name: np.append(values, np.nan)[players] for name, values in columns.items()}
+
+    def _covariate(self, position: int) -> Hashable:
+        if self.given.covariates and not self.counts.columns:
+            return self.given.covariates[position]
+        column = self.counts.columns[position] if self.counts.columns else Covariate(position)
+        return column.name if column.level is None else str(column)
+
+    @property
+    def _title(self) -> str:
+        return f"{self.label} ({self.method}), {len(self.counts):,} players"
+
+    @property
+    def _fitted_values(self) -> dict[str, float]:
+        learnt = {} if self.family.dispersion else {"dispersion": self.dispersion}
+        return {**self.parameters, **learnt}
+
+    @property
+    def _model(self) -> Workings | None:
+        return self.shrinkage.model
 
     @cached_property
     def _posterior(self) -> Posterior | None:

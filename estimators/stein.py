@@ -1,17 +1,20 @@
 """James–Stein theory for any normal means with known variances.
 
 Xᵢ ~ N(θᵢ, σᵢ²), with the prior θᵢ ~ N(μ, τ²). Model 1 has σᵢ² = 1 and μ = 0, Model 2 has any
-σᵢ², and Model 3 has any μ as well.
+σᵢ², and Model 3 has any μ as well. Results are in the order of `x`, and variances that have
+labels are matched to it by them.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
 from estimators.counts import CannotFit, Floats
+from estimators.labels import aligned, index_of, labelled
 
 
 class Normal(NamedTuple):
@@ -20,8 +23,10 @@ class Normal(NamedTuple):
 
 
 class SimulatedRisk(NamedTuple):
-    risk: float
-    standard_error: float
+    """Numbers, or arrays where the arguments were."""
+
+    risk: Any
+    standard_error: Any
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,19 @@ class SteinEstimate:
 def posterior(x: ArrayLike, tau2: float, variances: ArrayLike = 1, centre: float = 0) -> Normal:
     """θᵢ | Xᵢ ~ N(μ + λᵢ(Xᵢ − μ), λᵢσᵢ²), where λᵢ = τ²/(τ² + σᵢ²).
 
+    Parameters
+    ----------
+    x : array or Series
+    tau2, centre : float
+        The prior's τ² and μ.
+    variances : number, array or Series
+        The σᵢ².
+
+    Returns
+    -------
+    Normal
+        Each posterior's `mean` and `variance`.
+
     >>> posterior([2.0], tau2=3)
     Normal(mean=array([1.5]), variance=array([0.75]))
     """
@@ -45,6 +63,16 @@ def posterior(x: ArrayLike, tau2: float, variances: ArrayLike = 1, centre: float
 
 def weighted_centre(x: ArrayLike, variances: ArrayLike, tau2: float = 0) -> float:
     """The maximum likelihood μ for a given τ². Brown (2008) takes τ² = 0.
+
+    Parameters
+    ----------
+    x, variances, tau2
+        As for `posterior`.
+
+    Returns
+    -------
+    float
+        The mean of `x`, weighted by 1/(τ² + σᵢ²).
 
     >>> weighted_centre([0, 3], variances=[1, 2])
     1.0
@@ -61,7 +89,19 @@ def james_stein(
 ) -> SteinEstimate:
     """μ + (1 − (p − 2)/S²)(X − μ), where S² = Σ(Xᵢ − μ)²/σᵢ² (James and Stein, 1961).
 
-    `centre="estimate"` uses Brown's weighted centre, which costs one dimension: p − 3.
+    Parameters
+    ----------
+    x, variances
+        As for `posterior`.
+    centre : float or "estimate"
+        μ, or Brown's weighted centre, which costs one dimension: p − 3.
+    positive_part : bool
+        Whether the factor stops at 0.
+
+    Returns
+    -------
+    SteinEstimate
+        The `estimate`, with its `centre`, `factor` and `sum_of_squares`.
 
     >>> james_stein([1, 1, 1, 1]).estimate
     array([0.5, 0.5, 0.5, 0.5])
@@ -103,15 +143,64 @@ def shrink_by_sum_of_squares(
     return SteinEstimate(shrink(observed, centre, factor), centre, factor, sum_of_squares)
 
 
-def risk(dimension: int, norm: float, positive_part: bool = False) -> float:
-    """E‖θ̂ − θ‖² of James–Stein in Model 1 at ‖θ‖ = norm. The MLE's risk is the dimension.
+def risk(dimension: ArrayLike, norm: ArrayLike, positive_part: bool = False) -> Any:
+    """E‖θ̂ − θ‖² of James–Stein in Model 1. The MLE's risk is the dimension.
 
-    Stein's lemma gives p − E[(p − 2)²/‖X‖²], and ‖X‖² is a Poisson mixture of central χ².
+    Parameters
+    ----------
+    dimension, norm : number or array
+        p and ‖θ‖. Arrays are broadcast against each other.
+    positive_part : bool
 
-    >>> round(risk(10, 0), 12)
-    2.0
+    Returns
+    -------
+    float or ndarray
+
+    >>> risk([3, 10], 0).round(12)
+    array([2., 2.])
     """
-    _check_risk_arguments(dimension, norm)
+    return _at_each(_risk, 1, dimension, norm, positive_part)[0]
+
+
+def simulated_risk(
+    dimension: ArrayLike,
+    norm: ArrayLike,
+    positive_part: bool = False,
+    draws: int = 10_000,
+    seed: int = 0,
+) -> SimulatedRisk:
+    """The same risk as `risk`, from applying the estimator to seeded draws.
+
+    Parameters
+    ----------
+    dimension, norm, positive_part
+        As for `risk`.
+    draws, seed : int
+        For each dimension and norm.
+
+    Returns
+    -------
+    SimulatedRisk
+        The mean loss as `risk`, and its `standard_error`.
+    """
+    return SimulatedRisk(*_at_each(_simulate, 2, dimension, norm, positive_part, draws, seed))
+
+
+def _at_each(
+    function: Callable[..., Any], results: int, dimension: ArrayLike, norm: ArrayLike, *options: Any
+) -> list[Any]:
+    """Each of a function's results, as a float, or as an array over the dimensions and norms."""
+    points = np.broadcast(dimension, norm)
+    found = np.empty((points.size, results))
+    for row, (p, length) in zip(found, points, strict=True):
+        if p < 3 or p % 1 or not 0 <= length <= 1e4:
+            raise ValueError(f"need dimension ≥ 3 and 0 ≤ norm ≤ 10,000, not {p} and {length}")
+        row[:] = function(int(p), float(length), *options)
+    return [each.reshape(points.shape) if points.ndim else each.item() for each in found.T]
+
+
+def _risk(dimension: int, norm: float, positive_part: bool) -> float:
+    """Stein's lemma gives p − E[(p − 2)²/‖X‖²], and ‖X‖² is a Poisson mixture of central χ²."""
     half = norm**2 / 2
     reach = 12 * np.sqrt(half) + 40
     j = np.arange(max(0, int(half - reach)), int(half + reach))
@@ -124,26 +213,20 @@ def risk(dimension: int, norm: float, positive_part: bool = False) -> float:
     return float(poisson @ (below + above))
 
 
-def simulated_risk(
-    dimension: int, norm: float, positive_part: bool = False, draws: int = 10_000, seed: int = 0
-) -> SimulatedRisk:
-    """The same risk as `risk`, from applying `james_stein` to seeded draws."""
-    _check_risk_arguments(dimension, norm)
-    theta = np.full(dimension, norm / np.sqrt(dimension))
-    rng = np.random.default_rng(seed)
-    estimates = (james_stein(rng.normal(theta), positive_part=positive_part) for _ in range(draws))
-    losses = np.array([np.sum((each.estimate - theta) ** 2) for each in estimates])
-    return SimulatedRisk(float(losses.mean()), float(losses.std(ddof=1) / np.sqrt(draws)))
-
-
-def _check_risk_arguments(dimension: int, norm: float) -> None:
-    if dimension < 3 or not 0 <= norm <= 1e4:
-        raise ValueError(f"need dimension ≥ 3 and 0 ≤ norm ≤ 10,000, not {dimension} and {norm}")
+def _simulate(
+    dimension: int, norm: float, positive_part: bool, draws: int, seed: int
+) -> tuple[float, float]:
+    theta = norm / np.sqrt(dimension)
+    x = np.random.default_rng(seed).normal(theta, size=(draws, dimension))
+    factor = 1 - (dimension - 2) / np.sum(x**2, axis=1, keepdims=True)
+    losses = np.sum((x * (factor.clip(0) if positive_part else factor) - theta) ** 2, axis=1)
+    return losses.mean(), losses.std(ddof=1) / np.sqrt(draws)
 
 
 def _checked(x: ArrayLike, variances: ArrayLike, tau2: float = 0) -> tuple[Floats, Floats]:
-    observed = np.asarray(x, dtype=np.float64)
-    noise = np.asarray(variances, dtype=np.float64)
+    index = index_of(x := labelled(x))
+    observed = np.asarray(aligned(x, index, "x"), dtype=np.float64)
+    noise = np.asarray(aligned(variances, index, "variances"), dtype=np.float64)
     if observed.ndim != 1 or not observed.size or not np.isfinite(observed).all():
         raise ValueError("x must be a non-empty sequence of finite numbers")
     if noise.shape not in ((), observed.shape) or not ((noise > 0) & np.isfinite(noise)).all():

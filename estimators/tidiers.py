@@ -1,18 +1,17 @@
-"""A fit as DataFrames and as text, after R's broom."""
+"""Results as DataFrames and as text, after R's broom and summary()."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from estimators.counts import Floats
+from estimators.counts import Counts, Floats
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from estimators.result import Fit
 
 SHOWN_ROWS = 10
 
@@ -24,86 +23,80 @@ class _Printed(str):
         return str(self)
 
 
-def fitted_columns(fit: Fit, level: float | None = None) -> dict[str, Floats]:
-    """What a fit says of each player. Every table of estimates is made from these."""
-    lower, upper = fit.interval if level is None else fit.interval_at(level)
-    columns = {
-        "estimate": fit.estimate,
-        "weight": fit.weight,
-        "lower": lower,
-        "upper": upper,
-        "above_average": fit.above_average,
-    }
-    if fit.expected is not None and fit.over_expected is not None:
-        columns |= {"expected": fit.expected, "over_expected": fit.over_expected}
-    return columns
+def fitted_columns(fit: Any, level: float | None = None) -> dict[str, Floats]:
+    return dict(fit.columns(level))
 
 
-def tidy(fit: Fit, level: float | None) -> pd.DataFrame:
+def records(counts: Counts, index: pd.Index | None) -> pd.DataFrame:
+    """Each player's record, as the user would have written it."""
     import pandas as pd
 
-    record: dict[str, Any] = {
-        "successes": fit.counts.successes.astype(np.int64),
-        "trials": fit.counts.trials.astype(np.int64),
-        "raw": fit.counts.rate,
-    }
-    return pd.DataFrame(record | fitted_columns(fit, level), index=fit.index)
+    table = pd.DataFrame({} if counts.groups is None else {"group": counts.groups})
+    if counts.has_standard_errors:
+        table["se"] = counts.trials**-0.5
+    else:
+        for name, values in (("successes", counts.successes), ("trials", counts.trials)):
+            whole = np.array_equal(values, np.rint(values)) and np.abs(values).max() < 2**53
+            table[name] = values.astype(np.int64) if whole else values
+    table["raw"] = counts.rate
+    return table if index is None else table.set_axis(index)
 
 
-def augment(fit: Fit, level: float | None) -> pd.DataFrame:
-    data, rows = fit.given.data, fit.given.rows
-    if data is None:
-        return tidy(fit, level)
-    added = {"raw": fit.counts.rate} | fitted_columns(fit, level)
-    # The user's own column is never overwritten: ours gives way, as `weight_fit`.
+def beside(data: pd.DataFrame, columns: Mapping[str, Floats]) -> pd.DataFrame:
+    """The user's own column is never overwritten: ours gives way, as `weight_fit`."""
     frame = data.copy()
-    for name, values in added.items():
+    for name, values in columns.items():
         while name in frame:
             name += "_fit"
-        frame[name] = np.array(values) if rows is None else np.append(values, np.nan)[rows]
+        frame[name] = np.array(values)
     return frame
 
 
-def glance(fit: Fit) -> pd.DataFrame:
+def coefficient_table(rows: Mapping[str, Sequence[float]], level: float) -> pd.DataFrame:
+    """From each term's estimate and standard error to its Wald test and interval."""
     import pandas as pd
+    from statsmodels.stats.contrast import ContrastResults
 
-    row = {
-        "method": fit.method,
-        "players": len(fit.counts),
-        **fit.parameters,
-        "mean_weight": fit.weight.mean(),
-        "floored": fit.shrinkage.floored,
-        "clipped": fit.shrinkage.clipped,
-    }
-    return pd.DataFrame([row])
+    estimate, error = np.reshape(list(rows.values()), (-1, 2)).T
+    z = estimate / np.where(error > 0, error, np.nan)
+    tests = ContrastResults(effect=estimate, statistic=z, sd=error, distribution="norm")
+    lower, upper = tests.conf_int(1 - level).T
+    columns = {"estimate": estimate, "std_error": error, "z": z, "p_value": tests.pvalue}
+    index = pd.Index(list(rows), name="term")
+    return pd.DataFrame(columns | {"lower": lower, "upper": upper}, index)
 
 
-def summary(fit: Fit) -> str:
-    lines = [_title(fit), ""]
-    if fit.parameters:
-        width = max(16, *(len(name) + 2 for name in fit.parameters))
-        values = (f"  {name:<{width}}{value:.6g}" for name, value in fit.parameters.items())
-        lines += ["Fitted values:", *values, ""]
+def summary(
+    title: str,
+    values: Mapping[str, float],
+    scale: str,
+    coefficients: pd.DataFrame | None,
+    link: str,
+    spreads: Mapping[str, Floats],
+    notes: Sequence[str],
+) -> str:
+    lines = [title, ""]
+    if values:
+        width = max(16, *(len(name) + 2 for name in values))
+        listed = (f"  {name:<{width}}{value:.6g}" for name, value in values.items())
+        lines += [f"Fitted values, on the {scale} scale:", *listed, ""]
+    if coefficients is not None:
+        table = coefficients.iloc[:, :4].rename_axis(None)
+        table.columns = ["Estimate", "Std. Error", "z value", "Pr(>|z|)"]
+        text = table.to_string(float_format="{:.4g}".format, col_space=11)
+        lines += [f"Coefficients, on the {link} scale:", text, ""]
     lines.append(" " * 8 + "".join(f"{h:>10}" for h in ("Min", "1Q", "Median", "3Q", "Max")))
-    rows = {"raw": fit.counts.rate, "estimate": fit.estimate, "weight": fit.weight}
-    for name, column in rows.items():
-        if not np.isnan(column).any():
-            quartiles = np.quantile(column, [0, 0.25, 0.5, 0.75, 1])
-            style = "10.2e" if 0 < column.mean() < 0.005 else "10.4f"
-            lines.append(f"{name:<8}" + "".join(f"{q:{style}}" for q in quartiles))
-    if fit.shrinkage.floored:
-        lines.append("The data show no spread beyond noise, so shrinkage is complete.")
-    if fit.shrinkage.clipped:
-        lines.append(f"Estimates clipped to [0, 1]: {fit.shrinkage.clipped:,}.")
-    return _Printed("\n".join(lines))
+    for name, column in spreads.items():
+        if not np.isnan(column).all():
+            quartiles = np.nanquantile(column, [0, 0.25, 0.5, 0.75, 1])
+            size = np.abs(quartiles)
+            style = ".2e" if 0 < size.mean() < 0.005 or size.max() >= 1000 else ".4f"
+            lines.append(f"{name:<8}" + "".join(f"{q:10{style}}" for q in quartiles))
+    return _Printed("\n".join([*lines, *notes]))
 
 
-def as_html(fit: Fit) -> str:
-    values = ", ".join(f"{name} = {value:.4g}" for name, value in fit.parameters.items())
-    table = fit.tidy().dropna(axis="columns", how="all")
+def as_html(title: str, values: Mapping[str, float], table: pd.DataFrame) -> str:
+    listed = ", ".join(f"{name} = {value:.4g}" for name, value in values.items())
+    table = table.dropna(axis="columns", how="all")
     rows = table.to_html(max_rows=SHOWN_ROWS, float_format="{:.4g}".format, border=0)
-    return f"<p><strong>{escape(_title(fit))}</strong><br>{escape(values)}</p>\n{rows}"
-
-
-def _title(fit: Fit) -> str:
-    return f"{fit.label} ({fit.method}), {len(fit.counts):,} players"
+    return f"<p><strong>{escape(title)}</strong><br>{escape(listed)}</p>\n{rows}"

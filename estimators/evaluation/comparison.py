@@ -1,23 +1,30 @@
 """Whether two estimators' losses differ by more than chance."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+from dataclasses import asdict, dataclass, replace
+from itertools import combinations
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
 from estimators.counts import Floats
-from estimators.evaluation.losses import Predictions, checked_held_out, checked_predictions
-from estimators.evaluation.max_t import MaxT
+from estimators.evaluation import losses
+from estimators.evaluation.losses import Predictions
 from estimators.labels import aligned
 from estimators.result import Fit
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 LEVEL = 0.05
-BORDERLINE = LEVEL / 2, 2 * LEVEL
-# The share of a loss's own standard error that is added, in quadrature, to that of each gap.
-FLOOR = 0.15
+NEGLIGIBLE = 0.01
+"""A gap below this share of the smaller loss does not matter, however sure it is."""
+DIRECTIONS = 32_768
+GROUPS = 48
 _BLOCK = 2048
 
 
@@ -34,10 +41,9 @@ class Comparison:
     p_value: float
     p_adjusted: float
     too_few: bool = False
-    """One loss may be twice the other, and yet the test is not clear.
-
-    For a tie the interval allows it. For a borderline test, the losses themselves show it.
-    """
+    """The test is a tie, yet its interval allows one loss to be twice the other."""
+    relative_gap: float = np.nan
+    """The size of the difference, as a share of the smaller loss."""
 
     @property
     def tie(self) -> bool:
@@ -45,14 +51,19 @@ class Comparison:
 
     @property
     def borderline(self) -> bool:
-        """Whether the adjusted p-value is within a factor of two of the level."""
-        return BORDERLINE[0] <= self.p_adjusted <= BORDERLINE[1]
+        """A tie that twice the level would call a difference."""
+        return LEVEL <= self.p_adjusted < 2 * LEVEL
+
+    @property
+    def negligible(self) -> bool:
+        """The losses differ by more than chance, but by too little to matter."""
+        return not self.tie and self.relative_gap < NEGLIGIBLE
 
     @property
     def verdict(self) -> Literal["differ", "tie", "too few"]:
         return "too few" if self.too_few else "tie" if self.tie else "differ"
 
-    def reversed(self) -> "Comparison":
+    def reversed(self) -> Comparison:
         return replace(
             self,
             first=self.second,
@@ -63,18 +74,83 @@ class Comparison:
         )
 
 
-def compare(
-    fits: Iterable[Fit] | Mapping[str, Predictions], test_rate: ArrayLike
-) -> dict[tuple[str, str], Comparison]:
-    """Paired t tests between all pairs of fits, keyed by their names in either order.
+class Comparisons(dict[tuple[str, str], Comparison]):
+    """Every pair, under its two names in either order."""
 
-    Give fits, which are named by their methods, or a mapping from names to fits or to vectors.
+    def tidy(self) -> pd.DataFrame:
+        """A row for each pair, in the order in which the estimators were given."""
+        import pandas as pd
+
+        names = dict.fromkeys(first for first, _ in self)
+        pairs = (self[pair] for pair in combinations(names, 2))
+        rows = [asdict(p) | {"verdict": p.verdict, "negligible": p.negligible} for p in pairs]
+        numbers = "difference", "lower", "upper", "relative_gap", "p_value", "p_adjusted"
+        return pd.DataFrame(rows, columns=["first", "second", *numbers, "verdict", "negligible"])
+
+
+@dataclass(frozen=True)
+class MaxT:
+    """max |aₖ·Z|/s over the rows aₖ of a matrix, for Z standard normal and νs² a χ² on ν degrees.
+
+    Z is a radius times a direction. The radius integrates out as an F distribution, so only the
+    directions are sampled, from a fixed seed, and small probabilities come out smooth (Genz and
+    Bretz's spherical-radial method).
+    """
+
+    reach: Floats
+    """The largest |aₖ·u| along a direction u, averaged in groups of similar directions."""
+    share: Floats
+    dimensions: int
+    freedom: int
+
+    @classmethod
+    def of(cls, rows: Floats, freedom: int) -> MaxT:
+        dimensions = rows.shape[1]
+        draws = np.random.default_rng(0).normal(size=(dimensions, DIRECTIONS))
+        reach = np.sort(np.abs(rows @ draws).max(axis=0) / np.linalg.norm(draws, axis=0))
+        # The groups shrink towards the far end, which decides the tail.
+        starts = (DIRECTIONS * (1 - np.linspace(1, 0, GROUPS, endpoint=False) ** 2)).astype(np.intp)
+        sizes = np.diff(starts, append=DIRECTIONS)
+        return cls(np.add.reduceat(reach, starts) / sizes, sizes / DIRECTIONS, dimensions, freedom)
+
+    def exceeds(self, t: Floats) -> Floats:
+        """The probability that the largest statistic is beyond each `t`."""
+        ratio = (t[..., None] / self.reach) ** 2 / self.dimensions
+        chance: Floats = special.fdtrc(self.dimensions, self.freedom, ratio) @ self.share
+        return chance
+
+    def critical(self, level: float) -> float:
+        """The `t` that is exceeded with this probability."""
+        from scipy.optimize import brentq
+
+        radius = np.sqrt(self.dimensions * special.fdtri(self.dimensions, self.freedom, 1 - level))
+        beyond = 2 * radius * self.reach[-1]
+        return float(brentq(lambda t: float(self.exceeds(np.array(t))) - level, 0, beyond))
+
+
+def compare(
+    fits: Iterable[Fit] | Mapping[str, Predictions],
+    test_rate: ArrayLike,
+    *,
+    family: str | None = None,
+) -> Comparisons:
+    """Paired t tests on the squared errors of every pair of fits.
 
     The correction is the single-step max-t (Hothorn, Bretz and Westfall, 2008). It spans every
     pair, so the winner may be picked after seeing the losses, and an interval covers zero exactly
-    when the test calls a tie. The tiny gap between two near-copies would count as one more
-    independent test, so each standard error gets a small floor, as in Tusher, Tibshirani and Chu
-    (2001). Such pairs then use up almost none of the 5%, and adding one hardly moves a verdict.
+    when the test calls a tie.
+
+    Parameters
+    ----------
+    fits : list of Fit, or dict
+        Fits, which are named by their methods, or a mapping from names to fits or to vectors.
+    test_rate, family
+        As for `score`.
+
+    Returns
+    -------
+    Comparisons
+        A dict from each pair of names to its `Comparison`, with a `tidy()`.
 
     >>> found = compare({"low": [0.1] * 9, "high": [0.5] * 9}, [0.4, 0.5, 0.6] * 3)
     >>> round(found["low", "high"].difference, 2), found["low", "high"].verdict
@@ -82,10 +158,10 @@ def compare(
     """
     named = _named(fits)
     if len(named) < 2:
-        return {}
+        return Comparisons()
     # In alphabetical order, so that the order given cannot change a digit.
     names = sorted(named)
-    errors = _errors({name: named[name] for name in names}, test_rate)
+    errors = _errors({name: named[name] for name in names}, test_rate, family)
     if errors.shape[1] < 2:
         raise ValueError("comparing estimators needs at least 2 scored players")
     first, second = np.triu_indices(len(names), 1)
@@ -94,7 +170,7 @@ def compare(
         pair = Comparison(names[i], names[j], *row)
         comparisons[pair.first, pair.second] = pair
         comparisons[pair.second, pair.first] = pair.reversed()
-    return {(a, b): comparisons[a, b] for a in named for b in named if a != b}
+    return Comparisons({(a, b): comparisons[a, b] for a in named for b in named if a != b})
 
 
 def _named(fits: Iterable[Fit] | Mapping[str, Predictions]) -> Mapping[str, Predictions]:
@@ -109,12 +185,13 @@ def _named(fits: Iterable[Fit] | Mapping[str, Predictions]) -> Mapping[str, Pred
     return named
 
 
-def _errors(named: Mapping[str, Predictions], test_rate: ArrayLike) -> Floats:
+def _errors(named: Mapping[str, Predictions], test_rate: ArrayLike, family: str | None) -> Floats:
     """Squared errors, with a row per estimator and a column per scored player."""
-    checked = {name: checked_predictions(each) for name, each in named.items()}
+    kind = losses.family_among(named.values(), family)
+    checked = {name: losses.checked_predictions(each, kind) for name, each in named.items()}
     indexes = (index for _, index in checked.values() if index is not None)
     players, index = len(next(iter(checked.values()))[0]), next(indexes, None)
-    rate = checked_held_out(test_rate, players, index)
+    rate = losses.checked_held_out(test_rate, players, index, kind)
     scored = np.flatnonzero(~np.isnan(rate))
     errors, rate = np.empty((len(named), len(scored))), rate[scored]
     for row, (name, (predictions, own)) in zip(errors, checked.items(), strict=True):
@@ -130,28 +207,28 @@ def _errors(named: Mapping[str, Predictions], test_rate: ArrayLike) -> Floats:
 
 def _paired_tests(errors: Floats, first: Any, second: Any) -> list[tuple[Any, ...]]:
     """For each pair, the fields of a `Comparison` from `difference` on."""
-    freedom, losses = errors.shape[1] - 1, errors.sum(axis=1)
-    root = _covariance_root(errors)
-    gap, contrasts = losses[first] - losses[second], root[first] - root[second]
+    from statsmodels.stats.contrast import ContrastResults
+
+    freedom, sums = errors.shape[1] - 1, errors.sum(axis=1)
+    root, smaller = _covariance_root(errors), np.minimum(sums[first], sums[second])
+    gap, contrasts = sums[first] - sums[second], root[first] - root[second]
     error = np.linalg.norm(contrasts, axis=1)
     # Estimators that agree up to rounding are tied, however steady the rounding is.
-    distinct = np.hypot(gap, error) > 1e-12 * np.maximum(losses[first], losses[second]) + 1e-24
+    distinct = np.hypot(gap, error) > 1e-12 * np.maximum(sums[first], sums[second]) + 1e-24
     gap, error = gap * distinct, error * distinct
-    p_values = 2 * special.stdtr(freedom, -np.abs(gap) / np.maximum(error, 1e-100))
-    adjusted, reach = p_values, special.stdtrit(freedom, 1 - LEVEL / 2) * error
+    t = np.abs(gap) / np.maximum(error, 1e-100)
+    alone = ContrastResults(t=t, effect=gap, sd=error, df_denom=freedom)
+    adjusted, reach = alone.pvalue, alone.conf_int(LEVEL)[:, 1] - gap
 
     if np.count_nonzero(varies := error > 0) > 1:
-        own = np.linalg.norm(root, axis=1)
-        scale = np.hypot(error, FLOOR * np.minimum(own[first], own[second])) * varies
-        largest = MaxT.of(contrasts[varies] / scale[varies, None], freedom)
+        largest = MaxT.of(contrasts[varies] / error[varies, None], freedom)
         # No pair may do better than it would alone, which sampling could otherwise allow.
-        together = largest.exceeds(np.abs(gap) / np.maximum(scale, 1e-100))
-        adjusted = np.clip(together, p_values, 1)
-        reach = np.maximum(reach, largest.critical(LEVEL) * scale)
+        adjusted = np.clip(largest.exceeds(t), alone.pvalue, 1)
+        reach = np.maximum(reach, largest.critical(LEVEL) * error)
 
-    possible_gap = np.abs(gap) + reach * (adjusted > BORDERLINE[1])
-    vast = possible_gap > np.minimum(losses[first], losses[second])
-    columns = gap, gap - reach, gap + reach, p_values, adjusted, vast & (adjusted >= BORDERLINE[0])
+    too_few = (adjusted >= LEVEL) & (np.abs(gap) + reach > smaller)
+    relative = np.abs(gap) / np.maximum(smaller, 1e-100)
+    columns = gap, gap - reach, gap + reach, alone.pvalue, adjusted, too_few, relative
     return list(zip(*(column.tolist() for column in columns), strict=True))
 
 

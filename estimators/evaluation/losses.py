@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from estimators.counts import Floats
+from estimators.families import BINOMIAL, Family, family_of
 from estimators.labels import aligned, as_array, index_of, labelled, where
 from estimators.result import Fit
 from estimators.scales import arcsine
@@ -32,15 +34,24 @@ class Score:
     tse_r: float = np.nan
     """Brown's TSE_R*: the same on the rate scale."""
     twse: float = np.nan
-    """Brown's TWSE*: TSE* with each player weighted by his first-half trials."""
+    """Brown's TWSE*: TSE* with each player weighted by their first-half trials."""
     weighted_mse: float = np.nan
-    """Squared error, with each player weighted by his held-out trials."""
+    """Squared error, with each player weighted by their held-out trials."""
     log_loss: float = np.nan
     brier: float = np.nan
     """With `log_loss`, a mean over single held-out attempts, where those are known."""
 
 
-def checked_predictions(predictions: Predictions) -> tuple[Floats, pd.Index | None]:
+def family_among(predictions: Iterable[Predictions], family: str | None) -> Family:
+    """The one family of these fits. Plain vectors are proportions unless `family` says otherwise."""
+    found = {each.family for each in predictions if isinstance(each, Fit)}
+    found |= {family_of(family)} if family else set()
+    if len(found) > 1:
+        raise ValueError(f"these are of different families: {sorted(f.name for f in found)}")
+    return found.pop() if found else BINOMIAL
+
+
+def checked_predictions(predictions: Predictions, family: Family) -> tuple[Floats, pd.Index | None]:
     """One rate per player, and the players' labels if they have any."""
     if isinstance(predictions, Fit):
         return predictions.estimate, predictions.index
@@ -48,37 +59,60 @@ def checked_predictions(predictions: Predictions) -> tuple[Floats, pd.Index | No
     rates, index = np.asarray(as_array(given, "predictions"), dtype=np.float64), index_of(given)
     if rates.ndim != 1 or not rates.size:
         raise ValueError(f"predictions must hold one rate per player, not shape {rates.shape}")
-    _refuse_rates(~((rates >= 0) & (rates <= 1)), rates, "predictions", index)
+    _check_rates(family, rates, "predictions", index)
     return rates, index
 
 
-def checked_held_out(test_rate: ArrayLike, players: int, index: pd.Index | None) -> Floats:
+def checked_held_out(test_rate: ArrayLike, players: int, index: pd.Index | None, family: Family) -> Floats:
     rate = np.asarray(aligned(test_rate, index, "test_rate", partly=True), dtype=np.float64)
     if rate.shape != (players,):
         raise ValueError(f"test_rate must hold {players} rates, not shape {rate.shape}")
-    _refuse_rates((rate < 0) | (rate > 1), rate, "test_rate", index)
+    _check_rates(family, np.where(np.isnan(rate), 0, rate), "test_rate", index)
     if np.isnan(rate).all():
         raise ValueError("test_rate is NaN for every player")
     return rate
 
 
-def _refuse_rates(bad: NDArray[np.bool_], rates: Floats, name: str, index: pd.Index | None) -> None:
-    if bad.any():
-        at = bad.argmax()
-        raise ValueError(f"{name}[{where(index, at)}] = {rates[at]:g} is not in [0, 1]")
+def _check_rates(family: Family, rates: Floats, name: str, index: pd.Index | None) -> None:
+    if not (allowed := family.allows(rates)).all():
+        at = allowed.argmin()
+        raise ValueError(
+            f"{name}[{where(index, at)}] = {rates[at]:g} is not in {family.range}, "
+            f"where the rates of family={family.name!r} lie"
+        )
 
 
-def score(fit: Predictions, test_rate: ArrayLike, test_trials: ArrayLike | None = None) -> Score:
-    """The lab's loss, and Brown's (2008) three criteria when held-out trials are known.
+def score(
+    fit: Predictions,
+    test_rate: ArrayLike,
+    test_trials: ArrayLike | None = None,
+    *,
+    family: str | None = None,
+) -> Score:
+    """Score estimates against held-out rates.
 
-    `fit` may be a plain vector of rates. It then has no raw first half, so the ratios are NaN.
+    Parameters
+    ----------
+    fit : Fit, array or Series
+        A plain vector of rates has no raw first half, so its ratios are NaN.
+    test_rate : array or Series
+        A player who is NaN or missing here is not scored.
+    test_trials : array or Series, optional
+        They add `weighted_mse` and, for proportions, Brown's (2008) three criteria.
+    family : str, optional
+        Of a plain vector, unless it holds proportions.
+
+    Returns
+    -------
+    Score
 
     >>> from estimators import fit
     >>> score(fit([1, 3], [4, 4], "mean"), [0.25, 0.5]).sse, score([0.5, 0.5], [0.25, 0.5]).sse
     (0.0625, 0.0625)
     """
-    estimate, index = checked_predictions(fit)
-    held_out = checked_held_out(test_rate, len(estimate), index)
+    kind = family_among([fit], family)
+    estimate, index = checked_predictions(fit, kind)
+    held_out = checked_held_out(test_rate, len(estimate), index, kind)
     scored = ~np.isnan(held_out)
     rate = held_out[scored]
     errors = (estimate[scored] - rate) ** 2
@@ -91,24 +125,34 @@ def score(fit: Predictions, test_rate: ArrayLike, test_trials: ArrayLike | None 
         return found
 
     trials = np.asarray(aligned(test_trials, index, "test_trials", partly=True), dtype=np.float64)
-    if trials.shape != held_out.shape or not (trials[scored] >= 1).all():
-        raise ValueError("test_trials must be at least 1 for every player who has a test_rate")
+    if trials.shape != held_out.shape or not (trials[scored] > 0).all():
+        raise ValueError("test_trials must be above 0 for every player who has a test_rate")
     trials = trials[scored]
     found = replace(found, weighted_mse=float(errors @ trials / trials.sum()))
-    if not isinstance(fit, Fit):
+    if not isinstance(fit, Fit) or kind is not BINOMIAL:
         return found
 
     first_trials = fit.counts.trials[scored]
-    noise = float(np.sum(rate * (1 - rate) / trials))
+    noise = rate * (1 - rate) / trials
+    raw_errors = (fit.counts.rate[scored] - rate) ** 2
     angle, angle_noise = arcsine(rate * trials, trials), 1 / (4 * trials)
     excess = (fit.angle[scored] - angle) ** 2 - angle_noise
     raw_excess = (arcsine(fit.counts.successes[scored], first_trials) - angle) ** 2 - angle_noise
     return replace(
         found,
-        tse=ratio(excess.sum(), raw_excess.sum()),
-        tse_r=ratio(sse - noise, raw_sse - noise),
-        twse=ratio(float(excess @ first_trials), float(raw_excess @ first_trials)),
+        tse=_criterion(excess, raw_excess),
+        tse_r=_criterion(errors - noise, raw_errors - noise),
+        twse=_criterion(excess * first_trials, raw_excess * first_trials),
     )
+
+
+def _criterion(excess: Floats, raw_excess: Floats) -> float:
+    """One of Brown's ratios, unless its denominator is within a standard error of zero.
+
+    With very short records, taking off the second half's noise leaves little but more noise.
+    """
+    standard_error = raw_excess.std() * np.sqrt(len(raw_excess))
+    return ratio(excess.sum(), raw_excess.sum()) if raw_excess.sum() > standard_error else np.nan
 
 
 def attempt_losses(chance: Floats, made: Floats) -> tuple[float, float]:

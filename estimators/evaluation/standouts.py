@@ -1,32 +1,154 @@
-"""Whether a record, a lead or a run of wins stands out by more than chance."""
+"""Whether a record stands out by more than chance."""
+
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 from estimators.counts import Counts, Floats
-from estimators.result import Fit
+from estimators.families import Family, Limits
+from estimators.result import Fit, checked_level
+from estimators.scales import dispersion_of
+
+WINSORISED = 0.1
+"""The share of units at each end whose distance counts for no more than the next one's."""
+
+
+@dataclass(frozen=True)
+class Funnel:
+    """Limits around what each unit was expected to record (Spiegelhalter, 2005)."""
+
+    counts: Counts
+    expected: Floats
+    """Each unit's expected rate, given its group, its covariates and its attempts' difficulty."""
+    dispersion: float
+    spread: float
+    """The standard deviation of true rates about those expected, on the scale of the link."""
+
+    def limits(
+        self, centre: ArrayLike, trials: ArrayLike, level: float = 0.95, spread: bool = True
+    ) -> Limits:
+        """The raw rates that units with these expected rates and trials stay within.
+
+        Parameters
+        ----------
+        centre, trials : number or array
+        level : float
+            At least this share of ordinary units lies within the limits.
+        spread : bool
+            Whether ordinary units truly differ, as these do, or vary by noise alone.
+
+        Returns
+        -------
+        low, high : ndarray
+            For noise alone, a count is outside just when it lies in an exact tail of its
+            distribution. The normal approximation would flag one success in a rare event.
+        """
+        family, tail = self.counts.family, (1 - checked_level(level)) / 2
+        # Exact limits are slow, and units with the same centre and trials share them.
+        pairs, which = np.unique(np.add(centre, 1j * np.asarray(trials)), return_inverse=True)
+        rate, size = pairs.real, pairs.imag
+        # So many trials of plain noise would vary as much.
+        worth = 1 / (self.dispersion / size + spread * self.spread**2 * family.variance(rate))
+        # Exact limits reach half a count beyond a smooth curve's: half a real count, that is.
+        inwards = family.discrete * (1 / worth - 1 / size) / 2
+        low, high = (total / worth for total in family.extremes(tail, worth, rate))
+        low = np.where(low > family.bounds[0], np.clip(low + inwards, family.bounds[0], rate), low)
+        high = np.where(
+            high < family.bounds[1], np.clip(high - inwards, rate, family.bounds[1]), high
+        )
+        noiseless = family.variance(rate) == 0
+        return np.where(noiseless, rate, low)[which], np.where(noiseless, rate, high)[which]
+
+    def beyond(self, level: float = 0.95, spread: bool = True) -> NDArray[np.int_]:
+        """For each unit, 1 above its `limits`, −1 below them, and otherwise 0."""
+        low, high = self.limits(self.expected, self.counts.trials, level, spread)
+        return (self.counts.rate > high).astype(np.int_) - (self.counts.rate < low)
+
+
+def funnel(fit: Fit) -> Funnel:
+    """Control limits for the raw rates of a fit's players.
+
+    Parameters
+    ----------
+    fit : Fit
+        Its groups, covariates and difficulty decide what each player was expected to record.
+
+    Returns
+    -------
+    Funnel
+
+    Examples
+    --------
+    >>> from estimators import fit
+    >>> funnel(fit([18, 22, 20, 19, 21, 23, 17, 20, 20, 21, 50], [400] * 11)).beyond(0.998)
+    array([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1])
+    """
+    counts, model = fit.counts, fit.shrinkage.model
+    centre = model.peers.rate if model and counts.covariates is not None else fit.averages
+    expected = _on_own_attempts(fit, centre)
+    dispersion = dispersion_of(counts) if np.isnan(fit.dispersion) else fit.dispersion
+    return Funnel(counts, expected, dispersion, _robust_spread(counts, expected, dispersion))
+
+
+def _robust_spread(counts: Counts, expected: Floats, dispersion: float) -> float:
+    """The spread at which the units' winsorised z scores vary as those of a normal sample do.
+
+    Winsorising keeps a unit that is far out from widening the limits that it is judged by.
+    """
+    from scipy.optimize import brentq
+
+    slope = counts.family.variance(expected)
+    if np.count_nonzero(varies := slope > 0) < 2:
+        return 0.0
+    distance = (counts.rate - expected)[varies] / slope[varies]
+    noise = dispersion / (slope * counts.trials)[varies]
+    edge = -special.ndtri(WINSORISED)
+    normal = special.chdtr(3, edge**2) + 2 * WINSORISED * edge**2
+
+    def excess(spread: float) -> float:
+        z = distance / np.sqrt(noise + spread**2)
+        return float(z.clip(*np.quantile(z, [WINSORISED, 1 - WINSORISED])).var(ddof=1) - normal)
+
+    if excess(0) <= 0:
+        return 0.0
+    return float(brentq(excess, 0, 2 * np.abs(distance).max(), xtol=1e-300, rtol=1e-4))
 
 
 def rate_on_own_attempts(fit: Fit) -> Floats:
-    """Each estimate, moved in log odds from the league's mix of attempts to the player's own."""
+    """Each estimate, moved from the league's mix of attempts to the player's own."""
+    return _on_own_attempts(fit, fit.estimate)
+
+
+def _on_own_attempts(fit: Fit, rates: Floats) -> Floats:
     if fit.expected_rate is None:
-        return fit.estimate
-    rates = fit.estimate, fit.expected_rate, fit.average
-    own, mix, league = (special.logit(np.clip(rate, 1e-12, 1 - 1e-12)) for rate in rates)
-    return np.asarray(special.expit(own + mix - league))
+        return rates
+    own, mix, league = (_linked(fit.family, x) for x in (rates, fit.expected_rate, fit.average))
+    return np.asarray(fit.family.inverse(own + mix - league))
 
 
-def chance_of_gap(counts: Counts, rate: Floats) -> Floats:
+def _linked(family: Family, rate: Floats | float) -> Floats:
+    low, high = family.bounds
+    return np.asarray(family.link(np.clip(rate, low + 1e-12, high - 1e-12)))
+
+
+def luck(fit: Fit) -> Floats:
+    """How far each raw rate is from what the estimate implies, in the raw rate's standard errors."""
+    rate = rate_on_own_attempts(fit)
+    noise = fit.dispersion * fit.family.variance(rate) / fit.counts.trials
+    return np.asarray((fit.counts.rate - rate) / np.sqrt(np.maximum(noise, 1e-300)))
+
+
+def chance_of_gap(counts: Counts, rate: Floats, dispersion: float = 1) -> Floats:
     """The chance that noise would put any of the players as far from `rate` as this one is.
 
-    It is the exact binomial tail, doubled, with Šidák's correction for the number of players.
+    It is the family's exact tail, doubled, with Šidák's correction for the number of players.
     """
-    made, missed = counts.successes, counts.trials - counts.successes
-    high = counts.rate > rate
-    # The lower tail of the successes is the upper tail of the failures.
-    count, rest = np.where(high, made, missed), np.where(high, missed, made)
-    tail = special.betainc(np.maximum(count, 1), rest + 1, np.where(high, rate, 1 - rate))
-    alone = np.where(count > 0, np.minimum(2 * tail, 1), 1)
+    family, total, size = counts.family, counts.successes / dispersion, counts.trials / dispersion
+    below = family.at_most(total, size, rate)
+    above = 1 - family.at_most(total - family.discrete, size, rate)
+    alone = np.minimum(2 * np.minimum(below, above), 1)
     return np.asarray(-special.expm1(special.xlog1py(len(counts), -alone)))
 
 

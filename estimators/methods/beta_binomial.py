@@ -1,7 +1,7 @@
 """A beta prior fitted to the counts by maximum likelihood."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
 
@@ -9,9 +9,8 @@ import numpy as np
 from scipy import special
 
 from estimators.counts import Bands, CannotFit, Counts, Floats, band
-from estimators.methods.auto.model import apply_prior, estimate_season
-from estimators.posteriors import BetaPosterior, matching_beta
-from estimators.records import Record
+from estimators.methods.auto import auto
+from estimators.posteriors import Beta
 from estimators.result import Shrinkage
 from estimators.search import best_variance
 
@@ -49,15 +48,17 @@ class BetaPrior:
             estimate, weight, self.parameters, floored, posterior=posterior, prior=self
         )
 
-    def _around(self, counts: Counts, estimate: Floats) -> BetaPosterior:
-        """Spread by the mean squared error under `auto`, which allows for doubt about the prior.
+    def _around(self, counts: Counts, estimate: Floats) -> Beta:
+        """Spread by the mean squared error under `auto`, which allows for error in the prior.
 
         Plugging in α and β would give intervals of no width whenever the dispersion is floored.
         """
-        averaged = estimate_season(Record(self.fitted_to))
-        if counts is not self.fitted_to:
-            averaged = apply_prior(averaged.prior, counts)
-        return matching_beta(estimate, averaged.variance + (averaged.estimate - estimate) ** 2)
+        averaged = auto(replace(self.fitted_to, covariates=None, columns=()))
+        if averaged.prior and counts is not self.fitted_to:
+            averaged = averaged.prior.apply(counts)
+        assert averaged.posterior is not None
+        error = averaged.posterior().variance + (averaged.estimate - estimate) ** 2
+        return Beta.matching(estimate, error)
 
 
 def beta_binomial(counts: Counts) -> Shrinkage:

@@ -1,19 +1,24 @@
-"""Normal-prior estimators on the scale of Brown (2008): Xᵢ = arcsin √((H + ¼)/(N + ½))."""
+"""The estimators of Brown's (2008) field test, and two of their successors.
+
+Each treats a record as a normal mean Xᵢ of known variance vᵢ. For proportions, Xᵢ is
+arcsin √((H + ¼)/(N + ½)); `normal_scale` has the other families.
+"""
+
+import numpy as np
 
 from estimators import stein
-from estimators.counts import Counts
+from estimators.counts import CannotFit, Counts
 from estimators.normal_prior import AveragedPrior, Marginal, as_rates, posterior_mean
 from estimators.result import Shrinkage
-from estimators.scales import arcsine_scale
+from estimators.scales import normal_scale
 from estimators.search import best_variance
 
-# Angles lie in [0, π/2], so neither criterion can prefer a τ² beyond this.
-MAX_TAU2 = 4.0
+MAX_RECORDS = 25_000
 
 
 def james_stein(counts: Counts) -> Shrinkage:
     """Model 3 with the weighted centre, K − 3 and the positive part."""
-    scale = arcsine_scale(counts)
+    scale = normal_scale(counts)
     fitted = stein.james_stein(scale.observed, scale.variance, centre="estimate")
     parameters = {"centre": fitted.centre, "factor": fitted.factor}
     return as_rates(scale, fitted.estimate, fitted.factor, parameters, floored=fitted.factor == 0)
@@ -21,29 +26,29 @@ def james_stein(counts: Counts) -> Shrinkage:
 
 def eb_moments(counts: Counts) -> Shrinkage:
     """τ² by the method of moments, and then μ(τ²). One step, as in the paper."""
-    scale = arcsine_scale(counts)
+    scale = normal_scale(counts)
     tau2 = max(float(scale.observed.var(ddof=1) - scale.variance.mean()), 0.0)
     return posterior_mean(scale, stein.weighted_centre(scale.observed, scale.variance, tau2), tau2)
 
 
 def eb_ml(counts: Counts) -> Shrinkage:
     """μ and τ² by maximum likelihood in Xᵢ ~ N(μ, τ² + vᵢ)."""
-    scale = arcsine_scale(counts)
+    scale = normal_scale(counts)
     marginal = Marginal.of(scale)
-    tau2 = best_variance(marginal.deviance, marginal.negligible_tau2, MAX_TAU2)
+    tau2 = best_variance(marginal.deviance, marginal.negligible_tau2, 4 * scale.max_tau2)
     return posterior_mean(scale, marginal.centre(tau2), tau2)
 
 
 def harmonic(counts: Counts) -> Shrinkage:
     """The posterior mean averaged over flat priors on μ and τ²."""
-    scale = arcsine_scale(counts)
+    scale = normal_scale(counts)
     # With four players the tail falls only as 1/τ, so "infinity" has to be far away.
-    return AveragedPrior.of(scale, max_tau2=1e16).on(scale)
+    return AveragedPrior.of(scale, 1e16 * scale.max_tau2).on(scale)
 
 
 def sure(counts: Counts) -> Shrinkage:
     """μ and τ² minimise Stein's unbiased risk estimate (Xie, Kou and Brown, 2012)."""
-    scale = arcsine_scale(counts)
+    scale = normal_scale(counts)
     marginal = Marginal.of(scale)
     size, v = marginal.size, marginal.variance
 
@@ -53,5 +58,62 @@ def sure(counts: Counts) -> Shrinkage:
         # Relative to the MLE's risk, so that rounding means the same at any number of trials.
         return centre, float((squares + (size * v * (1 - 2 * b)).sum()) / (size * v).sum())
 
-    tau2 = best_variance(lambda t: centre_and_risk(t)[1], marginal.negligible_tau2, MAX_TAU2)
+    tau2 = best_variance(lambda t: centre_and_risk(t)[1], marginal.negligible_tau2, 4 * scale.max_tau2)
     return posterior_mean(scale, centre_and_risk(tau2)[0], tau2)
+
+
+def npeb(counts: Counts) -> Shrinkage:
+    """Tweedie's formula, Xᵢ + vᵢ·gᵢ′(Xᵢ)/gᵢ(Xᵢ), with a kernel estimate of each density gᵢ."""
+    records, first, index, repeats = np.unique(
+        counts.trials + 1j * counts.successes,
+        return_index=True,
+        return_inverse=True,
+        return_counts=True,
+    )
+    if len(records) > MAX_RECORDS:
+        raise CannotFit(
+            f"it compares every record with every other, so it takes at most {MAX_RECORDS:,} "
+            f"distinct pairs of successes and trials, not {len(records):,}"
+        )
+    scale = normal_scale(counts)
+    x, v, trials = scale.observed[first], scale.variance[first], records.real
+    h = 0.25 if len(counts) > 200 else 0.30
+    shrunk = np.empty_like(x)
+    _, starts = np.unique(trials, return_index=True)
+    for start, end in zip(starts, [*starts[1:], len(x)], strict=True):
+        # vₖ < (1 + h)vᵢ, stated in trials so that rounding cannot decide an exact tie.
+        near = slice(np.searchsorted(trials * (1 + h), trials[start] * (1 + 1e-13)), None)
+        precision = 1 / ((1 + h) * np.maximum(v[near], v[start]) - v[near])
+        height = repeats[near] * np.sqrt(precision)
+        for block in np.array_split(np.arange(start, end), (end - start) // 64 + 1):
+            gap = x[near] - x[block, None]
+            # Terms below e⁻²⁰⁰ cannot matter, and underflow is slow.
+            kernel = height * np.exp(np.maximum(-0.5 * precision * gap**2, -200))
+            shrunk[block] = x[block] + v[start] * ((kernel * gap) @ precision) / kernel.sum(axis=1)
+    shrunk = shrunk[index]
+    return Shrinkage(
+        scale.to_rate(shrunk), parameters={"bandwidth": h}, clipped=scale.count_clipped(shrunk), scale=scale.name
+    )
+
+
+def group_linear(counts: Counts) -> Shrinkage:
+    """Cut log variance into ⌊K^⅓⌋ equal bins, and shrink towards the mean within each."""
+    scale = normal_scale(counts)
+    x, v = scale.observed, scale.variance
+    bins = int(np.cbrt(len(counts)) + 1e-9)
+    position = np.log(v / v.min())
+    # Bins are closed above, as R's cut() has them, even for trials that fall exactly on an edge.
+    group = np.maximum(position * bins / (position.max() or 1) - 1e-9, 0).astype(np.intp)
+
+    size = np.maximum(np.bincount(group), 1)
+    freedom = np.maximum(size - 1, 1)
+    centre = (np.bincount(group, x) / size)[group]
+    spread = np.bincount(group, (x - centre) ** 2) / freedom
+    largest = np.zeros(len(size))
+    np.maximum.at(largest, group, v)
+    # a·v̄, which is zero in a bin of three players or fewer.
+    noise = np.maximum(np.bincount(group, v) / size - 2 * largest / freedom, 0)
+    pull = np.divide(noise, np.maximum(spread, noise), out=np.zeros(len(size)), where=noise > 0)
+    weight = 1 - pull[group]
+    estimate = scale.to_rate(stein.shrink(x, centre, weight))
+    return Shrinkage(estimate, weight, {"bins": bins}, scale=scale.name)

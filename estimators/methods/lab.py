@@ -56,6 +56,7 @@ def efron_morris(scale: Scale, formulas: Formulas) -> Shrinkage:
         {"centre": fitted.centre, "sum_of_squares": fitted.sum_of_squares, "factor": fitted.factor},
         floored=fitted.factor == 0,
         clipped=scale.count_clipped(shrunk),
+        scale=f"standardised {scale.name}",
     )
 
 

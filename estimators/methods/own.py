@@ -39,12 +39,12 @@ def own(function: RateFunction, name: str, counts: Counts) -> Shrinkage:
             f"{name} must return {wanted}, but its result's length is wrong: {found}"
         )
     rates = given.astype(np.float64)
-    if (bad := ~((rates >= 0) & (rates <= 1))).any():
+    if (bad := ~counts.family.allows(rates)).any():
         at = int(bad.argmax())
         value = "NaN" if np.isnan(rates[at]) else repr(float(rates[at]))
         raise BadEstimates(
-            f"{name} returned {value} for {counts.successes[at]:.0f} of {counts.trials[at]:.0f}, "
-            f"and a rate must lie in [0, 1] ({bad.sum():,} of its {len(rates):,} do not)",
+            f"{name} returned {value} for {counts.successes[at]:.13g} of {counts.trials[at]:.13g}, "
+            f"and a rate must lie in {counts.family.range} ({bad.sum():,} of its {len(rates):,} do not)",
             at,
         )
     return Shrinkage(rates)

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import estimators
-from estimators.evaluation.comparison import FLOOR, Comparison
+from estimators.evaluation.comparison import Comparison
 
 
 def lab_fits(successes, trials):

@@ -3,7 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from estimators.evaluation.max_t import MaxT
+from estimators.evaluation.comparison import MaxT
 
 
 # Tukey's studentized range at 5%, from the printed tables.

@@ -3,8 +3,9 @@ import pytest
 from scipy import stats
 
 import estimators
-from estimators.forecasts import SMOOTH_SD, difference, successes_range
-from estimators.posteriors import BetaPosterior, matching_beta
+from estimators.families import BINOMIAL, SMOOTH_SD
+from estimators.ranking import difference
+from estimators.posteriors import Beta
 
 ALPHA = np.array([0.4, 3, 85, 2000, 30, 1.5, 900])
 BETA = np.array([0.3, 9000, 15, 3.5, 70, 4e6, 1100])
@@ -13,7 +14,8 @@ BETA = np.array([0.3, 9000, 15, 3.5, 70, 4e6, 1100])
 @pytest.mark.parametrize("level", [0.5, 0.95])
 @pytest.mark.parametrize("attempts", [1, 20, 600, 20_000])
 def test_the_range_of_successes_is_scipys_beta_binomial(attempts, level):
-    found = successes_range(BetaPosterior(ALPHA, BETA, np.arange(7)), attempts, level)
+    moments = stats.beta(ALPHA, BETA).stats()
+    found = BINOMIAL.forecast(*moments, attempts, 1, (1 - level) / 2)
     exact = stats.betabinom(attempts, ALPHA[:, None], BETA[:, None])
     cumulative = exact.pmf(np.arange(attempts + 1)).cumsum(axis=1)
     slack = np.where(exact.std()[:, 0] > SMOOTH_SD, 0.02 * exact.std()[:, 0], 0)
@@ -24,7 +26,7 @@ def test_the_range_of_successes_is_scipys_beta_binomial(attempts, level):
 @pytest.mark.parametrize("shapes", [(85, 15, 40, 12), (2, 30, 900, 9000), (900, 9000, 2, 30)])
 def test_a_difference_against_draws(shapes):
     rates = stats.beta(*shapes[:2]), stats.beta(*shapes[2:])
-    found = difference(*np.array([rate.stats() for rate in rates]).T, np.zeros(2), level=0.9)
+    found = difference(BINOMIAL, *np.array([rate.stats() for rate in rates]).T, np.zeros(2), level=0.9)
     draws = rates[0].rvs(200_000, random_state=0) - rates[1].rvs(200_000, random_state=1)
     expected = draws.mean(), *np.quantile(draws, [0.05, 0.95]), np.mean(draws > 0)
     assert found == pytest.approx(expected, abs=0.003)
@@ -32,14 +34,14 @@ def test_a_difference_against_draws(shapes):
 
 def test_players_share_a_beta_only_if_both_moments_agree():
     mean, variance = np.array([0.3, 0.5, 0.3, 0.3]), np.array([0.01, 0.01, 0.002, 0.01])
-    betas = matching_beta(mean, variance)
+    betas = Beta.matching(mean, variance)
     found = stats.beta(betas.alpha[betas.index], betas.beta[betas.index]).stats()
     assert (len(betas.alpha), np.allclose(found, [mean, variance])) == (3, True)
 
 
 def test_doubt_that_two_players_share_cancels():
     shared = np.array([0.02, 0.01])
-    found = difference(np.array([0.52, 0.5]), shared**2 + 0.01**2, shared, level=0.95)
+    found = difference(BINOMIAL, np.array([0.52, 0.5]), shared**2 + 0.01**2, shared, level=0.95)
     gap = stats.norm(0.02, np.sqrt(3) * 0.01)
     assert found == pytest.approx((0.02, *gap.interval(0.95), gap.sf(0)), abs=5e-4)
 

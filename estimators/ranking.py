@@ -1,0 +1,144 @@
+"""Players against each other: the gap between two, and each one's plausible ranks."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from estimators.counts import Floats
+from estimators.families import Family
+
+NODES = 1000
+LEAST_OWN_SHARE = 0.01
+# Above this many players, ranks vary so little about their expectation that it is computed instead.
+MOST_SIMULATED = 1000
+RATES_DRAWN = 1_000_000
+FEWEST_DRAWS, MOST_DRAWS = 1000, 20_000
+
+
+class Difference(NamedTuple):
+    """One player's true rate less another's."""
+
+    difference: float
+    lower: float
+    upper: float
+    chance_higher: float
+    """The probability that the first player's is the higher."""
+
+
+class Ranks(NamedTuple):
+    """An interval for each player's true rank, where 1 is the best, and the chance that it is 1."""
+
+    lower: Floats
+    upper: Floats
+    chance_best: Floats
+
+
+def difference(
+    family: Family, means: Floats, variances: Floats, shared: Floats, level: float
+) -> Difference:
+    """For two rates, each with the family's distribution that has its moments.
+
+    `shared` is the part of each one's standard deviation that comes from the whole league's level.
+    It moves both alike, and so largely cancels.
+    """
+    apart = variances - shared**2 + (shared[0] - shared[1]) ** 2 / 2
+    variances = np.maximum(apart, LEAST_OWN_SHARE * variances)
+    first, second = (
+        family.distribution(np.full(NODES, mean), np.full(NODES, variance))
+        for mean, variance in zip(means, variances, strict=True)
+    )
+    pair = family.distribution(means, variances)
+    ones, others = np.transpose([pair.quantile(p) for p in (np.arange(NODES) + 0.5) / NODES])
+    lower, upper = np.quantile(np.subtract.outer(ones, others), [(1 - level) / 2, (1 + level) / 2])
+    # The narrower belief is the one to average over: the other's distribution is smooth across it.
+    if variances[0] == variances[1] and means[0] == means[1]:
+        higher = 0.5
+    elif variances[0] < variances[1]:
+        higher = 1 - second.above(ones).mean()
+    else:
+        higher = first.above(others).mean()
+    gap = float(means[0] - means[1])
+    return Difference(gap, min(float(lower), gap), max(float(upper), gap), float(higher))
+
+
+def ranks(
+    family: Family, means: Floats, variances: Floats, sign: int, level: float, draws: int, seed: int
+) -> Ranks:
+    """Draw every true rate from its posterior, and rank each draw.
+
+    The method is Goldstein and Spiegelhalter's (1996). `sign` is 1 where higher is better, and
+    otherwise −1. Players with the same posterior get the same answer, whatever their order.
+    """
+    # Equal estimates nearly always have equal variances, so one key serves, and sorts far faster.
+    _, first, which, repeats = np.unique(
+        means + np.sqrt(variances) / np.pi * 1e-3,
+        return_index=True,
+        return_inverse=True,
+        return_counts=True,
+    )
+    rng, tail = np.random.default_rng(seed), (1 - level) / 2
+    means, variances = means[first], variances[first]
+    everyone = family.distribution(np.repeat(means, repeats), np.repeat(variances, repeats))
+    if len(which) <= MOST_SIMULATED:
+        found = _by_simulation(sign * everyone.draw(rng, draws), repeats, tail)
+    else:
+        league = sign * everyone.draw(rng, max(RATES_DRAWN // 4 // len(which), 1))
+        each = family.distribution(means, variances)
+        worst, best = (sign * each.quantile(p) for p in (tail, 1 - tail)[::sign])
+        found = _in_a_large_league(league, sign * means, worst, best, repeats, tail)
+    return Ranks(*(column[which] for column in found))
+
+
+def draws_for(players: int) -> int:
+    """How often to draw a league of this size, so that the work stays about the same."""
+    return int(np.clip(RATES_DRAWN // max(players, 1), FEWEST_DRAWS, MOST_DRAWS))
+
+
+def _by_simulation(league: Floats, repeats: np.ndarray, tail: float) -> Ranks:
+    """`league` has a row for each draw, and runs of `repeats` columns for players who are alike."""
+    draws, players = league.shape
+    kind = np.repeat(np.arange(len(repeats)), repeats)
+    holder = kind[np.argsort(-league, axis=1)]
+    held = np.bincount((holder * players + np.arange(players)).ravel(), None, len(repeats) * players)
+    chances = held.reshape(-1, players) / (draws * repeats[:, None])
+    lower, upper = (1.0 + (chances.cumsum(axis=1) < p).sum(axis=1) for p in (tail, 1 - tail))
+    return Ranks(lower, upper, chances[:, 0])
+
+
+def _in_a_large_league(
+    league: Floats, means: Floats, worst: Floats, best: Floats, repeats: np.ndarray, tail: float
+) -> Ranks:
+    """A rank is one more than the number of players expected above that true rate."""
+    draws, players = league.shape
+    pool, z = np.sort(league, axis=None), -special.ndtri(tail)
+    fewest, most = ((len(pool) - np.searchsorted(pool, end)) / draws for end in (best, worst))
+    # The number above a rate varies about its expectation by no more than a binomial count does.
+    noise = [z**2 * above * (1 - above / players) for above in (fewest, most)]
+    half = (most - fewest) / 2
+    lower = np.floor(1 + fewest + half - np.sqrt(half**2 + noise[0]))
+    upper = np.ceil(1 + most - half + np.sqrt(half**2 + noise[1]))
+    # Some player is all but sure to be above the twelfth highest rate of a draw.
+    chance = _chance_best(means, (best - means) / z, repeats, pool[-12 * draws])
+    return Ranks(np.maximum(lower, 1), np.minimum(upper, players), chance)
+
+
+def _chance_best(means: Floats, sd: Floats, repeats: np.ndarray, floor: float) -> Floats:
+    """For normal upper tails, and a highest rate that is above `floor`.
+
+    Each step of the highest rate's distribution is shared out in proportion to the players' hazards.
+    """
+    chance, sd = np.zeros(len(means)), np.maximum(sd, 1e-100)
+    floor = max(floor, float((means - 4 * sd).max()))
+    (able,) = np.nonzero(means + 6 * sd >= floor)
+    means, sd, repeats = means[able], sd[able], repeats[able]
+    # The fewer the contenders, the more each one's chance matters, and the finer the steps can be.
+    steps = int(np.clip(RATES_DRAWN // len(able), 8, 400))
+    ceiling = max(float((means + 4 * sd).max()), floor)
+    below = special.log_ndtr((floor - means) / sd)
+    for top in [*(floor + (ceiling - floor) * np.linspace(0, 1, steps)[1:] ** 2), np.inf]:
+        above, below = below, special.log_ndtr((top - means) / sd)
+        hazard = below - above
+        step = np.exp(repeats @ below) - np.exp(repeats @ above)
+        chance[able] += step * hazard / (repeats @ hazard or 1)
+    return chance
