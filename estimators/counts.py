@@ -201,7 +201,7 @@ def checked_counts(
 ) -> Counts:
     """Build `Counts`, or raise a ValueError that quotes the first bad value and its label.
 
-    With `allow_empty`, a record may be 0 of 0.
+    With `allow_empty`, a record may have no trials.
     """
     made, tried = np.asarray(successes), np.asarray(trials)
     if made.ndim == tried.ndim == 1 and made.size != tried.size:
@@ -213,11 +213,9 @@ def checked_counts(
         made = checked_numbers("successes", made, index)
     if family.whole_trials:
         tried = _multiples("trials", tried, 1, 0 if allow_empty else 1, index)
-        impossible = made > tried
     else:
         tried = checked_numbers("trials", tried, index, positive=True, allow_zero=allow_empty)
-        impossible = (tried == 0) & (made != 0)
-    if impossible.any():
+    if family.whole_trials and (impossible := made > tried).any():
         at = impossible.argmax()
         row = where(index, at)
         raise ValueError(

@@ -70,7 +70,9 @@ class Family(ABC):
     @property
     def range(self) -> str:
         """The bounds, as a message gives them."""
-        return f"[{self.bounds[0]:g}, {self.bounds[1]:g}]".replace("[-inf", "(−∞").replace("inf]", "∞)")
+        return f"[{self.bounds[0]:g}, {self.bounds[1]:g}]".replace("[-inf", "(−∞").replace(
+            "inf]", "∞)"
+        )
 
     def __repr__(self) -> str:
         return self.name.upper()

@@ -80,7 +80,9 @@ def with_formula(roles: Roles, formula: str) -> Roles:
     if not tilde or not terms.strip() or not all(names) or len(names) > 2:
         raise ValueError(f"a formula looks like 'H / AB ~ age' or 'H / AB ~ 1', not {formula!r}")
     if any(role is not None for role in (roles.successes, roles.trials, roles.covariates)):
-        raise ValueError("a formula names the successes, trials and covariates: give them only once")
+        raise ValueError(
+            "a formula names the successes, trials and covariates: give them only once"
+        )
     trials = names[1] if len(names) == 2 else None
     return replace(
         roles, successes=names[0], trials=trials, terms=None if terms.strip() == "1" else terms
@@ -123,6 +125,8 @@ def like(new: Counts, fitted: Counts) -> Counts:
     """New players' records in the terms of those that were fitted, or a ValueError."""
     if new.has_standard_errors != fitted.has_standard_errors:
         raise ValueError("give se for the new players if the fit had it, and otherwise trials")
+    if new.successes[new.trials == 0].any():
+        raise ValueError("a new player with no trials must have no successes")
     if (new.groups is None) != (fitted.groups is None):
         raise ValueError("give group= for the new players if the fit had it, and only then")
     wanted, found = (list(dict.fromkeys(c.name for c in each.columns)) for each in (fitted, new))
@@ -245,7 +249,9 @@ def _design(terms: str, frame: Any, fitted_to: Any) -> pd.DataFrame:
             design = patsy.dmatrix(design.design_info, frame, **options)
     except patsy.PatsyError as error:
         raise ValueError(f"the formula cannot be applied to data: {error}") from error
-    table = _covariates(None, design.drop(columns="Intercept", errors="ignore"), frame.index, len(frame))
+    table = _covariates(
+        None, design.drop(columns="Intercept", errors="ignore"), frame.index, len(frame)
+    )
     assert table is not None
     return table
 
@@ -290,13 +296,16 @@ def _seasons(
         times = panel.season_times(_complete(column(frame, roles.season, "season"), roles.season))
 
     records, played = [], rows.trials > 0
-    for time, season in table[played].groupby(times[played]):
-        totals, at = panel.add_up(season), season.index.to_numpy()
+    for time, season in table.groupby(times):
+        at = season.index[played[season.index]].to_numpy()
+        if not len(at):
+            continue
+        totals = panel.add_up(season)
         sums: Any = {name: values.to_numpy() for name, values in totals.items()}
         groups = sums.pop("group").astype(object) if "group" in sums else None
         counts = Counts(**sums, family=rows.family, dispersion=rows.dispersion, groups=groups)
         if covariates is not None:
-            counts = _described(counts, covariates.iloc[at], season)
+            counts = _described(counts, covariates.iloc[season.index], season)
         attempts = None
         if difficulty:
             hardness = {name: values[at] for name, values in difficulty.items()}

@@ -24,8 +24,9 @@ def add_up(rows: pd.DataFrame, player: str = "player") -> pd.DataFrame:
     Parameters
     ----------
     rows : DataFrame
-        With the columns `successes`, `trials` and `player`, and perhaps `group`. Rows without
-        trials count for nothing. A Categorical of players is the quickest.
+        With the columns `successes`, `trials` and `player`, and perhaps `group`. A row without
+        trials, such as runs allowed with no out, adds only to its player's successes. A Categorical
+        of players is the quickest.
     player : str
         The column that says who is who.
 
@@ -43,16 +44,17 @@ def add_up(rows: pd.DataFrame, player: str = "player") -> pd.DataFrame:
     a             4.0     8.0      0.5   2.0
     b             2.0     5.0      0.0   1.0
     """
-    rows = _played(rows)
     who, players = _keys(rows[player])
     counts = rows[["successes", "trials"]].astype(np.float64)
-    by_player = counts.groupby(who, observed=False)
-    totals = by_player.sum().set_axis(players)
-    # About each player's own rate: the sum of squares less its mean would lose large values' digits.
+    totals = counts.groupby(who, observed=False).sum().set_axis(players)
+    if not (played := counts.trials.to_numpy() > 0).all():
+        rows, who, counts = rows[played], who[played], counts[played]
+    # About each player's own rate: a sum of squares less its mean would lose large values' digits.
     deviation = counts.successes / counts.trials
     deviation -= (totals.successes / totals.trials).to_numpy()[who.codes]
     deviation *= deviation * counts.trials
-    totals["scatter"] = deviation.groupby(who, observed=False).sum().to_numpy()
+    by_player = deviation.groupby(who, observed=False)
+    totals["scatter"] = by_player.sum().to_numpy()
     totals["rows"] = by_player.size().to_numpy(np.float64)
     if "group" in rows:
         trials = counts.trials.groupby([who.codes, rows["group"]], observed=True).sum()
@@ -158,11 +160,6 @@ def _steps(distinct: "pd.Index[Any]") -> Floats:
     # Gaps are rounded, not dates, so that a season which ends in January keeps its place.
     times: Floats = np.cumsum([in_order[0].year, *np.rint(gaps / step)], dtype=np.float64)
     return times[in_order.get_indexer(dates)]
-
-
-def _played(rows: pd.DataFrame) -> pd.DataFrame:
-    played = rows["trials"] > 0
-    return rows if played.all() else rows[played]
 
 
 def _keys(players: "pd.Series[Any]") -> "tuple[pd.Categorical, pd.Index[Any]]":

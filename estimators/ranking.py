@@ -100,7 +100,9 @@ def _by_simulation(league: Floats, repeats: np.ndarray, tail: float) -> Ranks:
     draws, players = league.shape
     kind = np.repeat(np.arange(len(repeats)), repeats)
     holder = kind[np.argsort(-league, axis=1)]
-    held = np.bincount((holder * players + np.arange(players)).ravel(), None, len(repeats) * players)
+    held = np.bincount(
+        (holder * players + np.arange(players)).ravel(), None, len(repeats) * players
+    )
     chances = held.reshape(-1, players) / (draws * repeats[:, None])
     lower, upper = (1.0 + (chances.cumsum(axis=1) < p).sum(axis=1) for p in (tail, 1 - tail))
     return Ranks(lower, upper, chances[:, 0])
@@ -126,7 +128,7 @@ def _in_a_large_league(
 def _chance_best(means: Floats, sd: Floats, repeats: np.ndarray, floor: float) -> Floats:
     """For normal upper tails, and a highest rate that is above `floor`.
 
-    Each step of the highest rate's distribution is shared out in proportion to the players' hazards.
+    Each step of the highest rate's distribution is shared in proportion to the players' hazards.
     """
     chance, sd = np.zeros(len(means)), np.maximum(sd, 1e-100)
     floor = max(floor, float((means - 4 * sd).max()))

@@ -180,7 +180,7 @@ class Fit:
         if self._model is None:
             return None
         groups, rows = list((self.origin or self).counts.members), {}
-        for term, position, *numbers in self._model.coefficients:
+        for term, position, *numbers in getattr(self._model, "coefficients", ()):
             if position is not None and term == "group":
                 term = f"group: {groups[position]}"
             elif position is not None:
@@ -356,7 +356,11 @@ class Fit:
             if ranked.shape != self.estimate.shape or not np.isin(ranked, (0, 1)).all():
                 raise ValueError(f"among must hold {len(self.counts):,} booleans, one per player")
         found = np.full((3, len(self.counts)), np.nan)
-        options = 1 if better == "higher" else -1, self._level(level), ranking.draws_for(ranked.sum())
+        options = (
+            1 if better == "higher" else -1,
+            self._level(level),
+            ranking.draws_for(ranked.sum()),
+        )
         for members in self.counts.members.values():
             if len(players := members[ranked[members] > 0]) and self.has_intervals:
                 moments = self.estimate[players], self.sd[players] ** 2

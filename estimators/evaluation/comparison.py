@@ -218,17 +218,18 @@ def _paired_tests(errors: Floats, first: Any, second: Any) -> list[tuple[Any, ..
     gap, error = gap * distinct, error * distinct
     t = np.abs(gap) / np.maximum(error, 1e-100)
     alone = ContrastResults(t=t, effect=gap, sd=error, df_denom=freedom)
-    adjusted, reach = alone.pvalue, alone.conf_int(LEVEL)[:, 1] - gap
+    adjusted = p_values = np.atleast_1d(alone.pvalue)
+    reach = alone.conf_int(LEVEL)[:, 1] - gap
 
     if np.count_nonzero(varies := error > 0) > 1:
         largest = MaxT.of(contrasts[varies] / error[varies, None], freedom)
         # No pair may do better than it would alone, which sampling could otherwise allow.
-        adjusted = np.clip(largest.exceeds(t), alone.pvalue, 1)
+        adjusted = np.clip(largest.exceeds(t), p_values, 1)
         reach = np.maximum(reach, largest.critical(LEVEL) * error)
 
     too_few = (adjusted >= LEVEL) & (np.abs(gap) + reach > smaller)
     relative = np.abs(gap) / np.maximum(smaller, 1e-100)
-    columns = gap, gap - reach, gap + reach, alone.pvalue, adjusted, too_few, relative
+    columns = gap, gap - reach, gap + reach, p_values, adjusted, too_few, relative
     return list(zip(*(column.tolist() for column in columns), strict=True))
 
 

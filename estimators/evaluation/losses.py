@@ -43,7 +43,7 @@ class Score:
 
 
 def family_among(predictions: Iterable[Predictions], family: str | None) -> Family:
-    """The one family of these fits. Plain vectors are proportions unless `family` says otherwise."""
+    """The one family of these fits. Plain vectors are proportions, unless `family` is given."""
     found = {each.family for each in predictions if isinstance(each, Fit)}
     found |= {family_of(family)} if family else set()
     if len(found) > 1:
@@ -63,7 +63,9 @@ def checked_predictions(predictions: Predictions, family: Family) -> tuple[Float
     return rates, index
 
 
-def checked_held_out(test_rate: ArrayLike, players: int, index: pd.Index | None, family: Family) -> Floats:
+def checked_held_out(
+    test_rate: ArrayLike, players: int, index: pd.Index | None, family: Family
+) -> Floats:
     rate = np.asarray(aligned(test_rate, index, "test_rate", partly=True), dtype=np.float64)
     if rate.shape != (players,):
         raise ValueError(f"test_rate must hold {players} rates, not shape {rate.shape}")

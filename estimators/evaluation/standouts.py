@@ -134,7 +134,7 @@ def _linked(family: Family, rate: Floats | float) -> Floats:
 
 
 def luck(fit: Fit) -> Floats:
-    """How far each raw rate is from what the estimate implies, in the raw rate's standard errors."""
+    """How far each raw rate is from what the estimate implies, in its own standard errors."""
     rate = rate_on_own_attempts(fit)
     noise = fit.dispersion * fit.family.variance(rate) / fit.counts.trials
     return np.asarray((fit.counts.rate - rate) / np.sqrt(np.maximum(noise, 1e-300)))

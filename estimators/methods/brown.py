@@ -58,7 +58,9 @@ def sure(counts: Counts) -> Shrinkage:
         # Relative to the MLE's risk, so that rounding means the same at any number of trials.
         return centre, float((squares + (size * v * (1 - 2 * b)).sum()) / (size * v).sum())
 
-    tau2 = best_variance(lambda t: centre_and_risk(t)[1], marginal.negligible_tau2, 4 * scale.max_tau2)
+    tau2 = best_variance(
+        lambda t: centre_and_risk(t)[1], marginal.negligible_tau2, 4 * scale.max_tau2
+    )
     return posterior_mean(scale, centre_and_risk(tau2)[0], tau2)
 
 
@@ -92,7 +94,10 @@ def npeb(counts: Counts) -> Shrinkage:
             shrunk[block] = x[block] + v[start] * ((kernel * gap) @ precision) / kernel.sum(axis=1)
     shrunk = shrunk[index]
     return Shrinkage(
-        scale.to_rate(shrunk), parameters={"bandwidth": h}, clipped=scale.count_clipped(shrunk), scale=scale.name
+        scale.to_rate(shrunk),
+        parameters={"bandwidth": h},
+        clipped=scale.count_clipped(shrunk),
+        scale=scale.name,
     )
 
 

@@ -30,7 +30,7 @@ class GroupPriors:
 
 
 def within_groups(estimator: Callable[[Counts], Shrinkage], counts: Counts) -> Shrinkage:
-    """A group that the estimator cannot fit, being too small, takes its part of the league's fit."""
+    """A group that is too small for the estimator takes its part of the league's fit."""
     league, parts = estimator(replace(counts, groups=None)), {}
     for name, players in counts.members.items():
         try:

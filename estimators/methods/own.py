@@ -44,7 +44,8 @@ def own(function: RateFunction, name: str, counts: Counts) -> Shrinkage:
         value = "NaN" if np.isnan(rates[at]) else repr(float(rates[at]))
         raise BadEstimates(
             f"{name} returned {value} for {counts.successes[at]:.13g} of {counts.trials[at]:.13g}, "
-            f"and a rate must lie in {counts.family.range} ({bad.sum():,} of its {len(rates):,} do not)",
+            f"and a rate must lie in {counts.family.range} "
+            f"({bad.sum():,} of its {len(rates):,} do not)",
             at,
         )
     return Shrinkage(rates)

@@ -75,9 +75,11 @@ def test_difficulty_does_not_blame_a_kicker_for_long_kicks(kicks):
     assert fit.chance(later).tolist() == pytest.approx(truth, abs=0.06, nan_ok=True)
 
 
-def test_a_covariate_of_each_attempt_is_refused(kicks):
-    with pytest.raises(ValueError, match="use difficulty="):
-        estimators.fit("made", data=kicks, player="kicker", covariates="distance")
+def test_a_covariate_is_averaged_over_a_players_attempts(kicks):
+    fit = estimators.fit("made", data=kicks, player="kicker", covariates="distance")
+    assert fit.counts.covariates[:, 0] == pytest.approx(
+        kicks.groupby("kicker").distance.mean()[fit.index]
+    )
 
 
 def test_the_player_may_be_in_the_index():

@@ -73,3 +73,10 @@ def test_seasons_keep_their_gaps(seasons):
 def test_text_has_no_order_in_time():
     with pytest.raises(ValueError, match="must say which season is later"):
         panel.season_times(["spring", "autumn"])
+
+
+def test_events_without_exposure_count_towards_the_players_total():
+    rows = pd.DataFrame({"player": list("aab"), "successes": [3, 1, 2], "trials": [0, 8, 0]})
+    assert panel.add_up(rows).to_dict("index") == {
+        "a": {"successes": 4, "trials": 8, "scatter": 8 * (3 / 8) ** 2, "rows": 1}
+    }

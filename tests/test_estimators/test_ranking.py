@@ -4,8 +4,8 @@ from scipy import stats
 
 import estimators
 from estimators.families import BINOMIAL, SMOOTH_SD
-from estimators.ranking import difference
 from estimators.posteriors import Beta
+from estimators.ranking import difference
 
 ALPHA = np.array([0.4, 3, 85, 2000, 30, 1.5, 900])
 BETA = np.array([0.3, 9000, 15, 3.5, 70, 4e6, 1100])
@@ -26,7 +26,9 @@ def test_the_range_of_successes_is_scipys_beta_binomial(attempts, level):
 @pytest.mark.parametrize("shapes", [(85, 15, 40, 12), (2, 30, 900, 9000), (900, 9000, 2, 30)])
 def test_a_difference_against_draws(shapes):
     rates = stats.beta(*shapes[:2]), stats.beta(*shapes[2:])
-    found = difference(BINOMIAL, *np.array([rate.stats() for rate in rates]).T, np.zeros(2), level=0.9)
+    found = difference(
+        BINOMIAL, *np.array([rate.stats() for rate in rates]).T, np.zeros(2), level=0.9
+    )
     draws = rates[0].rvs(200_000, random_state=0) - rates[1].rvs(200_000, random_state=1)
     expected = draws.mean(), *np.quantile(draws, [0.05, 0.95]), np.mean(draws > 0)
     assert found == pytest.approx(expected, abs=0.003)

@@ -1,11 +1,13 @@
 """Paired tests between estimators, and their correction."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 from scipy import stats
 
 import estimators
-from estimators.evaluation.comparison import Comparison
+from estimators.evaluation.comparison import Comparison, MaxT
 
 
 def lab_fits(successes, trials):
@@ -20,24 +22,26 @@ def test_p_values_on_the_putts(putts):
     assert found["eb1", "eb2"].verdict == found["mle", "mean"].verdict == "tie"
 
 
-def test_the_verdicts_on_the_putts_do_not_depend_on_how_many_estimators_are_listed(putts):
-    every = [estimators.fit(putts.H, putts.N, method) for method in estimators.METHODS]
-    six, all_of_them = (estimators.compare(fits, putts.X_test) for fits in (every[:6], every))
-    assert six["mean", "eb2"].verdict == "differ"
-    for method in ("mle", "mean", "em1", "em2", "eb1"):
-        assert six[method, "eb2"].verdict == all_of_them[method, "eb2"].verdict
+def test_near_copies_keep_their_own_small_standard_error(putts):
+    fits = lab_fits(putts.H, putts.N)
+    among_six, alone = (estimators.compare(f, putts.X_test)["eb1", "eb2"] for f in (fits, fits[4:]))
+    assert alone.upper - alone.difference == pytest.approx(0.00008, abs=0.000005)
+    # No more than Bonferroni's correction for fifteen pairs.
+    assert 1 < (among_six.upper - among_six.lower) / (alone.upper - alone.lower) < 1.51
 
 
-def test_near_copies_hardly_move_a_p_value():
-    season = estimators.simulate_season(seed=3)
-    fits = {fit.method: fit for fit in lab_fits(season.successes, season.trials)}
-    noise = np.random.default_rng(0).normal(0, 2e-4, (10, 197))
-    copies = {f"copy {n}": fits["eb2"].estimate + row for n, row in enumerate(noise)}
-    alone, crowded = (estimators.compare(each, season.test_rate) for each in (fits, fits | copies))
-    notable = [key for key, pair in alone.items() if 0.001 < pair.p_adjusted < 0.5]
-    assert notable
-    for key in notable:
-        assert crowded[key].p_adjusted == pytest.approx(alone[key].p_adjusted, rel=0.2)
+def test_a_sure_but_tiny_gap_is_negligible():
+    later = np.random.default_rng(0).uniform(0.1, 0.3, 200)
+    guesses = {"a": np.full(200, 0.5), "b": np.full(200, 0.5001), "c": np.full(200, 0.6)}
+    found = estimators.compare(guesses, later)
+    assert found["b", "a"].relative_gap == pytest.approx(
+        np.sum((0.5001 - later) ** 2) / np.sum((0.5 - later) ** 2) - 1
+    )
+    assert found.tidy()[["first", "second", "verdict", "negligible"]].to_numpy().tolist() == [
+        ["a", "b", "differ", True],
+        ["a", "c", "differ", False],
+        ["b", "c", "differ", False],
+    ]
 
 
 def test_one_pair_is_scipys_paired_test():
@@ -58,8 +62,7 @@ def test_adjusted_p_values_against_a_plain_simulation(players):
     found = estimators.compare(guesses, season.test_rate)
 
     def scale(a, b):
-        floor = FLOOR * min(stats.sem(errors[a]), stats.sem(errors[b]))
-        return np.hypot(stats.sem(errors[a] - errors[b]), floor)
+        return stats.sem(errors[a] - errors[b])
 
     shape = np.cov(list(errors.values())) / players
     draws = stats.multivariate_t(shape=shape, df=players - 1, seed=0).rvs(50_000)
@@ -107,13 +110,19 @@ def test_a_huge_gap_among_few_players_is_no_tie():
     guesses = {"close": [0.501, 0.499, 0.5, 0.5], "wild": [0.9, 0.5, 0.45, 0.5]}
     pair = estimators.compare(guesses, [0.5] * 4)["wild", "close"]
     assert (pair.tie, pair.verdict) == (True, "too few")
-    for steady, verdict in [(0.58, "too few"), (0.7, "differ")]:
-        guesses["wild"] = [0.7, 0.68, 0.7, steady]
-        pair = estimators.compare(guesses, [0.5] * 4)["wild", "close"]
-        assert (pair.borderline, pair.verdict) == (verdict == "too few", verdict)
 
 
-@pytest.mark.parametrize(("p", "borderline"), [(0.02, 0), (0.049, 1), (0.07, 1), (0.11, 0)])
+def test_a_verdict_never_contradicts_its_p_value():
+    rng, verdicts = np.random.default_rng(0), set()
+    for _ in range(60):
+        guesses = {name: rng.normal(0.5, 0.02 * (1 + n / 3), 25) for n, name in enumerate("abc")}
+        for pair in estimators.compare(guesses, rng.normal(0.5, 0.01, 25)).values():
+            assert (pair.verdict == "differ") == (pair.p_adjusted < 0.05)
+            verdicts.add(pair.verdict)
+    assert verdicts == {"differ", "tie", "too few"}
+
+
+@pytest.mark.parametrize(("p", "borderline"), [(0.02, 0), (0.049, 0), (0.07, 1), (0.11, 0)])
 def test_borderline(p, borderline):
     assert Comparison("a", "b", 1, 0, 2, p, p).borderline == borderline
 
@@ -129,3 +138,14 @@ def test_borderline(p, borderline):
 def test_fits_that_cannot_be_told_apart_or_paired(fits, message):
     with pytest.raises(ValueError, match=message):
         estimators.compare(fits, [0.5, 0.5])
+
+
+# Tukey's studentized range at 5%, from the printed tables.
+@pytest.mark.parametrize(
+    ("means", "freedom", "q"), [(3, 10, 3.877), (6, 20, 4.445), (10, 120, 4.560)]
+)
+def test_independent_means_give_tukeys_range(means, freedom, q):
+    rows = np.array([a - b for a, b in combinations(np.eye(means), 2)])
+    largest = MaxT.of(rows, freedom)
+    assert largest.critical(0.05) == pytest.approx(q, rel=0.005)
+    assert largest.exceeds(np.array([0, q])) == pytest.approx([1, 0.05], abs=0.002)

@@ -6,6 +6,7 @@ from scipy import stats
 
 from estimators.counts import checked_counts
 from estimators.evaluation import standouts
+from estimators.families import BINOMIAL
 
 
 def test_chance_of_gap_is_the_doubled_binomial_tail_over_all_players():
@@ -30,6 +31,7 @@ def test_noise_alone_makes_a_case_in_at_most_one_season_in_twenty():
 def test_an_estimate_moves_to_the_players_own_attempts_in_log_odds():
     # Twice the league's odds, on attempts where the league's odds are 1 to 3.
     fit = SimpleNamespace(estimate=np.array([2 / 3]), average=0.5, expected_rate=np.array([0.25]))
+    fit.family = BINOMIAL
     assert standouts.rate_on_own_attempts(fit) == pytest.approx([0.4])
 
 
