@@ -1,26 +1,24 @@
-"""The default estimator."""
+"""The default estimator: one model for proportions, counts and means. See docs/model.md."""
 
-from collections.abc import Mapping, Sequence
-from copy import deepcopy
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
+import numpy as np
+from scipy import special
+
 from estimators.counts import Counts
-from estimators.methods.auto import model
-from estimators.methods.auto.estimates import Estimates
+from estimators.methods.auto.design import Window
+from estimators.methods.auto.difficulty import fit_difficulty
+from estimators.methods.auto.estimates import Estimates, covariate_slopes, for_new_players
+from estimators.methods.auto.model import WINDOW, fit_model
+from estimators.methods.auto.projection import Projection
+from estimators.posteriors import Posterior
 from estimators.records import Record
 from estimators.result import Shrinkage
 
-
-@dataclass(frozen=True)
-class AutoPrior:
-    values: Mapping[str, Any]
-
-    def as_data(self) -> dict[str, Any]:
-        return {"family": "auto", **deepcopy(self.values)}
-
-    def apply(self, counts: Counts) -> Shrinkage:
-        return _as_shrinkage(model.apply_prior(self.values, counts))
+__all__ = ["WINDOW", "auto", "auto_with_history"]
 
 
 def auto(counts: Counts) -> Shrinkage:
@@ -29,18 +27,64 @@ def auto(counts: Counts) -> Shrinkage:
 
 
 def auto_with_history(seasons: Sequence[Record], ahead: bool) -> Shrinkage:
-    """The last of these seasons, or with `ahead` the one after it."""
-    if ahead:
-        return _as_shrinkage(model.project(seasons))
-    return _as_shrinkage(model.estimate_season(seasons[-1], seasons[:-1]))
+    """The last of these seasons, which are in time order, or with `ahead` the one after it."""
+    seasons, last = seasons[-WINDOW - 1 :], seasons[-1]
+    if (np.diff([season.time for season in seasons]) <= 0).any():
+        raise ValueError("each season's time must be later than that of the one before it")
+    difficulty, records = None, [season.counts for season in seasons]
+    if last.attempts is not None:
+        difficulty, records = fit_difficulty(seasons)
+    if not any(len(season.find(last.people)[0]) for season in reversed(seasons[:-1])):
+        # Seasons with no player in common are other leagues.
+        seasons, records = seasons[-1:], records[-1:]
+    window = Window.of(seasons, records)
+    rows = window.training_rows()
+    model = fit_model(window, rows)
+    now = Estimates(model, window.rows(), window.cells.of_player, records[-1], difficulty)
+    return _as_shrinkage(Projection(window, rows, now) if ahead else now, AutoPrior(now))
 
 
-def _as_shrinkage(found: Estimates) -> Shrinkage:
+@dataclass(frozen=True)
+class AutoPrior:
+    fitted: Estimates
+
+    def apply(self, counts: Counts) -> Shrinkage:
+        return _as_shrinkage(for_new_players(self.fitted, counts), self)
+
+    def as_data(self) -> dict[str, Any]:
+        """The prior of a newcomer with average covariates and no group, by trials."""
+        model = self.fitted.model
+        trials, design = np.unique(np.geomspace(*model.design.curve.ends, 41)), model.design
+        covariates = np.tile(design.covariate_mean, (len(trials), 1))
+        new = for_new_players(
+            self.fitted, Counts(0 * trials, trials, covariates, model.link.family)
+        )
+        slopes, errors = covariate_slopes(model)
+        values = {
+            "trials": trials,
+            "centre": new.belief.peers,
+            "strength": new.belief.strength,
+            "centre_error": new.errors[0] / model.link.family.variance(new.belief.peers),
+            "strength_error": new.errors[1],
+            "covariate_mean": design.covariate_mean,
+            "covariate_slope": slopes,
+            "covariate_error": errors,
+            "league": model.level,
+            "phi": new.dispersion,
+            "carry_over": special.expit(model["carry_over"][0]),
+            "fade": special.expit(model["fade"][0]),
+        }
+        plain = {name: np.asarray(value).tolist() for name, value in values.items()}
+        return {"family": "auto", **plain, "groups": dict(self.fitted.group_averages)}
+
+
+def _as_shrinkage(found: Estimates, prior: AutoPrior) -> Shrinkage:
+    posterior = partial(_posterior, found)
+    weight, parameters = found.own.weight, found.parameters
     return Shrinkage(
-        found.estimate,
-        found.own.weight,
-        found.parameters,
-        posterior=found.posterior,
-        prior=AutoPrior(found.prior),
-        model=found,
+        found.estimate, weight, parameters, posterior=posterior, prior=prior, model=found
     )
+
+
+def _posterior(found: Estimates) -> Posterior:
+    return found.counts.family.distribution(found.estimate, found.variance)

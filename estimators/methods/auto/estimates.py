@@ -1,65 +1,185 @@
-"""What `auto` returns. It pickles."""
+"""What the fitted model says of each player. The results pickle."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from estimators.counts import Floats
-from estimators.methods.auto.difficulty import Difficulty
-from estimators.posteriors import BetaPosterior, matching_beta
+import numpy as np
+from scipy import special
+
+from estimators.counts import Counts, Floats, Indices
+from estimators.methods.auto.design import Cells, Rows, new_rows, positions
+from estimators.methods.auto.model import Belief, Linear, Model, believe
+from estimators.workings import Coefficient, Difficulty, Effect, Source
+
+NODES = (-1.5, 1 / 6), (0.0, 2 / 3), (1.7, 1 / 6)
+"""Points and masses for the log strength, in standard errors. Data rule out a much weaker prior
+sooner than a much stronger one, so these are Gauss–Hermite's with the first drawn in."""
+EFFECT_POINTS = 41
 
 
-@dataclass(frozen=True)
-class Source:
-    """One thing that an estimate draws on: the rate that it suggests, and its share."""
-
-    rate: Floats
-    weight: Floats
-
-
-@dataclass(frozen=True)
-class Effect:
-    """How much a covariate moves an estimate, from the average player's, across its range."""
-
-    column: int
-    values: Floats
-    change: Floats
-
-
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Estimates:
-    """Each estimate is the weighted mean of three rates, held within [0, 1]."""
+    """A season's estimates, as `Workings`. Each is computed when it is first asked for."""
 
-    estimate: Floats
-    own: Source
-    """This season's record; in a projection, the last season's."""
-    earlier: Source
-    """His earlier seasons at today's league level. A newcomer has weight 0 and his peers' rate."""
-    peers: Source
-    level: float
-    """The league's underlying rate in the season that is estimated."""
-    level_error: float
-    """The standard error, in log odds, that is common to every player's peers."""
-    half_signal: float
-    """The trials at which a newcomer's own rate gets half the weight, among those who play most."""
-    parameters: Mapping[str, float]
-    prior: Mapping[str, Any]
-    """Numbers and lists of them, for `apply_prior`."""
-    find_variance: Callable[[], Floats]
-    """Deferred, because it costs more than the estimates and many callers want no intervals."""
-    effects: tuple[Effect, ...] = ()
+    model: Model
+    rows: Rows
+    row: Indices | slice
+    """Each player's."""
+    counts: Counts
     difficulty: Difficulty | None = None
+    known_averages: Mapping[Any, float] | None = None
+    """For new players, the averages of the groups as they were fitted."""
+
+    @cached_property
+    def belief(self) -> Belief:
+        return self.model.believe(self.rows)
+
+    @cached_property
+    def own(self) -> Source:
+        total = self.counts.trials + self.belief.worth[self.row]
+        return Source(self.counts.rate, np.divide(self.counts.trials, total, out=total))
+
+    @cached_property
+    def earlier(self) -> Source:
+        belief, weight = self.belief, self.belief.past_weight
+        rate = belief.peers + (belief.mean - belief.peers) / np.where(weight > 0, weight, np.inf)
+        return Source(rate[self.row], (1 - self.own.weight) * weight[self.row])
+
+    @cached_property
+    def peers(self) -> Source:
+        return Source(self.belief.peers[self.row], 1 - self.own.weight - self.earlier.weight)
+
+    @cached_property
+    def estimate(self) -> Floats:
+        return self._posterior_mean(self.belief.worth)
+
+    @cached_property
+    def level(self) -> float:
+        return self.model.level
+
+    @property
+    def dispersion(self) -> float:
+        return float(np.exp(self.model["phi"][0]))
+
+    @property
+    def half_signal(self) -> float:
+        weights = self.rows.size * self.rows.trials + 1e-300
+        return float(np.exp(np.average(np.log(self.belief.strength), weights=weights)))
+
+    @property
+    def spread(self) -> Floats:
+        return np.sqrt(self.conjugate_variance(self.belief.peers, self.belief.strength))[self.row]
 
     @cached_property
     def variance(self) -> Floats:
-        """Each estimate's mean squared error."""
-        return self.find_variance()
+        """Each posterior variance, averaged over the error in the prior's mean and strength."""
+        of_mean, of_worth = self.errors
+        total = np.zeros(len(self.counts))
+        for node, mass in NODES:
+            worth = self.belief.worth * np.exp(node * np.minimum(of_worth, 3))
+            mean, trials = self._posterior_mean(worth), self.counts.trials + worth[self.row]
+            from_prior = ((worth * of_mean)[self.row] / trials) ** 2
+            own = self.conjugate_variance(mean, trials)
+            total += mass * (own + from_prior + (mean - self.estimate) ** 2)
+        return np.maximum(total, 1e-300)
+
+    @cached_property
+    def errors(self) -> tuple[Floats, Floats]:
+        """Standard errors of each row's prior mean and log worth, by the delta method."""
+        linear, model = Linear(self.rows), self.model
+        belief = believe(model.link, self.rows, linear.nudged(model.coefficients))
+        slopes = map(linear.slopes, (belief.mean, np.log(belief.worth)))
+        mean, worth = (np.einsum("ij,ij->i", s @ model.covariance, s) ** 0.5 for s in slopes)
+        # No prior mean is better known than the league's rate, however long the history.
+        size = model.link.family.variance(model.level) * self.dispersion / model.trials
+        return np.maximum(mean, np.sqrt(size) * (1 - belief.past_weight[0])), worth
 
     @property
     def shared_sd(self) -> Floats:
-        """The part of each error that all share: two errors' covariance is the product of these."""
-        return self.peers.weight * self.peers.rate * (1 - self.peers.rate) * self.level_error
+        return self.peers.weight * float(self.errors[0].min())
 
-    def posterior(self) -> BetaPosterior:
-        return matching_beta(self.estimate, self.variance)
+    @cached_property
+    def group_averages(self) -> Mapping[Any, float]:
+        """The mean of each group's estimates, weighted by trials."""
+        if self.known_averages is not None or self.counts.groups is None:
+            return self.known_averages or {}
+        names, trials = self.model.design.groups, self.counts.trials
+        group = positions(names, self.counts.groups)
+        means = np.bincount(group, trials * self.estimate) / np.bincount(group, trials)
+        return dict(zip(names, means.tolist(), strict=True))
+
+    @property
+    def group_average(self) -> Floats | None:
+        if self.counts.groups is None:
+            return None
+        averages = np.array([*self.group_averages.values(), self.level])
+        return averages[positions(list(self.group_averages), self.counts.groups)]
+
+    @cached_property
+    def effects(self) -> list[Effect]:
+        if self.counts.covariates is None:
+            return []
+        design, centre, effects = self.model.design, self.peers.rate.mean(), []
+        for column, slope in enumerate(covariate_slopes(self.model)[0] / self.model.link.unit):
+            values = np.unique(self.counts.covariates[:, column])
+            if len(values) > EFFECT_POINTS:
+                values = np.linspace(values[0], values[-1], EFFECT_POINTS)
+            moved = self.model.link.move(centre, slope * (values - design.covariate_mean[column]))
+            effects.append(Effect(column, values, self.peers.weight.mean() * (moved - centre)))
+        return effects
+
+    @property
+    def coefficients(self) -> list[Coefficient]:
+        """The intercept is for the average covariates, group and trial."""
+        model, unit = self.model, self.model.link.unit
+        of_level = np.isin(model.block, ("level", "level_now"))
+        centre = model.link.family.link(model.level) + unit * of_level @ model.coefficients
+        error = unit * np.sqrt(of_level @ model.covariance @ of_level)
+        table = [Coefficient("intercept", None, float(centre), float(error))]
+        groups = unit * model["groups"], unit * model.errors("groups")
+        for term, columns in ("covariate", covariate_slopes(model)), ("group", groups):
+            table += [
+                Coefficient(term, at, *pair)
+                for at, pair in enumerate(np.transpose(columns).tolist())
+            ]
+        return table
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        model, belief = self.model, self.belief
+        shares = {name: float(special.expit(model[name][0])) for name in ("carry_over", "fade")}
+        return {
+            "centre": float(np.average(belief.peers, weights=self.rows.size)),
+            "phi": self.dispersion,
+            "trend_used": float(model["curve"].any() * special.expit(-model["luck"][0])),
+        } | (shares if self.rows.past else {})
+
+    def conjugate_variance(self, mean: Floats, trials: Floats) -> Floats:
+        """Of the beta, gamma or normal distribution with this mean that is worth these trials."""
+        link = self.model.link
+        return np.asarray(link.family.variance(mean) / (trials / self.dispersion - link.curvature))
+
+    def _posterior_mean(self, worth: Floats) -> Floats:
+        total = self.counts.successes + (worth * self.belief.mean)[self.row]
+        total /= self.counts.trials + worth[self.row]
+        if self.difficulty is None:
+            return total
+        rest = worth / (self.counts.trials + worth)
+        return self.model.link.keep_inside(total, self.belief.mean, rest)
+
+
+def for_new_players(fitted: Estimates, counts: Counts) -> Estimates:
+    """Estimates under a fitted prior. A player with no trials gets the prior itself."""
+    cells = Cells.of(counts, pool=bool(counts.trials.all()))
+    rows = new_rows(fitted.model.design, cells, fitted.model.level)
+    return Estimates(fitted.model, rows, cells.of_player, counts, None, fitted.group_averages)
+
+
+def covariate_slopes(model: Model) -> Floats:
+    """On the link's scale, per unit of each covariate; and below them, their standard errors."""
+    design, slopes = model.design, np.empty((2, len(model.design.is_category)))
+    for block, columns in ("numbers", ~design.is_category), ("categories", design.is_category):
+        slopes[:, columns] = model[block], model.errors(block)
+    return slopes * design.covariate_factor * model.link.unit

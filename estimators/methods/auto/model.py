@@ -1,95 +1,261 @@
-"""Estimates and projections from a season and those before it.
+"""The model, and its fit. docs/model.md states the same in formulas.
 
-A player's true rate lies some distance from that of his peers, the players with similar trials and
-covariates. That distance carries over from season to season, and fades. His estimate is therefore
-a weighted mean of this season's rate, his earlier ones and his peers'. With one season, the middle
-term is absent and nothing else changes.
+A player's true rate has a conjugate prior around the rate of similar players, and its distance
+from theirs carries over between seasons. Records rise or fall with trials partly because better
+players get more of them, and partly because luckier ones do. Only the first part is in the prior.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
-from estimators.counts import Counts
-from estimators.methods.auto.equations import adequacy, log_odds_for
-from estimators.methods.auto.estimates import Estimates
-from estimators.methods.auto.prior import Players, Prior, update
-from estimators.methods.auto.projection import carry_forward
-from estimators.methods.auto.rows import Rows, training_rows
-from estimators.methods.auto.trend import ONE_PLAYER, Fitted, fit_model
-from estimators.methods.auto.window import WINDOW, Window, open_window
-from estimators.records import Record
+from estimators.counts import Floats
+from estimators.methods.auto.design import Design, Earlier, Link, Rows, Window
 
-__all__ = ["WINDOW", "apply_prior", "estimate_season", "project"]
+WINDOW = 8
+"""No season further back than this many is looked at."""
+UNEVEN = 0.7
+"""The curve's pull on any one player has a standard deviation of this share of itself."""
 
-OFF_CENTRE = 0.3
-"""How far the estimates' mean may lie from the league's rate, in their standard deviations."""
-SAME_LEAGUE = (-2.0, 7.0)
-"""The log odds that seasons are of one league: where its level leaps, and where it is steady."""
+PREDICTORS = CENTRE, CURVE, SPREAD, LUCK, PHI, CARRY_OVER, FADE = range(7)
 
 
-def estimate_season(season: Record, earlier: Sequence[Record] = ()) -> Estimates:
-    """Each player's true rate this season. `earlier` is in time order."""
-    window = open_window([*earlier[-WINDOW:], season])
-    rows = training_rows(window)
-    fitted = fit_model(rows)
-    if rows.past and _does_better_alone(window, rows, fitted):
-        return estimate_season(season)
-    return _estimates(window, fitted)
+class Block(NamedTuple):
+    """Coefficients that add to one predictor, and share a normal prior."""
+
+    predictor: int
+    mean: float
+    sd: float
+    learnt: bool = False
+    """Whether `sd` is only a guess, worth one coefficient, which the marginal likelihood moves."""
 
 
-def project(seasons: Sequence[Record]) -> Estimates:
-    """Next season's rate for each player of the last of these, which are in time order."""
-    window = open_window(seasons)
-    rows = training_rows(window)
-    fitted = fit_model(rows)
-    return carry_forward(window, rows, fitted, _estimates(window, fitted))
+BLOCKS = {
+    "level": Block(CENTRE, 0, 1),
+    "level_now": Block(CENTRE, 0, 0.1),
+    "numbers": Block(CENTRE, 0, 0.2, learnt=True),
+    "categories": Block(CENTRE, 0, 0.2, learnt=True),
+    "groups": Block(CENTRE, 0, 0.2, learnt=True),
+    "curve": Block(CURVE, 0, 0.1, learnt=True),
+    "spread": Block(SPREAD, -3, 2),
+    "spread_now": Block(SPREAD, 0, 0.4),
+    "group_spreads": Block(SPREAD, 0, 0.7, learnt=True),
+    "luck": Block(LUCK, -1, 2),
+    "phi": Block(PHI, 0, 0.7),
+    "carry_over": Block(CARRY_OVER, 2.1, 3.5),
+    "fade": Block(FADE, 2.1, 1),
+}
+NEED_HISTORY = "level_now", "spread_now", "carry_over", "fade"
+NEED_TREND = "curve", "luck"
+
+MAX_STEPS, LONGEST_STEP, TOLERANCE, NUDGE = 100, 1.5, 1e-3, 1e-4
 
 
-def apply_prior(prior: Mapping[str, Any], counts: Counts) -> Estimates:
-    """Estimates for new players, who have no earlier seasons, under a fitted prior."""
-    return update(Prior.from_data(prior), Players(counts, counts.rate, counts.trials), {})
+class Belief(NamedTuple):
+    """What the model expects of each row, before its record is seen."""
+
+    peers: Floats
+    strength: Floats
+    """The trials that the peers' rate is worth."""
+    past_weight: Floats
+    mean: Floats
+    """Of the true rate, given the player's past."""
+    worth: Floats
+    """The trials that this mean is worth."""
+    phi: Floats
+    luck: Floats
+    """How far luck is expected to have moved a record with so many trials, on the link's scale."""
 
 
-def _does_better_alone(window: Window, rows: Rows, fitted: Fitted) -> bool:
-    """Whether the earlier seasons mislead, as they do if they are really other leagues."""
-    alone = rows.alone()
-    gains = adequacy(alone, fit_model(alone).likelier) - adequacy(rows, fitted.likelier)
-    gain = float(np.minimum(gains, ONE_PLAYER).sum())
-    return gain > max(SAME_LEAGUE[0], SAME_LEAGUE[1] - window.levels.jump**2 / 2)
+def believe(link: Link, rows: Rows, predictors: Floats) -> Belief:
+    """The model itself. `predictors` has a leading axis for the seven of them."""
+    centre, curve, spread, luck, log_phi, carry_over, fade = predictors
+    lucky, phi = special.expit(luck), np.exp(log_phi)
+    skill = (1 - lucky) * curve
+    peers = link.move(rows.level, centre + skill)
+    usual = link.family.variance(link.move(rows.level, centre)) * np.exp(spread)
+    strength = phi / link.unit**2 / (usual + link.family.variance(peers) * (UNEVEN * skill) ** 2)
+    weight, weighted_rate, left = remember(
+        rows.past, strength, special.expit(carry_over[..., :1]), special.expit(fade[..., :1])
+    )
+    mean = peers
+    if rows.past:
+        mean = link.keep_inside(weighted_rate + (1 - weight) * peers, peers, 1 - weight)
+    return Belief(peers, strength, weight, mean, strength / left, phi, lucky * curve)
 
 
-def _estimates(window: Window, fitted: Fitted) -> Estimates:
-    season, prior = window.seasons[-1], Prior.of(window, fitted)
-    players = Players(season.counts, window.rates[-1], window.trials[-1])
-    parameters = {"trend_probability": fitted.trend_probability, "trend_used": fitted.trend_used}
-    if season.people is not None and len(window.seasons) > 1:
-        this = np.full(len(season.people), len(window.seasons) - 1)
-        players = replace(players, past=window.past(season.people, this))
-        parameters |= {"carry_over": prior.carry_over, "fade": prior.fade}
-    found = update(prior, players, parameters)
-    if shift := _shift_to_league(found, season.counts):
-        found = update(prior.shifted(shift), players, parameters)
-    return replace(found, difficulty=window.difficulty)
+def remember(
+    past: Sequence[Earlier], strength: Floats, carry_over: Floats, fade: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """A Kalman filter for each player's distance from the peers, the oldest season first.
 
-
-def _shift_to_league(found: Estimates, counts: Counts) -> float:
-    """The change in the peers' log odds that keeps the estimates around this season's rate.
-
-    Earlier seasons and the hedge both move their level. Left alone, that can put every player on
-    one side of the league's rate, which no reader would believe.
+    That distance has the variance 1/strength, in units where a rate from N trials has noise 1/N.
+    In seasons Δ apart it has the correlation carry_over·fade^Δ. Returns the weight of the past,
+    that weight times the past rate, and the share of the variance that is left unexplained.
     """
-    total = counts.trials.sum()
-    rate = counts.successes.sum() / total
-    if rate in (0, 1):
-        return 0.0
-    mean = counts.trials @ found.estimate / total
-    square = np.einsum("i,i,i", counts.trials, found.estimate, found.estimate) / total
-    reach = OFF_CENTRE * np.sqrt(max(square - mean**2, 0))
-    if abs(mean - rate) <= reach:
-        return 0.0
-    gap = np.clip(mean, rate - reach, rate + reach) - mean
-    pull = counts.trials * found.peers.weight
-    return log_odds_for(gap * total, found.peers.rate, pull)
+    weight, weighted_rate, explained = np.zeros((3, *strength.shape))
+    for season in past:
+        later = np.s_[..., season.start :]
+        signal = season.trials / strength[later]
+        lasting = carry_over - explained[later]
+        gain = lasting * signal / (1 + (1 - explained[later]) * signal)
+        kept = fade**season.wait
+        weight[later] = kept * (weight[later] + gain * (1 - weight[later]))
+        weighted_rate[later] = kept * (
+            weighted_rate[later] + gain * (season.rate - weighted_rate[later])
+        )
+        explained[later] = kept**2 * (explained[later] + gain * lasting)
+    return weight, weighted_rate, 1 - explained
+
+
+def record_moments(link: Link, trials: Floats, belief: Belief) -> tuple[Floats, Floats, Floats]:
+    """The mean and variance of a recorded rate, and its third moment over that variance."""
+    mean = link.move(belief.mean, belief.luck)
+    weight, c = belief.worth / belief.phi, link.curvature
+    variance = link.family.variance(mean) * (1 + belief.worth / trials) / (weight - c)
+    skew = link.variance_slope(mean) * (2 + belief.worth / trials) / (weight - 2 * c)
+    # Records that were selected for their luck vary less: part of their variance has become bias.
+    return mean, variance / (1 + (mean - belief.mean) ** 2 / variance), skew
+
+
+@dataclass(frozen=True)
+class Model:
+    """The coefficients' normal posterior, and what is needed to apply it."""
+
+    link: Link
+    design: Design
+    level: float
+    trials: float
+    """The league's, this season."""
+    block: np.ndarray[tuple[int], np.dtype[np.str_]]
+    """Each coefficient's block."""
+    coefficients: Floats
+    covariance: Floats
+
+    def __getitem__(self, block: str) -> Floats:
+        return self.coefficients[self.block == block]
+
+    def errors(self, block: str) -> Floats:
+        return np.sqrt(self.covariance.diagonal()[self.block == block])
+
+    def believe(self, rows: Rows) -> Belief:
+        return believe(self.link, rows, Linear(rows).predictors(self.coefficients))
+
+
+class Linear:
+    """The rows' columns as one matrix: from coefficients to predictors, and back for slopes."""
+
+    def __init__(self, rows: Rows) -> None:
+        self.matrix = np.hstack([rows.columns[name] for name in BLOCKS])
+        widths = [rows.columns[name].shape[1] for name in BLOCKS]
+        self.block = np.repeat(list(BLOCKS), widths)
+        self.predictor = np.repeat([block.predictor for block in BLOCKS.values()], widths)
+
+    def predictors(self, coefficients: Floats) -> Floats:
+        return (np.equal.outer(PREDICTORS, self.predictor) * coefficients) @ self.matrix.T
+
+    def nudged(self, coefficients: Floats) -> Floats:
+        """The predictors, and then a copy with each one nudged, so that one pass gives slopes."""
+        nudges = NUDGE * np.eye(len(PREDICTORS), len(PREDICTORS) + 1, k=1)
+        return self.predictors(coefficients)[:, None] + nudges[..., None]
+
+    def slopes(self, values: Floats) -> Floats:
+        """By every coefficient, of values that were computed from `nudged`."""
+        return self.matrix * ((values[1:] - values[0]) / NUDGE)[self.predictor].T
+
+
+def fit_model(window: Window, rows: Rows) -> Model:
+    """Fit with the curve in trials, and again without it unless the data favour it."""
+    blocks = BLOCKS | {"phi": _phi_prior(window)}
+    if not rows.past:
+        blocks |= {name: blocks[name]._replace(sd=0) for name in NEED_HISTORY}
+    model, size = _solve(window, rows, blocks)
+    # The Savage–Dickey ratio: how much less likely the data make a curve of exactly 0.
+    curve = model.block == "curve"
+    covariance = model.covariance[np.ix_(curve, curve)] / size**2
+    distance = model["curve"] @ np.linalg.pinv(covariance) @ model["curve"] / size**2
+    if (distance + np.linalg.slogdet(covariance).logabsdet) / 2 > 1e-6:
+        return model
+    flat = {name: blocks[name]._replace(sd=0) for name in NEED_TREND}
+    return _solve(window, rows, blocks | flat)[0]
+
+
+def posterior_covariance(information: Floats, sd: Floats) -> Floats:
+    """Under independent normal priors, where an `sd` of 0 fixes a coefficient."""
+    scale = np.outer(sd, sd)
+    # Through eigenvalues, because trials in the billions make the matrix all but singular.
+    values, vectors = np.linalg.eigh(information * scale)
+    return np.asarray((vectors / (1 + np.maximum(values, 0))) @ vectors.T * scale)
+
+
+def _phi_prior(window: Window) -> Block:
+    """Of log φ: known, or measured within players, or left to the spread of the records."""
+    counts, link = window.records[-1], window.link
+    if known := counts.dispersion or link.family.dispersion:
+        return Block(PHI, np.log(known), 0)
+    guess = BLOCKS["phi"]
+    if not np.isfinite(link.family.bounds[0]):
+        # Measurements have no natural φ, so start from noise that is half of their variance.
+        guess = Block(PHI, np.log(link.unit**2 / 18 * counts.trials.mean()), BLOCKS["spread"].sd)
+    if not (measured := counts.known_dispersion) or counts.rows is None:
+        return guess
+    freedom = (counts.rows - 1) @ (link.family.variance(counts.rate) > 0)
+    precisions = np.array([1 / guess.sd**2, freedom / 2])
+    mean = np.average([guess.mean, np.log(measured)], weights=precisions)
+    return Block(PHI, mean, precisions.sum() ** -0.5)
+
+
+def _solve(window: Window, rows: Rows, blocks: dict[str, Block]) -> tuple[Model, float]:
+    """Fisher scoring for the posterior mode. Also returns the size that it learnt for the curve."""
+    linear = Linear(rows)
+    mean, guess, learnt = np.array([blocks[name][1:] for name in linear.block]).T
+    same_block = np.equal.outer(linear.block, linear.block)
+    coefficients, sd, covariance = mean, guess, np.zeros(same_block.shape)
+    step, pace = np.zeros(len(mean)), 1.0
+    for _ in range(MAX_STEPS):
+        score, information = _score(window.link, rows, linear, coefficients, covariance)
+        covariance = posterior_covariance(information, sd)
+        precision = 1 / np.where(sd > 0, sd, np.inf) ** 2
+        slope = score - precision * (coefficients - mean)
+        newton = covariance @ slope
+        # Schall's update of each learnt variance, with one degree of freedom given to the guess.
+        freedom = same_block @ (1 - precision * covariance.diagonal())
+        squares = same_block @ (coefficients + newton - mean) ** 2
+        before, sd = sd, np.where(learnt, np.sqrt((squares + guess**2) / (freedom + 1)), sd)
+        if step.any() and slope @ newton + precision @ (sd - before) ** 2 < TOLERANCE:
+            break
+        # A step against the last one shows that the last one overshot.
+        pace = pace / 2 if slope @ step < 0 else min(1.5 * pace, 1)
+        step = pace * newton / max(1, np.abs(newton).max() / LONGEST_STEP)
+        coefficients = coefficients + step
+    league = float(window.levels[-1]), float(window.records[-1].trials.sum())
+    model = Model(window.link, window.design, *league, linear.block, coefficients, covariance)
+    return model, float(before[linear.block == "curve"][0])
+
+
+def _score(
+    link: Link, rows: Rows, linear: Linear, coefficients: Floats, covariance: Floats
+) -> tuple[Floats, Floats]:
+    """The score and information of the records' means and variances (Crowder's equations).
+
+    Only those two moments are fitted, so talent and noise may have any shape.
+    """
+    belief = believe(link, rows, linear.nudged(coefficients))
+    means, variances, skews = record_moments(link, rows.trials, belief)
+    residual, variance, skew = rows.rate - means[0], variances[0], skews[0]
+    # The square's part that skewness does not explain is uncorrelated with the residual. As in
+    # REML, it gets back what fitting the mean took from it.
+    by_mean, by_square = linear.slopes(means), linear.slopes(variances - skew * means)
+    fitted = np.minimum(np.einsum("ij,ij->i", by_mean @ covariance, by_mean), variance)
+    square = residual**2 + rows.within + fitted - variance - skew * residual
+    # Squares say less than normal theory claims where events are rare, and nothing of one trial.
+    pairs = 1 + link.curvature / rows.trials
+    trust = (pairs > 0) / np.maximum(pairs, 0.5) / (2 + skew**2 / variance)
+    of_mean, of_square = (
+        by_mean.T * (rows.size / variance),
+        by_square.T * (rows.size * trust / variance**2),
+    )
+    return of_mean @ residual + of_square @ square, of_mean @ by_mean + of_square @ by_square

@@ -5,115 +5,147 @@ season before it gave. It learns what the model leaves out: how much of the peer
 how players drift with experience and with covariates such as age.
 """
 
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
 from estimators.counts import Floats
-from estimators.methods.auto import coefficients as terms
-from estimators.methods.auto.equations import expect, keep_inside, ridge
-from estimators.methods.auto.estimates import Effect, Estimates, Source
-from estimators.methods.auto.rows import Rows, covariate_scale, player_rows
-from estimators.methods.auto.trend import Fitted
-from estimators.methods.auto.window import Window
+from estimators.methods.auto.design import Rows, Window
+from estimators.methods.auto.estimates import Estimates
+from estimators.methods.auto.model import Model, posterior_covariance
+from estimators.workings import Effect, Source
 
-# Normal priors, as (mean, sd). The first two are factors, and the rest are in log odds.
+# Normal priors, as (mean, sd). The first two are factors, and the drifts are on the link's scale.
 RECORD = (1.0, 0.1)
 PEERS = (0.9, 0.2)
 DRIFT = (0.0, 0.05)
-WIDENING = np.zeros(1), np.ones(1)
+WIDENING = (0.0, 1.0)
 """The share by which true rates have missed their forecasts by more than the model expects."""
 USUAL_EXPERIENCE = 4
-MOST_ON_RECORD = 0.99
+WALKS = 0.005 * 2.0 ** np.arange(9)
+"""How far the league's level may step in a season, on the link's scale."""
+USUAL_WALK, WOBBLE, LEVEL_DRIFT = 0.04, 0.7, 0.3
 
 
-@dataclass(frozen=True)
-class _Forecast:
+class _Forecast(NamedTuple):
     """The model's own forecast for each row."""
 
     own_weight: Floats
     past_weight: Floats
-    past_rate: Floats
-    unit: Floats
-    dispersion: Floats
+    noise: Floats
+    """The variance of a single trial."""
+    worth: Floats
     columns: Floats
-    """The pull of his records and of his peers, from the league's rate; then the drifts."""
+    """The pull of the records and of the peers, from the league's rate; then the drifts."""
 
 
-def carry_forward(window: Window, rows: Rows, fitted: Fitted, now: Estimates) -> Estimates:
-    """Project the players of the window's last season, whose estimates for it are `now`."""
-    before, after = rows.successors()
-    old = _forecast(rows, fitted)
-    league = rows.level * (1 - rows.level)
-    outcome = (rows.rate - rows.level)[after] * league[before] / league[after]
-    weight = 1 / (old.unit[before] * (1 / rows.trials[after] + old.dispersion[before]))
-    priors = [RECORD, PEERS, *[DRIFT] * (old.columns.shape[1] - 2)]
-    # Projections are judged attempt by attempt, so they are weighted so, with the same total.
-    by_trials = rows.trials[after] / old.unit[before]
-    by_trials *= weight.sum() / max(by_trials.sum(), 1e-200)
-    learnt, error = ridge(old.columns[before], outcome, by_trials, *np.array(priors).T)
+class Projection(Estimates):
+    """For the players of the window's last season, whose estimates for it are `now`."""
 
-    misses = weight * (outcome - old.columns[before] @ learnt) ** 2
-    talent = weight * old.unit[before] * old.dispersion[before]
-    (widening,), _ = ridge(talent[:, None], misses - 1, np.full(len(misses), 0.5), *WIDENING)
+    def __init__(self, window: Window, rows: Rows, now: Estimates) -> None:
+        super().__init__(now.model, now.rows, now.row, now.counts, now.difficulty)
+        link, last, row = window.link, now.level, now.row
+        self.now, self.forecast = now, _forecast(now.model, now.rows)
+        self.learnt, self.error, self.widening = _learn(now.model, rows)
+        self.level, self.level_variance = _next_level(window, now.dispersion)
 
-    new = _forecast(player_rows(window, seasons=1), fitted)
-    last, level = window.levels.rate[-2:]
-    stretch = level * (1 - level) / (last * (1 - last))
-    factor = np.clip(learnt[0], 0, MOST_ON_RECORD / (new.own_weight + new.past_weight + 1e-12))
-    own = Source(level + stretch * (window.rates[-1] - last), factor * new.own_weight)
-    earlier = Source(level + stretch * (new.past_rate - last), factor * new.past_weight)
-    rest = 1 - own.weight - earlier.weight
-    pull = stretch * (new.columns[:, 1:] @ learnt[1:]) / rest
-    peers = Source(np.clip(level + pull, level / 100, 1 - (1 - level) / 100), rest)
-    earlier = replace(earlier, rate=np.where(earlier.weight > 0, earlier.rate, peers.rate))
-    estimate = keep_inside(
-        np.sum([s.weight * s.rate for s in (own, earlier, peers)], 0), peers.rate, rest
-    )
-    dispersion = new.dispersion * max(1 + widening, 0.5)
-    dispersion += np.einsum("ij,ij->i", new.columns @ error, new.columns) / new.unit
-    slope = stretch * new.unit.mean()
-    return replace(
-        now,
-        estimate=estimate,
-        own=own,
-        earlier=earlier,
-        peers=peers,
-        level=float(level),
-        find_variance=partial(_variance, window, now, estimate, dispersion),
-        effects=_effects(window, now, learnt, slope, 1 - (new.own_weight + new.past_weight).mean()),
-    )
+        new, level = self.forecast, self.level
+        stretch = link.family.variance(level) / link.family.variance(last)
+        factor = np.clip(self.learnt[0], 0, 0.99 / (new.own_weight + new.past_weight + 1e-12))
+        self.own = Source(level + stretch * (now.own.rate - last), (factor * new.own_weight)[row])
+        self.earlier = Source(
+            level + stretch * (now.earlier.rate - last), (factor * new.past_weight)[row]
+        )
+        rest = 1 - self.own.weight - self.earlier.weight
+        pull = stretch * (new.columns[:, 1:] @ self.learnt[1:])[row] / rest
+        self.peers = Source(link.keep_inside(level + pull, level, 0.02), rest)
+        mean = sum(each.weight * each.rate for each in (self.own, self.earlier, self.peers))
+        self.estimate = link.keep_inside(mean, self.peers.rate, rest)
+
+    @cached_property
+    def variance(self) -> Floats:
+        now, new, link = self.now, self.forecast, self.model.link
+        worth = new.worth[self.row] / max(1 + self.widening, 0.5)
+        # What this season's variance holds beyond a known prior's is the error in the prior itself.
+        known = self.conjugate_variance(now.estimate, now.counts.trials + now.belief.worth[now.row])
+        return np.asarray(
+            self.conjugate_variance(self.estimate, worth)
+            + np.maximum(now.variance - known, 0)
+            + np.einsum("ij,ij->i", new.columns @ self.error, new.columns)[self.row]
+            + link.family.variance(self.estimate) ** 2 * self.level_variance
+        )
+
+    @cached_property
+    def effects(self) -> list[Effect]:
+        """Each covariate's pull through the peers, and its drift, from those at its mean."""
+        design, link, new = self.model.design, self.model.link, self.forecast
+        lasting = self.learnt[1] * (1 - new.own_weight - new.past_weight).mean()
+        slope = link.unit * link.family.variance(self.estimate).mean()
+        drifts = np.zeros((2, len(design.is_category)))
+        numbers = np.count_nonzero(~design.is_category)
+        drifts[:, ~design.is_category] = self.learnt[len(self.learnt) - 2 * numbers :].reshape(
+            2, -1
+        )
+        effects = []
+        for effect in self.now.effects:
+            at = effect.column
+            standard = (effect.values - design.covariate_mean[at]) * design.covariate_factor[at]
+            drift = slope * _bends(standard[:, None]) @ drifts[:, at]
+            pull = effect.change * lasting / self.now.peers.weight.mean()
+            effects.append(replace(effect, change=pull + drift))
+        return effects
 
 
-def _forecast(rows: Rows, fitted: Fitted) -> _Forecast:
-    design = terms.design(rows.curve, rows.covariates, rows.now)
-    expected = expect(rows, design, fitted.coefficients)
-    carry_over, fade = special.expit(fitted.coefficients[-2:])
+def _forecast(model: Model, rows: Rows) -> _Forecast:
+    link, belief = model.link, model.believe(rows)
+    carry_over, fade = special.expit([*model["carry_over"], *model["fade"]])
     # The filter's next step, as in `remember`, with this season as the latest of the past.
-    explained = 1 - expected.dispersion / expected.spread
+    explained = 1 - belief.strength / belief.worth
     lasting = carry_over - explained
-    gain = lasting * rows.trials * expected.spread / (1 + rows.trials * expected.dispersion)
-    own, past = fade * gain, fade * (1 - gain) * expected.past_weight
-    past_rate = expected.peers + (expected.mean - expected.peers) / (expected.past_weight + 1e-12)
-    record = own * (rows.rate - rows.level) + past * (past_rate - rows.level)
-    peers = (1 - own - past) * (expected.peers - rows.level)
-    rate = keep_inside(rows.level + record + peers, expected.peers, 1 - own - past)
-    unit = rate * (1 - rate)
-    # Who goes on playing, and how he ages, depends on how much of him is known and from when.
+    gain = lasting * rows.trials / belief.strength * belief.worth / (belief.worth + rows.trials)
+    own, past = fade * gain, fade * (1 - gain) * belief.past_weight
+    from_past = belief.mean - rows.level - (1 - belief.past_weight) * (belief.peers - rows.level)
+    record = own * (rows.rate - rows.level) + fade * (1 - gain) * from_past
+    peers = (1 - own - past) * (belief.peers - rows.level)
+    rate = link.keep_inside(rows.level + record + peers, belief.peers, 1 - own - past)
+    variance = link.family.variance(rate)
+    # Who goes on playing, and how a player ages, depends on how much is known and from when.
     resting = 3 * (own - 0.4), 3 * (past - 0.3)
-    drifts = np.column_stack(
-        [np.ones(len(unit)), _experience(rows), *resting, _bends(rows.covariates)]
-    )
-    return _Forecast(
-        own,
-        past,
-        past_rate,
-        unit,
-        dispersion=expected.spread * (1 - fade**2 * (explained + gain * lasting)),
-        columns=np.column_stack([record, peers, drifts * unit[:, None]]),
-    )
+    bends = _bends(rows.columns["numbers"])
+    drifts = np.column_stack([np.ones(len(rate)), _experience(rows), *resting, bends])
+    worth = belief.strength / (1 - fade**2 * (explained + gain * lasting))
+    columns = np.column_stack([record, peers, drifts * link.unit * variance[:, None]])
+    return _Forecast(own, past, belief.phi * variance, worth, columns)
+
+
+def _learn(model: Model, rows: Rows) -> tuple[Floats, Floats, float]:
+    """The ridge's coefficients and their covariance, and how much wider past misses were."""
+    order = np.lexsort((rows.season, rows.people))
+    follows = (np.diff(rows.people[order]) == 0) & (np.diff(rows.season[order]) == 1)
+    before, after = order[:-1][follows], order[1:][follows]
+    _, _, noise, worth, columns = (each[before] for each in _forecast(model, rows))
+    scale, trials = model.link.family.variance(rows.level), rows.trials[after]
+    outcome = (rows.rate - rows.level)[after] * scale[before] / scale[after]
+    precision = 1 / (noise * (1 / trials + 1 / worth))
+    # Projections are judged attempt by attempt, so they are weighted so, with the same total.
+    weight = trials / noise * precision.sum() / max((trials / noise).sum(), 1e-200)
+    priors = [RECORD, PEERS, *[DRIFT] * (columns.shape[1] - 2)]
+    learnt, error = _ridge(columns, outcome, weight, priors)
+    misses, talent = precision * (outcome - columns @ learnt) ** 2, trials / (trials + worth)
+    (widening,), _ = _ridge(talent[:, None], misses - 1, np.full(len(misses), 0.5), [WIDENING])
+    return learnt, error, float(widening)
+
+
+def _ridge(
+    columns: Floats, target: Floats, weight: Floats, priors: list[tuple[float, float]]
+) -> tuple[Floats, Floats]:
+    """Weighted least squares under independent normal priors: the mean and the covariance."""
+    mean, sd = np.transpose(priors)
+    covariance = posterior_covariance(columns.T * weight @ columns, sd)
+    return mean + covariance @ (weight * (target - columns @ mean) @ columns), covariance
 
 
 def _experience(rows: Rows) -> Floats:
@@ -131,26 +163,26 @@ def _bends(values: Floats) -> Floats:
     return np.hstack([values, values**2 / 2])
 
 
-def _variance(window: Window, now: Estimates, estimate: Floats, dispersion: Floats) -> Floats:
-    unit, weight = estimate * (1 - estimate), now.own.weight
-    # What this season's variance holds beyond a known prior's is the doubt in the prior itself.
-    known = now.estimate * (1 - now.estimate) * weight / (window.trials[-1] + weight)
-    doubt = np.maximum(now.variance - known, 0)
-    return (
-        unit * dispersion / (1 + dispersion) + unit**2 * float(window.levels.variance[-1]) + doubt
-    )
+def _next_level(window: Window, phi: float) -> tuple[float, float]:
+    """The league's next rate, and its variance on the link's scale.
 
-
-def _effects(
-    window: Window, now: Estimates, learnt: Floats, slope: float, peers_weight: float
-) -> tuple[Effect, ...]:
-    """Each covariate's pull through the peers, and its drift, from those at its mean."""
-    mean, factor = covariate_scale(window)
-    drifts = learnt[len(learnt) - 2 * len(mean) :].reshape(2, -1)
-    effects = []
-    for effect in now.effects:
-        at = effect.column
-        drift = _bends((effect.values[:, None] - mean[at]) * factor[at]) @ drifts[:, at]
-        pull = effect.change / now.peers.weight.mean() * peers_weight * learnt[1]
-        effects.append(replace(effect, change=pull + slope * drift))
-    return tuple(effects)
+    The level is a random walk, with a steady drift and a wobble that lasts one season. Their
+    common size is averaged over `WALKS`, of which those above twice the usual need evidence.
+    """
+    link, family, levels = window.link, window.link.family, window.levels
+    trials = np.array([record.trials.sum() for record in window.records])
+    noise = phi / (trials * family.variance(levels) * link.unit**2)
+    if len(levels) == 1:
+        return float(levels[0]), float(noise[0] + USUAL_WALK**2) * link.unit**2
+    observed = (family.link(levels) - family.link(levels[-1])) / link.unit
+    t = np.append(window.times - window.times[-1], 1)
+    walk = (np.abs(t[:, None]) + np.abs(t) - np.abs(t[:, None] - t)) / 2
+    shape = walk + WOBBLE**2 * np.eye(len(t)) + LEVEL_DRIFT**2 * np.outer(t, t)
+    kernels = 100 + np.multiply.outer(WALKS**2, shape)
+    total, ahead = kernels[:, :-1, :-1] + np.diag(noise), kernels[:, :-1, -1]
+    gain = np.linalg.solve(total, ahead[..., None])[..., 0]
+    deviance = np.linalg.solve(total, observed) @ observed + np.linalg.slogdet(total).logabsdet
+    mass = special.softmax(-deviance / 2 - 2 * np.log(np.maximum(WALKS, 2 * USUAL_WALK)))
+    means, variances = gain @ observed, kernels[:, -1, -1] - (gain * ahead).sum(axis=1)
+    variance = max(mass @ (variances + (means - mass @ means) ** 2), 0) * link.unit**2
+    return float(link.move(levels[-1], mass @ means)), float(variance)

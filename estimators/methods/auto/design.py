@@ -1,0 +1,295 @@
+"""From seasons of records to the rows and columns that the model is fitted to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from estimators.counts import Counts, Floats, Indices
+from estimators.families import Family
+from estimators.records import Record
+
+WAVES = 0.5 * 0.9 ** np.arange(7)
+"""The sizes of the cosines that let the curve in trials bend, beside a slope of size 1."""
+FURTHEST = 2.5
+"""In standard deviations of log trials. A few extreme records must not set the slope."""
+BANDS = 512
+"""With only totals to go on, a larger league is pooled into this many bands of log trials."""
+ENOUGH_ROWS, FEWEST_SEASONS = 6000, 3
+"""Older seasons stop teaching the model once it has these. They still count for a player."""
+MAX_ROWS = 30_000
+"""Beyond this, the model is fitted to a sample of the players."""
+
+
+@dataclass(frozen=True)
+class Link:
+    """A family's link, in a unit that lets one set of priors serve every statistic."""
+
+    family: Family
+    unit: float
+
+    @classmethod
+    def of(cls, counts: Counts) -> "Link":
+        """Logarithms and log odds have no unit. Measurements take theirs from their spread."""
+        if np.isfinite(counts.family.bounds[0]):
+            return cls(counts.family, 1.0)
+        squares = counts.trials @ (counts.rate - counts.league_rate) ** 2
+        squares += counts.dispersion or (0 if counts.scatter is None else counts.scatter.mean())
+        sd = np.sqrt(squares / counts.trials.sum())
+        return cls(counts.family, 3 * float(max(sd, 1e-9 * abs(counts.league_rate)) or 1e-9))
+
+    @property
+    def curvature(self) -> float:
+        """c in V(m) = a + bm + cm²: −1 for proportions, and otherwise 0."""
+        return float(self.variance_slope(0.5) - self.variance_slope(-0.5)) / 2
+
+    def variance_slope(self, rate: Any) -> Any:
+        return self.family.variance(rate + 0.5) - self.family.variance(rate - 0.5)
+
+    def move(self, rate: Any, by: Any) -> Floats:
+        """A rate, moved on the link's scale. It stays strictly inside the family's bounds."""
+        low, high = self.family.bounds
+        moved = self.family.inverse(self.family.link(rate) + self.unit * by)
+        return np.asarray(np.clip(moved, low + 1e-100, high - 1e-15))
+
+    def level(self, counts: Counts) -> float:
+        """The league's rate, kept half an event inside the family's bounds."""
+        size = counts.trials.sum()
+        low, high = np.multiply(self.family.bounds, size)
+        return float(np.clip(counts.successes.sum(), low + 0.5, high - 0.5) / size)
+
+    def keep_inside(self, rate: Floats, peers: Floats, weight: Floats) -> Floats:
+        """A restated record can lie out of bounds, but a mean that includes the peers may not."""
+        low, high = self.family.bounds
+        reach = 1 - np.clip(weight / 2, 1e-9, 0.5)
+        top = np.minimum(peers + reach * (high - peers), high - 1e-15)
+        return np.clip(rate, peers - reach * (peers - low), top)
+
+
+class Earlier(NamedTuple):
+    """One earlier season's record for each row from `start` on. The rows before precede it."""
+
+    start: int
+    rate: Floats
+    """Restated at the league's level in the row's own season."""
+    trials: Floats
+    """0 for a player who was absent."""
+    wait: float
+    """The time from that season to the next."""
+
+
+class Rows(NamedTuple):
+    """A row for each player in each season, in order of season; or for each band of players."""
+
+    season: Indices
+    people: NDArray[np.int64]
+    size: Floats
+    """The number of players in the row."""
+    trials: Floats
+    rate: Floats
+    within: Floats
+    """The variance of their rates."""
+    level: Floats
+    columns: dict[str, Floats]
+    """What each block of coefficients multiplies."""
+    past: Sequence[Earlier] = ()
+
+
+class Cells(NamedTuple):
+    """A season's players, pooled where the model cannot tell them apart, and each one's cell."""
+
+    counts: Counts
+    size: Floats
+    within: Floats
+    of_player: Indices | slice = slice(None)
+
+    @classmethod
+    def of(cls, counts: Counts, pool: bool) -> "Cells":
+        if not pool or counts.covariates is not None or len(counts) < 4 * BANDS:
+            return cls(counts, np.ones(len(counts)), np.zeros(len(counts)))
+        # In place: for a million players, fresh arrays cost more than the arithmetic.
+        work = np.log(counts.trials)
+        work -= work.min()
+        work *= (BANDS - 1) / (work.max() or 1)
+        band = np.rint(work, out=work).astype(np.intp)
+        names = group_names(counts)
+        if counts.groups is not None:
+            band += BANDS * positions(names, counts.groups)
+        size = np.bincount(band)
+        (used,) = np.nonzero(size)
+        cell, size = (np.cumsum(size > 0) - 1)[band], size[used]
+        # The harmonic mean of the trials gives the cell its players' mean noise.
+        trials = size / np.bincount(cell, np.divide(1, counts.trials, out=work))
+        rate = np.bincount(cell, counts.rate) / size
+        np.subtract(counts.rate, rate.take(cell, out=work, mode="clip"), out=work)
+        within = np.bincount(cell, np.square(work, out=work)) / size
+        groups = np.array(names, object)[used // BANDS] if names else None
+        pooled = Counts(rate * trials, trials, family=counts.family, groups=groups)
+        return cls(pooled, size.astype(np.float64), within, cell)
+
+
+@dataclass(frozen=True)
+class TrialsCurve:
+    """Smooth terms in log trials, standardised so that half a season compares with a whole one."""
+
+    mean: float
+    sd: float
+    ends: tuple[float, float]
+    origin: Floats | float = 0.0
+
+    @classmethod
+    def of(cls, trials: Floats, size: Floats) -> "TrialsCurve":
+        logs = np.log(trials)
+        mean = np.average(logs, weights=size)
+        sd = np.sqrt(np.average((logs - mean) ** 2, weights=size))
+        curve = cls(mean, sd if sd > 1e-9 else np.inf, (trials.min(), trials.max()))
+        # Centred on the average trial, so that the curve leaves the league's rate alone.
+        return replace(curve, origin=np.average(curve.terms(trials), 0, size * trials))
+
+    def place(self, trials: Floats) -> Floats:
+        standard = (np.log(np.clip(trials, *self.ends)) - self.mean) / self.sd
+        return np.clip(standard, -FURTHEST, FURTHEST)
+
+    def terms(self, trials: Floats) -> Floats:
+        place, (first, last) = self.place(trials), self.place(np.array(self.ends))
+        along = (place - first) / (last - first or 1)
+        waves = np.cos(np.pi * np.outer(along, 2 + np.arange(len(WAVES)))) * WAVES
+        return np.column_stack([place, waves]) - self.origin
+
+
+@dataclass(frozen=True)
+class Design:
+    """How this season's trials, covariates and groups become columns, for any players."""
+
+    curve: TrialsCurve
+    covariate_mean: Floats
+    covariate_factor: Floats
+    """Gives a column of numbers the variance 1, and leaves a category's shares as they are."""
+    is_category: NDArray[np.bool_]
+    groups: list[Any]
+    group_share: Floats
+
+    @classmethod
+    def of(cls, counts: Counts, size: Floats) -> "Design":
+        values, names = _covariates(counts), group_names(counts)
+        is_category = np.zeros(values.shape[1], bool)
+        is_category[: len(counts.columns)] = [each.level is not None for each in counts.columns]
+        sd = np.where(is_category, 1, values.std(axis=0))
+        factor = 1 / np.where(np.ptp(values, axis=0) > 0, sd, np.inf)
+        share = np.average(_members(names, counts), 0, size * counts.trials) if names else []
+        curve = TrialsCurve.of(counts.trials, size)
+        return cls(curve, values.mean(axis=0), factor, is_category, names, np.array(share))
+
+    def columns(self, counts: Counts, earlier: TrialsCurve | None = None) -> dict[str, Floats]:
+        """For players of this season, or of the earlier one that has this curve."""
+        given, wanted = _covariates(counts), len(self.covariate_mean)
+        if given.shape[1] != wanted:
+            raise ValueError(f"the prior was fitted with {wanted} covariates, not {given.shape[1]}")
+        standard = (given - self.covariate_mean) * self.covariate_factor
+        members = _members(self.groups, counts)
+        # A player of no known group is one of the league at large.
+        groups = members - np.outer(members.any(axis=1), self.group_share)
+        curve, one = earlier or self.curve, np.ones((len(counts), 1))
+        now = one * (earlier is None)
+        return dict.fromkeys(("level", "spread", "luck", "phi", "carry_over", "fade"), one) | {
+            "level_now": now,
+            "spread_now": now,
+            "numbers": standard[:, ~self.is_category],
+            "categories": standard[:, self.is_category],
+            "groups": groups,
+            "group_spreads": groups,
+            "curve": curve.terms(counts.trials),
+        }
+
+
+@dataclass(frozen=True)
+class Window:
+    """The seasons that one fit looks at. The last is the one that is estimated."""
+
+    seasons: Sequence[Record]
+    records: Sequence[Counts]
+    """With difficulty, the rates on the league's mix and the trials that they are worth."""
+    link: Link
+    levels: Floats
+    times: Floats
+    """In usual steps between seasons."""
+    cells: Cells
+    design: Design
+
+    @classmethod
+    def of(cls, seasons: Sequence[Record], records: Sequence[Counts]) -> "Window":
+        link, last = Link.of(records[-1]), seasons[-1]
+        times = np.array([season.time for season in seasons], dtype=np.float64)
+        times /= np.median(np.diff(times)) if len(times) > 1 else 1
+        cells = Cells.of(last.counts, pool=len(seasons) == 1 and last.attempts is None)
+        levels = np.array([link.level(record) for record in records])
+        return cls(
+            seasons, records, link, levels, times, cells, Design.of(cells.counts, cells.size)
+        )
+
+    def training_rows(self) -> Rows:
+        sizes = np.cumsum([len(season.counts) for season in reversed(self.seasons)])
+        used = min(max(int((sizes <= ENOUGH_ROWS).sum()), FEWEST_SEASONS), len(sizes))
+        return self.rows(used, MAX_ROWS / sizes[used - 1])
+
+    def rows(self, seasons: int = 1, share: float = 1.0) -> Rows:
+        """The last seasons' players, or the same share of them in each."""
+        if not isinstance(self.cells.of_player, slice):
+            return new_rows(self.design, self.cells, self.levels[0])
+        first, last = len(self.seasons) - seasons, len(self.seasons) - 1
+        parts = [self._season(at, share) for at in range(first, last + 1)]
+        season, people, trials, rate = (np.concatenate([p[n] for p in parts]) for n in range(4))
+        columns = {name: np.vstack([part[4][name] for part in parts]) for name in parts[0][4]}
+        past = [self._earlier(at, people, season) for at in range(last)]
+        size, within = np.ones(len(rate)), np.zeros(len(rate))
+        return Rows(season, people, size, trials, rate, within, self.levels[season], columns, past)
+
+    def _season(self, at: int, share: float) -> tuple[Any, ...]:
+        counts, people, record = self.seasons[at].counts, self.seasons[at].people, self.records[at]
+        people = np.arange(len(counts)) if people is None else people
+        # Multiples of the golden ratio spread any run of numbers evenly over [0, 1).
+        draw = people % 2**31 * (5**0.5 - 1) / 2 % 1
+        (kept,) = np.nonzero(draw < max(share, 4 * BANDS / len(people)))
+        is_last = at == len(self.seasons) - 1
+        curve = None if is_last else TrialsCurve.of(counts.trials, np.ones(len(counts)))
+        columns = self.design.columns(counts[kept], curve)
+        return np.full(len(kept), at), people[kept], record.trials[kept], record.rate[kept], columns
+
+    def _earlier(self, at: int, people: NDArray[np.int64], season: Indices) -> Earlier:
+        start = int(np.searchsorted(season, at, side="right"))
+        who, rows = self.seasons[at].find(people[start:])
+        record, level = self.records[at], self.levels[season[start:][who]]
+        # To first order, this keeps the distance from the league the same on the link's scale.
+        stretch = self.link.family.variance(level) / self.link.family.variance(self.levels[at])
+        rate, trials = np.zeros((2, len(season) - start))
+        rate[who] = level + stretch * (record.rate[rows] - self.levels[at])
+        trials[who] = record.trials[rows] / stretch
+        return Earlier(start, rate, trials, self.times[at + 1] - self.times[at])
+
+
+def new_rows(design: Design, cells: Cells, level: float) -> Rows:
+    """Rows for players who have no earlier seasons."""
+    counts, order = cells.counts, np.arange(len(cells.size))
+    records = cells.size, counts.trials, counts.rate, cells.within
+    return Rows(0 * order, order, *records, np.full(len(order), level), design.columns(counts))
+
+
+def group_names(counts: Counts) -> list[Any]:
+    return [] if counts.groups is None else sorted(set(counts.groups.tolist()), key=str)
+
+
+def positions(names: Sequence[Any], values: NDArray[Any]) -> Indices:
+    """Each value's place among the names, or −1."""
+    place = {name: at for at, name in enumerate(names)}
+    return np.array([place.get(value, -1) for value in values.tolist()], np.intp)
+
+
+def _members(names: Sequence[Any], counts: Counts) -> NDArray[np.bool_]:
+    place = np.full(len(counts), -1) if counts.groups is None else positions(names, counts.groups)
+    return np.asarray(place[:, None] == np.arange(len(names)))
+
+
+def _covariates(counts: Counts) -> Floats:
+    return np.empty((len(counts), 0)) if counts.covariates is None else counts.covariates
