@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Page:
+    """A season's report."""
+
     name: str | None
     stem: str
 

@@ -53,5 +53,4 @@ function scrollWithin(element) {
   const observer = new ResizeObserver(() => requestAnimationFrame(check));
   observer.observe(frame);
   observer.observe(element);
-  check();
 }

@@ -22,7 +22,7 @@ function letFold(table) {
       const { classList, textContent } = headers[column] ?? cell;
       const isHeading = cell === headers[column];
       cell.setAttribute("role", isHeading ? "columnheader" : cell.matches("th") ? "rowheader" : "cell");
-      cell.classList.add(...classList);
+      if (classList.length) cell.classList.add(...classList);
       if (!isHeading && !cell.matches(".main, .team") && textContent) cell.dataset.heading = textContent;
     });
   }
@@ -116,8 +116,13 @@ function letFindPlayers(first) {
     const rows = listings.flatMap((each) => each.rows);
     const { found, exact } = searchAmong(query ? [...rows, ...absent] : rows, query);
     const shown = new Set(found.filter((each) => each.element));
-    rows.forEach((row) => (row.element.hidden = !shown.has(row)));
-    shown.forEach(({ element }) => element.parentElement.append(element));
+    rows.forEach((row) => row.element.toggleAttribute("hidden", !shown.has(row)));
+    for (const { table: { tBodies: [body] } } of listings) {
+      const wanted = [...shown].map((row) => row.element).filter((row) => row.parentElement === body);
+      const present = body.querySelectorAll("tr:not([hidden])");
+      // Moving thousands of rows takes a second, so it is not done for nothing.
+      if (wanted.some((row, at) => row !== present[at])) body.append(...wanted);
+    }
     const leftOut = found.filter((each) => each.reason);
     const lines = leftOut.slice(0, 10).map(({ name, reason }) => `${name} is left out: ${reason}.`);
     if (leftOut.length > 10) lines.push(`${counted(leftOut.length - 10)} more are left out.`);

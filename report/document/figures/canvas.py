@@ -92,13 +92,14 @@ def save(
 
 
 def single_axes(height: float, left: float = 0.8, right: float = 1.9) -> tuple[Figure, Axes]:
-    """Margins are in inches, and fixed because automatic layout draws every figure twice."""
+    """One panel. Sizes are in inches, and fixed because automatic layout draws a figure twice."""
     figure = Figure((WIDTH, height))
     box = left / WIDTH, 0.5 / height, 1 - (left + right) / WIDTH, 1 - 0.6 / height
     return figure, figure.add_axes(box)
 
 
 def legend_beside(axes: Axes, **options: Any) -> None:
+    """Put the legend in the right margin. The options are those of `Axes.legend`."""
     legend = axes.legend(loc="center left", bbox_to_anchor=(1.01, 0.5), **options)
     # A legend that is wider than its margin takes room from the plot, up to half of it.
     figure, box = axes.figure.bbox, axes.get_position(original=True)
@@ -115,6 +116,7 @@ def thinned(order_by: Floats) -> Indices:
 
 
 def padded_range(*values: Floats) -> tuple[float, float]:
+    """Limits for an axis that hold all the values, with a little room at each end."""
     low, high = min(np.nanmin(v) for v in values), max(np.nanmax(v) for v in values)
     pad = 0.04 * (high - low) or 0.01
     return float(low - pad), float(high + pad)
