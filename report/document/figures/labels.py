@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from os.path import commonprefix
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -52,7 +51,11 @@ def _abridged(name: str, others: list[str], width: int) -> str:
     """Keep the letters at which it parts from another name, then their words, then its start."""
     if cell_len(name) <= width:
         return name
-    forks = {min(len(commonprefix([name, each])), len(name) - 1) for each in others if each != name}
+    last = len(name) - 1
+    forks = {
+        next((at for at in range(last) if name[at] != other[at : at + 1]), last)
+        for other in set(others) - {name}
+    }
     words = [range(*word.span()) for word in re.finditer(r"[^\W_]+", name)]
     telling = {at for word in words if forks.intersection(word) for at in word}
     by_need = sorted(range(len(name)), key=lambda at: (at not in forks, at not in telling))
@@ -108,18 +111,15 @@ def label_points(
             )
             best = np.argmin(np.where(free, covered, np.inf))
             boxes[at], (right, up) = (centres[best], half), _DIRECTIONS[best]
-            sides = {
-                "ha": ("center", "left", "right")[right],
-                "va": ("center", "bottom", "top")[up],
-            }
             axes.annotate(
                 text,
                 point,
                 steps[best],
                 textcoords="offset points",
+                ha=("center", "left", "right")[right],
+                va=("center", "bottom", "top")[up],
                 size=_SIZE,
                 gid="name",
-                **sides,
             )
     ringed = np.reshape(list(name_at), (-1, 2))[list(boxes)].T
     axes.plot(

@@ -1,9 +1,11 @@
 import random
 
+import numpy as np
 import pytest
 from rich.cells import cell_len
 
-from report.document.figures.labels import distinct_labels
+from report.document.figures import canvas
+from report.document.figures.labels import distinct_labels, label_points
 
 COUNCIL = "Unitary Authority and County of"
 
@@ -48,3 +50,17 @@ def test_unequal_names_always_get_unequal_labels_that_fit():
         width = chance.randint(8, 22)
         labels = distinct_labels(names, width)
         assert len(set(labels)) == len(names) and max(map(cell_len, labels)) <= width
+
+
+def test_no_name_lies_nearer_to_another_ring_than_to_its_own():
+    figure, axes = canvas.single_axes(height=2.7)
+    x, y = np.random.default_rng(0).uniform(0.3, 0.7, (2, 40))
+    axes.set(xlim=(0, 1), ylim=(0, 1))
+    named = [("outside", 1.001, 0.5), *((f"name {at}", x[at], y[at]) for at in range(40))]
+    label_points(axes, named, x, y)
+    figure.draw_without_rendering()
+    rings = axes.transData.transform(axes.lines[0].get_xydata())
+    assert axes.texts[0].get_text() == "name 0" and len(rings) == len(axes.texts) > 8
+    for own, text in enumerate(axes.texts):
+        low, high = text.get_window_extent().get_points()
+        assert np.linalg.norm(rings - rings.clip(low, high), axis=1).argmin() == own
