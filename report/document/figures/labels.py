@@ -6,6 +6,8 @@ from collections.abc import Iterable
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 from rich.cells import cell_len, set_cell_size
 
@@ -14,8 +16,8 @@ from report.document.figures.canvas import INK
 from report.document.markup import one_line
 
 _NAME_WIDTH = 22
-# In points. A width is estimated, because measuring text means drawing it.
-_SIZE, _LETTER, _GAP, _CLEAR = 7.5, 4.0, 5.0, 6.5
+# In points: a name's size, and how far it stands from its own ring and from any other.
+_SIZE, _GAP, _CLEAR = 7.5, 5.0, 6.5
 _DIRECTIONS = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
 
 
@@ -88,7 +90,7 @@ def label_points(
     name_at: dict[tuple[float, float], str] = {}
     for name, across, up in named:
         name_at.setdefault((across, up), name)
-    labels = distinct_labels(name_at.values())
+    labels, font = distinct_labels(name_at.values()), FontProperties(size=_SIZE)
     to_points = axes.transData + Affine2D().scale(72 / axes.figure.dpi)
     others = to_points.transform(np.column_stack([x, y]))
     rings = to_points.transform(np.reshape(list(name_at), (-1, 2)))
@@ -96,7 +98,8 @@ def label_points(
     steps = _DIRECTIONS * _GAP / np.hypot(*_DIRECTIONS.T)[:, None]
     boxes: dict[int, tuple[Floats, Floats]] = {}
     for at, (point, text) in enumerate(zip(name_at, labels, strict=True)):
-        half = np.array([_LETTER * cell_len(text), _SIZE]) / 2
+        width, _, _ = text_to_path.get_text_width_height_descent(text, font, ismath=False)
+        half = np.array([width, _SIZE]) / 2
         centres = rings[at] + steps + _DIRECTIONS * half
         near_ring = _gaps(centres, half, rings) < _CLEAR
         near_ring[:, at] = False
