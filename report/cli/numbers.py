@@ -7,12 +7,10 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-import numpy as np
 import pandas as pd
 
 from estimators import METHODS, CannotFit, Fit
-from estimators.forecasts import difference
-from estimators.methods.auto.model import WINDOW
+from estimators.methods.auto import WINDOW
 from report.cli import remarks
 from report.errors import UserError, quoted
 from report.findings.scoring import judge
@@ -46,7 +44,7 @@ class _Run:
         self.league = league = League(read_input(settings), settings)
         named = [league.checked(method) for method in settings.estimator]
         extra = () if command == "compare" else league.extra
-        self.methods = list(dict.fromkeys([*(named or defaults), *extra]))
+        self.methods = list(dict.fromkeys([*(named or filter(league.takes, defaults)), *extra]))
         self.named = {*named, *extra}
         self._check_options(command)
 
@@ -157,6 +155,9 @@ def evaluate(settings: Settings) -> int:
         elif fits := run.each_method(season, run.league.fit):
             scoring = judge(run.league, season, {fit.method: fit for fit in fits})
             tables.append(results.loss_table(scoring))
+    if any(table.filter(like="_star").isna().any(axis=None) for table in tables):
+        hint = " The paper's threshold is --min-trials 11." * (settings.min_trials < 11)
+        note(f"Brown's criteria are left empty where noise swamps them.{hint}")
     return run.finish(tables)
 
 
@@ -210,11 +211,7 @@ def _difference(
     (first, a), (second, b) = (_estimate(league, season, method, [at]) for season, at in pair)
     if not first.has_intervals:
         raise UserError(f"{method} gives no intervals, so it cannot compare two players. Use auto.")
-    players, (i, j) = results.stacked([a, b]), (at for _, at in pair)
-    if first is second:
-        found = first.difference(i, j)
-    else:
-        variances = np.array([first.sd[i], second.sd[j]]) ** 2
-        found = difference(players.estimate.to_numpy(), variances, np.zeros(2), 0.95)
+    players = results.stacked([a, b])
+    found = first.difference(pair[0][1], pair[1][1], other=None if second is first else second)
     name = name_after(latest.name) if league.settings.next else latest.name
     return players, results.difference_table(name, players, found, league.better(latest))

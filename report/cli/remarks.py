@@ -1,5 +1,6 @@
 """The few sentences that go with the tables of `predict` and `compare`."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 
 from estimators import Fit
 from report.fitting import League
-from report.fitting.standings import covariate_of
+from report.fitting.standings import as_typed
 from report.season import Season
 from report.tables.results import RECORD_COLUMNS
 from report.tables.text import MAX_ROWS, as_rate, rate_decimals
@@ -40,19 +41,19 @@ def on_effects(league: League, season: Season, fits: Iterable[Fit]) -> Iterator[
     for fit in fits:
         signed = f"{{:+z.{rate_decimals(fit.estimate[:MAX_ROWS].tolist())}f}}".format
         each_player = league.effects(season, fit)
-        points: dict[str, list[str]] = {covariate: [] for covariate in each_player}
-        for name, effect in fit.effects.items():
-            covariate = covariate_of(str(name), league.settings.covariate)
-            if level := str(name)[len(covariate) :].partition(": ")[2]:
+        points: dict[str, list[str]] = defaultdict(list)
+        for effect in fit.effects.values():
+            column, change = fit.counts.columns[effect.column], effect.change
+            name = as_typed(str(column.name), league.settings.covariate)
+            if column.level is None:
+                turns = sorted({0, int(change.argmin()), int(change.argmax()), len(change) - 1})
+                points[name] += [
+                    f"{signed(change[at])} at {_short(effect.values[at])}" for at in turns
+                ]
+            else:
                 assert fit.counts.covariates is not None
                 member = fit.counts.covariates[:, effect.column].argmax()
-                points[covariate].append(f"{signed(each_player[covariate][member])} for {level}")
-                continue
-            turns = {0, effect.change.argmin(), effect.change.argmax(), len(effect.values) - 1}
-            points[covariate] += [
-                f"{signed(effect.change[at])} at {_short(effect.values[at])}"
-                for at in sorted(turns)
-            ]
+                points[name].append(f"{signed(each_player[name].iloc[member])} for {column.level}")
         for covariate, said in points.items():
             listed = ", ".join(said[:_MOST_LEVELS]) + ", and more" * (len(said) > _MOST_LEVELS)
             yield f"Effect of {covariate} on the {_noun(season)}, by {fit.method}: {listed}."

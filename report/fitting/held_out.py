@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from estimators import Fit, Score, records, score
-from estimators.counts import Floats
+from estimators.counts import Covariate, Floats
 from estimators.evaluation.losses import attempt_losses, ratio
 from estimators.families import BINOMIAL
 from estimators.result import Shrinkage
@@ -18,7 +18,9 @@ from report.season import Attempts, Categories, Season
 def record_of(season: Season) -> records.Record:
     """All that an estimator is given of a season. The second half is not in it."""
     attempts = _plain(season.attempts) if season.attempts else None
-    return records.Record(season.counts, season.people, season.time or 0.0, attempts)
+    parts = (name.partition(": ") for name in season.covariate_names)
+    counts = replace(season.counts, columns=tuple(Covariate(a, c or None) for a, _, c in parts))
+    return records.Record(counts, season.people, season.time or 0.0, attempts)
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Forecast:
             chance = fit.difficulty.chance(blind, fit.estimate)
             rates = pd.Series(fit.estimate, copy=True)
             rates.update(pd.Series(chance).groupby(attempts.player).mean())
-            fit = replace(fit, shrinkage=Shrinkage(rates.to_numpy()))
+            fit = replace(fit, shrinkage=Shrinkage(np.asarray(rates, float)))
         is_chance = fit.counts.family is BINOMIAL
         return cls(fit, *attempt_losses(chance, attempts.made)) if is_chance else cls(fit)
 

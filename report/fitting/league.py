@@ -13,14 +13,14 @@ from estimators import METHODS, CannotFit, Comparison, Fit, Score, compare
 from estimators.counts import Floats, Indices
 from estimators.fitting import fit_seasons
 from estimators.frames import Given
-from estimators.methods.auto.model import WINDOW
+from estimators.methods.auto import WINDOW
 from report.errors import UserError, did_you_mean, quoted
 from report.fitting import standings
 from report.fitting.choosing import Choice
 from report.fitting.direction import Better, implied_direction
 from report.fitting.held_out import Backtest, Forecast, Projection, backtest, name_after, record_of
 from report.fitting.own import name_of, own_functions
-from report.season import Failure, Input, Season
+from report.season import FAMILY_OF, Failure, Input, Season
 from report.settings import Settings
 
 NO_HISTORY = "auto-no-history"
@@ -37,6 +37,10 @@ class League:
         self.labels |= {name: name for name in self._own}
         # The methods that --also adds, in the order given.
         self.extra = tuple(dict.fromkeys(self.checked(name_of(each)) for each in settings.also))
+        if any(season.measure == "effect" for season in read.known):
+            for name in ("attempts", "qualify"):
+                if getattr(settings, name) is not None:
+                    raise UserError(f"--{name} counts attempts, which an effect does not have.")
         self._timeline = [season for season in read.known if season.time is not None]
         self._times = [season.time or 0.0 for season in self._timeline]
         self._fits: dict[tuple[Season, str, str, bool], Fit] = {}
@@ -57,6 +61,11 @@ class League:
         if ".py" in method or ":" in method:
             hint = " Name a function of your own with --also FILE.py:FUNCTION."
         raise UserError(f"Unknown estimator {method!r}.{hint}")
+
+    def takes(self, method: str) -> bool:
+        """Whether a method is meant for this sort of statistic."""
+        families = {FAMILY_OF[season.measure].name for season in self.read.known}
+        return method not in METHODS or families <= {*METHODS[method].families}
 
     def fit(self, season: Season, method: str, formulas: str | None = None) -> Fit:
         """The fit to a season's first half, or to all of a view such as `season.current()`."""
@@ -198,7 +207,7 @@ class League:
                 fit = fit_seasons(
                     seasons, "auto" if method == NO_HISTORY else method, formulas, ahead
                 )
-            given = Given(covariates=season.covariate_names)
+            given = Given(pd.Index(season.players, dtype=object, name="player"))
             self._fits[key] = replace(fit, method=method, label=self.labels[method], given=given)
         return self._fits[key]
 
@@ -210,6 +219,7 @@ class League:
 
     def _make_table(self, season: Season, fit: Fit) -> pd.DataFrame:
         table = self._standings(season, fit)
+        table = table.join(standings.rank_intervals(table, fit, self.better(season)))
         if self.settings.attempts:
             table = table.join(standings.next_attempts(season, fit, self.settings.attempts))
         return table

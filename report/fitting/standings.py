@@ -1,14 +1,12 @@
 """The league table: each player's record, estimate and rank. Every output is made from it."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from estimators import Fit
 from estimators.counts import Floats, Indices
-from estimators.tidiers import fitted_columns
 from report.fitting.direction import Better
 from report.fitting.names import words_of
 from report.season import Mask, Season
@@ -39,7 +37,7 @@ def qualifying_trials(season: Season, qualify: float | None) -> Floats:
     if qualify is not None:
         return np.full(len(season.trials), qualify)
     needed = np.empty(len(season.trials))
-    for rows in _members(season):
+    for rows in season.counts.members.values():
         # Not interpolated, so that one vast record in a small group does not set the bar.
         needed[rows] = LONG_SHARE * np.quantile(season.trials[rows], 0.9, method="lower")
     return needed if (season.trials % 1).any() else np.ceil(needed.round(9))
@@ -49,8 +47,7 @@ def standings(
     season: Season, fit: Fit, better: Better | None, qualify: float | None, past_differs: bool
 ) -> pd.DataFrame:
     """The records, the estimates, who qualifies, and the ranks within each group."""
-    table = records(season).assign(**fitted_columns(fit))
-    table["average"] = fit.average
+    table = records(season).assign(**fit.columns(), average=fit.averages)
     qualified = season.trials >= qualifying_trials(season, qualify)
     # Only a model's weights say how telling a record is: the MLE gives every one a weight of 1.
     if qualify is None and fit.has_intervals:
@@ -59,7 +56,7 @@ def standings(
     # Estimates that are equal but for rounding share a rank.
     behind = fit.estimate.round(12) * (1 if better == "lower" else -1)
     ranks = np.empty((2, len(table)), np.int64)
-    for rows in _members(season):
+    for rows in season.counts.members.values():
         ranks[:, rows] = _ranks(behind[rows], qualified[rows])
     return table.assign(
         above_average=table.above_average.mask(
@@ -74,7 +71,7 @@ def standings(
 def rank_intervals(table: pd.DataFrame, fit: Fit, better: Better | None) -> pd.DataFrame:
     """Each qualified player's plausible ranks among the group's, and chance of being its best."""
     ranked = table.qualified_rank.notna().to_numpy()
-    found = fit.ranks(lower_is_better=better == "lower", among=ranked)
+    found = fit.ranks(better or "higher", among=ranked)
     columns = {"rank_lower": found.lower, "rank_upper": found.upper}
     return pd.DataFrame(columns, dtype="Int64").assign(chance_best=found.chance_best)
 
@@ -91,19 +88,17 @@ def next_attempts(season: Season, fit: Fit, attempts: int) -> pd.DataFrame:
 def effects(fit: Fit, covariates: Sequence[str]) -> pd.DataFrame:
     """A column per covariate. A category's adds up those of its levels."""
     table = pd.DataFrame(index=pd.RangeIndex(len(fit.estimate)))
-    for name, effect in fit.effects.items():
+    for effect in fit.effects.values():
         assert fit.counts.covariates is not None
         own = np.interp(fit.counts.covariates[:, effect.column], effect.values, effect.change)
-        covariate = covariate_of(str(name), covariates)
-        table[covariate] = table.get(covariate, 0) + own
+        name = as_typed(str(fit.counts.columns[effect.column].name), covariates)
+        table[name] = table.get(name, 0) + own
     return table
 
 
-def covariate_of(column: str, covariates: Sequence[str]) -> str:
-    """Which covariate, as the user typed it, a column such as "Position: guard" comes from."""
-    words = words_of(column)
-    fitting = [each for each in covariates if words[: len(words_of(each))] == words_of(each)]
-    return max(fitting, key=len, default=column)
+def as_typed(heading: str, covariates: Sequence[str]) -> str:
+    """A covariate is named as the user spelt it, so that a program knows what to look for."""
+    return next((each for each in covariates if words_of(each) == words_of(heading)), heading)
 
 
 def _ranks(behind: Floats, qualified: Mask) -> list[Indices]:
@@ -116,14 +111,7 @@ def _ranks(behind: Floats, qualified: Mask) -> list[Indices]:
 def _alike(season: Season, fit: Fit) -> Mask:
     """Whether all of a player's group have one raw rate, so that only its length differs."""
     raw, alike = season.counts.rate.round(12), np.zeros(len(season.trials), bool)
-    for rows in _members(season):
+    for rows in season.counts.members.values():
         alike[rows] = len(raw[rows]) > 1 and not np.ptp(raw[rows])
     # Equal rates on attempts of unequal difficulty are not equal records, unless all or nothing.
     return alike if fit.expected is None else alike & np.isin(raw, fit.counts.family.bounds)
-
-
-def _members(season: Season) -> list[Any]:
-    """The positions of each group's players."""
-    if season.groups is None:
-        return [slice(None)]
-    return list(pd.Series(season.groups).groupby(season.groups).indices.values())

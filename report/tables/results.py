@@ -9,7 +9,7 @@ import pandas as pd
 from estimators import Fit, Score
 from estimators.counts import Indices
 from estimators.evaluation.losses import ranks, ratio
-from estimators.forecasts import Difference
+from estimators.ranking import Difference
 from report.findings.scoring import Scoring
 from report.fitting import Backtest, Better, League, Projection
 from report.fitting.standings import records
@@ -96,7 +96,7 @@ def difference_table(
     return pd.DataFrame([row])
 
 
-def omission_table(season: Season, words: Mapping[str, str], minimum: float) -> pd.DataFrame:
+def omission_table(season: Season, words: Mapping[str, str], minimum: int) -> pd.DataFrame:
     """A row per dropped line or left-out player."""
     return stacked(
         pd.DataFrame(
@@ -115,11 +115,10 @@ def loss_table(scoring: Scoring) -> pd.DataFrame:
     season, methods = scoring.season, list(scoring.scores)
     table = overview_table([(season.name, *each) for each in scoring.scores.items()])
     added = pd.DataFrame({"rank": scoring.ranks.values()})
-    if season.test_trials is not None:
-        brown = pd.DataFrame(map(asdict, scoring.scores.values()))[list(_BROWN)]
-        # Two of the three are on the arcsine scale, which only proportions have.
-        brown = brown if season.measure == "proportion" else brown[["tse_r"]]
-        added = added.join(brown.rename(columns=_BROWN))
+    if season.test_trials is not None and season.measure == "proportion":
+        brown = pd.DataFrame(map(asdict, scoring.scores.values()), columns=list(_BROWN))
+        # Each subtracts the expected noise, which in a short half can exceed the whole error.
+        added = added.join(brown.where(brown >= 0).rename(columns=_BROWN))
     if scoring.comparisons:
         pairs = (scoring.comparisons.get((method, scoring.best)) for method in methods)
         gaps = pd.DataFrame([asdict(pair) if pair else {} for pair in pairs], columns=list(_GAP))

@@ -5,6 +5,7 @@ import random
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from support import BOTH_HALVES, FIELD_GOALS, PUTTS, real_files, run, season_rows, write_csv
 
@@ -52,6 +53,18 @@ def test_brown(shrinkage):
     assert rows["james-stein"]["tse_star"] == pytest.approx(0.535, abs=0.001)
     assert rows["auto"]["players"] == 499
     assert rows["auto"]["tse_r_star"] <= 0.21
+
+
+@pytest.mark.parametrize("dataset", ["brown-2005", "field-goals"])
+def test_no_criterion_is_negative_and_each_verdict_follows_its_p(shrinkage, dataset):
+    real_files(dataset)
+    options = "--estimator", "mle,mean,eb1,eb2,sure", "--format", "json"
+    done = shrinkage("evaluate", "--dataset", dataset, *options)
+    table = pd.DataFrame(json.loads(done.out))
+    criteria = table.filter(like="_star").astype(float)
+    assert not (criteria < 0).any(axis=None)
+    assert criteria.tse_star.isna().any() and "--min-trials 11" in done.err
+    assert (table.verdict == "worse").tolist() == (table.p_adjusted < 0.05).tolist()
 
 
 def test_no_estimator_sees_the_held_out_half(shrinkage):

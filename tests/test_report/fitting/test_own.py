@@ -22,7 +22,7 @@ def define(body, name="laplace"):
     return f"mine.py:{name}"
 
 
-def test_her_function_is_scored_and_cannot_disturb_the_rest(shrinkage):
+def test_a_users_function_is_scored_and_cannot_disturb_the_rest(shrinkage):
     entry = define("print('hello'); successes += 1; return list(successes / (trials + 2))", "Mine")
     options = "data.csv", "--also", f"{entry},MLE", "--format", "csv"
     rows = shrinkage("predict", *options).rows
@@ -74,15 +74,36 @@ def test_a_wrong_name_gets_a_message(shrinkage, name, entry, message):
     assert (done.status, message in done.err) == (1, True), done.err
 
 
-def test_an_edit_changes_the_fit_and_what_a_report_depends_on():
-    seen = []
+def league_with(*also):
+    settings = load_settings({"data": "data.csv", "also": also})
+    league = League(read_input(settings), settings)
+    return league, league.latest()
+
+
+def test_a_second_edit_within_a_second_changes_the_fit():
     for rate in (0.1, 0.2):
-        settings = load_settings({"data": "data.csv", "also": define(f"return [{rate}] * 4")})
-        league = League(read_input(settings), settings)
-        (season,) = league.read.seasons
+        league, season = league_with(define(f"return [{rate}] * 4"))
         assert league.fit(season, "laplace").estimate[0] == rate
-        seen.append(repr(league.depends_on(season)))
-    assert seen[0] != seen[1]
+
+
+def test_a_report_with_a_users_function_is_never_known_to_be_up_to_date():
+    def stamps(entry):
+        leagues = [league_with(entry) for _ in range(2)]
+        return {repr(league.depends_on(season)) for league, season in leagues for _ in range(2)}
+
+    assert len(stamps(define("return np.loadtxt('rates.txt')"))) == 2
+    assert len(stamps("sure")) == 1
+
+
+def test_a_program_may_pass_the_function_itself_and_gets_labelled_fits():
+    def halved(successes, trials):
+        return successes / trials / 2
+
+    league, season = league_with("sure", halved, lambda made, tried: made / tried)
+    assert league.extra == ("sure", "halved", "lambda")
+    assert league.fit(season, "halved").tidy().estimate["Bo"] == 0.25
+    fit = league.fit(season, "auto")
+    assert fit.difference("Bo", "Di") == fit.difference(1, 3)
 
 
 def test_a_path_may_hold_a_comma_and_a_drive():

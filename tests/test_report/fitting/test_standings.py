@@ -11,7 +11,9 @@ from report.settings.load import load_settings
 
 def table_of(successes, trials, method="auto", flags=None, **facts):
     names = np.array([f"P{at}" for at in range(len(trials))], object)
-    season = Season(None, names, names, np.array(successes, float), np.array(trials, float), **facts)
+    season = Season(
+        None, names, names, np.array(successes, float), np.array(trials, float), **facts
+    )
     league = League(Input([season], {}, [], [season]), load_settings(flags or {}))
     return league.table(season, league.fit(season, method))
 
@@ -77,5 +79,7 @@ def test_each_group_has_its_own_ranks_average_and_bar():
         pd.testing.assert_series_equal(group["rank"], expected.astype("Int64"), check_names=False)
         assert group.chance_best.sum() == pytest.approx(1)
         assert group.rank_upper.max() <= 20
-        assert group.average.to_numpy() == pytest.approx(0.27 if name == "batter" else 0.1, abs=0.02)
+        assert group.average.to_numpy() == pytest.approx(
+            0.27 if name == "batter" else 0.1, abs=0.02
+        )
         assert 0.3 < group.above_average.mean() < 0.7

@@ -67,3 +67,10 @@ def test_file_names_are_safe_and_distinct():
     names = [None, "2019/20", "2019-20", "../../x", "A", "a", "Overview", "con", "??"]
     expected = ["report", "2019-20", "2019-20-2", "x", "A", "a-2", "Overview-2", "con-2", "season"]
     assert file_stems(names) == expected
+
+
+def test_browns_threshold_is_only_the_default_of_his_own_report():
+    brown = {"dataset": "brown-2005", "kind": "stein"}
+    assert load_settings(brown).min_trials == 11
+    assert load_settings(brown, over={"kind": "season"}).min_trials == 1
+    assert load_settings({"min-trials": 5}, over=brown).min_trials == 5
