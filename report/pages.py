@@ -32,12 +32,14 @@ class Pages:
 
     @cached_property
     def seasons(self) -> list[Season]:
+        # A run that makes a projection or a sheet makes no season's page.
+        makes_pages = not (self._settings.next or self._settings.team or self._settings.player)
         shown = {each.name: each for each in self._read.seasons if isinstance(each, Season)}
         return [
             shown.get(season.name, season)
             for season in self._read.known or shown.values()
             if season.name not in self._failed
-            and (season.name in shown or self._is_in_folder(season))
+            and ((makes_pages and season.name in shown) or self._has(self.stems[season.name]))
             and len(season.current().players) >= MIN_FITTED
         ]
 
@@ -48,8 +50,12 @@ class Pages:
     @cached_property
     def links(self) -> dict[str, Links]:
         pages = [Page(season.name, self.stems[season.name]) for season in self.seasons]
-        return links_between(pages, OVERVIEW if self.has_overview else None)
+        is_projecting = self._settings.next
+        has_overview = self._has(OVERVIEW) if is_projecting else self.has_overview
+        last = (self._read.seasons if is_projecting else self.seasons)[-1:]
+        stems = [self.own_stem("projection", each.name and "after", each.name) for each in last]
+        projection = next((stem for stem in stems if is_projecting or self._has(stem)), None)
+        return links_between(pages, OVERVIEW if has_overview else None, projection)
 
-    def _is_in_folder(self, season: Season) -> bool:
-        names = (f"{self.stems[season.name]}.{format}" for format in self._settings.to)
-        return all((self._settings.out / name).is_file() for name in names)
+    def _has(self, stem: str) -> bool:
+        return all((self._settings.out / f"{stem}.{to}").is_file() for to in self._settings.to)

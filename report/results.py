@@ -24,7 +24,6 @@ from report.kinds import Report, first_reports
 from report.reading import read_input
 from report.season import Failure
 from report.settings.load import load_settings
-from report.tables.export import as_frame
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,7 +65,7 @@ class Results:
 
     def table(self, name: str) -> pd.DataFrame:
         """One of the report's CSV files: `players`, `losses`, and so on."""
-        return as_frame(_pick(name, self._tables, "table"))
+        return _pick(name, self._tables, "table").copy()
 
     def figure(self, name: str) -> Figure:
         """A figure, by the name of its part, such as `combined-plot`."""
@@ -93,7 +92,7 @@ class Results:
         )
 
     @property
-    def _tables(self) -> dict[str, object]:
+    def _tables(self) -> dict[str, pd.DataFrame]:
         tables = self._contents.tables.items()
         return {suffix.removesuffix("csv")[:-1] or "players": table for suffix, table in tables}
 

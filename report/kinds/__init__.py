@@ -1,7 +1,7 @@
 """The kinds of report, and which of them a run makes."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from report.errors import UserError
 from report.findings.analysis import check_size
@@ -15,11 +15,22 @@ from report.settings.load import refuse
 
 __all__ = ["KINDS", "Contents", "Report", "first_reports", "last_reports"]
 
+
+@dataclass(frozen=True)
+class Kind:
+    plan: Callable[..., Report]
+    takes_document: bool = False
+    """Whether a document of the user's own can take the place of its outline."""
+    is_series: bool = False
+    """Whether it is one of several seasons' linked pages, even when it is made alone."""
+
+
 KINDS = {
-    "coursework": coursework.plan,
-    "season": season_kind.plan,
-    "sheet": sheet.plan,
-    "projection": projection.plan,
+    "coursework": Kind(coursework.plan, takes_document=True),
+    "season": Kind(season_kind.plan, takes_document=True, is_series=True),
+    "sheet": Kind(sheet.plan),
+    "projection": Kind(projection.plan),
+    "overview": Kind(overview.plan),
 }
 # Settings that only the analyst's reports show.
 _ANALYSTS = "better", "attempts", "team", "player", "next", "rates"
@@ -39,11 +50,11 @@ def first_reports(league: League) -> list[Report | Failure]:
     if kind == "season" and any(isinstance(each, Season) for each in seasons):
         refuse(settings, "without", "has no effect here: only a coursework report has appendices.")
     if settings.next or league.choice:
-        plan = KINDS["sheet" if league.choice else "projection"]
+        plan = KINDS["sheet" if league.choice else "projection"].plan
         failures = [each for each in seasons if isinstance(each, Failure)]
         return [*(_planned(plan, league, pages, s) for s in _singled_out(league)), *failures]
     return [
-        _planned(KINDS[kind], league, pages, each) if isinstance(each, Season) else each
+        _planned(KINDS[kind].plan, league, pages, each) if isinstance(each, Season) else each
         for each in seasons
     ]
 
@@ -55,7 +66,7 @@ def last_reports(
     pages = Pages(league, (failure.name for failure in failures))
     if not made or not pages.has_overview or league.settings.next or league.choice:
         return []
-    return [overview.plan(league, pages, failures)]
+    return [KINDS["overview"].plan(league, pages, failures)]
 
 
 def _planned(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import pyarrow as pa
+import pandas as pd
 
 from report.findings.analysis import Analysis
 from report.findings.changes import previous_season
@@ -17,7 +17,7 @@ from report.tables import results
 class Contents:
     context: Mapping[str, Any]
     """The names that the report's templates can use."""
-    tables: Mapping[str, pa.Table]
+    tables: Mapping[str, pd.DataFrame]
     """Its CSV files, by suffix."""
 
 
@@ -45,12 +45,12 @@ def data_of(league: League, season: Season, compared: bool = False) -> object:
     )
 
 
-def side_tables(league: League, analysis: Analysis) -> dict[str, pa.Table]:
+def side_tables(league: League, analysis: Analysis) -> dict[str, pd.DataFrame]:
     tables = {"losses.csv": results.loss_table(analysis.scoring)} if analysis.scoring else {}
     return tables | left_out(league, analysis.season)
 
 
-def left_out(league: League, season: Season) -> dict[str, pa.Table]:
+def left_out(league: League, season: Season) -> dict[str, pd.DataFrame]:
     if not season.omissions:
         return {}
     words, minimum = league.read.words, league.settings.min_trials

@@ -8,16 +8,12 @@ from pydantic import ValidationError
 
 from report.errors import UserError, did_you_mean, quoted
 from report.paths import DOCUMENT
-from report.settings import Settings, Words
+from report.settings import Settings
 from report.settings.project import Layer, Project, open_project
 
 _INPUT_KEYS = ("data", "test", "dataset")
 _ONLY_OURS = ("course", "paper", "formulas", "words", "without", "also")
 _MERGED_KEYS = ("column", "words")
-_CHOICES = {
-    "": [field.alias or name for name, field in Settings.model_fields.items()],
-    "words": list(Words.model_fields),
-}
 
 
 def load_settings(
@@ -90,7 +86,7 @@ def _validated(values: Mapping[str, object], file: str | None) -> dict[str, Any]
     key = parents[0] if parents else last
     where = f"{file}, setting {key!r}" if file else f"--{key}"
     if problem["type"] == "extra_forbidden":
-        choices = _CHOICES[key if parents else ""]
+        choices = [field.alias or name for name, field in Settings.model_fields.items()]
         hint = did_you_mean(last, choices) or f" The settings are {quoted(choices, 99)}."
         raise UserError(f"{file or where}: unknown setting {last!r}.{hint}")
     if problem["type"] == "literal_error":

@@ -57,8 +57,8 @@ def test_an_option_that_coursework_would_ignore_is_refused():
 def test_added_estimators_reach_a_projections_files_and_are_refused_on_a_sheet():
     (report,) = planned(league(steady_years(2), next=True, also="sure")).values()
     tables = report.contents().tables
-    assert set(tables["csv"]["estimator"].to_pylist()) == {"auto", "sure"}
-    assert set(tables["backtest.csv"]["estimator"].to_pylist()) == {"auto", "marcel", "sure"}
+    assert set(tables["csv"]["estimator"].tolist()) == {"auto", "sure"}
+    assert set(tables["backtest.csv"]["estimator"].tolist()) == {"auto", "marcel", "sure"}
     with pytest.raises(UserError, match="--also has no effect on a sheet"):
         kinds_of(THIS_YEAR, team="Ash", also="sure")
 
@@ -101,17 +101,17 @@ def test_planning_fits_nothing(monkeypatch, flags):
 
 def test_the_csv_has_every_row_and_the_back_test_its_own():
     tables = planned(league(THIS_YEAR))["2024"].contents().tables
-    assert set(tables["csv"]["trials"].to_pylist()) == {100}
-    assert set(tables["backtest.csv"]["trials"].to_pylist()) == {50}
+    assert set(tables["csv"]["trials"].tolist()) == {100}
+    assert set(tables["backtest.csv"]["trials"].tolist()) == {50}
     apart = planned(league(replace(THIS_YEAR, apart_by="split")))["2024"].contents().tables
-    assert set(apart["csv"]["trials"].to_pylist()) == {50}
+    assert set(apart["csv"]["trials"].tolist()) == {50}
     assert "backtest.csv" not in apart
 
 
 def test_added_estimators_reach_the_losses_and_the_csv():
     tables = planned(league(THIS_YEAR, also="sure"))["2024"].contents().tables
-    assert "sure" in tables["losses.csv"]["estimator"].to_pylist()
-    assert "sure" in tables["csv"].column_names
+    assert "sure" in tables["losses.csv"]["estimator"].tolist()
+    assert "sure" in tables["csv"].columns
 
 
 def test_a_season_too_small_to_check_is_still_ranked():
@@ -148,7 +148,7 @@ def test_a_sheet_never_takes_a_seasons_name():
 def test_a_sheets_csv_has_league_ranks_and_nobody_else(ahead):
     (report,) = planned(league(THIS_YEAR, team="Oak", next=ahead)).values()
     (table,) = report.contents().tables.values()
-    assert dict(zip(*table.select(["player", "rank"]).to_pydict().values(), strict=True)) == {
+    assert table.set_index("player")["rank"].to_dict() == {
         "P6": 4,
         "P7": 8,
     }
