@@ -1,10 +1,12 @@
 """Write a table as CSV or JSON, at full precision.
 
-Arrow writes the CSV and pydantic the JSON, because pandas takes many times as long over the one,
-and rounds the other to 15 digits.
+Arrow spells the numbers, because pandas takes ten times as long over a CSV file, and rounds JSON
+to 15 digits.
 """
 
 import codecs
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,22 +16,15 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from pydantic_core import to_json
 
-_BATCH_ROWS = 2_048
+_BATCH_ROWS = 16_384
+_THREADS = 4
 
 
 def write_csv(table: pd.DataFrame, stream: BinaryIO) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     # Arrow would quote every header.
     stream.write(table.head(0).to_csv(index=False, lineterminator="\n").encode())
-    options = pyarrow.csv.WriteOptions(include_header=False, batch_size=_BATCH_ROWS)
-    for batch in _batches(table):
-        columns = [
-            pc.replace_substring_regex(column, r"^([=+\-@\t\r])", r"'\1")
-            if column.type in (pa.string(), pa.large_string())
-            else column
-            for column in batch.columns
-        ]
-        pyarrow.csv.write_csv(pa.record_batch(columns, batch.schema), stream, options)
+    stream.writelines(_in_batches(_csv_rows, table))
 
 
 def save_csv(table: pd.DataFrame, path: Path) -> None:
@@ -40,12 +35,10 @@ def save_csv(table: pd.DataFrame, path: Path) -> None:
 
 
 def write_json(table: pd.DataFrame, stream: BinaryIO) -> None:
-    """One array of objects, written in batches so that memory stays flat."""
+    """One array of objects."""
     stream.write(b"[")
-    for position, batch in enumerate(_batches(table)):
-        # JSON has no infinity, which is the log loss of a certainty that fails.
-        rows = to_json(batch.to_pylist(), inf_nan_mode="null")
-        stream.write((b"," if position else b"") + rows[1:-1])
+    for position, rows in enumerate(_in_batches(_json_rows, table)):
+        stream.write(rows if position else rows[1:])
     stream.write(b"]\n")
 
 
@@ -53,7 +46,49 @@ def as_frame(table: pd.DataFrame) -> pd.DataFrame:
     return table.copy()
 
 
-def _batches(table: pd.DataFrame) -> list[pa.RecordBatch]:
-    batches = pa.Table.from_pandas(table, preserve_index=False).to_batches(_BATCH_ROWS)
+def _in_batches(
+    spell: Callable[[pa.RecordBatch], pa.Buffer], table: pd.DataFrame
+) -> Iterator[pa.Buffer]:
+    """A few batches at a time, so that every core is used and memory stays flat."""
+    every = pa.Table.from_pandas(table, preserve_index=False).to_batches(_BATCH_ROWS)
     # Given an empty batch, Arrow's CSV writer writes out whatever its buffer happens to hold.
-    return [batch for batch in batches if len(batch)]
+    batches = [batch for batch in every if len(batch)]
+    with ThreadPoolExecutor(min(_THREADS, pa.cpu_count())) as pool:
+        for start in range(0, len(batches), _THREADS):
+            yield from pool.map(spell, batches[start : start + _THREADS])
+
+
+def _csv_rows(batch: pa.RecordBatch) -> pa.Buffer:
+    columns = [
+        pc.replace_substring_regex(each, r"^([=+\-@\t\r])", r"'\1") if _is_text(each) else each
+        for each in batch.columns
+    ]
+    rows, options = pa.BufferOutputStream(), pyarrow.csv.WriteOptions(include_header=False)
+    pyarrow.csv.write_csv(pa.record_batch(columns, batch.schema), rows, options)
+    return rows.getvalue()
+
+
+def _json_rows(batch: pa.RecordBatch) -> pa.Buffer:
+    """Each object follows a comma. Joining columns is three times as quick as making dicts."""
+    pieces = []
+    for name, column in zip(batch.schema.names, batch.columns, strict=True):
+        pieces += [("," if pieces else ",{") + to_json(name).decode() + ":", _json_values(column)]
+    rows = pc.binary_join_element_wise(
+        *pieces, "}", "", null_handling="replace", null_replacement="null"
+    )
+    return pc.binary_join(pa.ListArray.from_arrays([0, len(rows)], rows), "")[0].as_buffer()
+
+
+def _json_values(column: pa.Array) -> pa.Array:
+    if _is_text(column):
+        # With an indent, each value is on a line of its own.
+        lines = to_json(column.to_pylist(), indent=0)[2:-2].decode()
+        return pc.split_pattern(lines, ",\n").values
+    if pa.types.is_floating(column.type):
+        # JSON has no infinity, which is the log loss of a certainty that fails.
+        column = pc.if_else(pc.is_finite(column), column, None)
+    return column.cast(pa.string())
+
+
+def _is_text(column: pa.Array) -> bool:
+    return column.type in (pa.string(), pa.large_string())
