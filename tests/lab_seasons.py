@@ -33,6 +33,12 @@ def _long_records():
     return season(np.rint(rates * trials), trials, rates + np.array([1, -1, 2, 1, -2, 1]) * 1e-4)
 
 
+def _negligible():
+    """Every rate moves further out, so the slight shrinkage of long records hurts everyone."""
+    rates = np.resize([0.2, 0.35, 0.65, 0.8], 24)
+    return season(rates * 10_000, 10_000, rates + 0.1 * np.sign(rates - 0.5))
+
+
 def _untidy():
     omissions = (
         Omission(Reason.TOTAL, ["9"], "shots.csv"),
@@ -67,5 +73,6 @@ SEASONS = {
     "nobody-succeeds": season([0] * 4, 10, [0, 0.1, 0, 0]),
     "everybody-succeeds": season([10, 11, 12, 13], [10, 11, 12, 13], [1, 1, 0.9, 1]),
     "long-records": _long_records(),
+    "negligible": _negligible(),
     "untidy": _untidy(),
 }

@@ -39,32 +39,40 @@ def league_of(seasons, **flags):
     return League(Input(seasons, settings.words.over({}), []), settings)
 
 
-def filled(seasons, stem=None, format="docx", **flags):
+def filled(seasons, stem=None, format="docx", everything=False, **flags):
     """The Markdown of the report with this stem, or of the first, without its front matter."""
-    return _report_text(league_of(seasons, **flags), stem, format)
+    return readable(source_of(league_of(seasons, **flags), stem, format, everything=everything))
+
+
+def league_from_files(**flags):
+    settings = load_settings(flags)
+    return League(read_input(settings), settings)
 
 
 def filled_from_files(**flags):
-    settings = load_settings(flags)
-    return _report_text(League(read_input(settings), settings), None, "docx")
+    return readable(source_of(league_from_files(**flags)))
 
 
-def _report_text(league, stem, format):
+def source_of(league, stem=None, format="docx", **which):
+    """A filled report: the default, or `everything`, or the `document` given."""
     reports = kinds.first_reports(league)
     reports += kinds.last_reports(league, reports, [])
     report = next(each for each in reports if stem in (None, each.stem))
-    return _readable(_fill(league, report, format))
-
-
-def _fill(league, report, format):
-    writer = Writer(league)
     extras = {"stem": report.stem, "versions": lambda: {"Quarto": "1.9.0"}}
-    return writer.fill(report.kind, {**report.contents().context, **extras}, format).text
+    return Writer(league).fill(report.kind, report.contents().context | extras, format, **which)
+
+
+def placing(parts):
+    """A document that holds these parts."""
+    return "\n\n".join(f"{{{{< shrinkage {part} >}}}}" for part in parts)
+
+
+def readable(source):
+    return _readable(source.text)
 
 
 def _readable(text):
-    body = re.sub(r"(?s)\A\s*---\n.*?\n---\n", "", text)
-    body = html.unescape(body).replace("\u2060", "").replace("\u00a0", " ")
+    body = html.unescape(text).replace("\u2060", "").replace("\u00a0", " ")
     return re.sub(r"\n{3,}", "\n\n", body).strip() + "\n"
 
 

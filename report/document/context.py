@@ -12,13 +12,16 @@ from typing import Any
 from markupsafe import Markup
 
 from report.document import markup
-from report.document.library_code import lab_code
+from report.document.figures.methods import MAX_PULLS
+from report.document.listing import find_listing, lab_code
 from report.document.markup import LossFormat, RateFormat
-from report.findings.analysis import Analysis
+from report.findings.analysis import Analysis, Spread
 from report.findings.coursework import Coursework, answer_lab
 from report.findings.scoring import Scoring
+from report.findings.stein import Stein
 from report.fitting import League
 from report.reading.plain_csv import plain_files
+from report.season import Season
 
 
 def analysis_context(analysis: Analysis, kind: str, rate: RateFormat) -> dict[str, Any]:
@@ -27,16 +30,53 @@ def analysis_context(analysis: Analysis, kind: str, rate: RateFormat) -> dict[st
 
 
 def coursework_context(analysis: Analysis, league: League) -> dict[str, Any]:
+    """What the lab's report has besides."""
     coursework = answer_lab(league, analysis)
-    raw = analysis.fits["mle"].estimate
-    rate = RateFormat.around(raw.mean(), raw.std(), as_percent=False)
+    rate = _rate_format(analysis.season)
     loss = LossFormat.separating([*_losses(analysis), coursework.efron_morris.centred_loss])
     context = _context(analysis, "coursework", rate, loss)
     context["values"] |= _coursework_values(coursework, loss)
     return context | {
         "coursework": coursework,
         "plain_files": cache(partial(plain_files, analysis.season, league.read.paths)),
+        "listing": cache(partial(find_listing, league, analysis.season)),
         "lab_code": lab_code,
+    }
+
+
+def stein_context(stein: Stein) -> dict[str, Any]:
+    """What the parts on James–Stein need. The lab's report has these too."""
+    season, rate = stein.season, _rate_format(stein.season)
+    context = _season_context(season, rate)
+    context["values"] |= {
+        "stein.factor": markup.fixed(stein.fit.factor, 3),
+        "stein.centre": rate(stein.centre),
+        "stein.sum_of_squares": markup.significant(stein.fit.sum_of_squares, 4),
+    }
+    return context | {"kind": "stein", "stein": stein, "max_pulls": MAX_PULLS}
+
+
+def _rate_format(season: Season) -> RateFormat:
+    raw = season.counts.rate
+    if season.measure == "proportion":
+        return RateFormat.around(raw.mean(), raw.std(), as_percent=False)
+    spread = raw.std() if not Spread.of(raw).alike else raw.mean()
+    return RateFormat(as_percent=False, decimals=markup.decimals_for(spread, 3))
+
+
+def _season_context(season: Season, rate: RateFormat) -> dict[str, Any]:
+    return {
+        "season": season,
+        "origin": season.origin,
+        "fitted": len(season.players),
+        "scored": season.scored,
+        "rate": rate,
+        "rate_format": rate,
+        "values": {
+            "season": markup.as_text(season.name or ""),
+            "players": markup.fixed(len(season.players)),
+            "scored": markup.fixed(season.scored),
+        },
     }
 
 
@@ -47,12 +87,8 @@ def _losses(analysis: Analysis) -> list[float]:
 def _context(analysis: Analysis, kind: str, rate: RateFormat, loss: LossFormat) -> dict[str, Any]:
     season = analysis.season
     middle_mse = median_low(_losses(analysis) or [0]) / max(season.scored, 1)
-    context = {
+    context: dict[str, Any] = _season_context(season, rate) | {
         "kind": kind,
-        "season": season,
-        "origin": season.origin,
-        "fitted": len(season.players),
-        "scored": season.scored,
         "raw": analysis.fits["mle"].estimate,
         "rates": analysis.rates,
         "trials": analysis.trials,
@@ -62,25 +98,20 @@ def _context(analysis: Analysis, kind: str, rate: RateFormat, loss: LossFormat) 
         "scoring": analysis.scoring,
         "coursework": None,
         "standings": None,
-        "rate": rate,
-        "rate_format": rate,
         "loss": loss,
         "mse": LossFormat(markup.decimals_for(middle_mse, 3)),
         "ratio": LossFormat(3, digits=2),
         "variance": partial(markup.significant, digits=3),
     }
-    values = _first_half_values(analysis, context)
+    context["values"] |= _first_half_values(analysis, context)
     if analysis.scoring:
-        values |= _scoring_values(analysis.scoring, context)
-    return context | {"values": values}
+        context["values"] |= _scoring_values(analysis.scoring, context)
+    return context
 
 
 def _first_half_values(analysis: Analysis, formats: Mapping[str, Any]) -> dict[str, Markup]:
     split, variance = analysis.split, formats["variance"]
     return {
-        "season": markup.as_text(analysis.season.name or ""),
-        "players": markup.fixed(len(analysis.season.players)),
-        "scored": markup.fixed(analysis.season.scored),
         "mean_rate": formats["rate"](analysis.rates.mean),
         "total_variance": variance(split.total),
         "noise_variance": variance(split.noise),
@@ -98,7 +129,7 @@ def _scoring_values(scoring: Scoring, formats: Mapping[str, Any]) -> dict[str, M
         "unpredictable": markup.significant(scoring.unpredictable, 2),
         "p_mle_vs_mean": markup.p_value(scoring.comparisons["mle", "mean"].p_value),
     }
-    tests, nothing = scoring.against_best, Markup(markup.NO_VALUE)
+    tests, nothing = scoring.against_best, markup.fixed(math.nan)
     for method, score in scoring.scores.items():
         test, line = tests.get(method), scoring.trends.get(method)
         values[f"loss.{method}"] = formats["loss"](score.sse)

@@ -2,6 +2,7 @@
 
 import html
 import math
+import operator
 import re
 import string
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -11,6 +12,7 @@ from typing import Any
 
 import jinja2.compiler
 import jinja2.filters
+from jinja2 import nodes
 from markupsafe import Markup
 
 _ENTITIES = {ord(mark): f"&#{ord(mark)};" for mark in string.punctuation}
@@ -191,32 +193,44 @@ class _Literal(str):
     """Text that a template itself spells out, as opposed to a value that it was given."""
 
 
+def _beside_markup(items: Iterable[Any]) -> list[Any]:
+    """Jinja escapes text that it joins to markup only for HTML, which Quarto sees through."""
+    given = list(items)
+    if not any(isinstance(item, Markup) for item in given):
+        return given
+    return [x if isinstance(x, Markup | _Literal) else _escaped(str(x)) for x in given]
+
+
 @jinja2.pass_eval_context
 def _join(context: Any, items: Iterable[object], d: str = "", attribute: Any = None) -> str:
-    """Jinja's own `join` escapes text beside markup for HTML only, and Quarto still acts on that."""
     if attribute is not None:
         items = map(jinja2.filters.make_attrgetter(context.environment, attribute), items)
-    given = list(items)
-    if any(isinstance(item, Markup) for item in given):
-        given = [x if isinstance(x, Markup | _Literal) else _escaped(str(x)) for x in given]
-    return jinja2.filters.sync_do_join(context, given, d)
+    return jinja2.filters.sync_do_join(context, _beside_markup(items), d)
 
 
 class CodeGenerator(jinja2.compiler.CodeGenerator):
-    """Compiles `a ~ b` as `[a, b]|join`, so that it escapes as that filter does."""
+    """Compiles `a ~ b` and `a + b` so that they escape as the filter `join` does."""
 
-    def visit_Concat(self, node: jinja2.nodes.Concat, frame: jinja2.compiler.Frame) -> None:
-        self.write("environment.filters['join'](context.eval_ctx, (")
-        for operand in node.nodes:
-            is_literal = isinstance(operand, jinja2.nodes.Const)
+    def visit_Concat(self, node: nodes.Concat, frame: jinja2.compiler.Frame) -> None:
+        self._call("environment.filters['join'](context.eval_ctx, ", node.nodes, frame)
+
+    def visit_Add(self, node: nodes.BinExpr, frame: jinja2.compiler.Frame) -> None:
+        self._call("environment.filters['_add'](", [node.left, node.right], frame)
+
+    def _call(self, opening: str, operands: list[nodes.Expr], frame: jinja2.compiler.Frame) -> None:
+        self.write(f"{opening}[")
+        for operand in operands:
+            is_literal = isinstance(operand, nodes.Const) and isinstance(operand.value, str)
             self.write("environment.filters['_literal'](" if is_literal else "(")
             self.visit(operand, frame)
             self.write("), ")
-        self.write("))")
+        self.write("])")
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
-    "_literal": _Literal,
+    # The first two serve the code generator.
+    "_add": lambda operands: operator.add(*_beside_markup(operands)),
+    "_literal": lambda text: text if isinstance(text, Markup) else _Literal(text),
     "cap": upper_first,
     "chance": chance,
     "fixed": fixed,

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from estimators import Fit
 from estimators.counts import Floats
-from estimators.evaluation.diagnostics import VarianceSplit, split_variance
-from estimators.evaluation.pull import ROUNDING
+from estimators.evaluation.diagnostics import ROUNDING, VarianceSplit, split_variance
 from report.errors import UserError, quoted
 from report.findings.scoring import Scoring, judge
 from report.fitting import League
@@ -18,6 +18,8 @@ MIN_FITTED, MIN_SCORED = 4, 2
 
 @dataclass(frozen=True)
 class Spread:
+    """The range and the mean of some numbers."""
+
     low: float
     high: float
     mean: float
@@ -43,11 +45,16 @@ class Limit:
 
 @dataclass(frozen=True)
 class Analysis:
+    """One season's fits to its first half, and their scores."""
+
     season: Season
     fits: Mapping[str, Fit]
-    split: VarianceSplit
     scoring: Scoring | None
     """None where there is no second half."""
+
+    @cached_property
+    def split(self) -> VarianceSplit:
+        return split_variance(self.season.counts)
 
     @property
     def rates(self) -> Spread:
@@ -71,6 +78,7 @@ class Analysis:
 
 
 def check_size(season: Season) -> None:
+    """Refuse a season that has too few players for a report."""
     files = quoted(season.origin.files)
     if (fitted := len(season.players)) < MIN_FITTED:
         raise UserError(f"{files}: too few players. A report needs {MIN_FITTED}, not {fitted}.")
@@ -82,4 +90,4 @@ def analyse(league: League, season: Season, methods: Iterable[str]) -> Analysis:
     """`methods` must hold the MLE and the mean. Those that the user added come after them."""
     fits = {method: league.fit(season, method) for method in (*methods, *league.extra)}
     scoring = judge(league, season, fits) if season.scored else None
-    return Analysis(season, fits, split_variance(fits["mle"].counts), scoring)
+    return Analysis(season, fits, scoring)

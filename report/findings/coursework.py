@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from estimators import LAB, METHODS
-from estimators.evaluation.diagnostics import sum_of_squares_from_trials
+from estimators.evaluation.diagnostics import (
+    efron_morris_targets,
+    moved_away,
+    sum_of_squares_from_trials,
+)
 from estimators.evaluation.losses import ranks
-from estimators.evaluation.pull import efron_morris_targets, moved_away
 from report.findings.analysis import Analysis, Spread
 from report.findings.scoring import Duel, Scoring
 from report.fitting import League

@@ -10,23 +10,24 @@ import numpy as np
 from estimators import Comparison, Fit, Score
 from estimators.counts import Floats
 from estimators.evaluation.comparison import LEVEL
-from estimators.evaluation.diagnostics import second_half_noise
+from estimators.evaluation.diagnostics import ROUNDING, Trend, second_half_noise, trend
 from estimators.evaluation.losses import ranks
-from estimators.evaluation.pull import ROUNDING, Trend, trend
 from report.fitting import League
 from report.season import Season
 
-Strength = Literal["clear", "borderline", "suggestive", "chance", "too few"]
+Strength = Literal["clear", "suggestive", "chance", "too few"]
 
 
 def strength_of(test: Comparison) -> Strength:
-    """How firm a gap is. A suggestive one passes its test alone, but not among all the pairs."""
-    if test.too_few:
-        return "too few"
-    if test.borderline:
-        return "borderline"
+    """How firm a gap is: clear exactly when its adjusted p-value is below 0.05.
+
+    A suggestive gap passes its test alone, but not among all the pairs. There are too few players
+    where the test finds no gap and yet allows one loss to be twice the other.
+    """
     if not test.tie:
         return "clear"
+    if test.too_few:
+        return "too few"
     return "suggestive" if test.p_value < LEVEL else "chance"
 
 
@@ -48,8 +49,13 @@ class Duel:
         return strength_of(self.test) if self.winner else "chance"
 
     @property
+    def negligible(self) -> bool:
+        """Whether the gap is real, and yet too small to matter."""
+        return bool(self.winner) and self.test.negligible
+
+    @property
     def evidence(self) -> Literal["clear", "suggestive", "chance"]:
-        """The tests' bare results, with no allowance for a close call or a small field."""
+        """The two tests' bare results, with no allowance for a small field."""
         if not self.winner or self.test.p_value >= LEVEL:
             return "chance"
         return "suggestive" if self.test.tie else "clear"
@@ -122,6 +128,14 @@ class Scoring:
         """How firm the gap to the best is, for an estimator that loses more."""
         return strength_of(self.comparisons[method, self.best])
 
+    def negligible(self, method: str) -> bool:
+        """Whether its gap to the best is real, and yet too small to matter."""
+        return self.ranks[method] > 1 and self.comparisons[method, self.best].negligible
+
+    @property
+    def slightly_behind(self) -> list[str]:
+        return list(filter(self.negligible, self.beaten))
+
     def behind(self, *strengths: Strength) -> list[str]:
         """Those whose gap to the best has one of these strengths."""
         return [method for method in self.against_best if self.strength(method) in strengths]
@@ -140,8 +154,9 @@ class Scoring:
     @cached_property
     def unpredictable(self) -> float:
         """The part of every loss that is expected from noise in the second half."""
-        counts = self.fits[self.best].counts
-        return second_half_noise(counts, self.held_out, self.season.test_trials)
+        season = self.season
+        trials = None if season.test_trials is None else season.test_trials / season.per
+        return second_half_noise(season.counts, self.held_out, trials)
 
     @property
     def unpredictable_share(self) -> float | None:
@@ -170,5 +185,6 @@ class Scoring:
 
 
 def judge(league: League, season: Season, fits: Mapping[str, Fit]) -> Scoring:
+    """Score each fit on the season's second half."""
     scores = {method: league.score(season, fit) for method, fit in fits.items()}
     return Scoring(league, season, fits, scores)

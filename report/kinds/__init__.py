@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from report.errors import UserError
 from report.findings.analysis import check_size
 from report.fitting import League
-from report.kinds import coursework, overview, projection, sheet
+from report.kinds import coursework, overview, projection, sheet, stein
 from report.kinds import season as season_kind
 from report.kinds.report import Contents, Report
 from report.pages import Pages
@@ -23,28 +23,28 @@ class Kind:
     """Whether a document of the user's own can take the place of its outline."""
     is_series: bool = False
     """Whether it is one of several seasons' linked pages, even when it is made alone."""
+    obstacle: Callable[[League], str | None] = lambda _: None
+    """Why it cannot honour the settings or the data, if it cannot."""
 
 
 KINDS = {
-    "coursework": Kind(coursework.plan, takes_document=True),
+    "coursework": Kind(coursework.plan, takes_document=True, obstacle=coursework.obstacle),
+    "stein": Kind(stein.plan, takes_document=True, obstacle=stein.obstacle),
     "season": Kind(season_kind.plan, takes_document=True, is_series=True),
     "sheet": Kind(sheet.plan),
     "projection": Kind(projection.plan),
     "overview": Kind(overview.plan),
 }
-# Settings that only the analyst's reports show.
-_ANALYSTS = "better", "attempts", "team", "player", "next", "rates"
 
 
 def first_reports(league: League) -> list[Report | Failure]:
     """The reports that stand on the data alone."""
     settings, seasons, pages = league.settings, league.read.seasons, Pages(league)
-    given = [name for name in _ANALYSTS if getattr(settings, name)]
-    if given and settings.kind == "coursework":
-        raise UserError(f"--{given[0]} has no effect on a coursework report. Use --kind season.")
+    if settings.kind and (obstacle := KINDS[settings.kind].obstacle(league)):
+        raise UserError(obstacle)
     if league.choice and league.extra:
         raise UserError("--also has no effect on a sheet, which shows only `auto`. Leave it out.")
-    is_lab = len(pages.stems) == 1 and not given and not settings.difficulty
+    is_lab = len(pages.stems) == 1 and not settings.difficulty and not coursework.obstacle(league)
     has_halves = any(isinstance(s, Season) and s.apart_by in ("files", "columns") for s in seasons)
     kind = settings.kind or ("coursework" if is_lab and has_halves else "season")
     if kind == "season" and any(isinstance(each, Season) for each in seasons):

@@ -8,6 +8,7 @@ from report.document.site import Links
 from report.findings.analysis import analyse, check_size
 from report.fitting import League
 from report.kinds import season as season_kind
+from report.kinds import stein
 from report.kinds.report import Contents, Report, data_of, side_tables
 from report.pages import Pages
 from report.season import Season
@@ -15,7 +16,21 @@ from report.tables import results
 from report.terminal import note
 
 
+def obstacle(league: League) -> str | None:
+    """Why the lab's report cannot honour these settings or this data, if it cannot."""
+    if option := stein.analysts_option(league):
+        return f"--{option} has no effect on a coursework report. Use --kind season."
+    seasons = (each for each in league.read.seasons if isinstance(each, Season))
+    if any(season.measure != "proportion" for season in seasons):
+        return (
+            "The lab's estimators take successes in trials, so this data cannot have a coursework "
+            "report. Use --kind season, or --kind stein."
+        )
+    return None
+
+
 def plan(league: League, pages: Pages, season: Season) -> Report:
+    """The report on one season. Without a second half, that is a season report."""
     if not season.scored:
         which = f"Season {season.name} has" if season.name else "There is"
         note(f"{which} no second half to score against, so it gets a season report.")
@@ -30,4 +45,6 @@ def plan(league: League, pages: Pages, season: Season) -> Report:
 def _coursework(league: League, season: Season, links: Links) -> Contents:
     analysis = analyse(league, season, LAB)
     tables = {"csv": results.player_table(season, analysis.fits), **side_tables(league, analysis)}
-    return Contents(coursework_context(analysis, league) | {"links": links}, tables)
+    own, shared = coursework_context(analysis, league), stein.context_of(league, season)
+    values = shared["values"] | own["values"]
+    return Contents(shared | own | {"values": values, "links": links}, tables)

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import jinja2.defaults
+import pytest
 from lab_seasons import SEASONS
 from support import ROOT
 from wording import league_of, season
@@ -11,8 +12,10 @@ from wording import league_of, season
 from estimators import LAB
 from report import kinds
 from report.build import sources
+from report.document import markup
 from report.document.fill import Writer
 from report.document.parts import Part
+from report.document.shortcodes import PART
 
 MANUAL = (ROOT / "docs" / "templates.md").read_text(encoding="utf-8")
 
@@ -31,25 +34,46 @@ def listed(*headings):
     return set(quoted(row[0] for heading in headings for row in rows(heading)))
 
 
-def fill(data):
-    league = league_of(data, kind="coursework")
+def fill(data, kind="coursework"):
+    league = league_of(data, kind=kind)
     (report,) = kinds.first_reports(league)
     contents = report.contents()
-    (source,) = sources.fill(report, contents, ["pdf"], Writer(league), ".", "1.9.0")
+    arguments = report, contents, ["pdf"], Writer(league), ".", "1.9.0"
+    (source,) = sources.fill(*arguments, everything=True)
     return source, contents.context
 
 
 def test_the_parts_in_order_with_their_labels():
     parts = [piece for piece in fill(SEASONS["draw"])[0].pieces if isinstance(piece, Part)]
     found = [(p.names[0], p.is_answer, re.findall(r"\{#(\w+-[\w-]+)", p.text)) for p in parts]
-    assert found == [
-        (row[0].strip("`"), row[1] == "answer", quoted(row[3:])) for row in rows("Part")
+    documented = [
+        (quoted(row[:1])[0], row[0][0] == "*", [] if "`brown" in row[0] else quoted(row[2:]))
+        for row in rows("Part") + rows("Piece")
     ]
+    assert found == documented
+
+
+def test_the_outlines_place_the_parts_that_the_manual_says():
+    def placed(kind):
+        return set(PART.findall((ROOT / "templates/outlines" / f"{kind}.qmd").read_text("utf-8")))
+
+    unmarked = {quoted(row[:1])[0] for row in rows("Part") if "†" not in row[0]}
+    assert placed("coursework") == unmarked - {"notice"}
+    assert placed("stein") == listed("Piece") | {"left-out", "credit", "discussion", "references"}
 
 
 def test_the_values():
     documented = {name.replace("METHOD", method) for name in listed("Value") for method in LAB}
-    assert set(fill(SEASONS["draw"])[1]["values"]) == documented
+    assert set(fill(SEASONS["draw"])[1]["values"]) == documented - {"words.KEY"}
+    shared = set(quoted(row[0] for row in rows("Value")[:3])) - {"words.KEY"}
+    assert set(fill(SEASONS["draw"], "stein")[1]["values"]) == shared
+
+
+def test_every_value_but_two_names_is_a_number_too(putts):
+    values = fill(season(putts.H, putts.N, putts.X_test))[1]["values"]
+    numbers = markup.numbers(values)
+    assert set(values) - set(numbers) == {"season", "best"}
+    assert numbers["loss.mle"] == pytest.approx(0.1753739, abs=1e-7)
 
 
 def test_the_names_and_filters(monkeypatch):
@@ -61,8 +85,15 @@ def test_the_names_and_filters(monkeypatch):
 
     monkeypatch.setattr(jinja2.Template, "render", spy)
     fill(SEASONS["draw"])
-    assert seen["names"] - set(jinja2.defaults.DEFAULT_NAMESPACE) == listed("Name", "Function")
-    assert seen["filters"] - set(jinja2.defaults.DEFAULT_FILTERS) == listed("Filter")
+    assert seen["names"] - set(jinja2.defaults.DEFAULT_NAMESPACE) == {
+        *listed("Name"),
+        "own_section",
+    }
+    assert seen["filters"] - set(jinja2.defaults.DEFAULT_FILTERS) == {
+        *listed("Filter"),
+        "_add",
+        "_literal",
+    }
 
 
 def test_the_citations():
@@ -91,7 +122,7 @@ def test_the_values_on_the_putts(putts):
         "rank.mean": "3",
         "p_vs_best.eb2": "–",
         "p_vs_best.mle": "*p* &lt; 0.001",
-        "p_vs_best.eb1": "*p* &gt; 0.99",
+        "p_vs_best.eb1": "*p* = 0.78",
         "weight.em1": "0.854",
         "slope.mle": "0.40",
         "slope.mean": "–",

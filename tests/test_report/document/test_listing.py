@@ -33,8 +33,9 @@ def table_losses(report):
 
 @pytest.mark.parametrize(("formulas", "column"), [("typeset", 0), ("handout", 1)])
 def test_on_the_putts(run_listing, monkeypatch, formulas, column):
+    folder = real_files("putts")[0].parent
     report = filled_from_files(dataset="putts", formulas=formulas)
-    monkeypatch.chdir(real_files("putts")[0].parent)
+    monkeypatch.chdir(folder)
     assert "the two data files" in report
     assert run_listing(report) == pytest.approx([row[column] for row in PUTTS.values()], abs=1e-7)
     assert run_listing(report) == pytest.approx(table_losses(report), abs=5e-5)
@@ -56,6 +57,25 @@ def test_on_files_of_counts(run_listing):
     assert run_listing(report) == pytest.approx(table_losses(report), rel=1e-3)
 
 
+def test_in_a_project_it_runs_from_the_projects_folder(run_listing):
+    Path("_quarto.yml").write_text("project: {type: default}")
+    Path("my data").mkdir()
+    write_csv("my data/spring.csv", "name,made,attempts", FIRST)
+    write_csv("my data/fall.csv", "name,made,attempts", SECOND)
+    files = {"data": "my data/spring.csv", "test": Path("my data/fall.csv").resolve()}
+    report = filled_from_files(**files)
+    assert "from the project's folder" in report and str(Path.cwd()) not in report
+    assert run_listing(report) == pytest.approx(table_losses(report), rel=1e-3)
+    assert 'read_csv("out/report.csv")' in filled_from_files(
+        **files, out="out", **{"min-trials": 10}
+    )
+
+
+def test_in_a_project_a_dataset_is_read_from_the_reports_table():
+    Path("_quarto.yml").write_text("project: {type: default}")
+    assert 'read_csv("reports/report.csv")' in filled_from_files(dataset="simulated")
+
+
 @pytest.mark.parametrize(
     ("name", "rows", "flags"),
     [
@@ -74,7 +94,7 @@ def test_files_that_need_the_reader_are_not_read_by_the_listing(name, rows, flag
 @pytest.mark.parametrize("name", SEASONS)
 def test_on_the_reports_own_table(run_listing, name, formulas):
     analysis = analysed(SEASONS[name], formulas=formulas)[1]
-    table = results.as_frame(results.player_table(SEASONS[name], analysis.fits))
+    table = results.player_table(SEASONS[name], analysis.fits)
     table.to_csv(Path("report.csv"), index=False)
     losses = np.array([score.sse for score in analysis.scoring.scores.values()])
     report = filled(SEASONS[name], kind="coursework", formulas=formulas)

@@ -107,6 +107,8 @@ def fill(template, **names):
         "('A dot for each ' ~ word)|squash",
         "mark ~ ' ' ~ word",
         "(word ~ mark)|squash",
+        "'A dot for each '|safe + word + '.'",
+        "('A '|safe ~ 'dot ' ~ word)",
         "[mark, word]|join(', ')",
         "[{'it': mark}, {'it': word}]|join(', ', attribute='it')",
         "[mark, word]|listing",
@@ -122,3 +124,7 @@ def test_users_text_stays_text_however_a_template_passes_it_on(expression):
 def test_a_templates_own_words_are_not_escaped_beside_markup():
     """They may label a figure, which would print the entities."""
     assert fill("{{ 'Average, ' ~ mark }}") == "Average, *1*"
+
+
+def test_numbers_and_lists_still_add():
+    assert fill("{{ n + 1 }} {{ ([n] + [mark])|length }}", n=2) == "3 2"

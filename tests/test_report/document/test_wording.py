@@ -8,10 +8,18 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from lab_seasons import SEASONS
-from wording import check, filled, league_of, matches_snapshot, says, season
+from wording import (
+    check,
+    filled,
+    league_of,
+    matches_snapshot,
+    placing,
+    readable,
+    says,
+    season,
+    source_of,
+)
 
-from report import kinds
-from report.document.fill import Writer
 from report.document.parts import Part
 from report.fitting import League
 from report.paths import TEMPLATES
@@ -29,11 +37,18 @@ def contrary(successes, trials):
 """
 
 
+# Every part whose words depend on the data.
+ANSWERS = (
+    *("finding", "data", "left-out", "mle-vs-mean", "estimators", "fitted-table", "limits"),
+    *("losses", "loss-table", "differences", "scatterplot", "efron-morris", "formulas"),
+    "formulas-table",
+)
+
+
 def answers(data, **flags):
-    """The report less its introduction and formulas, which are the same for every season."""
-    text = filled(data, kind="coursework", without=APPENDICES, **flags)
-    text = text[text.index("## Finding") :]
-    return re.sub(r"(?s)These formulas follow.*?\{#eq-tau\}\n\n", "", text)
+    return readable(
+        source_of(league_of(data, kind="coursework", **flags), document=placing(ANSWERS))
+    )
 
 
 @pytest.mark.parametrize("name", SEASONS)
@@ -49,7 +64,19 @@ def test_snapshot_of_the_whole_report(formulas):
         SEASONS["untidy"], kind="coursework", formulas=formulas, words=words, without=without
     )
     check(text, [], ["first half", "second half", " attempts"])
-    matches_snapshot(f"coursework/whole-{formulas}", re.sub(r"Made with .*|`\w{64}`", "…", text))
+    matches_snapshot(f"coursework/whole-{formulas}", text)
+
+
+def test_the_default_report_gives_each_verdict_once_and_no_regression(putts):
+    text = says(season(putts.H, putts.N, putts.X_test, read_as="trials = N"))
+    assert text.count("is more than chance explains") == 2, "the finding, and the table's key"
+    assert text.count("statistical tie") == text.count("chance could explain") == 1
+    check(text, [], ["trend", "slope", "hindsight", "Read as", "SHA-256", "Stein's theorem"])
+
+
+def test_what_the_default_leaves_out_stays_as_parts():
+    text = says(SEASONS["untidy"], everything=True)
+    check(text, ["Read as: successes", "SHA-256", "Proof in outline", "#tbl-formulas", "#fig-diff"])
 
 
 def test_snapshot_with_added_estimators():
@@ -59,15 +86,14 @@ def test_snapshot_with_added_estimators():
 
 
 @pytest.mark.parametrize(
-    ("alone", "adjusted", "gap", "cell"),
+    ("alone", "adjusted", "gap"),
     [
-        (0.002, 0.02, "is more than chance explains (adjusted p = 0.020)", "worse, p = 0.020"),
-        (0.005, 0.049, "is borderline (adjusted p = 0.049)", "borderline, p = 0.049"),
-        (0.03, 0.2, "is suggestive but not firm (unadjusted p = 0.030, adjusted p = 0.20)", "tie"),
-        (0.3, 0.8, "chance could explain (unadjusted p = 0.30)", "tie, p = 0.80"),
+        (0.005, 0.049, "is more than chance explains (adjusted p = 0.049)"),
+        (0.005, 0.051, "is suggestive but not firm (unadjusted p = 0.005, adjusted p = 0.051)"),
+        (0.3, 0.8, "chance could explain (unadjusted p = 0.30)"),
     ],
 )
-def test_wording_follows_the_evidence(monkeypatch, alone, adjusted, gap, cell):
+def test_wording_follows_the_evidence(monkeypatch, alone, adjusted, gap):
     compare = League.compare
 
     def with_these_p_values(*arguments):
@@ -75,23 +101,23 @@ def test_wording_follows_the_evidence(monkeypatch, alone, adjusted, gap, cell):
         return {pair: replace(test, **given) for pair, test in compare(*arguments).items()}
 
     monkeypatch.setattr(League, "compare", with_these_p_values)
-    text = says(season([20, 40, 60, 80], 100, [0.5, 0.3, 0.7, 0.6]))
-    check(text, [f"beats the MLE by 40%, a gap that {gap}.", f"| 1.000 | {cell}"])
-    assert (
-        ("statistical tie" in text) == ("Chance could explain the gap" in text) == ("tie" in cell)
-    )
-    assert ("true rates changed" in text) == ("worse" in cell)
+    text = says(season([20, 40, 60, 80], 100, [0.5, 0.3, 0.7, 0.6]), everything=True)
+    check(text, [f"squared errors finds a gap that {gap}.", f"| 1.000 | p = {adjusted}"])
+    is_tie = adjusted > 0.05
+    assert ("statistical tie" in text) == ("Chance could explain the gap" in text) == is_tie
+    assert ("true rates changed" in text) != is_tie
+
+
+def test_a_real_gap_of_no_size_is_called_negligible():
+    text = says(SEASONS["negligible"], everything=True)
+    check(text, ["and Empirical Bayes 1 is real but negligible: the largest is 0.2% of the loss."])
 
 
 def test_tables_figures_and_formulas_give_away_no_answer():
     """They are all that `init --blank` keeps, so their words must not depend on who wins."""
 
     def words(name):
-        league = league_of(SEASONS[name], kind="coursework")
-        context = kinds.first_reports(league)[0].contents().context
-        source = Writer(league).fill(
-            "coursework", {**context, "stem": "r", "versions": dict}, "pdf"
-        )
+        source = source_of(league_of(SEASONS[name], kind="coursework"), format="pdf")
         kept = [p for p in source.pieces if isinstance(p, Part) and not p.is_answer]
         lines = "".join(part.text for part in kept).splitlines()
         return [re.sub(r"`\w{64}`|[\d.,]+", "", line) for line in lines if line[:1] != "|"]
@@ -108,19 +134,29 @@ def test_every_reference_is_cited_and_every_citation_has_one():
 def test_a_label_is_the_users_own_text():
     Path("mine.py").write_text(OWN_ESTIMATORS)
     league = league_of(SEASONS["draw"], kind="coursework", also="mine.py:_raw_")
-    context = kinds.first_reports(league)[0].contents().context
-    text = Writer(league).fill("coursework", {**context, "stem": "r", "versions": dict}, "pdf").text
-    assert "&#95;raw&#95;" in text and "_raw_" not in text
-    assert context["values"]["loss._raw_"] == context["values"]["loss.mle"]
+    source = source_of(league)
+    assert "&#95;raw&#95;" in source.text and "_raw_" not in source.text
+    assert source.values["loss._raw_"] == source.values["loss.mle"]
+
+
+@pytest.mark.parametrize("kind", ["coursework", "stein", "season"])
+def test_no_word_of_the_users_can_start_a_shortcode_anywhere(kind):
+    keys = "player", "attempt", "success", "statistic", "first", "second"
+    words = [f"{key}={{{{< env HOME >}}}}" for key in keys]
+    league = league_of(SEASONS["untidy"], kind=kind, words=words)
+    for format in ("html", "pdf"):
+        text = source_of(league, format=format, everything=True).text
+        assert "env HOME" in text and not re.search(r"\{\{|>\}", text)
 
 
 def test_the_putts(putts):
     check(
-        says(season(putts.H, putts.N, putts.X_test)),
+        says(season(putts.H, putts.N, putts.X_test), everything=True),
         [
             "Empirical Bayes 2 has the lowest loss in predicting the second half: 0.12240",
             "30% below the MLE's 0.17537",
-            "beats the MLE by 16%, a gap that chance could explain (unadjusted p = 0.17)",
+            "for the MLE, or 16% less",
+            "a gap that chance could explain (unadjusted p = 0.17)",
             "will win, by 0.000137 in mean squared error. It won by 0.000143.",
             "784 attempts",
             "Of the 197 players, 7 have that many",
@@ -143,16 +179,17 @@ def test_any_season_reads_cleanly_and_names_the_tables_winner(players):
     text = says(season(*zip(*players, strict=True)), without=APPENDICES)
     prose = re.sub(r"\$+[^$]+\$+", "x", text)
     assert not re.search(r"\b(nan|inf|None(?! of)|1 (players|attempts))\b|\{%| [,.] ", prose)
-    rows = re.findall(r"\| ([\w– ]+) \| ([\d.]+) \| [\d.]+ \| (\d) \| [\d.,–]+ \| (\w+)", text)
+    rows = re.findall(r"\| ([\w– ]+) \| ([\d.]+) \| [\d.]+ \| (\d) \| [\d.,–]+ \| (\S)", text)
     lowest = min(float(loss) for _, loss, _, _ in rows)
     assert len(rows) == 6
     for label, loss, rank, verdict in rows:
-        assert (rank == "1") == (verdict == "best") == (float(loss) == lowest)
+        assert (rank == "1") == (verdict == "–") == (float(loss) == lowest)
         if "lowest loss" in text:
             named = text[text.index("## Finding") : text.index("lowest loss")]
             assert (label.lower() in named.lower()) == (rank == "1")
 
 
 def test_appendices_can_be_left_out():
-    text = filled(SEASONS["draw"], kind="coursework", without="derivations,code")
-    assert re.findall(r"## Appendix: (\w+)", text) == ["The", "Stein", "Versions"]
+    for without, left in (("stein", ["Derivations", "Code"]), ("derivations", ["Code"])):
+        text = filled(SEASONS["draw"], kind="coursework", without=without)
+        assert re.findall(r"## Appendix: (\w+)", text) == left

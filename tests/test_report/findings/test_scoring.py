@@ -55,8 +55,8 @@ def test_a_player_who_is_not_scored_counts_for_neither():
     ("test", "strength", "evidence"),
     [
         (comparison(0.001, 0.01), "clear", "clear"),
-        (comparison(0.004, 0.049), "borderline", "clear"),
-        (comparison(0.004, 0.051), "borderline", "suggestive"),
+        (comparison(0.004, 0.049), "clear", "clear"),
+        (comparison(0.004, 0.051), "suggestive", "suggestive"),
         (comparison(0.049, 0.2), "suggestive", "suggestive"),
         (comparison(0.051, 0.2), "chance", "chance"),
         (comparison(0.02, 0.08, too_few=True), "too few", "suggestive"),
@@ -95,11 +95,18 @@ def test_a_vast_loss_among_a_few_players_is_no_tie():
     assert "mean" in scoring.behind("too few")
 
 
-def test_a_vast_loss_that_barely_passes_its_test_is_too_few_as_well():
-    rates = np.array([0.35, 0.37, 0.38, 0.39, 0.41, 0.42, 0.44, 0.45])
-    scoring = scoring_of(season(rates * 10**8, 10**8, rates + np.resize([1e-4, -1e-4], 8)))
-    assert 0.025 < scoring.against_best["mean"].p_adjusted < 0.05
-    assert scoring.verdict("mean") == scoring.duel("mle", "mean").strength == "too few"
+def test_a_vast_loss_that_barely_passes_its_test_is_worse():
+    rates = np.array([0.35, 0.37, 0.38, 0.39, 0.41, 0.42, 0.44, 0.45, 0.36])
+    scoring = scoring_of(season(rates * 10**8, 10**8, rates + np.resize([1e-4, -1e-4], 9)))
+    assert 0.01 < scoring.against_best["mean"].p_adjusted < 0.05
+    assert (scoring.verdict("mean"), scoring.strength("mean")) == ("worse", "clear")
+
+
+def test_a_gap_is_negligible_only_if_it_is_real_and_small():
+    scoring = scoring_of(SEASONS["negligible"])
+    assert set(scoring.slightly_behind) == {"em1", "em2", "eb1", "eb2"}
+    assert scoring.duel("mle", "eb1").negligible and not scoring.duel("mle", "mean").negligible
+    assert scoring_of(SEASONS["mle-wins"]).slightly_behind == []
 
 
 def test_noise_that_exceeds_the_lowest_loss_has_no_share():

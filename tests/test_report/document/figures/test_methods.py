@@ -7,8 +7,9 @@ from wording import analysed
 
 from estimators import LAB, METHODS
 from report.document.figures import methods
+from report.findings.stein import Stein
 
-WORDS = {"tie": "Tie", "worse": "Worse", "borderline": "Close", "too_few": "Few"}
+WORDS = {"tie": "Tie", "worse": "Worse", "negligible": "Slight", "too_few": "Few"}
 
 
 def scoring_of(name, **flags):
@@ -29,6 +30,19 @@ def test_the_combined_plot_has_each_estimators_sorted_points_and_the_diagonal():
     expected = [[0.75, 0.75], [0.8, 0.8], [22 / 26, 0.85], [1, 0.8]]
     assert lines["MLE"].get_xydata() == pytest.approx(np.array(expected))
     assert len({(line.get_color(), line.get_marker()) for line in lines.values()}) == 8
+
+
+def test_the_plain_plot_has_nothing_but_points_and_the_diagonal():
+    (axes,) = methods.combined(scoring_of("close-call"), "x", "y", plain=True).axes
+    assert [line.get_linestyle() for line in axes.lines] == ["None"] * 6 + ["--"]
+
+
+def test_a_panel_shows_the_pull_from_each_raw_rate():
+    figure = methods.small_multiples(scoring_of("draw"), "x", "y", pull=True)
+    pulls = figure.axes[1].lines[0]
+    assert figure.axes[1].get_title() == "Overall mean"
+    assert pulls.get_xydata()[:2] == pytest.approx(np.array([[0.2, 0.35], [0.5, 0.35]]))
+    assert np.isnan(pulls.get_xdata()[2::3]).all() and len(pulls.get_xdata()) == 3 * 4
 
 
 def test_a_trend_and_a_bar_span_the_estimates():
@@ -56,7 +70,7 @@ def test_small_multiples_give_any_list_a_panel_each_on_the_same_axes(also):
     [
         ("mle-wins", "mean", "Worse", "Worse"),
         ("mle-wins", "eb2", "Tie", "Tie"),
-        ("mle-wins", "mle", "Close", "Tie"),
+        ("negligible", "eb2", "Slight", "Worse"),
         ("long-records", "mean", "Few", "Tie"),
     ],
 )
@@ -94,3 +108,23 @@ def test_the_risk_rises_from_two_towards_the_dimension():
     risks = lines["JS"].get_ydata()
     assert risks[0] == pytest.approx(2) and all(np.diff(risks) > 0)
     assert 9 < risks[-1] < lines["MLE"].get_ydata()[0] == 10
+
+
+def test_the_pull_joins_each_raw_rate_to_its_own_estimate():
+    found = Stein(SEASONS["untidy"])
+    (axes,) = methods.pull(found, "x", "Raw", "Shrunk", "Later", str).axes
+    joined = axes.lines[0].get_xdata().reshape(-1, 3)[:, :2]
+    assert sorted(joined.tolist()) == sorted(found.players[["raw", "estimate"]].values.tolist())
+    assert sorted(labelled(axes)["Later"].get_xdata()) == [0.75, 0.8, 0.8, 0.85]
+    assert [text.get_text() for text in axes.texts] == ["P3", "P0"]
+
+
+def test_each_risk_panel_has_its_own_dimensions_curves_and_points():
+    risks = Stein(SEASONS["draw"]).risks
+    figure = methods.risk_panels(risks, "x", "y", "K = {}", "MLE", "JS", "JS+")
+    assert [axes.get_title() for axes in figure.axes] == ["K = 5", "K = 10", "K = 50"]
+    for axes, (dimension, rows) in zip(figure.axes, risks.groupby("dimension"), strict=True):
+        mle, plain, _, positive, points = axes.lines
+        assert mle.get_ydata()[0] == dimension and plain.get_ydata()[0] == pytest.approx(2)
+        assert positive.get_ydata()[0] == pytest.approx(rows["positive"].iloc[0])
+        assert np.array_equal(points.get_ydata(), rows["positive_simulated"])

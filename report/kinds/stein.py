@@ -1,0 +1,70 @@
+"""The James–Stein report: the theory, a simulation, and the models applied to one season."""
+
+from functools import partial
+from typing import Any
+
+from report.document.context import stein_context
+from report.document.site import Links
+from report.findings.stein import THRESHOLD, FieldTest, Stein
+from report.fitting import League
+from report.kinds.report import Contents, Report, data_of, left_out
+from report.pages import Pages
+from report.reading import read_input
+from report.season import Season
+from report.settings import Settings
+from report.settings.load import refuse
+from report.tables import results
+
+# Settings that only the analyst's reports show.
+_ANALYSTS = "better", "attempts", "team", "player", "next", "rates", "group", "qualify", "listed"
+# Settings of the other estimators. A project may keep them for its other reports.
+_OTHERS = "also", "without", "formulas", "history", "covariate", "difficulty"
+_BROWNS_GROUPS = {"all": [], "non-pitchers": ["pitcher=0"], "pitchers": ["pitcher=1"]}
+
+
+def analysts_option(league: League) -> str | None:
+    """The first setting given that neither this report nor the lab's can show."""
+    given = league.settings.model_dump(exclude_defaults=True)
+    return next((name for name in _ANALYSTS if name in given), None)
+
+
+def obstacle(league: League) -> str | None:
+    """Why this report cannot honour the settings, if it cannot."""
+    no_effect = "has no effect on a James–Stein report."
+    for name in _OTHERS:
+        refuse(league.settings, name, f"{no_effect} Leave it out.")
+    option = analysts_option(league)
+    return option and f"--{option} {no_effect} Use --kind season."
+
+
+def plan(league: League, pages: Pages, season: Season) -> Report:
+    """The report on every row of a season, unless the user set a second half apart."""
+    stem = pages.stems[season.name]
+    links = pages.links[stem]
+    contents = partial(_contents, league, season.current(), links)
+    return Report("stein", stem, season, ("stein", data_of(league, season), links), contents)
+
+
+def context_of(league: League, season: Season) -> dict[str, Any]:
+    """The names that the parts on James–Stein use, in whichever document."""
+    dataset = league.settings.dataset
+    field_test = _field_test if dataset == "brown-2005" else None
+    return stein_context(Stein(season, dataset == "efron-morris", field_test))
+
+
+def _contents(league: League, season: Season, links: Links) -> Contents:
+    context = context_of(league, season)
+    fits = {method: league.fit(season, method) for method in ("mle", "james-stein")}
+    estimates = context["stein"].players["estimate"].to_numpy()
+    tables = {"csv": results.player_table(season, fits).assign(estimate=estimates)}
+    return Contents(context | {"fits": fits, "links": links}, tables | left_out(league, season))
+
+
+def _field_test() -> FieldTest:
+    """Brown's three groups, read afresh so that no setting of the user's can change his table."""
+    leagues = {}
+    for group, where in _BROWNS_GROUPS.items():
+        flags = {"dataset": "brown-2005", "min-trials": THRESHOLD, "where": where}
+        settings = Settings.model_validate(flags)
+        leagues[group] = League(read_input(settings), settings)
+    return FieldTest.of(leagues)
