@@ -4,26 +4,26 @@ The real estimator has its own tests. With this one, a verdict's test changes on
 does: an estimate is the record, half of the earlier seasons', and 50 attempts at the league's rate.
 """
 
+import html
+import re
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from wording import _readable as readable
 from wording import season
 
 from estimators import Fit
 from estimators.fitting import fit_seasons
-from estimators.methods.auto.estimates import Effect, Source
-from estimators.posteriors import matching_beta
 from estimators.result import Shrinkage
+from estimators.workings import Curve, Effect, Source
 from report import kinds
 from report.document.fill import Writer
 from report.findings.ranking import rank
 from report.fitting import League
 from report.season import Attempts, Cut, Input, Season
+from report.settings.headings import words_for_measure
 from report.settings.load import load_settings
 
 PRIOR = 50
@@ -45,12 +45,15 @@ def plain_fit(seasons, method, formulas, ahead=False):
         earlier=Source(past[0] / np.maximum(past[1], 1e-9), past[1] / total),
         peers=Source(np.full(len(counts), average), PRIOR / total),
         level=average,
+        dispersion=1.0,
+        group_average=None,
         shared_sd=np.zeros(len(counts)),
         half_signal=PRIOR,
         effects=() if counts.covariates is None else (age,),
         difficulty=now.attempts and _plain_difficulty(now),
     )
-    beta = partial(matching_beta, estimate, np.maximum(estimate - estimate**2, 1e-9) / (total + 1))
+    variance = np.maximum(estimate - estimate**2, 1e-9) / (total + 1)
+    beta = partial(counts.family.distribution, estimate, variance)
     shrinkage = Shrinkage(estimate, model.own.weight, posterior=beta, model=model)
     return Fit("auto", "Auto", counts, shrinkage, average)
 
@@ -60,9 +63,7 @@ def _plain_difficulty(record):
     distance = record.attempts.difficulty["distance"]
     expected = np.bincount(record.attempts.player, 1 - distance / 100)
     values, attempts = np.unique(distance, return_counts=True)
-    curve = SimpleNamespace(
-        name="distance", values=values, rate=1 - values / 100, attempts=attempts
-    )
+    curve = Curve("distance", values, 0 * values, 1 - values / 100, attempts, 0 * values)
     over = record.counts.successes - expected
     return SimpleNamespace(expected=expected, over_expected=over, curves=[curve])
 
@@ -76,14 +77,17 @@ def plain_auto(monkeypatch):
 def league(seasons, shown=None, **flags):
     seasons = seasons if isinstance(seasons, list) else [seasons]
     settings = load_settings({"data": "data.csv", **flags})
-    words, names = settings.words.over({}), [each.name for each in seasons]
+    first, defaults = seasons[0], {}
+    if first.measure != "proportion":
+        defaults = words_for_measure(first.measure, first.statistic, first.trials_heading)
+    words, names = settings.words.over(defaults), [each.name for each in seasons]
     known = [each for each in seasons if isinstance(each, Season)]
     chosen = [each for each in seasons if shown is None or each.name in shown]
     return League(Input(chosen, words, [], known, names), settings)
 
 
 def ranking_of(data, **flags):
-    return rank(league(data, **flags), data.current())
+    return rank(league(data, **flags), data.current(), rank_intervals=True)
 
 
 def planned(of):
@@ -93,18 +97,27 @@ def planned(of):
     return {each.stem: each for each in [*made, *kinds.last_reports(of, made, failures)]}
 
 
-def written(seasons, stem=None, **flags):
-    """A report's title and Markdown, without the sections that other reports share."""
-    Path("templates/sections").mkdir(parents=True, exist_ok=True)
-    for name in "losses", "every-player":
-        Path(f"templates/sections/{name}.md.j2").write_text("")
+def source(seasons, stem=None, format="docx", everything=False, **flags):
+    """The report with this stem, or the first: its default document, or else all its parts."""
     of = league(seasons, **flags)
     reports = planned(of)
     report = reports[stem or next(iter(reports))]
-    source = Writer(of).fill(
-        report.kind, {**report.contents().context, "stem": report.stem}, "docx"
+    context = {**report.contents().context, "stem": report.stem}
+    return Writer(of).fill(report.kind, context, format, everything=everything)
+
+
+def written(seasons, **options):
+    """Its title and Markdown, as a reader would see them."""
+    filled = source(seasons, **options)
+    text = html.unescape(f"# {filled.front_matter['title']}\n\n{filled.text}")
+    return (
+        re.sub(r"\n{3,}", "\n\n", text.replace("\u2060", "").replace("\u00a0", " ")).strip() + "\n"
     )
-    return readable(f"# {source.front_matter['title']}\n\n{source.text}")
+
+
+def says(seasons, **options):
+    """The same on one line, without emphasis."""
+    return " ".join(written(seasons, **options).replace("*", "").split())
 
 
 def with_teams(data, teams):

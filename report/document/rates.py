@@ -1,37 +1,56 @@
-"""How an analyst's report prints its rates: 29.1%, 0.291 or .291."""
+"""How an analyst's report prints its measure: the format of a rate, and the words for a record."""
 
+import math
 import re
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 from markupsafe import Markup
 
+from estimators.counts import Floats
 from report.document import markup
-from report.findings.ranking import Ranking
-from report.settings.content import RateStyle
+from report.findings.ranking import Entry, Ranking, has_totals
 
 _BATTING = re.compile(r"(h|hits?)/(ab|atbats?)|(ba|avg|battingaverage|obp)/(ab|atbats?|pa)")
 _MOST_DECIMALS = 10
+# Words and headings that do not say what is counted.
+_GENERIC = re.compile(
+    r"(?i)success(es)?|made|makes|x|n|rate|outcome|result|trials|(attempt|event|unit|measurement)s?"
+    r"|(unit of )?exposure|observed|expected|value|total"
+)
 
 
 @dataclass(frozen=True)
 class Rates(markup.RateFormat):
+    """Prints a rate as 29.1%, 0.291 or .291."""
+
     bare: bool = False
     """Whether to drop the zero before the point."""
+    bounds: tuple[float, float] = (0, 1)
 
     @classmethod
-    def of(cls, ranking: Ranking, style: RateStyle | None) -> "Rates":
-        """Three decimals, or enough to show a tiny rate, or the width of a typical interval."""
+    def of(cls, ranking: Ranking) -> "Rates":
+        """Decimals enough to show a tiny rate, and the width of a typical interval."""
         season, (lower, upper) = ranking.season, ranking.fit.interval
-        headings = re.sub(r"[^a-z/]", "", f"{season.statistic}/{season.trials_heading}".lower())
-        style = style or ("batting" if _BATTING.fullmatch(headings) else "percent")
-        needed = [markup.decimals_for(min(ranking.average, 1 - ranking.average), 2)]
-        if 0 < ranking.average < 1:
-            needed.append(markup.decimals_for(float(np.median(upper - lower)), 2))
-        return cls(style == "percent", min(max(3, *needed), _MOST_DECIMALS), style == "batting")
+        style = ranking.league.settings.rates
+        needed = [markup.decimals_for(float(np.median(upper - lower)), 2)]
+        if season.measure == "proportion":
+            headings = re.sub(r"[^a-z/]", "", f"{season.statistic}/{season.trials_heading}".lower())
+            named = ranking.league.read.words["statistic"] == "batting average"
+            style = style or ("batting" if named or _BATTING.fullmatch(headings) else "percent")
+            room = min(ranking.average, 1 - ranking.average)
+            needed = [3, markup.decimals_for(room, 2), *(needed if room else [])]
+        else:
+            size = markup.decimals_for(float(np.median(np.abs(ranking.fit.estimate))), 2)
+            needed.append(3 if style in ("percent", "batting") else min(size, 2))
+        decimals = min(max(needed), _MOST_DECIMALS)
+        return cls(style == "percent", decimals, style == "batting", season.counts.family.bounds)
 
     def __call__(self, rate: float) -> Markup:
-        return Markup(self._trimmed(super().__call__(rate)))
+        return markup.printed(self._trimmed(super().__call__(rate)), rate)
 
     def gap(self, difference: float) -> Markup:
         """A signed difference between rates: in points, where they print as percentages."""
@@ -40,6 +59,7 @@ class Rates(markup.RateFormat):
         return Markup(self._trimmed(markup.fixed(difference, self.decimals, sign=True)))
 
     def size(self, difference: float) -> Markup:
+        """The same without its sign."""
         return Markup(self.gap(abs(difference)).removeprefix("+"))
 
     def change(self, before: float, now: float) -> Markup:
@@ -47,15 +67,242 @@ class Rates(markup.RateFormat):
         return self.gap(round(now, self.decimals) - round(before, self.decimals))
 
     def tick(self, rate: float, _position: object = None) -> str:
-        if not -1e-9 < rate < 1 + 1e-9:
-            return ""
+        """An axis's label, with no needless zeros. A rate that cannot occur gets none."""
+        possible = self.bounds[0] <= round(rate, 9) <= self.bounds[1]
+        return self.gap_tick(rate) + "%" * self.as_percent if possible else ""
+
+    def gap_tick(self, value: float, _position: object = None) -> str:
+        """The same for a difference, which has no bounds."""
         if self.as_percent:
-            return f"{round(100 * rate, 8):z.10g}%"
-        digits = np.format_float_positional(abs(round(rate, 10)), min_digits=3 if self.bare else 1)
-        return self._trimmed(digits)
+            return f"{round(100 * value, 8):z.10g}".replace("-", "−")
+        text = f"{value:z,.3f}" if self.bare else f"{round(value, 10):z,.10g}"
+        return self._trimmed(text).replace("-", "−")
 
     def _trimmed(self, text: str) -> str:
-        return text.replace("0.", ".") if self.bare else text
+        return re.sub(r"\b0\.", ".", text) if self.bare else text
 
 
 PERCENT = Rates(as_percent=True, decimals=3)
+
+
+@dataclass(frozen=True)
+class _Vocabulary:
+    """One measure's phrases. `Units` fills in the braces."""
+
+    noun: str = "rate"
+    statistic: str = "{successes} per {attempt}"
+    unnamed: str = "success rate"
+    """The statistic, where neither the user nor the headings say what is counted."""
+    events: str = "successes"
+    """Likewise, what is counted."""
+    attempts: str = "{attempts}"
+    size: str = "{number} {attempts}"
+    record: str = "{total} in {size}"
+    enough: str = "{size} or more"
+    more: str = "more {attempts}"
+    similar: str = "about as many {attempts}"
+    short: str = "short"
+    size_heading: str = "{attempts}"
+
+
+_VOCABULARIES = {
+    "proportion": _Vocabulary(),
+    "rate": _Vocabulary(unnamed="events per {attempt}", events="events"),
+    "ratio": _Vocabulary(
+        noun="ratio",
+        statistic="observed over expected {successes}",
+        unnamed="observed over expected",
+        events="events",
+        attempts="expected {successes}",
+        record="{total} against {number} expected",
+        short="small",
+        size_heading="expected",
+    ),
+    "mean": _Vocabulary(noun="mean", unnamed="mean per {attempt}", events="total"),
+    "measurement": _Vocabulary(
+        noun="mean",
+        statistic="mean {heading}",
+        unnamed="mean value",
+        events="total",
+        record="a mean of {raw} over {size}",
+    ),
+    "effect": _Vocabulary(
+        noun="effect",
+        statistic="{heading}",
+        unnamed="effect",
+        attempts="standard errors",
+        size="a standard error of {number}",
+        record="a raw effect of {raw} with {size}",
+        enough="{size} or less",
+        more="smaller standard errors",
+        similar="a similar standard error",
+        short="imprecise",
+        size_heading="standard error",
+    ),
+}
+
+
+class Record(Protocol):
+    """A player's season, a career, or the part of a season since some period."""
+
+    @property
+    def successes(self) -> float: ...
+
+    @property
+    def trials(self) -> float: ...
+
+
+class Units:
+    """The words and number formats of one report's records, whatever it measures.
+
+    Everything here is plain text, which templates escape. Where a phrase needs no number, it is
+    an attribute: `noun`, `statistic`, `successes`, `attempts`, `more`, `similar` and `short`.
+    """
+
+    def __init__(self, ranking: Ranking, rate: Rates) -> None:
+        season, words = ranking.season, ranking.league.read.words
+        self._season, self._rate, self._lower = season, rate, ranking.better == "lower"
+        self._column = ranking.league.settings.words.column
+        self.has_totals, self.by_error = has_totals(season), season.measure == "effect"
+        is_measurement = season.measure == "mean" and not self.has_totals
+        self._phrases = phrases = _VOCABULARIES["measurement" if is_measurement else season.measure]
+        counted = self._nouns(words["success"], words["successes"], season.statistic)
+        # A well-known statistic, such as FG%, has no need of its trials' heading.
+        heading = None if words["statistic"] else season.trials_heading
+        tried = self._nouns(words["attempt"], words["attempts"], heading)
+        tried = tried or (words["attempt"], words["attempts"])
+        if season.statistic_is_rate and counted and words["success"] == "success":
+            # The heading names the proportion, and not what is counted.
+            phrases, counted = replace(phrases, unnamed="{heading}"), None
+        self._nouns_of_total = counted or (words["success"], words["successes"])
+        self._attempt = tried[0]
+        self.successes = counted[1] if counted else phrases.events
+        self.attempts = phrases.attempts.format(attempts=tried[1], successes=self.successes)
+        self.noun, self.short = phrases.noun, phrases.short
+        self.more = phrases.more.format(attempts=self.attempts)
+        self.similar = phrases.similar.format(attempts=self.attempts)
+        unit = tried[0] if season.per == 1 else f"{number(season.per)} {tried[1]}"
+        pattern = phrases.statistic if counted else phrases.unnamed
+        self.statistic = words["statistic"] or pattern.format(
+            successes=self.successes, attempt=unit, heading=self.named(season.statistic or "")
+        )
+        self.size_heading = _heading(phrases.size_heading.format(attempts=self.attempts))
+        observed = season.measure == "ratio" and not counted
+        self.total_heading = _heading("observed" if observed else self.successes)
+
+    def total(self, successes: float) -> Markup:
+        """A number of successes or events, or a sum of measurements."""
+        return markup.fixed(successes, self.total_decimals)
+
+    def shown_size(self, trials: Floats) -> Floats:
+        """What a reader is shown of a record's size: for an effect, its standard error."""
+        return trials**-0.5 if self.by_error else trials
+
+    def fitted_size(self, trials: Floats) -> Floats:
+        """The same from a fit's trials, which are in units of --per."""
+        return self.shown_size(trials * self._season.per)
+
+    def length(self, trials: float) -> Markup:
+        """That, as text."""
+        return markup.fixed(float(self.shown_size(np.array(trials))), self.size_decimals)
+
+    def size(self, trials: float) -> str:
+        """Such as "36 kicks", or "a standard error of 9"."""
+        one = trials == 1 and self._season.measure != "ratio"
+        noun = self._attempt if one else self.attempts
+        return self._phrases.size.format(number=self.length(trials), attempts=noun)
+
+    def enough(self, trials: float) -> str:
+        """Such as "9 kicks or more". It is rounded towards the longer record."""
+        step, shown = 10.0**-self.size_decimals, float(self.shown_size(np.array(trials)))
+        shown = step * (math.floor if self.by_error else math.ceil)(round(shown / step, 6))
+        return self._phrases.enough.format(size=self.size(shown**-2 if self.by_error else shown))
+
+    def raw(self, record: Record) -> Markup:
+        """The record's own rate."""
+        return self._rate(self._season.per * record.successes / record.trials)
+
+    def record(self, record: Record) -> str:
+        """Such as "34 field goals in 36 kicks", or "12 deaths against 14.2 expected"."""
+        noun = self._nouns_of_total[record.successes != 1]
+        return self._phrases.record.format(
+            total=f"{self.total(record.successes)} {noun}",
+            size=self.size(record.trials),
+            number=self.length(record.trials),
+            raw=self.raw(record),
+        )
+
+    def brief(self, record: Record) -> Markup:
+        """The same in a table: "34 / 36", or the size alone where a total means nothing."""
+        length = self.length(record.trials)
+        return Markup(f"{self.total(record.successes)} / {length}") if self.has_totals else length
+
+    @cached_property
+    def total_decimals(self) -> int:
+        return _decimals_of(self._season.successes)
+
+    @cached_property
+    def size_decimals(self) -> int:
+        return _decimals_of(self.shown_size(self._season.trials))
+
+    def named(self, heading: str) -> str:
+        """A column's name in prose. Unless it was renamed or is a word, it is set off as a name."""
+        own = self._column(heading)
+        return own if own != heading or re.fullmatch(r"[a-z]{4,}|age", own) else f"“{own}”"
+
+    def cells(self, column: str, players: Sequence[Entry]) -> list[str]:
+        """One column of a table of players, as text."""
+        rate, total, fixed = self._rate, self.total, markup.fixed
+        formats: dict[str, Callable[[Entry], str]] = {
+            "rank": lambda p: fixed(p.qualified_rank),
+            "estimate": lambda p: rate(p.estimate),
+            "interval": lambda p: _span(rate(p.lower), rate(p.upper)),
+            "ranks": lambda p: _span(fixed(p.rank_lower), fixed(p.rank_upper)),
+            "best": lambda p: _chance(p.chance_best),
+            "chance": lambda p: _chance(p.below_average if self._lower else p.above_average),
+            "record": self.brief,
+            "total": lambda p: total(p.successes),
+            "size": lambda p: self.length(p.trials),
+            "raw": lambda p: rate(p.raw),
+            "expected": lambda p: fixed(p.expected, max(self.total_decimals, 1)),
+            "over": lambda p: fixed(p.over_expected, max(self.total_decimals, 1), sign=True),
+            "next": lambda p: _span(total(p.next_lower), total(p.next_upper)),
+            "held_out": lambda p: rate(p.held_out),
+        }
+        text = formats.get(column, lambda p: markup.one_line(getattr(p, column) or ""))
+        return [text(player) for player in players]
+
+    def _nouns(self, one: str, many: str, heading: str | None) -> tuple[str, str] | None:
+        """The report's words where they say something, or else a heading that does."""
+        if not _GENERIC.fullmatch(one) or not _GENERIC.match(many):
+            return one, many
+        if heading is None or _GENERIC.fullmatch(self._column(heading)):
+            return None
+        return self.named(heading), self.named(heading)
+
+
+def _span(low: Markup, high: Markup) -> Markup:
+    return low if low == high else Markup(f"{low} to {high}")
+
+
+def _chance(probability: float) -> Markup:
+    return markup.fixed(probability) if math.isnan(probability) else markup.chance(probability)
+
+
+def number(value: float | str) -> str:
+    """A value of the user's own column: a category, or four digits with no trailing zeros."""
+    if isinstance(value, str):
+        return value
+    return markup.fixed(value, _decimals_of(np.array([value]), digits=4))
+
+
+def _heading(phrase: str) -> str:
+    return markup.upper_first(re.sub("[“”]", "", phrase))
+
+
+def _decimals_of(values: Floats, digits: int = 3) -> int:
+    """As many as the values have, up to those that show a typical one to so many digits."""
+    sizes = np.abs(values[values != 0])
+    most = max(markup.decimals_for(float(np.median(sizes)), digits), 1) if len(sizes) else 0
+    exact = (places for places in range(most) if np.allclose(sizes.round(places), sizes, 1e-9, 0))
+    return next(exact, most)

@@ -1,14 +1,15 @@
 """Who rose and who fell, since the previous period or since the previous season."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from estimators.counts import Floats, Indices
 from report.findings.analysis import MIN_FITTED
-from report.findings.ranking import Entry, Ranking, extremes
+from report.findings.ranking import Entry, Ranking, extremes, rank
 from report.fitting import League
 from report.season import Mask, Season
 
@@ -19,10 +20,17 @@ _SMALLEST_MOVE = 0.1
 
 @dataclass(frozen=True)
 class Move:
+    """One player's row in two rankings."""
+
     before: Entry
     now: Entry
     beyond: float
     """The change in the estimate, less the change that the regulars share."""
+
+    @property
+    def added(self) -> Entry:
+        """The later row, with only the record that it has added to the earlier."""
+        return replace(self.now, successes=self.new_successes, trials=self.new_trials)
 
     @property
     def new_successes(self) -> float:
@@ -35,6 +43,8 @@ class Move:
 
 @dataclass(frozen=True, eq=False)
 class Changes:
+    """Two rankings compared. A regular is a player who qualifies in both."""
+
     before: Ranking
     now: Ranking
     within_season: bool
@@ -70,11 +80,7 @@ class Changes:
     @cached_property
     def _earlier(self) -> Indices:
         """Each player's position in the earlier ranking, or −1."""
-        people = self.now.season.people, self.before.season.people
-        _, here, there = np.intersect1d(*people, return_indices=True)
-        earlier = np.full(self.now.count, -1)
-        earlier[here] = there
-        return earlier
+        return pd.Index(self.before.season.people).get_indexer(pd.Index(self.now.season.people))
 
     @cached_property
     def _change(self) -> Floats:
@@ -82,13 +88,14 @@ class Changes:
 
     @cached_property
     def _regulars(self) -> Mask:
-        """Both times. Anyone else's estimate says more about his peers than about him."""
-        return (self._earlier >= 0) & self.now.regulars & self.before.regulars[self._earlier]
+        """A short record's estimate says more about the player's peers than about the player."""
+        before, now = (each.frame["qualified"].to_numpy(bool) for each in (self.before, self.now))
+        return np.asarray((self._earlier >= 0) & now & before[self._earlier])
 
     @cached_property
     def _extremes(self) -> tuple[Indices, Indices]:
         beyond = self._change - self.shared
-        # Standing still while the rest rise is no fall, so his own move must be news too.
+        # Standing still while the rest rise is no fall, so the player's own move must be news too.
         smaller = np.minimum(np.abs(beyond), np.abs(self._change))
         eligible = self._regulars & (smaller > _SMALLEST_MOVE * self.now.fit.sd)
         # Nobody falls whose estimate went up, or who did well in the period, or who sat it out.
@@ -98,7 +105,7 @@ class Changes:
         return extremes(beyond, eligible, ROWS)
 
     def _new_surplus(self) -> Floats:
-        """The period's successes, less those that his earlier estimate led one to expect."""
+        """The period's successes, less those that the earlier estimate led one to expect."""
         now, before = self.now.fit, self.before.fit
         tried = now.counts.trials - before.counts.trials[self._earlier]
         estimate = before.estimate[self._earlier]
@@ -121,7 +128,7 @@ def find_changes(league: League, season: Season, now: Ranking) -> list[Changes]:
     previous = previous_season(league, season)
     views = (season.before_latest(), True), (previous and previous.whole(), False)
     return [
-        Changes(Ranking(view, league.fit(view, "auto"), now.better), now, within_season)
+        Changes(rank(league, view), now, within_season)
         for view, within_season in views
         if view and len(view.players) >= MIN_FITTED
     ]

@@ -1,16 +1,18 @@
 """What several seasons show together."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from estimators import Score
-from estimators.counts import Floats
 from estimators.evaluation.losses import ranks
-from report.findings.ranking import TOP_ROWS, Entry, Ranking
-from report.findings.scoring import Duel, Scoring
+from report.findings.check import shown_methods
+from report.findings.ranking import FEATURED_GROUPS, TOP_ROWS, Entry, Ranking, has_totals
+from report.findings.scoring import Scoring
 from report.season import Failure
 
 LISTED_SEASONS = 24
@@ -19,49 +21,74 @@ CLOSE = 0.01
 
 @dataclass(frozen=True)
 class SeasonSummary:
-    name: str | None
+    """One season's ranking, and its back-test if anything was held out."""
+
     stem: str
     ranking: Ranking
-    fitted: int
-    scored: int
-    scores: Mapping[str, Score]
-    """Empty where nothing was held out."""
-    leaders: list[str]
-    duel: Duel | None
+    scoring: Scoring | None
 
-    @classmethod
-    def of(cls, ranking: Ranking, stem: str, scoring: Scoring | None) -> "SeasonSummary":
-        who = ranking.season.name, stem, ranking
-        if scoring is None:
-            return cls(*who, ranking.count, 0, {}, [], None)
-        sizes = len(scoring.season.players), scoring.season.scored
-        return cls(*who, *sizes, scoring.scores, scoring.leaders, scoring.duel("mle", "mean"))
+    @property
+    def name(self) -> str | None:
+        return self.ranking.season.name
+
+    @property
+    def fitted(self) -> int:
+        return len(self.scoring.season.players) if self.scoring else self.ranking.count
+
+    @property
+    def scored(self) -> int:
+        return self.scoring.season.scored if self.scoring else 0
+
+    @property
+    def scores(self) -> Mapping[str, Score]:
+        return self.scoring.scores if self.scoring else {}
+
+    @property
+    def leaders(self) -> list[str]:
+        """Of the estimators shown, those with the lowest loss."""
+        shown = shown_methods(self.ranking.league) if self.scoring else []
+        return _lowest({method: self.scores[method].sse for method in shown})
 
     @property
     def sharing_first(self) -> int:
-        return self.ranking.count if self.ranking.all_equal else self.ranking.sharing_lead
+        return len(self.ranking.leaders) or self.ranking.count
 
     @property
     def first(self) -> Entry:
-        return self.ranking.entries(self.ranking.order[:1])[0]
+        return (self.ranking.leaders or self.ranking.entries(self.ranking.order[:1]))[0]
 
 
 @dataclass(frozen=True)
 class Career:
+    """One player's seasons, added up."""
+
     name: str
     seasons: int
     firsts: int
-    """Seasons in which he alone ranked first."""
+    """Seasons in which the player alone ranked first."""
     successes: float
     trials: float
     surplus: float
-    """His successes, less an average player's on the same trials in the same seasons."""
+    """The successes, less an average player's on the same trials in the same seasons."""
+    gap: float
+    """The same as a rate."""
 
 
 @dataclass(frozen=True)
 class Overview:
+    """The seasons of a league, or of one group in it."""
+
     seasons: Sequence[SeasonSummary]
     failures: Sequence[Failure]
+
+    @cached_property
+    def groups(self) -> list["Overview"]:
+        """One for each of a few groups. Without groups, this one alone; and none for many."""
+        found = defaultdict(list)
+        for season in self.seasons:
+            for ranking in season.ranking.groups:
+                found[ranking.group].append(replace(season, ranking=ranking))
+        return [Overview(each, ()) for each in found.values() if len(found) <= FEATURED_GROUPS]
 
     @property
     def in_time(self) -> bool:
@@ -86,28 +113,37 @@ class Overview:
 
     @cached_property
     def careers(self) -> list[Career]:
-        """Those furthest on the better side of the league, or above it, of those who return."""
-        rankings = [each.ranking for each in self.seasons]
-        people = np.concatenate([each.season.people for each in rankings])
-        distinct, person = np.unique(people, return_inverse=True)
-        rows = np.concatenate([_career_terms(each) for each in rankings], axis=1)
-        seasons, firsts, made, tried, surplus = (np.bincount(person, row) for row in rows)
-        edge = (-surplus if rankings[0].better == "lower" else surplus).round(9) * (seasons > 1)
-        latest = np.zeros(len(distinct), np.intp)
-        np.maximum.at(latest, person, np.arange(len(people)))
-        names = [name for each in rankings for name in each.names]
-        return [
-            Career(
-                names[latest[at]],
-                int(seasons[at]),
-                int(firsts[at]),
-                made[at],
-                tried[at],
-                surplus[at],
-            )
-            for at in np.argsort(-edge, kind="stable")[:TOP_ROWS]
-            if edge[at] > 0
-        ]
+        """Those furthest on the better side of the average, or above it, of those who return."""
+        ranking = self.seasons[-1].ranking
+        rows = pd.concat([_career_rows(each.ranking) for each in self.seasons])
+        by_person = rows.groupby("person", sort=False)
+        careers = by_person.sum(numeric_only=True).assign(name=by_person["name"].last())
+        careers["gap"] = ranking.season.per * careers["surplus"] / careers["trials"]
+        # A total grows with a career's length by itself. A gap must rest on qualified seasons.
+        edge, counted = (
+            ("surplus", "seasons") if has_totals(ranking.season) else ("gap", "qualified")
+        )
+        ahead = careers.loc[careers[counted] > 1, edge].round(9)
+        ahead = -ahead if ranking.better == "lower" else ahead
+        columns = ["name", "seasons", "firsts", "successes", "trials", "surplus", "gap"]
+        best = careers.loc[ahead[ahead > 0].nlargest(TOP_ROWS).index, columns]
+        return [Career(*row) for row in best.itertuples(index=False)]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row per season and group: its average, and who ranks first if one player alone does."""
+        rows = []
+        for season in self.seasons:
+            for ranking in season.ranking.groups:
+                each = replace(season, ranking=ranking)
+                first = each.first
+                rows.append(
+                    {"season": each.name or "", "players": ranking.count}
+                    | {"average": ranking.average, "first": first.name * (each.sharing_first == 1)}
+                    | {"estimate": first.estimate, "lower": first.lower, "upper": first.upper}
+                    | ({"group": ranking.group} if ranking.group else {})
+                )
+        return pd.DataFrame(rows)
 
     @property
     def scored(self) -> list[SeasonSummary]:
@@ -115,7 +151,7 @@ class Overview:
 
     @property
     def methods(self) -> list[str]:
-        return list(self.scored[0].scores) if self.scored else []
+        return shown_methods(self.seasons[0].ranking.league) if self.scored else []
 
     @cached_property
     def totals(self) -> dict[str, float]:
@@ -129,8 +165,7 @@ class Overview:
 
     @property
     def leaders(self) -> list[str]:
-        places = ranks(list(self.totals.values()))
-        return [method for method, rank in zip(self.methods, places, strict=True) if rank == 1]
+        return _lowest(self.totals)
 
     @property
     def close_behind(self) -> list[str]:
@@ -139,20 +174,30 @@ class Overview:
             m for m in total if m not in leaders and total[m] <= (1 + CLOSE) * total[leaders[0]]
         ]
 
+    def beats(self, method: str, rival: str) -> int:
+        """The seasons in which one estimator had a lower loss than another."""
+        places = [season.scoring.ranks for season in self.seasons if season.scoring]
+        return sum(place[method] < place[rival] for place in places)
+
     def wins(self, method: str | None, clear: bool = False) -> int:
         """Seasons in which this one of the MLE and the mean beat the other; None counts draws."""
-        duels = [season.duel for season in self.seasons if season.duel]
+        duels = [season.scoring.duel("mle", "mean") for season in self.seasons if season.scoring]
         return sum(d.winner == method and (not clear or d.evidence == "clear") for d in duels)
 
     def leads(self, method: str) -> int:
         return sum(method in season.leaders for season in self.seasons)
 
 
-def _career_terms(ranking: Ranking) -> list[Floats]:
-    season, alone = ranking.season, ranking.sharing_lead == 1 and not ranking.all_equal
+def _lowest(losses: Mapping[str, float]) -> list[str]:
+    places = ranks(list(losses.values())) if losses else []
+    return [method for method, place in zip(losses, places, strict=True) if place == 1]
+
+
+def _career_rows(ranking: Ranking) -> pd.DataFrame:
+    frame = ranking.frame
     # An estimate knows nothing of later seasons, so a sum of them would understate a long career.
-    surplus = ranking.fit.over_expected
-    if surplus is None:
-        surplus = season.successes - ranking.average * season.trials
-    firsts = ((ranking.ranks == 1) & alone).astype(float)
-    return [np.ones(ranking.count), firsts, season.successes, season.trials, surplus]
+    plain = frame["successes"] - frame["average"] * frame["trials"] / ranking.season.per
+    alone = [each.leaders[0].at for each in ranking.groups if len(each.leaders) == 1]
+    return frame[["person", "name", "successes", "trials", "qualified"]].assign(
+        seasons=1, firsts=frame.index.isin(alone), surplus=frame.get("over_expected", plain)
+    )

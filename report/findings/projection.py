@@ -1,4 +1,4 @@
-"""How far to trust a projection: its record against Marcel, and what a covariate does to it."""
+"""How far to trust a projection: the record of earlier ones against Marcel."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,11 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from estimators import Fit
-from estimators.counts import Floats
 from estimators.evaluation.comparison import LEVEL
 from estimators.evaluation.losses import ranks
-from estimators.evaluation.standouts import sign_test
 from report.fitting import Backtest
 
 TESTED_SEASONS = 10
@@ -29,9 +26,13 @@ class Contest:
         return None if first == second else "auto" if first == 1 else "marcel"
 
     @property
+    def relative(self) -> float:
+        return self.ours / self.marcel if self.marcel else np.nan
+
+    @property
     def margin(self) -> float:
         """The gap between them, as a share of Marcel's error."""
-        return abs(self.ours / self.marcel - 1) if self.marcel else np.nan
+        return abs(self.relative - 1)
 
 
 @dataclass(frozen=True)
@@ -56,11 +57,14 @@ class TrackRecord(Contest):
     @property
     def consistent(self) -> bool:
         """Whether the overall winner won too many seasons for a coin's tosses to explain it."""
+        from scipy.stats import binomtest
+
         won, decided = self.wins(self.winner or ""), self.wins("auto") + self.wins("marcel")
-        return 2 * won > decided and sign_test(won, decided) < LEVEL
+        return 2 * won > decided and binomtest(won, decided).pvalue < LEVEL
 
 
 def track_record(backtests: Sequence[Backtest]) -> TrackRecord | None:
+    """None if no earlier projection could be tested."""
     seasons = []
     for each in backtests:
         ours, marcel = each.scores["auto"], each.scores["marcel"]
@@ -69,31 +73,3 @@ def track_record(backtests: Sequence[Backtest]) -> TrackRecord | None:
     if not seasons:
         return None
     return TrackRecord(sum(s.ours for s in seasons), sum(s.marcel for s in seasons), seasons)
-
-
-@dataclass(frozen=True, eq=False)
-class Effect:
-    """How a covariate bends the projection, from the average player's."""
-
-    name: str
-    values: Floats
-    change: Floats
-
-    @property
-    def flat(self) -> bool:
-        return bool(np.ptp(self.change) < 1e-9)
-
-    @property
-    def highest(self) -> tuple[float, float]:
-        """The value at which the projection is highest, and the change there."""
-        at = self.change.argmax()
-        return float(self.values[at]), float(self.change[at])
-
-    @property
-    def lowest(self) -> tuple[float, float]:
-        at = self.change.argmin()
-        return float(self.values[at]), float(self.change[at])
-
-
-def find_effects(fit: Fit) -> list[Effect]:
-    return [Effect(str(name), each.values, each.change) for name, each in fit.effects.items()]

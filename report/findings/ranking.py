@@ -1,70 +1,147 @@
-"""Who is best: the players in order of estimate, and how sure that order is."""
+"""Who is best: the league table, who stands out in it, and which of its rows a page shows."""
 
-from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
+import pandas as pd
 
 from estimators import Fit
 from estimators.counts import Floats, Indices
-from estimators.evaluation.standouts import within_reach
-from report.fitting import League, league_ranks
+from report.fitting import League
 from report.season import Mask, Season
 
 VERY_LIKELY = 0.95
-MAX_TABLE_ROWS = 2_000
+MAX_TABLE_ROWS = 5_000
 TOP_ROWS, BOTTOM_ROWS = 10, 3
-# A regular has this share of the trials of a busy player, one at the 90th percentile.
-_REGULAR_SHARE = 0.25
+# Page one shows a league of up to this size whole, and gives up to this many groups a table each.
+_WHOLE_LEAGUE, FEATURED_GROUPS = 15, 4
+# A PDF lists a league of up to the first size whole, and the second number of a larger one.
+_WHOLE_LISTING, _PART_LISTING = 200, 100
+_CHARTED = 36
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One player's line. A number that does not apply is NaN."""
+    """One player's row. A number that does not apply is NaN."""
 
     at: int
     """The position in the season's arrays."""
-    rank: int
     name: str
     team: str | None
+    group: str | None
+    rank: int
+    """Among everyone in the group. Pages print `qualified_rank`."""
+    qualified: bool
+    side: int
+    """+1 if very likely above the average, −1 if very likely below it, and otherwise 0."""
+    qualified_rank: float
+    rank_lower: float
+    rank_upper: float
+    chance_best: float
     successes: float
     trials: float
     raw: float
     estimate: float
     lower: float
     upper: float
+    average: float
     above_average: float
     held_out: float
     expected: float
     over_expected: float
     next_lower: float
     next_upper: float
-    side: int
-    """+1 if very likely above the league's rate, −1 if very likely below it, and otherwise 0."""
 
     @property
     def below_average(self) -> float:
         return 1 - self.above_average
 
 
+_NUMBERS = [each.name for each in fields(Entry) if each.type is float]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The rows of one table: the ranked from both ends, and then short records."""
+
+    first: list[Entry]
+    last: list[Entry]
+    skipped: int
+    """How many ranked players lie between `first` and `last`."""
+    short: list[Entry]
+
+    @property
+    def players(self) -> list[Entry]:
+        return [*self.first, *self.last, *self.short]
+
+
 @dataclass(frozen=True, eq=False)
 class Ranking:
+    """One fit to one view of a season, such as `season.current()`, or to one group in it."""
+
+    league: League = field(repr=False)
     season: Season
     fit: Fit
-    better: Literal["higher", "lower"] | None = None
-    """Rank 1 is the highest estimate, unless lower is better."""
-    next_attempts: int | None = None
+    rank_intervals: bool = False
+    """Whether to find each player's plausible ranks, which cost more than all the rest."""
+    members: Indices | None = None
+    """The positions of the group's players, or None for everyone."""
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """The league table, indexed by position in the season. Namesakes are told apart."""
+        table, season = self.league.table(self.season, self.fit, self.rank_intervals), self.season
+        frame = table if self.members is None else table.iloc[self.members]
+        above, names = frame["above_average"], frame["name"].copy()
+        shared = frame.loc[names.duplicated(keep=False), ["name", "player"]]
+        names[shared.index] = [k if n in k else f"{n} ({k})" for n, k in shared.to_numpy()]
+        return frame.assign(
+            name=names,
+            person=season.people[frame.index],
+            side=(above >= VERY_LIKELY).astype(int) - (1 - above >= VERY_LIKELY),
+            held_out=np.nan if season.test_rate is None else season.test_rate[frame.index],
+        )
+
+    @cached_property
+    def groups(self) -> list[Self]:
+        """A ranking for each group, the largest first. Without groups, this one alone."""
+        if not self.has_groups:
+            return [self]
+        members = sorted(self.frame.groupby("group").indices.values(), key=len, reverse=True)
+        return [replace(self, members=np.asarray(each)) for each in members]
+
+    @property
+    def featured_groups(self) -> list[Self]:
+        """Those with a table on page one: all of a few, and none of many."""
+        return self.groups if len(self.groups) <= FEATURED_GROUPS else []
+
+    @property
+    def group(self) -> str | None:
+        return None if self.members is None else str(self.frame["group"].iloc[0])
+
+    @property
+    def better(self) -> Literal["higher", "lower"] | None:
+        """Rank 1 is the highest estimate, unless lower is better."""
+        return self.league.better(self.season)
 
     @property
     def count(self) -> int:
-        return len(self.season.players)
+        return len(self.season.players if self.members is None else self.members)
 
     @property
     def average(self) -> float:
-        return self.fit.average
+        return self.fit.average if self.members is None else float(self.frame["average"].iloc[0])
+
+    @property
+    def next_attempts(self) -> int | None:
+        return self.league.settings.attempts
+
+    @property
+    def has_groups(self) -> bool:
+        return self.season.groups is not None and self.members is None
 
     @property
     def has_teams(self) -> bool:
@@ -79,124 +156,126 @@ class Ranking:
         """Whether earlier seasons got any weight. They get none if they would mislead."""
         return self.fit.moved is not None and bool(self.fit.moved.earlier.any())
 
-    @cached_property
-    def ranks(self) -> Indices:
-        return league_ranks(self.fit.estimate, self.better)
-
-    @cached_property
-    def order(self) -> Indices:
-        return np.argsort(self.ranks, kind="stable")
-
-    @cached_property
-    def names(self) -> list[str]:
-        """Namesakes are told apart by their ids."""
-        namesakes = Counter(self.season.names)
-        return [
-            str(own if namesakes[own] == 1 else key if own in key else f"{own} ({key})")
-            for own, key in zip(self.season.names, self.season.players, strict=True)
-        ]
-
-    @cached_property
-    def sides(self) -> Indices:
-        if self.all_equal or self.average in (0, 1):
-            return np.zeros(self.count, np.intp)
-        above = self.fit.above_average
-        return (above >= VERY_LIKELY).astype(np.intp) - (1 - above >= VERY_LIKELY)
-
-    @property
-    def regular_trials(self) -> float:
-        return float(np.ceil(_REGULAR_SHARE * np.quantile(self.season.trials, 0.9)))
-
-    @cached_property
-    def regulars(self) -> Mask:
-        return self.season.trials >= self.regular_trials
-
-    @cached_property
-    def table(self) -> list[Entry]:
-        return self.entries(self.order[:MAX_TABLE_ROWS])
-
-    @cached_property
-    def top(self) -> list[Entry]:
-        return self.entries(self.order[:TOP_ROWS])
-
-    @cached_property
-    def bottom(self) -> list[Entry]:
-        """The last few regulars who are not in `top`. Short records would only fill the chart."""
-        rest = self.order[len(self.top) :]
-        return self.entries(rest[self.regulars[rest]][-BOTTOM_ROWS:])
-
-    @property
-    def sharing_lead(self) -> int:
-        return int(np.count_nonzero(self.ranks == 1))
-
     @property
     def all_equal(self) -> bool:
         """Whether nothing sets the players apart, except perhaps the lengths of equal records."""
-        more_is_known = self.has_difficulty or self.has_history
-        return self.sharing_lead == self.count or (self.same_raw and not more_is_known)
+        return bool(self.frame["rank"].isna().all())
 
     @property
     def same_raw(self) -> bool:
-        return not np.ptp(self.fit.counts.rate)
-
-    @property
-    def rivals(self) -> int:
-        """How many others could plausibly equal the first."""
-        return within_reach(self.fit, int(self.order[0]))
-
-    @property
-    def surely_above(self) -> int:
-        return int(np.count_nonzero(self.sides > 0))
-
-    @property
-    def surely_below(self) -> int:
-        return int(np.count_nonzero(self.sides < 0))
-
-    def entries(self, positions: Iterable[int]) -> list[Entry]:
-        teams = self.season.teams
-        return [
-            Entry(
-                at=at,
-                rank=int(self.ranks[at]),
-                name=self.names[at],
-                team=None if teams is None else teams[at] or None,
-                side=int(self.sides[at]),
-                **{name: float(column[at]) for name, column in self._numbers.items()},
-            )
-            for at in map(int, positions)
-        ]
+        return not np.ptp(self.frame["raw"])
 
     @cached_property
-    def _numbers(self) -> dict[str, Floats]:
-        season, fit = self.season, self.fit
-        ahead = fit.next_attempts(self.next_attempts) if self.next_attempts else (None, None)
-        columns = {
-            "successes": season.successes,
-            "trials": season.trials,
-            "raw": season.successes / season.trials,
-            "estimate": fit.estimate,
-            "lower": fit.interval[0],
-            "upper": fit.interval[1],
-            "above_average": fit.above_average,
-            "held_out": season.test_rate,
-            "expected": fit.expected,
-            "over_expected": fit.over_expected,
-            "next_lower": ahead[0],
-            "next_upper": ahead[1],
-        }
-        missing = np.full(self.count, np.nan)
-        return {name: missing if each is None else each for name, each in columns.items()}
+    def order(self) -> Indices:
+        """Everyone's positions, from the best estimate to the worst."""
+        estimate = self.frame["estimate"].round(12)
+        return estimate.sort_values(
+            ascending=self.better == "lower", kind="stable"
+        ).index.to_numpy()
+
+    @cached_property
+    def ranked(self) -> Indices:
+        """The positions of those who have a rank, in its order."""
+        return self.frame["qualified_rank"].dropna().sort_values(kind="stable").index.to_numpy()
+
+    @property
+    def threshold(self) -> float:
+        """The trials that qualify a record, whatever its weight."""
+        return float(self.league.qualifying_trials(self.season)[self.frame.index].max())
+
+    @property
+    def ranks_shorter_records(self) -> bool:
+        return bool((self.season.trials[self.ranked] < self.threshold).any())
+
+    @cached_property
+    def leaders(self) -> list[Entry]:
+        """Whoever ranks first: several if they are level, and nobody if nobody is ranked."""
+        return self._sharing(self.ranked[:1])
+
+    @cached_property
+    def trailers(self) -> list[Entry]:
+        """Whoever ranks last, unless they also rank first."""
+        return [each for each in self._sharing(self.ranked[-1:]) if each.qualified_rank > 1]
+
+    def clearly(self, side: int, limit: int) -> tuple[list[Entry], int]:
+        """The ranked who are very likely on one side of the average: the furthest, and how many."""
+        found = self.ranked[self.frame["side"].reindex(self.ranked) == side]
+        from_the_top = (side > 0) != (self.better == "lower")
+        return self.entries(found[:: 1 if from_the_top else -1][:limit]), len(found)
+
+    @cached_property
+    def front_page(self) -> Selection:
+        """Everyone in a small league, and otherwise both ends. A group gets half the room."""
+        if self.count <= _WHOLE_LEAGUE:
+            return self._select(self.count, 0)
+        top = TOP_ROWS if self.members is None else TOP_ROWS // 2
+        if len(self.ranked) <= top + BOTTOM_ROWS + 2:
+            return self._select(len(self.ranked) or top, 0)
+        return self._select(top, BOTTOM_ROWS)
+
+    @property
+    def whole_on_front_page(self) -> bool:
+        return sum(len(each.front_page.players) for each in self.featured_groups) == self.count
+
+    @property
+    def charted(self) -> list[list[Entry]]:
+        """The rows of page one's chart, in blocks. Of many groups, each one's first player."""
+        pages = [each.front_page for each in self.featured_groups]
+        blocks = [block for page in pages for block in (page.first, page.last, page.short) if block]
+        blocks = blocks or [[p for each in self.groups for p in each.leaders[:1]]]
+        return blocks if 0 < sum(map(len, blocks)) <= _CHARTED else []
+
+    def listing(self, on_paper: bool) -> Selection:
+        """Everyone, or both ends of too large a league. Groups share the rows by their size."""
+        everyone, asked = len(self.season.players), self.league.settings.listed
+        rows = MAX_TABLE_ROWS
+        if on_paper and asked != "all":
+            rows = min(rows, asked or (everyone if everyone <= _WHOLE_LISTING else _PART_LISTING))
+        rows = max(rows * self.count // everyone, 1)
+        return self._select(rows - rows // 2, rows // 2)
+
+    def entries(self, positions: Iterable[int]) -> list[Entry]:
+        """The rows of the players at these positions in the season."""
+        rows = self.frame.loc[list(positions)]
+        texts = rows.reindex(columns=["team", "group"]).astype(object).fillna("")
+        whole = zip(rows["rank"].fillna(1), rows["qualified"], rows["side"], strict=True)
+        numbers = rows.reindex(columns=_NUMBERS).astype(float).to_numpy().tolist()
+        return [
+            Entry(at, name, team or None, group or None, int(rank), bool(qualified), side, *rest)
+            for at, name, (team, group), (rank, qualified, side), rest in zip(
+                rows.index, rows["name"], texts.to_numpy(), whole, numbers, strict=True
+            )
+        ]
+
+    def _select(self, first: int, last: int) -> Selection:
+        """So many of the ranked from each end. The longest short records fill any room left."""
+        ranked = self.ranked
+        if (spare := first + last - len(ranked)) < 0:
+            ends = ranked[:first], ranked[len(ranked) - last :]
+            return Selection(self.entries(ends[0]), self.entries(ends[1]), -spare, [])
+        longest = self.frame["trials"].drop(ranked).nlargest(spare).index
+        short = self.order[np.isin(self.order, longest)]
+        return Selection(self.entries(ranked), [], 0, self.entries(short))
+
+    def _sharing(self, position: Indices) -> list[Entry]:
+        rank = self.frame["qualified_rank"]
+        return self.entries(rank.index[rank.isin(rank.reindex(position))][:MAX_TABLE_ROWS])
 
 
-def rank(league: League, season: Season, fit: Fit | None = None) -> Ranking:
-    """Rank one view of a season, such as `season.current()`, by `auto` unless a fit is given."""
-    fit = fit or league.fit(season, "auto")
-    return Ranking(season, fit, league.better(season), league.settings.attempts)
+def rank(league: League, season: Season, rank_intervals: bool = False) -> Ranking:
+    """Rank one view of a season by `auto`."""
+    return Ranking(league, season, league.fit(season, "auto"), rank_intervals)
 
 
 def extremes(values: Floats, eligible: Mask, rows: int) -> tuple[Indices, Indices]:
     """The positions of the largest positive values and of the largest negative ones."""
-    candidates = np.flatnonzero(eligible)
-    down = candidates[np.argsort(-values[candidates], kind="stable")]
-    up = candidates[np.argsort(values[candidates], kind="stable")]
-    return down[values[down] > 0][:rows], up[values[up] < 0][:rows]
+    candidates = pd.Series(values)[eligible]
+    high, low = candidates[candidates > 0], candidates[candidates < 0]
+    return high.nlargest(rows).index.to_numpy(), low.nsmallest(rows).index.to_numpy()
+
+
+def has_totals(season: Season) -> bool:
+    """Whether a record's total means something: a sum of goals does, and one of effects not."""
+    return season.measure != "effect" and not (
+        season.measure == "mean" and season.statistic_is_rate
+    )

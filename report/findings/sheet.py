@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 
 from estimators.counts import Indices
-from estimators.forecasts import Difference
+from estimators.ranking import Difference
 from report.findings.changes import Changes
 from report.findings.ranking import MAX_TABLE_ROWS, Entry, Ranking
 from report.findings.trust import Steps, steps_to
@@ -18,6 +19,8 @@ _DESCRIBED, _CHARTED = 3, 14
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
+    """The rows of a ranking that --team and --player choose."""
+
     ranking: Ranking
     chosen: Indices
     names: Sequence[str]
@@ -26,12 +29,18 @@ class Sheet:
 
     @cached_property
     def rows(self) -> Indices:
-        """The chosen players' positions, in order of rank."""
+        """The chosen players' positions, from the best estimate to the worst."""
         return self.ranking.order[np.isin(self.ranking.order, self.chosen)]
 
     @cached_property
     def players(self) -> list[Entry]:
         return self.ranking.entries(self.rows[:MAX_TABLE_ROWS])
+
+    @property
+    def blocks(self) -> list[list[Entry]]:
+        """The same players by group, each group's short records after its ranked ones."""
+        ordered = sorted(self.players, key=_block)
+        return [list(block) for _, block in groupby(ordered, _block)]
 
     @property
     def described(self) -> list[Entry]:
@@ -63,17 +72,23 @@ class Sheet:
     def moved_teams(self) -> bool:
         """Whether any of them played for more than one team."""
         rosters = self.ranking.season.rosters.values()
-        return bool(rosters) and np.isin(np.concatenate(list(rosters)), self.rows).sum() > len(
-            self.rows
-        )
+        return sum(np.isin(roster, self.rows).sum() for roster in rosters) > len(self.rows)
 
-    def shares_rank(self, player: Entry) -> bool:
-        return int(np.count_nonzero(self.ranking.ranks == player.rank)) > 1
+    def field_of(self, player: Entry) -> Ranking:
+        """The ranking that the player is in: the league's, or the group's."""
+        return next(each for each in self.ranking.groups if each.group == player.group)
+
+    def shares_rank(self, player: Entry, column: str = "rank") -> bool:
+        return int((self.field_of(player).frame[column] == getattr(player, column)).sum()) > 1
 
     @property
     def surely_above(self) -> int:
-        return int(np.count_nonzero(self.ranking.sides[self.rows] > 0))
+        return sum(player.side > 0 for player in self.players)
 
     @property
     def surely_below(self) -> int:
-        return int(np.count_nonzero(self.ranking.sides[self.rows] < 0))
+        return sum(player.side < 0 for player in self.players)
+
+
+def _block(player: Entry) -> tuple[str, bool]:
+    return player.group or "", not player.qualified

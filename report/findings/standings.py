@@ -1,11 +1,12 @@
-"""The first half's ranking, highest first, under the names that users' own templates rely on."""
+"""A ranking of everyone, short records included, under the names that users' own templates use."""
 
 from functools import cached_property
 
 import numpy as np
 
-from estimators.evaluation.diagnostics import TrialsTrend, luck
-from report.findings.ranking import Entry, Ranking, extremes
+from estimators.evaluation.diagnostics import TrialsTrend
+from estimators.evaluation.standouts import luck, within_reach
+from report.findings.ranking import BOTTOM_ROWS, MAX_TABLE_ROWS, TOP_ROWS, Entry, Ranking, extremes
 from report.findings.trust import Trust
 
 _FURTHEST = 3
@@ -14,6 +15,50 @@ _SMALLEST_GAP = 0.1
 
 
 class Standings(Ranking):
+    """Templates get their rankings as this class. Ours use only what `Ranking` has."""
+
+    @classmethod
+    def of(cls, ranking: Ranking) -> "Standings":
+        return cls(ranking.league, ranking.season, ranking.fit, ranking.rank_intervals)
+
+    @cached_property
+    def table(self) -> list[Entry]:
+        return self.entries(self.order[:MAX_TABLE_ROWS])
+
+    @cached_property
+    def top(self) -> list[Entry]:
+        return self.entries(self.order[:TOP_ROWS])
+
+    @property
+    def regular_trials(self) -> float:
+        return float(np.ceil(self.threshold))
+
+    @property
+    def bottom(self) -> list[Entry]:
+        rest = self.order[TOP_ROWS:]
+        return self.entries(rest[self.season.trials[rest] >= self.regular_trials][-BOTTOM_ROWS:])
+
+    @property
+    def names(self) -> list[str]:
+        return self.frame["name"].tolist()
+
+    @property
+    def sharing_lead(self) -> int:
+        return int((self.frame["rank"].fillna(1) == 1).sum())
+
+    @property
+    def rivals(self) -> int:
+        """How many others could plausibly equal the first."""
+        return within_reach(self.fit, int(self.order[0]))
+
+    @property
+    def surely_above(self) -> int:
+        return int((self.frame["side"] > 0).sum())
+
+    @property
+    def surely_below(self) -> int:
+        return int((self.frame["side"] < 0).sum())
+
     @cached_property
     def _furthest(self) -> list[list[Entry]]:
         gap = luck(self.fit)

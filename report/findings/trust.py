@@ -1,22 +1,26 @@
-"""How far raw rates can be trusted, and what moved the estimates away from them."""
+"""How far raw rates can be trusted: the funnel, luck, and what moved the estimates."""
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
+from estimators.counts import Indices
 from estimators.evaluation.comparison import LEVEL
 from estimators.evaluation.diagnostics import TrialsTrend, trials_trend
-from estimators.evaluation.standouts import binomial_band
+from estimators.evaluation.standouts import Funnel, chance_of_gap, funnel, rate_on_own_attempts
 from report.findings.ranking import Entry, Ranking, extremes
 
-_LEADERS, _MOST_MOVED = 3, 2
+INNER, OUTER = 0.95, 0.998
+_LEADERS, _MOST_MOVED, _LUCKIEST, _LABELLED = 3, 2, 3, 6
 _NEARLY_HALF = 0.4
 
 
 @dataclass(frozen=True)
 class Steps:
-    """The three steps from the league's rate to one estimate."""
+    """The three steps from the average to one estimate."""
 
     player: Entry
     peers: float
@@ -24,21 +28,45 @@ class Steps:
     own: float
 
 
+@dataclass(frozen=True)
+class Outliers:
+    """Those beyond one of a funnel's limits."""
+
+    side: int
+    """+1 above it, and −1 below."""
+    count: int
+    furthest: list[Entry]
+    """The first few, from the furthest out."""
+
+
+@dataclass(frozen=True)
+class Luck:
+    """Records that are further from their estimates than noise would put anyone's."""
+
+    above: list[Entry]
+    below: list[Entry]
+    count: int
+    """How many there are in all, listed or not."""
+
+
 @dataclass(frozen=True, eq=False)
 class Trust:
+    """What a reader needs in order to weigh one ranking's raw rates."""
+
     ranking: Ranking
 
     @property
-    def half_signal(self) -> int | None:
-        """The trials at which a rate is half signal, to two digits. None if none would do."""
-        fit = self.ranking.fit
-        if not math.isfinite(fit.half_signal):
+    def half_signal(self) -> float | None:
+        """The trials at which a rate gets half the weight, to two digits. None if none would do."""
+        fit, season = self.ranking.fit, self.ranking.season
+        if not 0 < fit.half_signal < math.inf:
             return None
         # Where one long record sets the figure, it may hold for nobody else.
         weights = fit.weight[fit.counts.trials >= fit.half_signal]
         if len(weights) and not self.ranking.has_history and np.median(weights) < _NEARLY_HALF:
             return None
-        return max(round(float(f"{fit.half_signal:.2g}")), 1)
+        trials = float(f"{fit.half_signal * season.per:.2g}")
+        return trials if (season.trials % 1).any() else max(round(trials), 1)
 
     @property
     def past_half_signal(self) -> int:
@@ -62,39 +90,64 @@ class Trust:
     def same_trials(self) -> bool:
         return not np.ptp(self.ranking.season.trials)
 
-    @property
-    def outside_band(self) -> int:
-        counts = self.ranking.fit.counts
-        low, high = binomial_band(self.ranking.average, counts.trials)
-        return int(np.count_nonzero((counts.rate < low) | (counts.rate > high)))
-
-    @property
+    @cached_property
     def trend(self) -> TrialsTrend:
         return trials_trend(self.ranking.fit.counts)
 
     @property
     def trend_direction(self) -> int:
-        """+1 or −1 where rates rise or fall with trials by more than chance, and otherwise 0."""
-        trend = self.trend
-        return int(np.sign(trend.correlation)) if trend.p_value < LEVEL else 0
+        """+1 or −1 where raw rates rise or fall with trials by more than chance, and else 0."""
+        return int(np.sign(self.trend.correlation)) if self.trend.p_value < LEVEL else 0
 
     @property
     def allows_for_trials(self) -> bool:
-        """Whether peers differ by trials, which they can where rates neither rise nor fall."""
+        """Whether the rate that an estimate is drawn towards depends on the number of trials."""
         return self.ranking.fit.parameters.get("trend_used", 0) > 0
+
+    @cached_property
+    def funnel(self) -> Funnel:
+        return funnel(self.ranking.fit)
+
+    @property
+    def expectations_differ(self) -> bool:
+        """Whether difficulty, groups or covariates give the players different expected rates."""
+        return bool(np.ptp(self.funnel.expected))
+
+    @cached_property
+    def far_out(self) -> list[Outliers]:
+        """Outside the outer limits."""
+        return self._outliers(self._sides[OUTER])
+
+    @cached_property
+    def just_out(self) -> list[Outliers]:
+        """Between the inner limits and the outer."""
+        return self._outliers(self._sides[INNER] - self._sides[OUTER])
+
+    @property
+    def outside_band(self) -> int:
+        """How many are outside the inner limits, if those allow for chance alone."""
+        return int(np.count_nonzero(self.funnel.beyond(INNER, spread=False)))
+
+    @cached_property
+    def luck(self) -> Luck:
+        fit = self.ranking.fit
+        rate = rate_on_own_attempts(fit)
+        chance = chance_of_gap(fit.counts, rate, fit.dispersion)
+        beyond_noise = (chance < LEVEL) & (not self.ranking.same_raw)
+        surprise = -np.log(np.maximum(chance, 1e-300)) * np.sign(fit.counts.rate - rate)
+        above, below = map(self.ranking.entries, extremes(surprise, beyond_noise, _LUCKIEST))
+        return Luck(above, below, int(beyond_noise.sum()))
 
     @property
     def notable(self) -> list[Entry]:
-        """The first few, and the regulars whose estimates are furthest from their raw rates."""
+        """The first few, and the ranked whose estimates are furthest from their raw rates."""
         ranking = self.ranking
         if ranking.all_equal:
             return []
         gap = (ranking.fit.counts.rate - ranking.fit.estimate).round(12)
-        chosen = [
-            *ranking.order[:_LEADERS],
-            *np.hstack(extremes(gap, ranking.regulars, _MOST_MOVED)),
-        ]
-        return sorted(ranking.entries(dict.fromkeys(chosen)), key=lambda each: each.rank)
+        moved = extremes(gap, ranking.frame["qualified"].to_numpy(), _MOST_MOVED)
+        chosen = np.isin(ranking.order, np.hstack([ranking.ranked[:_LEADERS], *moved]))
+        return ranking.entries(ranking.order[chosen])
 
     @property
     def labelled(self) -> list[Entry]:
@@ -105,9 +158,24 @@ class Trust:
     def steps(self) -> list[Steps]:
         return steps_to(self.ranking, self.notable)
 
+    @cached_property
+    def _sides(self) -> dict[float, Indices]:
+        return {level: self.funnel.beyond(level) for level in (INNER, OUTER)}
+
+    def _outliers(self, sides: Indices) -> list[Outliers]:
+        found, counts = [], self.ranking.fit.counts
+        for side in (1, -1):
+            if len(at := np.flatnonzero(sides == side)):
+                expected = self.funnel.expected[at]
+                low, high = self.funnel.limits(expected, counts.trials[at], INNER)
+                distance = pd.Series(np.abs(counts.rate[at] - expected) / (high - low), at)
+                furthest = self.ranking.entries(distance.nlargest(_LABELLED).index)
+                found.append(Outliers(side, len(at), furthest))
+        return found
+
 
 def steps_to(ranking: Ranking, players: list[Entry]) -> list[Steps]:
+    """What moved each of these players' estimates, if the fit can say."""
     if (moved := ranking.fit.moved) is None:
         return []
-    parts = moved.peers, moved.earlier, moved.own
-    return [Steps(each, *(float(part[each.at]) for part in parts)) for each in players]
+    return [Steps(each, *(float(part[each.at]) for part in moved)) for each in players]

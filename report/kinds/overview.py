@@ -4,36 +4,36 @@ from collections.abc import Sequence
 from functools import partial
 
 from report.document import analyst
+from report.findings.check import back_test
 from report.findings.overview import Overview, SeasonSummary
 from report.findings.ranking import rank
 from report.fitting import League
 from report.kinds.report import Contents, Report, data_of
-from report.kinds.season import back_test, methods_of
 from report.pages import Pages
 from report.season import Failure
 from report.stems import OVERVIEW
 from report.tables import results
-from report.tables.seasons import season_table
 
 
 def plan(league: League, pages: Pages, failures: Sequence[Failure]) -> Report:
+    """The overview of every season that has a page, which also names those that failed."""
     shown = [(pages.stems[each.name], data_of(league, each)) for each in pages.seasons]
-    depends_on = shown, [(f.name, f.public) for f in failures]
+    depends_on = shown, [(f.name, f.public) for f in failures], pages.links[OVERVIEW]
     contents = partial(_overview, league, pages, failures)
     return Report(OVERVIEW, OVERVIEW, None, depends_on, contents)
 
 
 def _overview(league: League, pages: Pages, failures: Sequence[Failure]) -> Contents:
-    methods = methods_of(any(map(league.has_history, pages.seasons)))
+    with_history = any(map(league.has_history, pages.seasons))
     summaries = [
-        SeasonSummary.of(
-            rank(league, season.current()),
+        SeasonSummary(
             pages.stems[season.name],
-            back_test(league, season, methods).scoring,
+            rank(league, season.current()),
+            back_test(league, season, with_history).scoring,
         )
         for season in pages.seasons
     ]
     overview = Overview(summaries, failures)
     rows = [(s.name, m, score) for s in overview.scored for m, score in s.scores.items()]
-    tables = {"csv": results.overview_table(rows), "seasons.csv": season_table(summaries)}
-    return Contents(analyst.overview_context(league, overview), tables)
+    tables = {"csv": results.overview_table(rows), "seasons.csv": overview.table}
+    return Contents(analyst.overview_context(overview) | {"links": pages.links[OVERVIEW]}, tables)

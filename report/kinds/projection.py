@@ -3,8 +3,9 @@
 from functools import partial
 
 from report.document import analyst
+from report.document.site import Links
 from report.findings.projection import TESTED_SEASONS, track_record
-from report.findings.ranking import rank
+from report.findings.ranking import Ranking
 from report.fitting import League
 from report.kinds.report import Contents, Report, data_of, left_out
 from report.pages import Pages
@@ -13,16 +14,19 @@ from report.tables import results
 
 
 def plan(league: League, pages: Pages, season: Season) -> Report:
+    """The projection that follows one season."""
     stem = pages.own_stem("projection", season.name and "after", season.name)
     tested = [s for s in league.read.known if (s.time or 0) <= (season.time or 0)]
     # Marcel's first test draws on three seasons, even where `auto` is given no history.
     depends_on = [data_of(league, each) for each in [*tested[-TESTED_SEASONS - 3 :], season]]
-    return Report("projection", stem, season, depends_on, partial(_projection, league, season))
+    links = pages.links[stem]
+    contents = partial(_projection, league, season, links)
+    return Report("projection", stem, season, (depends_on, links), contents)
 
 
-def _projection(league: League, season: Season) -> Contents:
+def _projection(league: League, season: Season, links: Links) -> Contents:
     projection = league.project(season)
-    ranking = rank(league, projection.season, projection.fit)
+    ranking = Ranking(league, projection.season, projection.fit, rank_intervals=True)
     others = [league.project(season, method) for method in league.extra if method != "auto"]
     methods = dict.fromkeys(("auto", "marcel", *league.extra))
     backtests = league.backtests(methods, upto=season, last=TESTED_SEASONS)
@@ -32,5 +36,5 @@ def _projection(league: League, season: Season) -> Contents:
     }
     if backtests:
         tables["backtest.csv"] = results.backtest_table(backtests)
-    record = track_record(backtests)
-    return Contents(analyst.projection_context(league, ranking, projection.name, record), tables)
+    context = analyst.projection_context(ranking, projection.name, track_record(backtests))
+    return Contents(context | {"links": links}, tables)

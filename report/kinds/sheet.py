@@ -9,7 +9,7 @@ from estimators.counts import Indices
 from report.document import analyst
 from report.errors import UserError, quoted
 from report.findings.changes import find_changes
-from report.findings.ranking import rank
+from report.findings.ranking import Ranking, rank
 from report.findings.sheet import Sheet
 from report.fitting import League
 from report.kinds.report import Contents, Report, data_of
@@ -19,6 +19,7 @@ from report.tables import results
 
 
 def plan(league: League, pages: Pages, season: Season) -> Report:
+    """The sheet for one season, or with --next for the season after it."""
     settings, choice = league.settings, league.choice
     view = season.whole() if settings.next else season.current()
     assert choice
@@ -38,10 +39,11 @@ def plan(league: League, pages: Pages, season: Season) -> Report:
 def _sheet(league: League, season: Season, chosen: Indices, names: Sequence[str]) -> Contents:
     if league.settings.next:
         projection = league.project(season)
-        sheet = Sheet(rank(league, projection.season, projection.fit), chosen, names)
+        ranking = Ranking(league, projection.season, projection.fit, rank_intervals=True)
+        sheet = Sheet(ranking, chosen, names)
         table = results.projection_table(league, [projection])
-        return Contents(analyst.sheet_context(league, sheet, projection.name), {"csv": table})
-    ranking = rank(league, season.current())
+        return Contents(analyst.sheet_context(sheet, projection.name), {"csv": table})
+    ranking = rank(league, season.current(), rank_intervals=True)
     sheet = Sheet(ranking, chosen, names, find_changes(league, season, ranking))
     table = results.prediction_table(league, ranking.season, [ranking.fit])
-    return Contents(analyst.sheet_context(league, sheet, None), {"csv": table})
+    return Contents(analyst.sheet_context(sheet, None), {"csv": table})

@@ -98,11 +98,11 @@ function showCareer(view, blank, data, person) {
     const row = new URLSearchParams({ player: person.names[data.name[at]] });
     const cells = {
       season: make("a", { href: `${encodeURIComponent(season.stem)}.html#${row}` }, season.name),
-      rank: `${counted(data.rank[at])} of ${counted(season.ranked)}`,
+      rank: isNaN(data.rank[at]) ? "not ranked" : `${counted(data.rank[at])} of ${data.among?.[at] ?? counted(season.ranked)}`,
       team: data.teams[data.team[at]],
       average: data.texts[season.average],
     };
-    const cell = (key) => make("td", {}, cells[key] ?? record[key]?.text ?? counted(data[key][at]));
+    const cell = (key) => make("td", {}, cells[key] ?? record[key]?.text ?? data[key][at]);
     table.tBodies[0].append(make("tr", {}, ...columns.map(cell)));
   }
   letFold(table);

@@ -1,17 +1,19 @@
 """Figures about players."""
 
+import math
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from rich.cells import cell_len
 
 from estimators import Fit
-from estimators.counts import Floats, Indices
-from estimators.evaluation.standouts import binomial_band
+from estimators.counts import Floats
+from estimators.evaluation.standouts import funnel
 from report.document.figures.canvas import (
     BLUE,
     GREY,
@@ -23,46 +25,115 @@ from report.document.figures.canvas import (
     thinned,
 )
 from report.document.figures.interactive import name_points
-from report.document.figures.labels import label_points, shortened
+from report.document.figures.labels import distinct_labels, label_points
 from report.document.markup import fixed
-from report.document.rates import PERCENT, Rates
+from report.document.rates import PERCENT, Rates, number
 from report.findings.ranking import Entry
+from report.findings.trust import INNER, OUTER
+from report.season import Mask
 
 _HOLLOW: dict[str, Any] = {"mfc": "white", "mew": 0.9}
+_OFF_SCALE = "Off the scale"
 
 
-def ranked(
-    players: Sequence[Entry],
-    average: float,
+def intervals(
+    blocks: Sequence[Sequence[Entry]],
     rate: Rates,
     x: str,
     estimate: str,
     raw: str,
     league: str,
-    last: Sequence[Entry] = (),
+    numbered_by: str = "qualified_rank",
 ) -> Figure:
-    """Estimates with their intervals. Those in `last` stand apart, at the foot."""
-    shown = [*players, *last]
-    rows = np.arange(len(shown)) + 0.6 * (np.arange(len(shown)) >= len(players))
-    figure, axes = _rows(rows, [f"{p.rank:,}. {p.name}" for p in shown], pitch=0.155)
-    own, middle, lower, upper = np.array([(p.raw, p.estimate, p.lower, p.upper) for p in shown]).T
+    """Estimates with their intervals and raw rates, a row per player and a gap between blocks."""
+    shown = [player for block in blocks for player in block]
+    gaps = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
+    rows, names = np.arange(len(shown)) + 0.6 * gaps, [p.name for p in shown]
+    places = (getattr(p, numbered_by) for p in shown)
+    figure, axes = _rows(
+        rows, names, 0.145, ["" if math.isnan(n) else f"{n:,.0f}. " for n in places]
+    )
+    own, middle, lower, upper, average = np.array(
+        [(p.raw, p.estimate, p.lower, p.upper, p.average) for p in shown]
+    ).T
     axes.hlines(rows, lower, upper, color=BLUE, linewidth=1.6)
     (line,) = axes.plot(middle, rows, "o", color=BLUE, ms=5, label=estimate)
-    name_points(line, (p.name for p in shown), x=rate)
-    # One record of 0 in 1 must not squeeze every interval into a corner.
-    reach = upper.max() - lower.min()
-    near = (own > lower.min() - reach / 2) & (own < upper.max() + reach / 2)
-    if near.any():
-        (line,) = axes.plot(own[near], rows[near], "d", color=GREY, ms=3.5, label=raw, **_HOLLOW)
-        name_points(line, (p.name for p, on in zip(shown, near, strict=True) if on), x=rate)
-    axes.axvline(average, color=INK, linestyle="--", linewidth=0.8, label=league, zorder=1)
-    axes.set(xlabel=x, xlim=padded_range(lower, upper, np.append(own[near], average)))
-    rate_axis(axes, "x", rate)
+    name_points(line, names, x=rate)
+    axes.set(xlabel=x, xlim=_range_of(np.concatenate([lower, upper, average]), own))
+    style = {"color": GREY, "ms": 3.5, "marker": "d", "label": raw, **_HOLLOW}
+    _points(axes, "x", own, rows, names, rate, style)
+    # Each group's average runs beside its own rows.
+    levels = np.unique(average)
+    tops, bottoms = ([end(rows[average == level]) for level in levels] for end in (min, max))
+    ends = np.subtract(tops, 0.6), np.add(bottoms, 0.6)
+    axes.vlines(levels, *ends, color=INK, linestyle="--", linewidth=0.8, label=league, zorder=1)
+    rate_axis(axes, "x", rate.tick)
+    legend_beside(axes)
+    return figure
+
+
+def ranked(
+    players: Sequence[Entry], average: float, rate: Rates, last: Sequence[Entry] = (), **words: str
+) -> Figure:
+    """The same, numbered among everyone, as users' own templates ask for it."""
+    return intervals([players, last], rate, **words, numbered_by="rank")
+
+
+def funnel_plot(
+    fit: Fit,
+    x: str,
+    y: str,
+    player: str,
+    average: str,
+    band: str,
+    rate: Rates = PERCENT,
+    names: Sequence[str] = (),
+    notable: Sequence[Entry] = (),
+    outer_band: str | None = None,
+    outside: str = "_",
+    less_expected: str = "less expected",
+    size: Callable[[Floats], Floats] = np.asarray,
+    long: Mask | None = None,
+) -> Figure:
+    """Raw rates against the size of their records, within the limits that chance would keep them.
+
+    With an `outer_band`, both pairs of limits also allow for real spread. Where players are
+    expected to differ, each is drawn at the distance from that player's own expected rate. `size`
+    turns the fit's trials into what the axis shows, and the `long` records set the range.
+    """
+    figure, axes = single_axes(height=2.3)
+    found, counts, spread = funnel(fit), fit.counts, outer_band is not None
+    relative = bool(np.ptp(found.expected))
+    origin = fit.average if relative else 0
+    values, sizes = counts.rate - found.expected * relative, size(counts.trials)
+    shown = np.union1d(thinned(counts.trials), np.array([p.at for p in notable], dtype=np.intp))
+    span = np.geomspace(counts.trials.min() * 0.8, counts.trials.max() * 1.1, 80)
+    bands = [(OUTER, outer_band, "#efefef")] * spread + [(INNER, band, "#d9d9d9")]
+    for level, label, colour in bands:
+        limits = np.subtract(found.limits(fit.average, span, level, spread), origin)
+        axes.fill_between(size(span), *limits, color=colour, linewidth=0, label=label)
+    axes.axhline(fit.average - origin, color=INK, linestyle="--", linewidth=0.8, label=average)
+    typical = found.limits(fit.average, np.quantile(counts.trials, [0.75]), bands[0][0], spread)
+    core = np.append(values if long is None else values[long], np.subtract(typical, origin))
+    axes.set(xlabel=x, ylabel=f"{y} {less_expected}" if relative else y)
+    axes.set(ylim=_range_of(core, values))
+    _size_axis(axes, size(span))
+    low, high = found.limits(found.expected[shown], counts.trials[shown], INNER, spread)
+    is_out = (counts.rate[shown] < low) | (counts.rate[shown] > high)
+    for rows, colour, label in (shown[~is_out], BLUE, player), (shown[is_out], ORANGE, outside):
+        who = [names[at] for at in rows] if len(names) else []
+        style = {"color": colour, "ms": 2.5, "marker": "o", "label": label}
+        _points(axes, "y", values[rows], sizes[rows], who, rate.gap if relative else rate, style)
+    rate_axis(axes, "y", rate.gap_tick if relative else rate.tick)
+    values = values.clip(*axes.get_ylim())
+    labels = ((p.name, sizes[p.at], values[p.at]) for p in notable)
+    label_points(axes, labels, sizes[shown], values[shown])
     legend_beside(axes)
     return figure
 
 
 def raw_against_estimate(fit: Fit, x: str, y: str, legend: str, unchanged: str) -> Figure:
+    """Every estimate against its raw rate, marked by the length of the record."""
     figure, axes = single_axes(height=2.7)
     shown = thinned(fit.counts.rate)
     raw, estimate, trials = fit.counts.rate[shown], fit.estimate[shown], fit.counts.trials[shown]
@@ -76,53 +147,18 @@ def raw_against_estimate(fit: Fit, x: str, y: str, legend: str, unchanged: str) 
     limits = padded_range(raw, estimate)
     axes.plot(limits, limits, color=INK, linestyle="--", linewidth=0.8, label=unchanged)
     axes.set(xlabel=x, ylabel=y, xlim=limits, ylim=padded_range(estimate))
-    rate_axis(axes, "x", PERCENT)
-    rate_axis(axes, "y", PERCENT)
+    rate_axis(axes, "x", PERCENT.tick)
+    rate_axis(axes, "y", PERCENT.tick)
     legend_beside(axes, title=legend, alignment="left")
-    return figure
-
-
-def rate_against_trials(
-    fit: Fit,
-    x: str,
-    y: str,
-    player: str,
-    average: str,
-    band: str,
-    rate: Rates = PERCENT,
-    names: Sequence[str] = (),
-    notable: Sequence[Entry] = (),
-) -> Figure:
-    figure, axes = single_axes(height=2.7)
-    shown = _sample(fit.counts.trials, notable)
-    trials, raw = fit.counts.trials[shown], fit.counts.rate[shown]
-    span = np.geomspace(trials.min() * 0.7, trials.max() * 1.05, 80)
-    (line,) = axes.plot(trials, raw, "o", color=BLUE, ms=2.5, label=player)
-    if names:
-        name_points(line, (names[at] for at in shown), fixed, rate)
-    axes.axhline(fit.average, color=INK, linestyle="--", linewidth=0.8, label=average)
-    limits = binomial_band(fit.average, span)
-    axes.fill_between(span, *limits, color="#e2e2e2", linewidth=0, label=band)
-    if (ratio := span[-1] / span[0]) > 50:
-        axes.set_xscale("log")
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if ratio < 500 else (1,), numticks=6))
-        axes.xaxis.set_minor_locator(NullLocator())
-    else:
-        axes.locator_params("x", integer=True, nbins=5, min_n_ticks=1)
-    typical = binomial_band(fit.average, np.median(trials, keepdims=True))
-    axes.set(xlabel=x, ylabel=y, xlim=span[[0, -1]], ylim=padded_range(raw, *typical))
-    axes.xaxis.set_major_formatter("{x:,.0f}")
-    rate_axis(axes, "y", rate)
-    label_points(axes, ((p.name, p.trials, p.raw) for p in notable), trials, raw)
-    legend_beside(axes)
     return figure
 
 
 def journeys(
     players: Sequence[Entry], x: str, raw: str, estimate: str, held_out: str, rate: Rates = PERCENT
 ) -> Figure:
+    """From each raw rate to its estimate, and then what the second half showed."""
     rows, names = np.arange(len(players), dtype=float), [p.name for p in players]
-    figure, axes = _rows(rows, names, pitch=0.17)
+    figure, axes = _rows(rows, names, 0.17)
     start, middle, end = np.array([(p.raw, p.estimate, p.held_out) for p in players]).T
     axes.hlines(rows, start, middle, color=BLUE, linewidth=1.2)
     lines = axes.plot(start, rows, "o", color=BLUE, ms=5, label=raw, **_HOLLOW)
@@ -135,37 +171,86 @@ def journeys(
         )
         name_points(line, (names[at] for at in np.flatnonzero(scored)), x=rate)
     axes.set(xlabel=x)
-    rate_axis(axes, "x", rate)
+    rate_axis(axes, "x", rate.tick)
     legend_beside(axes)
     return figure
 
 
-def rate_axis(axes: Axes, which: str, rate: Rates) -> None:
+def rate_axis(axes: Axes, which: str, tick: Callable[[float, object], str]) -> None:
+    """A few round ticks on the x or the y axis."""
     axis = axes.xaxis if which == "x" else axes.yaxis
-    axis.get_major_locator().set_params(nbins=5, steps=[1, 2, 5, 10])  # type: ignore[call-arg]
-    axis.set_major_formatter(rate.tick)
+    axis.set_major_locator(MaxNLocator(nbins=5, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(tick)
 
 
-def _rows(rows: Floats, names: Sequence[str], pitch: float) -> tuple[Figure, Axes]:
+def _size_axis(axes: Axes, span: Floats) -> None:
+    """From the least telling record to the most, on a log scale if they are far apart."""
+    if (ratio := span.max() / span.min()) > 50:
+        axes.set_xscale("log")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if ratio < 500 else (1,), numticks=6))
+        axes.xaxis.set_minor_locator(NullLocator())
+    else:
+        axes.locator_params("x", integer=span.max() > 3, nbins=5, min_n_ticks=1)
+    axes.set_xlim(span[0], span[-1])
+    axes.xaxis.set_major_formatter(lambda value, _: str(number(value)))
+
+
+def _range_of(core: Floats, others: Floats) -> tuple[float, float]:
+    """All the core values, and any others near them. One record of 0 in 1 squeezes nothing."""
+    reach = np.ptp(core) / 2
+    near = others[(others > core.min() - reach) & (others < core.max() + reach)]
+    return padded_range(np.append(core, near))
+
+
+def _points(
+    axes: Axes,
+    which: str,
+    values: Floats,
+    across: Floats,
+    names: Sequence[str],
+    text: Callable[[float], str],
+    style: dict[str, Any],
+) -> None:
+    """Plot values along one axis. Each that is off its scale gets an arrowhead at the edge."""
+    low, high = axes.get_xlim() if which == "x" else axes.get_ylim()
+    side = (values > high).astype(int) - (values < low)
+    for sign, marker in zip(
+        (0, -1, 1), [style["marker"], *{"x": "<>", "y": "v^"}[which]], strict=True
+    ):
+        if not len(chosen := np.flatnonzero(side == sign)):
+            continue
+        label = "_" if _OFF_SCALE in axes.get_legend_handles_labels()[1] else _OFF_SCALE
+        edge = {"marker": marker, "ms": 4.5, "label": label, "clip_on": False} if sign else {}
+        points = [values[chosen].clip(low, high), across[chosen]][:: 1 if which == "x" else -1]
+        (line,) = axes.plot(*points, ls="", **style | edge)
+        if names:
+            # An arrowhead is not at its value, so its name says what that is.
+            who = [
+                f"{names[at]}: {text(values[at])}" if sign else names[at] for at in chosen.tolist()
+            ]
+            formats = {"x": number if which == "y" else None, which: None if sign else text}
+            name_points(line, who, **formats)
+
+
+def _rows(
+    rows: Floats, names: Sequence[str], pitch: float, numbers: Sequence[str] = ()
+) -> tuple[Figure, Axes]:
     """Axes with a named row for each player, from the top down."""
-    names = [shortened(name) for name in names]
-    left = 0.25 + 0.07 * max(map(cell_len, names))
+    labels = list(map("".join, zip_longest(numbers, distinct_labels(names), fillvalue="")))
+    left = 0.3 + 0.07 * max(map(cell_len, labels))
     figure, axes = single_axes(height=0.65 + pitch * max(rows[-1] + 1, 3), left=left, right=1.75)
-    axes.set_yticks(rows, names)
-    axes.tick_params("y", length=0)
+    axes.set_yticks(rows, labels)
+    axes.tick_params("y", length=0, pad=5)
     axes.grid(axis="y", color="#e4e4e4", linewidth=0.5)
     axes.set(axisbelow=True, ylim=(rows[-1] + 0.6, -0.6))
     return figure, axes
 
 
-def _sample(order_by: Floats, notable: Sequence[Entry]) -> Indices:
-    return np.union1d(thinned(order_by), np.array([p.at for p in notable], dtype=np.intp))
-
-
 FIGURES: dict[str, Callable[..., Figure]] = {
+    "intervals": intervals,
     "ranked": ranked,
     "shrinkage": raw_against_estimate,
-    "trials": rate_against_trials,
+    "trials": funnel_plot,
     "journeys": journeys,
     "check": journeys,
 }

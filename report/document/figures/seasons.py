@@ -6,7 +6,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from estimators import METHODS
 from report.document.figures.canvas import (
     BLUE,
     GREY,
@@ -18,40 +17,48 @@ from report.document.figures.canvas import (
     single_axes,
 )
 from report.document.figures.interactive import name_points
-from report.document.figures.labels import label_points, shortened
+from report.document.figures.labels import distinct_labels, label_points
 from report.document.figures.players import rate_axis
 from report.document.rates import Rates
-from report.findings.difficulty import Curve
+from report.findings.difficulty import Profile
 from report.findings.overview import LISTED_SEASONS, Overview
-from report.findings.projection import Effect
 
 _LABELLED_SEASONS = 14
+_PANEL_HEIGHT = 1.7
+_GROUP_COLOURS = BLUE, ORANGE, "#009E73", "#CC79A7"
 
 
 def league_over_time(
     overview: Overview, rate: Rates, x: str, y: str, league: str, first: str
 ) -> Figure:
-    seasons = overview.seasons
+    """Each season's average and first estimate. A few groups get a colour each."""
     figure, axes = single_axes(height=2.6, right=1.5)
-    at, names = np.arange(len(seasons), dtype=float), [str(each.name) for each in seasons]
-    leaders = [each.first for each in seasons]
-    average = np.array([each.ranking.average for each in seasons])
-    ahead = np.array([each.estimate for each in leaders])
-    size = 4 if len(seasons) <= LISTED_SEASONS else 1.8
-    who = [f"{p.name}, {name}" for p, name in zip(leaders, names, strict=True)]
-    (line,) = axes.plot(at, ahead, "o", color=ORANGE, ms=size, label=first)
-    name_points(line, who, y=rate)
-    style = "-" if overview.in_time else ""
-    (line,) = axes.plot(at, average, "s" + style, color=BLUE, ms=size, label=league)
-    name_points(line, names, y=rate)
-    low, high = padded_range(average, ahead)
+    names = [str(each.name) for each in overview.seasons]
+    size, style = 4 if len(names) <= LISTED_SEASONS else 1.8, "s-" if overview.in_time else "s"
+    leaders = []
+    for each, colour in zip(overview.groups or [overview], _GROUP_COLOURS, strict=False):
+        group = each.seasons[0].ranking.group
+        suffix, seasons = f", {group}" if group else "", [str(s.name) for s in each.seasons]
+        average = [s.ranking.average for s in each.seasons]
+        at = [names.index(name) for name in seasons]
+        (line,) = axes.plot(at, average, style, color=colour, ms=size, label=league + suffix)
+        name_points(line, seasons, y=rate)
+        if alone := [s for s in each.seasons if s.sharing_first == 1 and overview.groups]:
+            found = [(s.first, names.index(str(s.name))) for s in alone]
+            firsts = zip(*((at, p.estimate) for p, at in found), strict=True)
+            colour = colour if group else ORANGE
+            (line,) = axes.plot(*firsts, "o", color=colour, ms=size, label=first + suffix)
+            name_points(line, (f"{p.name}, {names[at]}" for p, at in found), y=rate)
+            leaders += found
+    points = np.concatenate([np.asarray(line.get_xydata()) for line in axes.lines])
+    low, high = padded_range(points[:, 1])
     axes.set(xlabel=x, ylabel=y, ylim=(low - 0.08 * (high - low), high + 0.08 * (high - low)))
     _name_ticks(axes, names)
-    rate_axis(axes, "y", rate)
-    # Those furthest from the league's rate get the room first.
-    order = np.argsort(-np.abs(ahead - average))[: _LABELLED_SEASONS if size == 4 else 5]
-    alone = [(leaders[i].name, at[i], ahead[i]) for i in order if seasons[i].sharing_first == 1]
-    label_points(axes, alone, np.tile(at, 2), np.append(ahead, average))
+    rate_axis(axes, "y", rate.tick)
+    # Those furthest from the average get the room first.
+    leaders.sort(key=lambda each: -abs(each[0].estimate - each[0].average))
+    labels = [(p.name, at, p.estimate) for p, at in leaders]
+    label_points(axes, labels[: _LABELLED_SEASONS if size == 4 else 5], *points.T)
     legend_beside(axes)
     return figure
 
@@ -59,8 +66,9 @@ def league_over_time(
 def by_season(
     overview: Overview, x: str, y: str, labels: Mapping[str, str] | None = None
 ) -> Figure:
+    """Each estimator's loss relative to the raw rate's, in each season."""
     seasons = [each for each in overview.listed if each.scores] or overview.scored[-LISTED_SEASONS:]
-    labels = labels or {m: METHODS[m].label if m in METHODS else m for m in overview.methods}
+    labels = labels or seasons[0].ranking.league.labels
     figure, axes = single_axes(height=2.9, left=0.7, right=1.85)
     axes.axhline(1, color=INK, linestyle="--", linewidth=0.8, label=labels["mle"])
     marks = marks_for(method for method in overview.methods if method != "mle")
@@ -82,49 +90,55 @@ def by_season(
 
 
 def difficulty_curves(
-    curves: Sequence[Curve], average: float, rate: Rates, y: str, league: str, overall: str
+    curves: Sequence[Profile], average: float, rate: Rates, y: str, league: str, overall: str
 ) -> Figure:
-    figure, panels = _stacked(len(curves))
-    for axes, curve in zip(panels, curves, strict=True):
-        if isinstance(curve.values, list):
-            (line,) = axes.plot(curve.rates, "o", color=BLUE, label=league)
-            name_points(line, curve.values, y=rate)
-            _name_ticks(axes, curve.values)
-        else:
-            axes.plot(curve.values, curve.rates, color=BLUE, linewidth=1.6, label=league)
-            axes.locator_params("x", nbins=6)
-        # With other columns held at typical values, a curve need not average out to this line.
-        if len(curves) == 1:
-            axes.axhline(average, color=INK, linestyle="--", linewidth=0.8, label=overall)
-        axes.set(xlabel=curve.header, ylabel=y)
-        rate_axis(axes, "y", rate)
+    """The league's rate along each column of difficulty."""
+    figure, panels = _profiles(curves, y, rate, rate.tick, league)
+    # With other columns held at typical values, a curve need not average out to this line.
+    if len(curves) == 1:
+        panels[0].axhline(average, color=INK, linestyle="--", linewidth=0.8, label=overall)
     legend_beside(panels[0])
     return figure
 
 
-def covariate_effects(effects: Sequence[Effect], rate: Rates, y: str) -> Figure:
-    figure, panels = _stacked(len(effects))
-    for axes, effect in zip(panels, effects, strict=True):
+def covariate_effects(effects: Sequence[Profile], rate: Rates, y: str) -> Figure:
+    """How each covariate moves an estimate."""
+    figure, panels = _profiles(effects, y, rate.gap, lambda change, _: str(rate.gap(change)))
+    for axes in panels:
         axes.axhline(0, color=GREY, linewidth=0.8)
-        axes.plot(effect.values, effect.change, color=BLUE, linewidth=1.6)
-        axes.set(xlabel=effect.name, ylabel=y)
-        axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
-        axes.yaxis.set_major_formatter(lambda change, _: str(rate.gap(change)))
     return figure
 
 
-def _stacked(count: int) -> tuple[Figure, list[Axes]]:
+def _profiles(
+    profiles: Sequence[Profile],
+    y: str,
+    text: Callable[[float], str],
+    tick: Callable[[float, object], str],
+    label: str = "_",
+) -> tuple[Figure, list[Axes]]:
     """Panels one above another, each with the margins of a figure of its own."""
-    figure, first = single_axes(height=2.1)
-    figure.set_figheight(min(2.1 * count, 8))
+    count = len(profiles)
+    figure, first = single_axes(height=_PANEL_HEIGHT)
+    figure.set_figheight(min(_PANEL_HEIGHT * count, 8))
     left, bottom, width, height = first.get_position().bounds
     boxes = [(left, (row + bottom) / count, width, height / count) for row in range(count)[::-1]]
     first.set_position(boxes[0])
-    return figure, [first, *map(figure.add_axes, boxes[1:])]
+    panels = [first, *map(figure.add_axes, boxes[1:])]
+    for axes, profile in zip(panels, profiles, strict=True):
+        if profile.categories:
+            (line,) = axes.plot(profile.rates.to_numpy(), "o", color=BLUE, label=label)
+            name_points(line, profile.rates.index, y=text)
+            _name_ticks(axes, list(profile.rates.index))
+        else:
+            axes.plot(profile.rates, color=BLUE, linewidth=1.6, label=label)
+            axes.locator_params("x", nbins=6)
+        axes.set(xlabel=profile.label, ylabel=y)
+        rate_axis(axes, "y", tick)
+    return figure, panels
 
 
 def _name_ticks(axes: Axes, names: Sequence[str]) -> None:
-    labels = [shortened(name, 16) for name in names]
+    labels = distinct_labels(names, 16)
     step = int(np.ceil(len(names) * (max(map(len, labels)) + 1.5) / 55))
     axes.set_xticks(range(0, len(names), step), labels[::step])
     axes.set_xlim(-0.5, len(names) - 0.5)

@@ -1,5 +1,6 @@
 """What the analyst's reports say about constructed seasons."""
 
+import html
 import re
 import shutil
 from dataclasses import replace
@@ -14,6 +15,8 @@ from analyst_seasons import (
     plain_auto,  # noqa: F401
     planned,
     ranking_of,
+    says,
+    source,
     steady_years,
     weekly,
     with_distances,
@@ -50,7 +53,10 @@ CASES = {
     "difficulty": (with_distances(), {"difficulty": "distance"}),
     "sheet-of-two": (YEARS, {"team": "Oak", "attempts": 20}),
     "sheet-of-many": (SQUAD, {"team": "Elm"}),
-    "projection": (steady_years(7, covariates=AGES), {"next": True, "covariate": "age"}),
+    "projection": (
+        steady_years(7, covariates=AGES, covariate_names=("age",)),
+        {"next": True, "covariate": "age"},
+    ),
     "projection-beaten": (
         [steady_years(1)[0], replace(REVERSED, successes=REVERSED.successes[::-1])],
         {"next": True, "better": "lower"},
@@ -83,8 +89,8 @@ def noisy_years():
             noisy_years(),
             {"stem": "2"},
             [
-                r"estimates had \d\d% less squared error than the raw rates, a clear gap",
-                r"Using earlier seasons cut the squared error by \d\d%, a clear gap",
+                r"Our estimate had \d\d% less squared error than the raw rate, which is more than",
+                "made from the first half and earlier seasons",
                 "Since season 1,",
             ],
         ),
@@ -92,17 +98,16 @@ def noisy_years():
             YEARS,
             {"stem": "2024", "better": "lower"},
             [
-                "1 is very likely better than that and 2 are very likely worse",
-                "so a fall is an improvement",
-                "The 2 regulars with the lowest raw rates",
+                "P7 is very likely better than that. P0 and P1 are very likely worse",
+                "A fall is an improvement",
             ],
         ),
-        (YEARS, {"stem": "overview", "better": "lower"}, [r"P7\*\* is furthest .* 32 fewer"]),
+        (YEARS, {"stem": "overview", "better": "lower"}, [r"P7\*\* is furthest .* 31.8 fewer"]),
         (YEARS, {"team": "Elm", "better": "lower"}, ["P3 is truly better than P2 is 8.%"]),
         (
             with_distances(),
             {"better": "lower", "difficulty": "distance"},
-            ["P0 had the hardest attempts", "P3 the easiest"],
+            ["P0 had the hardest attempts and P3 the easiest"],
         ),
         (
             replace(SQUAD, rosters={"Ash": np.arange(15), "Elm": np.array([1])}),
@@ -110,22 +115,18 @@ def noisy_years():
             ["includes the attempts for any other team"],
         ),
         (
-            # The estimates are 0.767, 0.433, 0.4 and 0.4: they miss by 0.297 in all.
+            # The estimates are 0.767, 0.433, 0.4 and 0.4: their squared misses add up to 0.029.
             CASES["raw-rates-win"][0],
             {"kind": "season"},
-            ["missed the second half by 7.4 points on average, and the raw rates missed it by 0.7"],
+            [r"Our estimate \| 8.5 \| 0.029", r"The raw rate \| 1.1 \| 0.0005"],
         ),
         (
             weekly([([10] * 5, [20] * 5), ([10, 10, 10, 10, 20], [20] * 5)]),
             {},
-            [
-                r"P4 rose most against the other regulars, from an estimate of 50.0% to 63.9%",
-                "No fall",
-            ],
+            [r"rose most clearly for P4 \(50.0% to 63.9%\). An estimate moves"],
         ),
-        (SQUAD, {"words": ["statistic=batting average"]}, [r"highest estimate, \*\*\.788"]),
-        (replace(SQUAD, successes=TRIALS - SQUAD.successes), {}, ["tend to have lower rates"]),
-        (season([30, 30, 20, 10], 50), {}, [r"2 players share the highest estimate, \*\*52.5%"]),
+        (SQUAD, {"words": ["statistic=batting average"]}, [r"with an estimate of \*\*\.788"]),
+        (season([30, 30, 20, 10], 50), {}, [r"P0 and P1\*\* share first place, .* \*\*52.5%"]),
         (
             [
                 season([made] * 4, 100, name=f"{y}", time=y)
@@ -141,30 +142,75 @@ def test_phrases(seasons, flags, phrases):
     assert [phrase for phrase in phrases if not re.search(phrase, text)] == []
 
 
-@pytest.mark.parametrize(
-    ("strength", "words"),
-    [
-        ("borderline", "a gap at the edge of what chance explains"),
-        ("suggestive", "a gap that is suggestive but not firm"),
-        ("chance", "a gap that chance could explain"),
-    ],
-)
-def test_the_check_is_worded_no_more_firmly_than_its_test(monkeypatch, strength, words):
-    monkeypatch.setattr("report.findings.scoring.Duel.strength", strength)
-    assert f"less squared error, {words}." in written(*CASES["raw-rates-win"][:1], kind="season")
+@pytest.mark.parametrize("seed", range(6))
+def test_each_verdict_of_the_check_follows_from_the_p_beside_it(seed):
+    random = np.random.default_rng(seed)
+    first, second = random.binomial(30, random.beta(20, 20, 20 * (seed + 1)), (2, 20 * (seed + 1)))
+    text = says(season(first, 30, second / 30), kind="season")
+    verdicts = re.findall(r"(more than chance explains|chance could explain) \(p . ([\d.]+)", text)
+    assert len(verdicts) == 2
+    assert all((float(p) < 0.05) == words.startswith("more") for words, p in verdicts)
+
+
+def test_the_check_shows_three_predictions_unless_more_are_asked_for():
+    def rows(**flags):
+        table = source(THIS_YEAR, **flags).parts["loss-table"]
+        return re.findall(r"(?m)^\| (.*?) \|", html.unescape(table))[1:]
+
+    assert rows() == ["The raw rate", "The league's average", "Our estimate"]
+    assert rows(also="eb1") == [*rows(), "Empirical Bayes 1"]
+
+
+def test_the_check_says_who_was_told_the_later_difficulty(monkeypatch):
+    monkeypatch.undo()
+    flags = {"dataset": "simulated-attempts", "kind": "season"}
+    told = "Only our estimate is told how hard the later"
+    assert told in filled_from_files(**flags, difficulty="distance")
+    assert told not in filled_from_files(**flags)
+
+
+def test_a_section_with_nothing_to_say_is_left_out():
+    headings = re.findall(r"(?m)^## (.*)", written(season([52, 50, 48, 45], 100)))
+    assert headings == ["Finding", "Who is out of the ordinary", "Method and data"]
+
+
+@pytest.mark.parametrize("made", [0, 1])
+def test_where_nobody_or_everybody_succeeded_nobody_is_ranked(monkeypatch, made):
+    monkeypatch.undo()
+    trials = np.array([30, 700, 9, 150, 4])
+    text = says(season(made * trials, trials))
+    assert "so the data cannot rank them" in text
+    assert not re.search("Rank |ranks first|very likely|Chance|limits", text)
+
+
+def test_a_bar_that_nobody_reaches_is_named():
+    text = says(SQUAD, qualify=500)
+    assert "No player has what it takes to be ranked: 500 attempts or more." in text
+    assert "Only P14 (Ash) can be ranked" in says(SQUAD, qualify=150)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_printed_steps_add_up(seed):
+    random = np.random.default_rng(seed)
+    years = [season(random.binomial(77, 0.5, 9), 77, name=f"{y}", time=y) for y in (2001, 2002)]
+    rows = source(years, next=True).parts["steps-table"].replace("−", "-").split("\n\n")[0]
+    for row in rows.splitlines()[2:]:
+        *steps, total, _ = (float(cell.strip(" %")) for cell in row.split("|")[2:-1])
+        assert sum(steps) == pytest.approx(total)
+    assert rows.count("| P") > 3
 
 
 @pytest.mark.parametrize("flags", [{}, {"team": "Elm"}])
 @pytest.mark.parametrize("used", [True, False])
-def test_the_first_page_says_when_a_short_record_lowers_an_estimate(monkeypatch, flags, used):
+def test_a_report_says_when_a_short_record_lowers_an_estimate(monkeypatch, flags, used):
     monkeypatch.setattr("report.findings.trust.Trust.allows_for_trials", used)
-    assert ("with few attempts tend to have lower rates" in written(SQUAD, **flags)) == used
+    assert ("with more attempts tend to have higher rates" in written(SQUAD, **flags)) == used
 
 
 @pytest.mark.parametrize("flags", [{}, {"next": True}, {"player": "P0"}, {"stem": "overview"}])
 def test_with_no_direction_nothing_is_good_or_bad(flags):
     seasons = [replace(EXTREMES, name=str(year), time=float(year)) for year in (2020, 2021)]
-    text = re.sub("#tbl-luck|say which is better", "", written(seasons, **flags))
+    text = re.sub("#tbl-luck|say which is better|not a forecast", "", written(seasons, **flags))
     assert not re.findall(r"(?i)\b(good|bad|best|better|worse|lead\w*|luck\w*|forecast)\b", text)
 
 
@@ -211,7 +257,7 @@ def test_any_season_reads_cleanly_with_the_real_estimator(monkeypatch, tmp_path)
 )
 def test_rate_styles(headings, style, rate, change, tick):
     data = replace(LAST_YEAR, statistic=headings[0], trials_heading=headings[1])
-    rates = Rates.of(ranking_of(data), style)
+    rates = Rates.of(ranking_of(data, rates=style))
     # The true change is −0.0118, but the reader subtracts 0.302 from 0.291.
     assert (rates(0.2906), rates.change(0.3024, 0.2906), rates.tick(0.3)) == (rate, change, tick)
 
@@ -222,7 +268,7 @@ def test_rate_styles(headings, style, rate, change, tick):
 )
 def test_decimals_follow_the_size_of_the_rate_and_of_its_interval(made, trials, printed):
     ranking = ranking_of(season(made, trials))
-    assert Rates.of(ranking, None)(ranking.average) == printed
+    assert Rates.of(ranking)(ranking.average) == printed
 
 
 def test_words_come_from_headings_that_are_plain_nouns():
@@ -262,7 +308,7 @@ def test_a_statistic_is_named_only_when_both_headings_fit(statistic, trials, nam
 )
 def test_a_files_abbreviations_become_words(made, tried, record):
     Path("data.csv").write_text(f"name,{made},{tried}\nA,8,10\nB,5,11\nC,4,12\nD,3,13\n")
-    assert f"from a record of {record}." in filled_from_files(data="data.csv")
+    assert f"from {record}." in filled_from_files(data="data.csv")
 
 
 @pytest.mark.parametrize(("stem", "flags"), [("2024", {}), ("projection-after-2024", {"next": 1})])

@@ -16,7 +16,7 @@ from analyst_seasons import (
 from wording import season
 
 from report.findings.changes import find_changes
-from report.findings.projection import Effect, track_record
+from report.findings.projection import track_record
 from report.findings.ranking import rank
 
 
@@ -61,7 +61,7 @@ def test_since_last_season_matches_people_and_skips_newcomers_and_short_records(
 
 def test_neither_a_short_record_nor_a_sliver_of_a_move_is_news():
     before = season([5000, 5000, 5000, 5000], 10_000, name="1", time=1.0)
-    now = season([5001, 5300, 4700, 90], [10_001, 10_000, 10_000, 100], name="2", time=2.0)
+    now = season([5001, 5300, 4700, 36], [10_001, 10_000, 10_000, 40], name="2", time=2.0)
     (year,) = changes_in([before, now], history="off")
     assert (names(year.risers), names(year.fallers)) == (["P1"], ["P2"])
 
@@ -172,8 +172,9 @@ def test_a_projection_is_tested_on_the_last_ten_seasons_up_to_its_own():
 
 
 def test_an_effects_extremes():
-    effect = Effect("age", np.array([20.0, 27, 35]), np.array([-0.1, 0.2, -0.3]))
-    assert (effect.highest, effect.lowest, effect.flat) == ((27, 0.2), (35, -0.3), False)
+    seasons = steady_years(2, covariates=np.arange(4.0)[:, None], covariate_names=("age",))
+    (effect,) = context(seasons, "projection-after-2001", next=True, covariate="age")["effects"]
+    assert (effect.highest, effect.lowest, effect.flat) == ((27, 0.006), (35, -0.012), False)
 
 
 @pytest.mark.parametrize(("better", "order", "sign"), [("higher", "32", 1), ("lower", "01", -1)])

@@ -1,7 +1,6 @@
 """Who is best, whose record is luck, and how far a rate can be trusted."""
 
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -16,9 +15,9 @@ from analyst_seasons import (
 from scipy import stats
 from wording import season
 
+from estimators.workings import Curve
 from report.findings.difficulty import find_difficulty
-from report.findings.luck import find_luck
-from report.findings.ranking import Ranking, rank
+from report.findings.ranking import rank
 from report.findings.standings import Standings
 from report.findings.trust import Trust
 
@@ -30,8 +29,16 @@ def names(players):
     return [player.name for player in players]
 
 
+def standings_of(data, **flags):
+    return Standings.of(ranking_of(data, **flags))
+
+
+def find_luck(ranking):
+    return Trust(ranking).luck
+
+
 def test_order_and_shared_ranks():
-    ranking = ranking_of(SPREAD)
+    ranking = standings_of(SPREAD)
     assert [(p.name, p.rank) for p in ranking.top] == [
         ("P1", 1), ("P2", 2), ("P0", 3), ("P5", 3), ("P4", 5), ("P3", 6),
     ]  # fmt: skip
@@ -42,41 +49,101 @@ def test_order_and_shared_ranks():
 
 
 def test_the_lowest_ranks_first_where_lower_is_better():
-    assert names(ranking_of(SPREAD, better="lower").top)[:2] == ["P3", "P4"]
+    assert names(ranking_of(SPREAD, better="lower").front_page.first)[:2] == ["P3", "P4"]
 
 
 def test_very_likely_means_95_percent_on_either_side():
     assert stats.beta.sf(0.5, 87, 63) > 0.95 > stats.beta.sf(0.5, 84, 66) > 0.92
-    ranking = ranking_of(SPREAD)
-    assert ranking.sides.tolist() == [0, 1, 0, -1, 0, 0]
+    ranking = standings_of(SPREAD)
+    assert ranking.frame["side"].tolist() == [0, 1, 0, -1, 0, 0]
     assert (ranking.surely_above, ranking.surely_below) == (1, 1)
 
 
 def test_rivals_are_those_whose_gap_to_the_first_could_be_zero():
     # A difference has a standard deviation near 0.057: so 0.08 is within reach and 0.14 is not.
-    assert ranking_of(SPREAD).rivals == 3
-    assert ranking_of(season([90, 40, 35, 35], 100)).rivals == 0
+    assert standings_of(SPREAD).rivals == 3
+    assert standings_of(season([90, 40, 35, 35], 100)).rivals == 0
 
 
 def test_the_foot_of_the_chart_has_the_last_regulars_and_not_the_shortest_records():
-    ranking = ranking_of(season([*range(60, 45, -1), 0], [100] * 15 + [24]))
-    assert ranking.regular_trials == 25
+    ranking = standings_of(season([*range(60, 45, -1), 0], [100] * 15 + [24]))
+    assert ranking.regular_trials == 40
     assert names(ranking.table)[-1] == "P15"
     assert (len(ranking.top), names(ranking.bottom)) == (10, ["P12", "P13", "P14"])
 
 
+def test_a_short_record_gets_no_rank_however_it_stands():
+    ranking = ranking_of(season([55, 50, 45, 40, 10, 0], [100] * 4 + [10, 20]))
+    assert ranking.order[[0, -1]].tolist() == [4, 5]
+    assert (names(ranking.leaders), names(ranking.trailers)) == (["P0"], ["P3"])
+    page = ranking.front_page
+    assert [p.qualified_rank for p in page.first] == [1, 2, 3, 4]
+    assert names(page.short) == ["P4", "P5"]
+    assert np.isnan([[p.qualified_rank, p.chance_best] for p in page.short]).all()
+    assert ranking.clearly(-1, 9) == ([], 0)
+
+
+@pytest.mark.parametrize(("size", "shown"), [(15, (15, 0, 0)), (16, (10, 3, 3)), (90, (10, 77, 3))])
+def test_page_one_shows_a_small_league_whole_and_both_ends_of_a_larger(size, shown):
+    page = ranking_of(season(np.arange(size), 100)).front_page
+    assert (len(page.first), page.skipped, len(page.last)) == shown
+    assert (page.players[0].name, page.players[-1].name) == (f"P{size - 1}", "P0")
+
+
+@pytest.mark.parametrize(
+    ("size", "listed", "on_paper", "shown"),
+    [
+        (200, None, True, (199, 0, 0, 1)),
+        (201, None, True, (50, 100, 50, 0)),
+        (201, None, False, (200, 0, 0, 1)),
+        (201, "all", True, (200, 0, 0, 1)),
+        (201, 200, True, (200, 0, 0, 0)),
+        (30, 5, True, (3, 24, 2, 0)),
+        (30, 5, False, (29, 0, 0, 1)),
+    ],
+)
+def test_who_is_listed(size, listed, on_paper, shown):
+    data = season(np.arange(size), [1] + [1000] * (size - 1))
+    rows = ranking_of(data, listed=listed).listing(on_paper)
+    assert (len(rows.first), rows.skipped, len(rows.last), len(rows.short)) == shown
+
+
+@pytest.mark.parametrize(("better", "first"), [("higher", "P4"), ("lower", "P0")])
+def test_those_who_stand_out_come_from_the_furthest(better, first):
+    ranking = ranking_of(season([10, 30, 50, 70, 90], 100), better=better)
+    found = [ranking.clearly(side, 1) for side in (1, -1)]
+    assert [(names(players), count) for players, count in found] == [(["P4"], 2), (["P0"], 2)]
+    assert names(ranking.leaders) == [first]
+
+
+def test_each_group_is_ranked_alone():
+    groups = np.array(["b", "a", "b", "a", "b"], dtype=object)
+    large, small = ranking_of(season([80, 20, 70, 30, 60], 100, groups=groups)).groups
+    assert (large.group, names(large.leaders), names(large.trailers)) == ("b", ["P0"], ["P4"])
+    assert (small.group, names(small.leaders), names(small.trailers)) == ("a", ["P3"], ["P1"])
+    assert (large.average, small.average) == pytest.approx((0.7, 0.25))
+
+
+def test_the_funnel_tells_far_out_from_just_out():
+    made = [*range(45, 56), *range(45, 56), 35, 80]
+    trust = Trust(ranking_of(season(made, 100)))
+    # 35 is three standard errors under the average of 50.6, and 80 six over.
+    assert [(each.side, names(each.furthest)) for each in trust.far_out] == [(1, ["P23"])]
+    assert [(each.side, names(each.furthest)) for each in trust.just_out] == [(-1, ["P22"])]
+
+
 def test_namesakes_are_told_apart():
     data = replace(SPREAD, names=np.array(["Lee", "Lee", "Kim", "A", "B", "C"], dtype=object))
-    assert ranking_of(data).names[:3] == ["Lee (P0)", "Lee (P1)", "Kim"]
+    assert standings_of(data).names[:3] == ["Lee (P0)", "Lee (P1)", "Kim"]
 
 
 @pytest.mark.parametrize("made", [[4, 8, 20, 40], [10, 20, 50, 100], [0, 0, 0, 0]])
 def test_equal_rates_are_never_ranked_or_called_luck(made):
     ranking = ranking_of(season(made, [10, 20, 50, 100]))
     assert ranking.all_equal
-    assert not ranking.sides.any()
+    assert not ranking.frame["side"].any() and not ranking.leaders
     assert find_luck(ranking).count == 0
-    assert Standings(ranking.season, ranking.fit).lucky == []
+    assert Standings.of(ranking).lucky == []
 
 
 def test_equal_rates_can_be_ranked_by_earlier_seasons_but_are_still_no_luck():
@@ -103,11 +170,12 @@ def test_the_least_likely_record_comes_first():
 
 def test_hard_attempts_are_not_bad_luck():
     data = season([35, 15, 25, 25], 50)
-    fit = ranking_of(data).fit
+    ranking = ranking_of(data)
+    fit = ranking.fit
     level = replace(fit, shrinkage=replace(fit.shrinkage, estimate=np.full(4, 0.5)))
-    assert find_luck(Ranking(data, level)).count == 2
+    assert find_luck(replace(ranking, fit=level)).count == 2
     mixes = with_attributes(level, expected_rate=np.array([0.7, 0.3, 0.5, 0.5]))
-    assert find_luck(Ranking(data, mixes)).count == 0
+    assert find_luck(replace(ranking, fit=mixes)).count == 0
 
 
 def with_attributes(fit, **attributes):
@@ -118,7 +186,7 @@ def test_half_signal_is_not_quoted_where_the_weights_belie_it():
     # Each record gets 10 / 60 of the weight, so 3 attempts are not half signal here.
     ranking = ranking_of(season([2, 4, 6, 8], 10))
     fit = with_attributes(ranking.fit, half_signal=3)
-    assert Trust(Ranking(ranking.season, fit)).half_signal is None
+    assert Trust(replace(ranking, fit=fit)).half_signal is None
 
 
 def test_half_signal_and_who_has_reached_it():
@@ -126,7 +194,7 @@ def test_half_signal_and_who_has_reached_it():
     assert (Trust(ranking).half_signal, Trust(ranking).past_half_signal) == (50, 3)
     for exact, quoted in (784.2, 780), (0.2, 1), (np.inf, None):
         fit = with_attributes(ranking.fit, half_signal=exact)
-        assert Trust(Ranking(ranking.season, fit)).half_signal == quoted
+        assert Trust(replace(ranking, fit=fit)).half_signal == quoted
 
 
 @pytest.mark.parametrize(
@@ -142,7 +210,7 @@ def test_the_trend_with_trials(rates, direction):
 def test_whether_the_estimates_allow_for_trials(used, allows):
     ranking = ranking_of(season([2, 5, 3], [10, 20, 30]))
     fit = with_attributes(ranking.fit, parameters={"trend_used": used})
-    assert Trust(Ranking(ranking.season, fit)).allows_for_trials == allows
+    assert Trust(replace(ranking, fit=fit)).allows_for_trials == allows
 
 
 def test_outside_the_band():
@@ -170,20 +238,20 @@ def test_difficulty():
     assert [(end.value, end.rate) for end in found.curves[0].ends] == [(10, 0.9), (50, 0.5)]
 
 
-def test_categories_run_from_the_highest_rate_to_the_lowest_and_need_attempts():
+def test_categories_have_their_recorded_rates_from_the_highest_down():
     ranking = ranking_of(with_distances())
     surfaces = np.array(["grass", "ice", "turf"], dtype=object)
-    curve = SimpleNamespace(
-        values=surfaces, rate=np.array([0.6, 0.1, 0.8]), attempts=np.array([9, 0, 9])
-    )
+    # A fitted rate that differs from the recorded one must not be quoted.
+    fitted, attempts, made = np.full(3, 0.7), np.array([10, 0, 10]), np.array([6, 0, 8])
+    curve = Curve("surface", surfaces, np.zeros(3), fitted, attempts, made)
     fit = with_attributes(ranking.fit, curves={"surface": curve})
-    (found,) = find_difficulty(Ranking(ranking.season, fit)).curves
+    (found,) = find_difficulty(replace(ranking, fit=fit)).curves
     assert [(end.value, end.rate) for end in found.ends] == [("turf", 0.8), ("grass", 0.6)]
 
 
 def test_the_first_halfs_standings_for_stored_templates():
     data = season([9, 5, 5, 1], 10, [0.5, 0.5, 0.5, 0.4])
-    standings = Standings(data, ranking_of(data).fit)
+    standings = standings_of(data)
     assert (names(standings.lucky), names(standings.unlucky)) == (["P0"], ["P3"])
     assert (standings.featured_scored, standings.featured_closer) == (4, 2)
     assert standings.mean_weight == pytest.approx(1 / 6)

@@ -1,5 +1,6 @@
 """What the analyst's figures draw."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -7,10 +8,9 @@ import pytest
 from analyst_seasons import (
     LAST_YEAR,
     THIS_YEAR,
-    league,
     plain_auto,  # noqa: F401
-    planned,
     ranking_of,
+    source,
     steady_years,
     with_distances,
 )
@@ -18,35 +18,38 @@ from wording import season
 
 from report.document.figures import canvas
 from report.document.figures.labels import label_points
-from report.document.figures.players import ranked
-from report.document.fill import Writer
+from report.document.figures.players import intervals
 from report.document.rates import PERCENT
 
 
 def figures(seasons, stem, **flags):
-    of = league(seasons, **flags)
-    report = planned(of)[stem]
-    source = Writer(of).fill(report.kind, {**report.contents().context, "stem": stem}, "pdf")
-    return {file.strip("./").removesuffix(".svg"): draw() for file, draw in source.figures.items()}
+    files = source(seasons, stem, "pdf", everything=True, **flags).figures
+    return {file.strip("./").removesuffix(".svg"): draw() for file, draw in files.items()}
 
 
 def test_the_ranked_chart_has_each_interval_and_the_leagues_line():
     ranking = ranking_of(season([50, 62, 38, 0], [100, 100, 100, 1]))
-    (axes,) = ranked(ranking.top, ranking.average, PERCENT, "x", "dot", "raw", "league").axes
-    lines = {line.get_label(): line.get_xdata() for line in axes.lines}
-    assert [tick.get_text() for tick in axes.get_yticklabels()] == [
-        "1. P1",
-        "2. P0",
-        "3. P3",
-        "4. P2",
-    ]
+    (axes,) = intervals(ranking.charted, PERCENT, "x", "dot", "raw", "league").axes
+    shown, lines = ranking.front_page.players, {each.get_label(): each for each in axes.lines}
+    assert [tick.get_text() for tick in axes.get_yticklabels()] == ["1. P1", "2. P0", "3. P2", "P3"]
     assert axes.yaxis_inverted()
-    assert lines["league"][0] == pytest.approx(150 / 301)
-    assert list(lines["dot"]) == [p.estimate for p in ranking.top]
-    ends = [tuple(segment[:, 0]) for segment in axes.collections[0].get_segments()]
-    assert ends == [(p.lower, p.upper) for p in ranking.top]
-    # The record of 0 in 1 is off the scale.
-    assert list(lines["raw"]) == [0.62, 0.5, 0.38]
+    bars, average = (each.get_segments() for each in axes.collections)
+    assert average[0][0, 0] == pytest.approx(150 / 301)
+    assert list(lines["dot"].get_xdata()) == [p.estimate for p in shown]
+    assert [tuple(bar[:, 0]) for bar in bars] == [(p.lower, p.upper) for p in shown]
+    assert list(lines["raw"].get_xdata()) == [0.62, 0.5, 0.38]
+    # The record of 0 in 1 is marked at the edge of its row.
+    edge = lines["Off the scale"]
+    assert (edge.get_marker(), *edge.get_xydata()[0]) == ("<", axes.get_xlim()[0], 3.6)
+    assert axes.get_xlim()[0] > 0.2
+
+
+def test_long_names_with_one_start_get_labels_that_differ():
+    ends = ["North", "South", "East", "West"]
+    names = np.array([f"The Royal and Ancient Infirmary, {end}" for end in ends], dtype=object)
+    drawn = figures(replace(season([40, 30, 20, 10], 100), names=names), "report")
+    labels = [tick.get_text() for tick in drawn["intervals"].axes[0].get_yticklabels()]
+    assert [end in label for end, label in zip(ends, labels, strict=True)] == [True] * 4
 
 
 def test_names_never_overlap():
@@ -61,9 +64,16 @@ def test_names_never_overlap():
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
 
 
-def test_the_scatterplot_names_the_first_player():
-    drawn = figures([LAST_YEAR, THIS_YEAR], "2024")
-    assert "P0" in [text.get_text() for text in drawn["trials"].axes[0].texts]
+def test_the_funnel_names_those_outside_it_and_nobody_else():
+    (axes,) = figures(season([*range(45, 56), 90], 100), "report")["trials"].axes
+    assert [text.get_text() for text in axes.texts] == ["P11"]
+    assert [band.get_label() for band in axes.collections] == ["99.8% limits", "95% limits"]
+
+
+def test_the_funnel_measures_from_what_was_expected_of_each_player():
+    (axes,) = figures(with_distances(), "report", difficulty="distance")["trials"].axes
+    (points,) = (line for line in axes.lines if line.get_label() == "Player")
+    assert sorted(points.get_ydata()) == pytest.approx([-0.2, -0.1, 0.1, 0.2])
 
 
 @pytest.mark.slow
@@ -71,12 +81,12 @@ def test_the_scatterplot_names_the_first_player():
 @pytest.mark.parametrize(
     ("seasons", "stem", "flags", "expected"),
     [
-        (season([0] * 4, 10), "report", {}, "trials"),
-        (season([1, 9, 99, 999], [1, 9, 99, 999]), "report", {}, "trials"),
+        (season([0, 0, 0, 1], 10), "report", {}, "trials"),
+        (season([1, 9, 99, 998], [1, 9, 99, 999]), "report", {}, "trials"),
         (with_distances(), "report", {"difficulty": "distance"}, "difficulty"),
         ([LAST_YEAR, THIS_YEAR], "overview", {}, "by-season"),
         (
-            steady_years(2, covariates=np.arange(4.0)[:, None]),
+            steady_years(2, covariates=np.arange(4.0)[:, None], covariate_names=("age",)),
             "projection-after-2001",
             {"next": True, "covariate": "age"},
             "effects",
