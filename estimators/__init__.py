@@ -1,6 +1,7 @@
 """Shrinkage estimators for proportions, counts and means: arrays or a frame in, results out."""
 
 from estimators import stein
+from estimators.checking import check
 from estimators.counts import CannotFit
 from estimators.evaluation.comparison import Comparison, compare
 from estimators.evaluation.losses import Score, score
@@ -17,6 +18,7 @@ __all__ = [
     "Comparison",
     "Fit",
     "Score",
+    "check",
     "compare",
     "fit",
     "funnel",

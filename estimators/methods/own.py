@@ -21,7 +21,8 @@ class BadEstimates(ValueError):
         """The first player whose estimate is no rate, if that is the fault."""
 
 
-def own(function: RateFunction, name: str, counts: Counts) -> Shrinkage:
+def returned_rates(function: RateFunction, name: str, counts: Counts) -> Floats:
+    """Call the function, and make sure that it gave a number for each player."""
     # Copies, because a function that works in place must not change what others are given.
     returned = function(counts.successes.copy(), counts.trials.copy())
     wanted = f"one rate for each of the {len(counts):,} players"
@@ -38,7 +39,12 @@ def own(function: RateFunction, name: str, counts: Counts) -> Shrinkage:
         raise BadEstimates(
             f"{name} must return {wanted}, but its result's length is wrong: {found}"
         )
-    rates = given.astype(np.float64)
+    return given.astype(np.float64)
+
+
+def own(function: RateFunction, name: str, counts: Counts) -> Shrinkage:
+    """The function's estimates, each of which must be a possible rate."""
+    rates = returned_rates(function, name, counts)
     if (bad := ~counts.family.allows(rates)).any():
         at = int(bad.argmax())
         value = "NaN" if np.isnan(rates[at]) else repr(float(rates[at]))

@@ -1,5 +1,8 @@
-"""What every estimator promises."""
+"""What every estimator promises. A new one must pass with no edit here, so none is named."""
 
+import contextlib
+import json
+import pickle
 import subprocess
 import sys
 
@@ -9,16 +12,11 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import estimators
+from estimators.families import FAMILIES
 
 records = st.one_of(st.integers(1, 3), st.integers(1, 700), st.integers(10**6, 10**9)).flatmap(
     lambda n: st.tuples(st.one_of(st.just(0), st.just(n), st.integers(0, n)), st.just(n))
 )
-# Those that may decline valid counts, and the only reasons that they may give.
-REFUSALS = {
-    "james-stein": "too few players",
-    "harmonic": "too few players",
-    "beta-binomial": "both a success and a failure",
-}
 
 
 @pytest.mark.slow
@@ -39,7 +37,8 @@ def test_finite_rates_in_any_row_order_or_a_reason(method, players, seed):
     try:
         table = estimators.fit(successes, trials, method).tidy()
     except estimators.CannotFit as refusal:
-        assert REFUSALS[method] in str(refusal)
+        # Any method may decline an odd league. `test_one_result_shape` has one that it may not.
+        assert len(str(refusal).split()) > 2
         return
     assert table.estimate.between(0, 1).all()
     assert table.weight.isna().all() or table.weight.between(0, 1).all()
@@ -52,16 +51,48 @@ def test_finite_rates_in_any_row_order_or_a_reason(method, players, seed):
     assert shuffled == pytest.approx(table.estimate.to_numpy()[order], abs=1e-7)
 
 
+def league(family):
+    """Totals and sizes of an ordinary league."""
+    rng = np.random.default_rng(0)
+    size, rate = rng.integers(100, 400, 30), rng.uniform(0.2, 0.4, 30)
+    if family == "binomial":
+        return rng.binomial(size, rate), size
+    if family == "poisson":
+        return rng.poisson(size * rate), size / 90
+    return rng.normal(size * (20 * rate - 9), 4 * np.sqrt(size)), size
+
+
+@pytest.mark.parametrize("group", [None, ["a", "b"] * 14 + ["a", "alone"]])
+@pytest.mark.parametrize("family", FAMILIES)
 @pytest.mark.parametrize("method", estimators.METHODS)
-def test_one_result_shape(method):
-    season = estimators.simulate_season(30)
-    fit = estimators.fit(season.successes, season.trials, method)
-    assert {"raw", "estimate", "weight", "lower", "upper"} <= set(fit.tidy().columns)
+def test_one_result_shape(method, family, group):
+    if family not in estimators.METHODS[method].families:
+        with pytest.raises(estimators.CannotFit, match=f"not {FAMILIES[family].noun}"):
+            estimators.fit(*league(family), method, family=family)
+        return
+    fit = estimators.fit(*league(family), method, family=family, group=group)
+    table = pickle.loads(pickle.dumps(fit)).tidy()
+    assert table.equals(fit.tidy()) and fit.family.allows(fit.estimate).all()
     assert fit.glance()[["method", "players"]].to_numpy().tolist() == [[method, 30]]
     assert f"{np.median(fit.estimate):.4f}" in fit.summary()
-    assert fit.tidy().lower.isna().all() == (
-        method in ("mle", "mean", "em1", "em2", "npeb", "group-linear", "marcel")
-    )
+    uncertain = table.lower, table.above_average, fit.ranks().upper, fit.next_attempts(5)[0]
+    assert (np.isfinite(uncertain) == fit.has_intervals).all()
+    if fit.prior is None:
+        with pytest.raises(ValueError, match="has no prior to apply"):
+            fit.predict([1], [2])
+        return
+    assert json.loads(json.dumps(fit.prior, allow_nan=False)) == fit.prior
+    again = fit.predict(*league(family), group=group)
+    assert again.estimate == pytest.approx(fit.estimate, rel=0.01)
+    newcomer = fit.predict([0], [0], group=group and ["a"])
+    assert newcomer.weight == 0 and fit.estimate.min() < newcomer.estimate < fit.estimate.max()
+    assert not fit.has_intervals or newcomer.sd > fit.sd.min()
+
+
+@pytest.mark.parametrize("method", estimators.METHODS)
+def test_where_nobody_succeeds_nobody_is_likely_to_be_above_average(method):
+    with contextlib.suppress(estimators.CannotFit):
+        assert not (estimators.fit([0] * 6, range(10, 16), method).above_average > 0.5).any()
 
 
 def test_when_nobody_succeeds_the_interval_still_has_width():
@@ -75,7 +106,18 @@ def test_when_nobody_succeeds_the_interval_still_has_width():
     [
         (([1, 9], [5, 5]), {}, r"successes\[1\] = 9 exceeds trials\[1\] = 5"),
         (([1, -1], [5, 5]), {}, r"successes\[1\] = -1 is not a whole number"),
-        (([0.4, 0.5], [5, 5]), {}, r"successes\[0\] = 0.4 is not a whole number"),
+        (([0.4, 0.5], [5, 5]), {}, r"successes\[0\] = 0.4 is not a whole.*multiply"),
+        (([1, 2.3], [5, 5]), {"family": "poisson"}, "multiply them by the trials"),
+        (([1, 2], [5, -0.5]), {"family": "poisson"}, r"trials\[1\] = -0.5 is not a positive"),
+        (([1, np.inf], [5, 5]), {"family": "normal"}, "inf is not a finite number"),
+        (([1, 2],), {"se": [1, 0]}, r"se\[1\] = 0 is not a positive"),
+        (([1, 2], [5, 5]), {"se": [1, 1]}, "not both"),
+        (([1, 2],), {"se": [1, 1], "family": "poisson"}, "se= is for family='normal'"),
+        (([1, 2], [5, 5]), {"family": "gamma"}, "choose from binomial, poisson, normal"),
+        (([1, 2], [5, 5]), {"group": ["a", None]}, "group is missing in 1 rows"),
+        (([1, 2], [5, 5]), {"group": ["a"]}, "group must have 2 rows"),
+        ((), {"formula": "H / N"}, "a formula looks like"),
+        (([1, 2],), {"formula": "H / N ~ 1"}, "only once"),
         (([1.0005, 1], [5, 5]), {}, r"successes\[0\] = 1.0005 is not a whole number"),
         (([1, np.nan], [5, 5]), {}, r"successes\[1\] = nan"),
         (([1, 0], [5, 0]), {}, r"trials\[1\] = 0"),

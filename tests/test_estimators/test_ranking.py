@@ -3,24 +3,10 @@ import pytest
 from scipy import stats
 
 import estimators
-from estimators.families import BINOMIAL, SMOOTH_SD
+from estimators import ranking
+from estimators.families import BINOMIAL, NORMAL, POISSON
 from estimators.posteriors import Beta
 from estimators.ranking import difference
-
-ALPHA = np.array([0.4, 3, 85, 2000, 30, 1.5, 900])
-BETA = np.array([0.3, 9000, 15, 3.5, 70, 4e6, 1100])
-
-
-@pytest.mark.parametrize("level", [0.5, 0.95])
-@pytest.mark.parametrize("attempts", [1, 20, 600, 20_000])
-def test_the_range_of_successes_is_scipys_beta_binomial(attempts, level):
-    moments = stats.beta(ALPHA, BETA).stats()
-    found = BINOMIAL.forecast(*moments, attempts, 1, (1 - level) / 2)
-    exact = stats.betabinom(attempts, ALPHA[:, None], BETA[:, None])
-    cumulative = exact.pmf(np.arange(attempts + 1)).cumsum(axis=1)
-    slack = np.where(exact.std()[:, 0] > SMOOTH_SD, 0.02 * exact.std()[:, 0], 0)
-    for limit, tail in zip(found, [(1 - level) / 2, (1 + level) / 2], strict=True):
-        assert (abs(limit - (cumulative < tail).sum(axis=1)) <= slack).all()
 
 
 @pytest.mark.parametrize("shapes", [(85, 15, 40, 12), (2, 30, 900, 9000), (900, 9000, 2, 30)])
@@ -41,14 +27,14 @@ def test_players_share_a_beta_only_if_both_moments_agree():
     assert (len(betas.alpha), np.allclose(found, [mean, variance])) == (3, True)
 
 
-def test_doubt_that_two_players_share_cancels():
+def test_error_that_two_players_share_cancels():
     shared = np.array([0.02, 0.01])
     found = difference(BINOMIAL, np.array([0.52, 0.5]), shared**2 + 0.01**2, shared, level=0.95)
     gap = stats.norm(0.02, np.sqrt(3) * 0.01)
     assert found == pytest.approx((0.02, *gap.interval(0.95), gap.sf(0)), abs=5e-4)
 
 
-def test_doubt_about_the_league_is_not_counted_twice():
+def test_error_about_the_league_is_not_counted_twice():
     fit = estimators.fit([16, 17, 18, 17, 16, 17], [20] * 6)
     gap = fit.difference(0, 2)
     assert gap.upper - gap.lower < 0.95 * 2 * 1.96 * np.hypot(fit.sd[0], fit.sd[2])
@@ -64,3 +50,64 @@ def test_players_are_named_by_label_or_by_position():
     for pair, message in [("aa", "the same player"), ("az", "0 players have the label 'z'")]:
         with pytest.raises(ValueError, match=message):
             fit.difference(*pair)
+
+
+def test_a_difference_between_two_fits_of_means():
+    now, before = (
+        estimators.fit(x, se=[1, 2, 1, 3], method="eb-ml") for x in ([9, 0, 4, 1], [1, 2, 9, 3])
+    )
+    gap = stats.norm(now.estimate[0] - before.estimate[0], np.hypot(now.sd[0], before.sd[0]))
+    expected = gap.mean(), *gap.interval(0.95), gap.sf(0)
+    assert now.difference(0, 0, other=before) == pytest.approx(expected, abs=0.01)
+
+
+def test_the_chance_of_being_the_better_of_two():
+    for sign in (1, -1):
+        found = ranking.ranks(
+            NORMAL, np.array([1.0, 0]), np.array([0.5, 0.5]), sign, 0.95, 20_000, 0
+        )
+        assert found.chance_best == pytest.approx(stats.norm.cdf([sign, -sign]), abs=0.01)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("players", [12, 200, 5000])
+@pytest.mark.parametrize("family", [BINOMIAL, POISSON, NORMAL])
+def test_rank_intervals_cover_the_true_ranks(family, players, sign):
+    rng, covered = np.random.default_rng(players), []
+    for _ in range(max(240 // players, 2)):
+        size, truth = rng.integers(30, 500, players), rng.beta(30, 70, players)
+        if family is NORMAL:
+            fit = estimators.fit(rng.normal(truth, size**-0.5), se=size**-0.5)
+        else:
+            total = rng.binomial(size, truth) if family is BINOMIAL else rng.poisson(size * truth)
+            fit = estimators.fit(total, size, family=family.name)
+        lower, upper, chance = fit.ranks("higher" if sign > 0 else "lower")
+        rank = stats.rankdata(-sign * truth)
+        covered += list((lower <= rank) & (rank <= upper))
+        assert chance.sum() == pytest.approx(1, abs=0.002)
+    assert 0.92 <= np.mean(covered) <= 0.99
+
+
+@pytest.mark.parametrize("signal", [0.3, 3, 30])
+def test_a_large_league_is_ranked_as_by_simulation(monkeypatch, signal):
+    rng = np.random.default_rng(0)
+    beliefs = NORMAL, rng.normal(0, signal, 1000), rng.uniform(0.3, 1.5, 1000), 1, 0.95, 2000, 0
+    simulated = ranking.ranks(*beliefs)
+    monkeypatch.setattr(ranking, "MOST_SIMULATED", 0)
+    computed = ranking.ranks(*beliefs)
+    assert computed.chance_best == pytest.approx(simulated.chance_best, abs=0.025)
+    width = simulated.upper - simulated.lower
+    for end in (0, 1):
+        assert (abs(computed[end] - simulated[end]) <= 2 + 0.1 * width).mean() > 0.99
+
+
+def test_ranks_are_among_the_chosen_of_each_group_in_any_order():
+    made, group = np.array([90, 50, 50, 10, 99, 30, 5]), np.array(list("aaaaabb"))
+    chosen, order = made != 99, np.array([6, 2, 4, 0, 5, 1, 3])
+    found, shuffled = (
+        estimators.fit(made[at], [100] * 7, "eb1", group=group[at]).ranks(among=chosen[at])
+        for at in (np.arange(7), order)
+    )
+    expected = [[1, 2, 2, 4, np.nan, 1, 2], [1, 3, 3, 4, np.nan, 1, 2]]
+    assert np.array_equal(found[:2], expected, equal_nan=True)
+    assert np.array_equal(shuffled, np.array(found)[:, order], equal_nan=True)

@@ -6,7 +6,9 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+from scipy import special, stats
 
 import estimators
 from estimators.counts import Counts
@@ -34,14 +36,6 @@ def test_augment_keeps_the_frame_as_it_was(frame):
     assert list(frame) == list(before)
 
 
-@pytest.mark.parametrize("method", estimators.METHODS)
-def test_every_fit_pickles(frame, method):
-    fit = estimators.fit("H", "N", method, data=frame)
-    again = pickle.loads(pickle.dumps(fit))
-    assert again.augment().equals(fit.augment())
-    assert again.angle.tolist() == fit.angle.tolist()
-
-
 @pytest.mark.parametrize("method", WITH_PRIOR)
 def test_the_prior_gives_the_same_record_the_same_estimate(frame, method):
     fit = estimators.fit("H", "N", method, data=frame)
@@ -54,14 +48,6 @@ def test_a_beta_prior_is_applied_as_the_textbook_has_it(frame):
     fit = estimators.fit("H", "N", "beta-binomial", data=frame)
     alpha, beta = fit.prior["alpha"], fit.prior["beta"]
     assert fit.predict(9, 10).estimate == pytest.approx([(alpha + 9) / (alpha + beta + 10)])
-
-
-@pytest.mark.parametrize("method", [m for m in estimators.METHODS if m not in WITH_PRIOR])
-def test_a_method_with_no_prior_says_so(frame, method):
-    fit = estimators.fit("H", "N", method, data=frame)
-    assert fit.prior is None
-    with pytest.raises(ValueError, match=f"'{method}' has no prior to apply"):
-        fit.predict([1], [2])
 
 
 def test_new_players_need_the_same_covariates(frame):
@@ -130,3 +116,68 @@ def test_a_function_as_the_method_gets_copies():
     fit = estimators.fit([0, 8], [2, 8], spoiler)
     assert (fit.method, fit.estimate.tolist()) == ("spoiler", [0.25, 0.9])
     assert fit.counts.successes.tolist() == [0, 8]
+
+
+@pytest.fixture(scope="module")
+def batting():
+    """Log odds rise by 0.02 a year, and by 0.4 for guards."""
+    rng = np.random.default_rng(0)
+    age, position = rng.integers(20, 38, 400), rng.choice(["centre", "guard"], 400)
+    odds = -1.6 + 0.02 * age + 0.4 * (position == "guard") + rng.normal(0, 0.1, 400)
+    made = rng.binomial(300, special.expit(odds))
+    return pd.DataFrame({"H": made, "AB": 300, "age": age, "position": position})
+
+
+def test_a_formula_gives_the_coefficients_of_a_regression(batting):
+    fit = estimators.fit(formula="H / AB ~ age + C(position)", data=batting)
+    glm = smf.glm("I(H / AB) ~ age + C(position)", batting, family=sm.families.Binomial())
+    expected, terms = glm.fit(scale="X2"), ["age", "C(position)[T.guard]"]
+    found = fit.coefficients.loc[terms]
+    assert found.estimate.tolist() == pytest.approx(expected.params[terms].tolist(), rel=0.05)
+    assert found.std_error.tolist() == pytest.approx(expected.bse[terms].tolist(), rel=0.15)
+    assert found.p_value.tolist() == pytest.approx(2 * stats.norm.sf(found.z), rel=1e-6, abs=0)
+    assert "Std. Error" in fit.summary() and terms[1] in fit.summary()
+
+
+@pytest.mark.parametrize(
+    "roles",
+    [
+        {"formula": "H / AB ~ center(age) + C(position)"},
+        {"successes": "H", "trials": "AB", "covariates": ["age", "position"]},
+        {"successes": "H", "trials": "AB", "group": "position"},
+        {"successes": "H", "trials": "AB", "group": "position", "method": "eb-ml"},
+    ],
+)
+def test_new_data_is_coded_as_the_fitted_data_was(batting, roles):
+    fit = pickle.loads(pickle.dumps(estimators.fit(data=batting, **roles)))
+    old_guards = batting[(batting.position == "guard") & (batting.age > 33)]
+    expected = fit.augment().loc[old_guards.index]
+    pd.testing.assert_frame_equal(fit.augment(old_guards), expected, rtol=0.01, atol=1e-3)
+
+
+def test_players_who_were_fitted_keep_their_estimates_in_new_data(frame):
+    fit = estimators.fit("H", "N", data=frame.reset_index(names="who"), player="who")
+    later = pd.DataFrame({"who": ["p3", "new", "new"], "H": [0, 4, 5], "N": [50, 10, 10]})
+    newcomer = fit.predict(9, 20).estimate[0]
+    assert fit.augment(later).estimate.tolist() == [fit.estimate[3], newcomer, newcomer]
+    assert fit.augment(later[["who"]]).estimate.isna().tolist() == [False, True, True]
+
+
+def test_glance_names_the_scale_of_the_centre(frame):
+    rate, angle = (estimators.fit("H", "N", m, data=frame).glance().iloc[0] for m in ("eb1", "eb2"))
+    assert (rate.scale, angle.scale) == ("rate", "arcsine")
+    assert np.sin(angle.centre) ** 2 == pytest.approx(rate.centre, abs=0.01)
+
+
+def test_each_group_is_a_league_of_its_own_unless_it_is_too_small(batting):
+    batting = batting.assign(position=batting.position.mask(batting.index < 2, "keeper"))
+    fit = estimators.fit("H", "AB", "james-stein", data=batting, group="position")
+    table, guards = fit.tidy(), batting[batting.position == "guard"]
+    alone = estimators.fit("H", "AB", "james-stein", data=guards)
+    columns = ["estimate", "lower", "above_average"]
+    pd.testing.assert_frame_equal(
+        table.loc[guards.index, columns], alone.tidy()[columns], atol=0.01
+    )
+    assert fit.parameters["factor[guard]"] == alone.parameters["factor"]
+    league = estimators.fit("H", "AB", "james-stein", data=batting)
+    assert fit.estimate[:2].tolist() == league.estimate[:2].tolist()

@@ -96,3 +96,22 @@ def test_refusals():
         stein.james_stein([0, 0, 0], positive_part=False)
     with pytest.raises(ValueError, match="variances must be positive"):
         stein.james_stein([1, 2, 3], variances=[1, 0, 1])
+
+
+def test_variances_are_matched_by_label():
+    x = pd.Series({"a": 3.0, "b": -1, "c": 0.5, "d": 7})
+    variances = pd.Series({"d": 9.0, "c": 1, "b": 2, "a": 0.5})
+    expected = stein.james_stein(x.to_numpy(), [0.5, 2, 1, 9], "estimate").estimate
+    assert stein.james_stein(x, variances, "estimate").estimate.tolist() == expected.tolist()
+    assert stein.posterior(dict(x), 1, dict(variances)).mean == pytest.approx(
+        [2, -1 / 3, 0.25, 0.7]
+    )
+    with pytest.raises(ValueError, match="variances lacks the labels"):
+        stein.james_stein(x, variances.drop("a"))
+
+
+def test_risks_broadcast():
+    exact = stein.risk([[3], [10]], [0, 2, 5], positive_part=True)
+    assert exact.shape == (2, 3) and exact[1, 2] == stein.risk(10, 5, positive_part=True)
+    simulated = stein.simulated_risk([[3], [10]], [0, 2, 5], positive_part=True)
+    assert (abs(simulated.risk - exact) < 4 * simulated.standard_error).all()

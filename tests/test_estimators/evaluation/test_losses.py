@@ -26,3 +26,21 @@ def test_losses_per_attempt():
     found = attempt_losses(np.array([0.8, 0.4]), np.array([1.0, 0.0]))
     assert found == pytest.approx((-np.log(0.8 * 0.6) / 2, (0.04 + 0.16) / 2))
     assert attempt_losses(np.array([1.0, 1.0]), np.array([1.0, 0.0])) == (np.inf, 0.5)
+
+
+def test_a_criterion_whose_denominator_is_lost_in_noise_is_not_given():
+    # One trial in each half: a raw rate of 0 or 1 is often exactly right.
+    rng = np.random.default_rng(0)
+    made, later = rng.binomial(1, 0.3, (2, 200))
+    score = estimators.score(estimators.fit(made, np.ones(200), "mean"), later, np.ones(200) + 0.6)
+    assert np.isnan(score.tse) and score.tse_r > 0
+
+
+def test_other_families_are_scored_in_their_own_units():
+    fit = estimators.fit([-8, 12], [2, 3], "mle", family="normal")
+    score = estimators.score(fit, [-1, 5], [0.5, 1.5])
+    assert (score.sse, score.weighted_mse, np.isnan(score.tse_r)) == (10, 3, True)
+    assert estimators.score([-4, 4], [-1, 5], family="normal").sse == 10
+    assert estimators.compare({"fit": fit, "zero": [0, 0]}, [-1, 5])["zero", "fit"].difference == 16
+    with pytest.raises(ValueError, match=r"-1 is not in \[0, ∞\)"):
+        estimators.score([4, 4], [-1, 5], family="poisson")

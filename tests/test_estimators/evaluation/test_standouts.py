@@ -1,12 +1,16 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
-from estimators.counts import checked_counts
+import estimators
+from estimators.counts import Counts, checked_counts
 from estimators.evaluation import standouts
-from estimators.families import BINOMIAL
+from estimators.families import BINOMIAL, NORMAL, POISSON
+from estimators.fitting import fit_seasons
+from estimators.records import Record
 
 
 def test_chance_of_gap_is_the_doubled_binomial_tail_over_all_players():
@@ -42,16 +46,66 @@ def test_within_reach_allows_for_both_players_uncertainty():
     assert standouts.within_reach(fit, 0) == 2
 
 
-@pytest.mark.parametrize(("wins", "contests"), [(9, 10), (8, 10), (1, 10), (5, 10), (6, 6)])
-def test_sign_test(wins, contests):
-    expected = stats.binomtest(wins, contests).pvalue
-    assert standouts.sign_test(wins, contests) == pytest.approx(expected)
-
-
+@pytest.mark.parametrize("level", [0.95, 0.998])
+@pytest.mark.parametrize("family", [BINOMIAL, POISSON])
 @pytest.mark.parametrize("rate", [0.003, 0.3, 0.85])
 @pytest.mark.parametrize("trials", [1, 7, 29, 400])
-def test_the_band_leaves_out_just_the_counts_in_either_exact_tail(rate, trials):
-    low, high = standouts.binomial_band(rate, np.array([float(trials)]))
-    counts, law = np.arange(trials + 1), stats.binom(trials, rate)
-    outside = (counts / trials < low) | (counts / trials > high)
-    assert outside.tolist() == ((law.cdf(counts) < 0.025) | (law.sf(counts - 1) < 0.025)).tolist()
+def test_the_limits_leave_out_just_the_counts_in_either_exact_tail(rate, trials, family, level):
+    law = stats.binom(trials, rate) if family is BINOMIAL else stats.poisson(trials * rate)
+    made, tail = np.arange(trials + 1), (1 - level) / 2
+    counts = checked_counts(made, np.full(trials + 1, trials), family=family)
+    found = standouts.Funnel(counts, np.full(trials + 1, rate), 1, 0).beyond(level)
+    assert found.tolist() == (1 * (law.sf(made - 1) < tail) - (law.cdf(made) < tail)).tolist()
+
+
+@pytest.mark.parametrize("spread", [0, 0.3])
+@pytest.mark.parametrize("family", [BINOMIAL, POISSON, NORMAL])
+def test_about_one_ordinary_unit_in_twenty_is_outside(family, spread):
+    rng = np.random.default_rng(0)
+    size = rng.integers(200, 2000, 4000)
+    rate = family.inverse(family.link(0.2) + rng.normal(0, spread, 4000))
+    total = {
+        BINOMIAL: lambda: rng.binomial(size, rate),
+        POISSON: lambda: 2 * rng.poisson(size * rate / 2),
+        NORMAL: lambda: rng.normal(size * rate, np.sqrt(2 * size)),
+    }[family]()
+    counts = Counts(1.0 * total, 1.0 * size, family=family, dispersion=family.dispersion or 2)
+    found = standouts.funnel(fit_seasons([Record(counts)], "mle", "typeset"))
+    assert found.spread == pytest.approx(spread, abs=0.025)
+    assert 0.03 < np.mean(found.beyond() != 0) < 0.065
+    assert (np.mean(found.beyond(spread=False) != 0) > 0.3) == (spread > 0)
+
+
+def test_a_unit_far_out_does_not_widen_its_own_limits():
+    deaths = [31, 27, 36, 30, 24, 33, 29, 35, 26, 32, 28, 75]
+    found = estimators.funnel(estimators.fit(deaths, [1000] * 12))
+    assert (found.spread, found.beyond(0.998).tolist()) == (0, [0] * 11 + [1])
+
+
+def test_equal_skill_on_unequal_attempts_stays_within_the_funnel():
+    rng = np.random.default_rng(0)
+    who = np.repeat(np.arange(150), 150)
+    far = rng.random(len(who)) < rng.random(150)[who]
+    made = rng.random(len(who)) < np.where(far, 0.3, 0.65)
+    shots = pd.DataFrame({"who": who, "far": far, "made": made})
+    blind, aware = (
+        estimators.funnel(estimators.fit("made", data=shots, player="who", difficulty=columns))
+        for columns in (None, "far")
+    )
+    outside = [np.mean(each.beyond(spread=False) != 0) for each in (blind, aware)]
+    assert outside[0] > 0.3 and outside[1] < 0.07
+
+
+def test_groups_have_their_own_centres():
+    fit = estimators.fit([10, 12, 11, 80, 82, 81], [100] * 6, "mle", group=list("aaabbb"))
+    found = estimators.funnel(fit)
+    assert found.expected.tolist() == [0.11] * 3 + [0.81] * 3 and not found.beyond().any()
+
+
+def test_chance_of_gap_for_counts_and_means():
+    events = checked_counts([12], [2.5], family=POISSON)
+    assert standouts.chance_of_gap(events, np.array([2.0])) == pytest.approx(
+        2 * stats.poisson(5).sf(11)
+    )
+    means = checked_counts([-12], [4], family=NORMAL)
+    assert standouts.chance_of_gap(means, np.zeros(1), 9) == pytest.approx(2 * stats.norm.sf(2))

@@ -89,11 +89,16 @@ def test_the_player_may_be_in_the_index():
 
 
 def test_seasons_may_be_dates_or_ordered_categories():
-    expected = estimators.project("H", "N", "marcel", **BY_SEASON).estimate.tolist()
-    names = pd.Categorical.from_codes(BATTING.year - 2019, ["spring", "summer", "autumn"], True)
-    for seasons in (names, pd.to_datetime(BATTING.year.astype(str), format="%Y")):
-        options = BY_SEASON | {"data": BATTING.assign(year=seasons)}
-        assert estimators.project("H", "N", "marcel", **options).estimate.tolist() == expected
+    def estimates(seasons):
+        return estimators.fit(
+            "H", "N", **BY_SEASON | {"data": BATTING.assign(year=seasons)}
+        ).estimate
+
+    years = BATTING.year.replace(2021, 2024)
+    assert estimates(years) != pytest.approx(estimates(BATTING.year))
+    names = pd.Categorical.from_codes(years - 2019, list("zyxwvu"), True)
+    for seasons in (names, pd.to_datetime(years.astype(str), format="%Y")):
+        assert estimates(seasons) == pytest.approx(estimates(years))
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,111 @@
+"""Counts and means, against SciPy and statsmodels."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from scipy import optimize, special, stats
+from statsmodels.stats.meta_analysis import combine_effects
+
+import estimators
+from estimators import stein
+from estimators.families import BINOMIAL, FAMILIES, NORMAL, POISSON, SMOOTH_SD
+
+ALPHA = np.array([0.4, 3, 85, 2000, 30, 1.5, 900])
+BETA = np.array([0.3, 9000, 15, 3.5, 70, 4e6, 1100])
+
+
+@pytest.mark.parametrize("level", [0.5, 0.95])
+@pytest.mark.parametrize("attempts", [1, 20, 600, 20_000])
+def test_the_range_of_successes_is_scipys_beta_binomial(attempts, level):
+    moments = stats.beta(ALPHA, BETA).stats()
+    found = BINOMIAL.forecast(*moments, attempts, 1, (1 - level) / 2)
+    exact = stats.betabinom(attempts, ALPHA[:, None], BETA[:, None])
+    cumulative = exact.pmf(np.arange(attempts + 1)).cumsum(axis=1)
+    slack = np.where(exact.std()[:, 0] > SMOOTH_SD, 0.02 * exact.std()[:, 0], 0)
+    for limit, tail in zip(found, [(1 - level) / 2, (1 + level) / 2], strict=True):
+        assert (abs(limit - (cumulative < tail).sum(axis=1)) <= slack).all()
+
+
+@pytest.mark.parametrize("dispersion", [0.6, 1, 3])
+def test_the_range_of_events_against_draws(dispersion):
+    rng = np.random.default_rng(0)
+    draws = dispersion * rng.poisson(12.5 * rng.gamma(80, 0.05, 100_000) / dispersion)
+    found = POISSON.forecast(np.array([4.0]), np.array([0.2]), 12.5, dispersion, 0.025)
+    assert np.ravel(found) == pytest.approx(np.quantile(draws, [0.025, 0.975]), abs=1.5)
+
+
+def test_the_range_of_a_sum():
+    found = NORMAL.forecast(np.array([-2.0]), np.array([0.25]), 4, 3, 0.025)
+    assert np.ravel(found) == pytest.approx(stats.norm(-8, 4).interval(0.95))
+
+
+@pytest.mark.parametrize("variance", [1e-6, 0.02])
+@pytest.mark.parametrize("family", FAMILIES.values())
+def test_a_distribution_agrees_with_its_own_draws(family, variance):
+    rates = family.distribution(np.array([0.2, 0.6, 0.2]), np.full(3, variance))
+    draws = rates.draw(np.random.default_rng(0), 40_000)
+    assert draws.mean(axis=0) == pytest.approx([0.2, 0.6, 0.2], rel=0.01)
+    assert draws.var(axis=0) == pytest.approx(rates.variance, rel=0.04)
+    assert rates.variance == pytest.approx(variance)
+    assert (draws < rates.quantile(0.1)).mean(axis=0) == pytest.approx(0.1, abs=0.005)
+    assert rates.above(rates.quantile(0.1)) == pytest.approx(0.9, abs=1e-4)
+
+
+def test_a_draw_is_half_a_win():
+    wins, games = np.array([1.5, 7.5, 4, 9.5, 2.5]), np.full(5, 10)
+    fit = estimators.fit(wins, games, "beta-binomial")
+    assert (fit.average, fit.tidy().successes[0]) == (0.5, 1.5)
+
+    def likelihood(a, b):
+        return (special.betaln(wins + a, games - wins + b) - special.betaln(a, b)).sum()
+
+    best = optimize.minimize(lambda x: -likelihood(*np.exp(x)), [0, 0]).x
+    assert [fit.prior["alpha"], fit.prior["beta"]] == pytest.approx(np.exp(best), rel=1e-4)
+
+
+EFFECTS, ERRORS = np.array([31, -12, 4, 18, -25, 9, 44.0]), np.array([8, 11, 5, 14, 9, 6, 16.0])
+
+
+def test_james_stein_on_effects_is_the_textbook_rule():
+    fit = estimators.fit(EFFECTS, se=ERRORS, method="james-stein")
+    assert fit.estimate == pytest.approx(stein.james_stein(EFFECTS, ERRORS**2, "estimate").estimate)
+    assert fit.tidy().se.tolist() == pytest.approx(ERRORS)
+
+
+def test_with_equal_errors_the_moments_are_those_of_a_meta_analysis():
+    fit = estimators.fit(EFFECTS, se=np.full(7, 9), method="eb-moments")
+    meta = combine_effects(EFFECTS, np.full(7, 81.0))
+    assert fit.parameters == pytest.approx({"centre": meta.mean_effect_re, "tau2": meta.tau2})
+
+
+def test_single_measurements_give_a_mixed_models_estimates():
+    rng = np.random.default_rng(0)
+    who = np.repeat(np.arange(40), rng.integers(5, 40, 40))
+    rows = pd.DataFrame({"who": who, "y": rng.normal(rng.normal(50, 2, 40)[who], 5)})
+    fit = estimators.fit("y", data=rows, player="who", family="normal", method="eb-ml")
+    mixed = smf.mixedlm("y ~ 1", rows, groups=who).fit(reml=False)
+    effects = np.ravel(list(mixed.random_effects.values()))
+    assert fit.estimate == pytest.approx(mixed.fe_params.iloc[0] + effects, abs=0.01)
+    assert fit.dispersion == pytest.approx(mixed.scale, rel=0.005)
+
+
+@pytest.mark.parametrize("unit", [1e-6, 1e6])
+@pytest.mark.parametrize("method", [n for n, m in estimators.METHODS.items() if m.needs_dispersion])
+def test_the_units_of_a_measurement_change_nothing(method, unit):
+    plain, scaled = (estimators.fit(EFFECTS * k, se=ERRORS * k, method=method) for k in (1, unit))
+    assert scaled.estimate / unit == pytest.approx(plain.estimate, rel=1e-5)
+    assert scaled.sd / unit == pytest.approx(plain.sd, rel=1e-4, nan_ok=True)
+
+
+@pytest.mark.parametrize("rate", [0.02, 3])
+@pytest.mark.parametrize("method", ["eb-ml", "sure", "james-stein"])
+def test_intervals_for_overdispersed_counts_cover(method, rate):
+    rng = np.random.default_rng(0)
+    truth, who = rate * rng.gamma(8, 1 / 8, 1500), np.repeat(np.arange(1500), 6)
+    time = rng.uniform(5, 40, 1500)[who]
+    games = pd.DataFrame({"who": who, "time": time, "runs": 2 * rng.poisson(truth[who] * time / 2)})
+    fit = estimators.fit("runs", "time", method, data=games, player="who", family="poisson")
+    lower, upper = fit.interval
+    assert fit.dispersion == pytest.approx(2, rel=0.06)
+    assert 0.92 < np.mean((lower <= truth) & (truth <= upper)) < 0.98
