@@ -117,9 +117,9 @@ class _Binomial(Family):
         curve = Beta.matching(centre / size, spread / size**2)
         limits = np.rint([size * curve.quantile(p) for p in (tail, 1 - tail)])
         # SciPy's own quantiles take a millisecond each, so its probabilities are added up instead:
-        # over every count that is not too far out to matter, and for many players at once.
+        # for many players at once, over counts that must hold the limits by Chebyshev's inequality.
         (exact,) = np.nonzero(spread < SMOOTH_SD**2)
-        reach = np.ceil((5 + tail**-0.5) * np.sqrt(spread) + 1)
+        reach = np.ceil(max(6, tail**-0.5) * np.sqrt(spread) + 1)
         for rows in np.array_split(exact[np.argsort(reach[exact])], len(exact) // 1024 + 1):
             width = int(min(2 * reach[rows].max(initial=0), size))
             start = np.clip(np.rint(centre[rows] - width / 2), 0, size - width)

@@ -153,6 +153,7 @@ class AveragedPrior:
         pull = b * (self.centres - centre)[:, None]
         within = mass @ (b * tau2 + b**2 * self.centre_variances[:, None])
         mean_b, mean_pull = mass @ b, mass @ pull
+        weight = mass @ (1 - b)
         b, pull = b - mean_b, pull - mean_pull
         at, distance = bands.index, scale.observed - centre
         between = (
@@ -161,7 +162,7 @@ class AveragedPrior:
             + (mass @ pull**2)[at]
         )
         mean = scale.observed - mean_b[at] * distance + mean_pull[at]
-        return mean, within[at] + between, 1 - mean_b[at]
+        return mean, within[at] + between, weight[at]
 
 
 def posterior_mean(scale: Scale, centre: float, tau2: float) -> Shrinkage:

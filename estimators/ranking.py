@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from estimators.counts import Floats
+from estimators.counts import Floats, Indices
 from estimators.families import Family
 
 NODES = 1000
@@ -62,30 +62,28 @@ def difference(
     return Difference(gap, min(float(lower), gap), max(float(upper), gap), float(higher))
 
 
-def ranks(
-    family: Family, means: Floats, variances: Floats, sign: int, level: float, draws: int, seed: int
-) -> Ranks:
+def ranks(family: Family, beliefs: Floats, sign: int, level: float, draws: int, seed: int) -> Ranks:
     """Draw every true rate from its posterior, and rank each draw.
 
-    The method is Goldstein and Spiegelhalter's (1996). `sign` is 1 where higher is better, and
-    otherwise −1. Players with the same posterior get the same answer, whatever their order.
+    The method is Goldstein and Spiegelhalter's (1996). The rows of `beliefs` are the posteriors'
+    means, variances, and lower and upper limits. `sign` is 1 where higher is better, and otherwise
+    −1. Players with the same posterior get the same answer, whatever their order.
     """
     # Equal estimates nearly always have equal variances, so one key serves, and sorts far faster.
     _, first, which, repeats = np.unique(
-        means + np.sqrt(variances) / np.pi * 1e-3,
+        beliefs[0] + np.sqrt(beliefs[1]) * 1e-3,
         return_index=True,
         return_inverse=True,
         return_counts=True,
     )
     rng, tail = np.random.default_rng(seed), (1 - level) / 2
-    means, variances = means[first], variances[first]
+    means, variances, *limits = beliefs[:, first]
     everyone = family.distribution(np.repeat(means, repeats), np.repeat(variances, repeats))
     if len(which) <= MOST_SIMULATED:
         found = _by_simulation(sign * everyone.draw(rng, draws), repeats, tail)
     else:
         league = sign * everyone.draw(rng, max(RATES_DRAWN // 4 // len(which), 1))
-        each = family.distribution(means, variances)
-        worst, best = (sign * each.quantile(p) for p in (tail, 1 - tail)[::sign])
+        worst, best = (sign * limit for limit in limits[::sign])
         found = _in_a_large_league(league, sign * means, worst, best, repeats, tail)
     return Ranks(*(column[which] for column in found))
 
@@ -95,7 +93,7 @@ def draws_for(players: int) -> int:
     return int(np.clip(RATES_DRAWN // max(players, 1), FEWEST_DRAWS, MOST_DRAWS))
 
 
-def _by_simulation(league: Floats, repeats: np.ndarray, tail: float) -> Ranks:
+def _by_simulation(league: Floats, repeats: Indices, tail: float) -> Ranks:
     """`league` has a row for each draw, and runs of `repeats` columns for players who are alike."""
     draws, players = league.shape
     kind = np.repeat(np.arange(len(repeats)), repeats)
@@ -109,23 +107,21 @@ def _by_simulation(league: Floats, repeats: np.ndarray, tail: float) -> Ranks:
 
 
 def _in_a_large_league(
-    league: Floats, means: Floats, worst: Floats, best: Floats, repeats: np.ndarray, tail: float
+    league: Floats, means: Floats, worst: Floats, best: Floats, repeats: Indices, tail: float
 ) -> Ranks:
     """A rank is one more than the number of players expected above that true rate."""
     draws, players = league.shape
     pool, z = np.sort(league, axis=None), -special.ndtri(tail)
     fewest, most = ((len(pool) - np.searchsorted(pool, end)) / draws for end in (best, worst))
-    # The number above a rate varies about its expectation by no more than a binomial count does.
-    noise = [z**2 * above * (1 - above / players) for above in (fewest, most)]
-    half = (most - fewest) / 2
-    lower = np.floor(1 + fewest + half - np.sqrt(half**2 + noise[0]))
-    upper = np.ceil(1 + most - half + np.sqrt(half**2 + noise[1]))
+    # Rounding outwards allows for how the number varies about its expectation. `most` counts the
+    # player too.
+    lower = np.floor(1 + fewest).clip(max=players)
     # Some player is all but sure to be above the twelfth highest rate of a draw.
     chance = _chance_best(means, (best - means) / z, repeats, pool[-12 * draws])
-    return Ranks(np.maximum(lower, 1), np.minimum(upper, players), chance)
+    return Ranks(lower, np.maximum(np.ceil(most), lower), chance)
 
 
-def _chance_best(means: Floats, sd: Floats, repeats: np.ndarray, floor: float) -> Floats:
+def _chance_best(means: Floats, sd: Floats, repeats: Indices, floor: float) -> Floats:
     """For normal upper tails, and a highest rate that is above `floor`.
 
     Each step of the highest rate's distribution is shared in proportion to the players' hazards.

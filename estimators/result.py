@@ -180,7 +180,7 @@ class Fit:
         if self._model is None:
             return None
         groups, rows = list((self.origin or self).counts.members), {}
-        for term, position, *numbers in getattr(self._model, "coefficients", ()):
+        for term, position, *numbers in self._model.coefficients:
             if position is not None and term == "group":
                 term = f"group: {groups[position]}"
             elif position is not None:
@@ -356,15 +356,14 @@ class Fit:
             if ranked.shape != self.estimate.shape or not np.isin(ranked, (0, 1)).all():
                 raise ValueError(f"among must hold {len(self.counts):,} booleans, one per player")
         found = np.full((3, len(self.counts)), np.nan)
-        options = (
-            1 if better == "higher" else -1,
-            self._level(level),
-            ranking.draws_for(ranked.sum()),
-        )
+        limits = self.interval if level is None else self.interval_at(level)
+        beliefs = np.array([self.estimate, self.sd**2, *limits])
+        sign, draws = 1 if better == "higher" else -1, ranking.draws_for(ranked.sum())
         for members in self.counts.members.values():
             if len(players := members[ranked[members] > 0]) and self.has_intervals:
-                moments = self.estimate[players], self.sd[players] ** 2
-                found[:, players] = ranking.ranks(self.family, *moments, *options, seed)
+                found[:, players] = ranking.ranks(
+                    self.family, beliefs[:, players], sign, self._level(level), draws, seed
+                )
         return ranking.Ranks(*found)
 
     def columns(self, level: float | None = None) -> dict[str, Floats]:
@@ -470,7 +469,7 @@ class Fit:
 
     @property
     def _fitted_values(self) -> dict[str, float]:
-        learnt = {} if self.family.dispersion else {"dispersion": self.dispersion}
+        learnt = {} if self.family.dispersion else {"phi": self.dispersion}
         return {**self.parameters, **learnt}
 
     @property

@@ -49,8 +49,7 @@ class Funnel:
         # Exact limits are slow, and units with the same centre and trials share them.
         pairs, which = np.unique(np.add(centre, 1j * np.asarray(trials)), return_inverse=True)
         rate, size = pairs.real, pairs.imag
-        # So many trials of plain noise would vary as much.
-        worth = 1 / (self.dispersion / size + spread * self.spread**2 * family.variance(rate))
+        worth = self._worth(rate, size, spread)
         # Exact limits reach half a count beyond a smooth curve's: half a real count, that is.
         inwards = family.discrete * (1 / worth - 1 / size) / 2
         low, high = (total / worth for total in family.extremes(tail, worth, rate))
@@ -63,8 +62,19 @@ class Funnel:
 
     def beyond(self, level: float = 0.95, spread: bool = True) -> NDArray[np.int_]:
         """For each unit, 1 above its `limits`, −1 below them, and otherwise 0."""
-        low, high = self.limits(self.expected, self.counts.trials, level, spread)
-        return (self.counts.rate > high).astype(np.int_) - (self.counts.rate < low)
+        rate, centre, trials = self.counts.rate, self.expected, self.counts.trials
+        variance = self.counts.family.variance(centre) / self._worth(centre, trials, spread)
+        # No exact limit is this far inside the normal one, so most units need no exact limits.
+        reach = 2 / 3 * special.ndtri((1 + level) / 2) * np.sqrt(variance)
+        far, sides = np.abs(rate - centre) > reach, np.zeros(len(rate), np.int_)
+        low, high = self.limits(centre[far], trials[far], level, spread)
+        sides[far] = (rate[far] > high).astype(np.int_) - (rate[far] < low)
+        return sides
+
+    def _worth(self, rate: Floats, trials: Floats, spread: bool) -> Floats:
+        """How many trials would vary as much, if φ were 1 and there were no real spread."""
+        between = spread * self.spread**2 * self.counts.family.variance(rate)
+        return np.asarray(1 / (self.dispersion / trials + between))
 
 
 def funnel(fit: Fit) -> Funnel:

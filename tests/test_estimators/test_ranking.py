@@ -61,16 +61,19 @@ def test_a_difference_between_two_fits_of_means():
     assert now.difference(0, 0, other=before) == pytest.approx(expected, abs=0.01)
 
 
+def normal_ranks(means, variances, sign=1, draws=20_000):
+    beliefs = np.array([means, variances, *stats.norm(means, np.sqrt(variances)).interval(0.95)])
+    return ranking.ranks(NORMAL, beliefs, sign, 0.95, draws, 0)
+
+
 def test_the_chance_of_being_the_better_of_two():
     for sign in (1, -1):
-        found = ranking.ranks(
-            NORMAL, np.array([1.0, 0]), np.array([0.5, 0.5]), sign, 0.95, 20_000, 0
-        )
+        found = normal_ranks([1, 0], [0.5, 0.5], sign)
         assert found.chance_best == pytest.approx(stats.norm.cdf([sign, -sign]), abs=0.01)
 
 
 @pytest.mark.parametrize("sign", [1, -1])
-@pytest.mark.parametrize("players", [12, 200, 5000])
+@pytest.mark.parametrize("players", [30, 200, 5000])
 @pytest.mark.parametrize("family", [BINOMIAL, POISSON, NORMAL])
 def test_rank_intervals_cover_the_true_ranks(family, players, sign):
     rng, covered = np.random.default_rng(players), []
@@ -91,10 +94,10 @@ def test_rank_intervals_cover_the_true_ranks(family, players, sign):
 @pytest.mark.parametrize("signal", [0.3, 3, 30])
 def test_a_large_league_is_ranked_as_by_simulation(monkeypatch, signal):
     rng = np.random.default_rng(0)
-    beliefs = NORMAL, rng.normal(0, signal, 1000), rng.uniform(0.3, 1.5, 1000), 1, 0.95, 2000, 0
-    simulated = ranking.ranks(*beliefs)
+    beliefs = rng.normal(0, signal, 1000), rng.uniform(0.3, 1.5, 1000), 1, 2000
+    simulated = normal_ranks(*beliefs)
     monkeypatch.setattr(ranking, "MOST_SIMULATED", 0)
-    computed = ranking.ranks(*beliefs)
+    computed = normal_ranks(*beliefs)
     assert computed.chance_best == pytest.approx(simulated.chance_best, abs=0.025)
     width = simulated.upper - simulated.lower
     for end in (0, 1):

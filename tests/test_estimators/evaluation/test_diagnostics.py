@@ -75,3 +75,8 @@ def test_the_noise_of_means_is_their_variance_over_their_number():
     counts = Counts(np.array([2.0, 40, -8]), np.array([2.0, 4, 8]), family=NORMAL, dispersion=16)
     assert split_variance(counts).noise == pytest.approx((8 + 4 + 2) / 3)
     assert second_half_noise(counts, np.array([1, np.nan, 1]), np.array([4, 4, 16])) == 5
+
+
+def test_the_best_weight_on_browns_batters(brown):
+    found = best_weight(checked_counts(brown.H, brown.N), brown.R2.to_numpy())
+    assert found == pytest.approx(0.264, abs=0.0005)

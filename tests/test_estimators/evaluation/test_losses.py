@@ -29,11 +29,12 @@ def test_losses_per_attempt():
 
 
 def test_a_criterion_whose_denominator_is_lost_in_noise_is_not_given():
-    # One trial in each half: a raw rate of 0 or 1 is often exactly right.
+    # On one or two trials, the angles vary less than the 1/(4N) that is taken off.
     rng = np.random.default_rng(0)
-    made, later = rng.binomial(1, 0.3, (2, 200))
-    score = estimators.score(estimators.fit(made, np.ones(200), "mean"), later, np.ones(200) + 0.6)
-    assert np.isnan(score.tse) and score.tse_r > 0
+    trials = np.tile([1, 1, 1, 2, 300], 40)
+    made, later = rng.binomial(trials[::-1], 0.1), rng.binomial(trials, 0.1)
+    score = estimators.score(estimators.fit(made, trials[::-1], "mean"), later / trials, trials)
+    assert np.isnan(score.tse) and score.tse_r < 1
 
 
 def test_other_families_are_scored_in_their_own_units():
