@@ -112,7 +112,7 @@ def _leagues() -> list[tuple[Floats, Floats]]:
     rng = np.random.default_rng(0)
     unequal, equal = rng.integers(40, 200, 30), np.full(30, 100)
     varied, alike = rng.binomial(unequal, rng.uniform(0.25, 0.55, 30)), rng.integers(33, 48, 30)
-    return [(1.0 * varied, 1.0 * unequal), (1.0 * alike, 1.0 * equal)]
+    return [(h.astype(float), n.astype(float)) for h, n in ((varied, unequal), (alike, equal))]
 
 
 def _same(ones: Floats, others: Floats) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -189,6 +189,40 @@ class Counts:
         absent = np.zeros(len(self))
         covariates = np.column_stack([own.get(column, absent) for column in columns])
         return replace(self, covariates=covariates, columns=columns)
+
+
+@dataclass(frozen=True, eq=False)
+class Attempts:
+    """A row per attempt."""
+
+    player: Indices
+    """The position of the attempt's player in the season's counts."""
+    success: NDArray[Any]
+    difficulty: Mapping[str, NDArray[Any]]
+    """Columns by name. Numbers get a smooth curve, and anything else is a category."""
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """One season's counts, with who the players are and when it was."""
+
+    counts: Counts
+    people: NDArray[np.int64] | None = None
+    """A number per player, the same for the same person in every season."""
+    time: float = 0.0
+    attempts: Attempts | None = None
+
+    def find(self, people: NDArray[np.int64] | None) -> tuple[Indices, Indices]:
+        """Which of these people played this season: their places there, and their places here."""
+        if people is None or self.people is None:
+            raise ValueError("seasons can be matched only if each one says who its players are")
+        here = self._order[np.searchsorted(self.people[self._order][:-1], people)]
+        (there,) = np.nonzero(self.people[here] == people)
+        return there, here[there]
+
+    @cached_property
+    def _order(self) -> Indices:
+        return np.argsort(np.asarray(self.people))
 
 
 def checked_counts(

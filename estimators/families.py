@@ -103,7 +103,7 @@ class _Binomial(Family):
         return np.where(total <= -1, 0.0, np.where(total >= size, 1.0, chance))
 
     def extremes(self, tail: float, size: Floats, rate: Floats) -> Limits:
-        made, missed = (np.nan_to_num(special.bdtrik(tail, size, p)) for p in (rate, 1 - rate))
+        made, missed = np.nan_to_num([special.bdtrik(tail, size, p) for p in (rate, 1 - rate)])
         return made, size - missed
 
     def forecast(
@@ -113,7 +113,7 @@ class _Binomial(Family):
 
         rates = Beta.matching(mean, variance)
         alpha, beta = rates.alpha, rates.beta
-        centre, spread = betabinom.stats(size, alpha, beta)
+        centre, spread = np.asarray(betabinom.stats(size, alpha, beta))
         curve = Beta.matching(centre / size, spread / size**2)
         limits = np.rint([size * curve.quantile(p) for p in (tail, 1 - tail)])
         # SciPy's own quantiles take a millisecond each, so its probabilities are added up instead:
@@ -124,7 +124,7 @@ class _Binomial(Family):
             width = int(min(2 * reach[rows].max(initial=0), size))
             start = np.clip(np.rint(centre[rows] - width / 2), 0, size - width)
             counts = start[:, None] + np.arange(width + 1)
-            below = betabinom.pmf(counts, size, alpha[rows, None], beta[rows, None]).cumsum(axis=1)
+            below = np.cumsum(betabinom.pmf(counts, size, alpha[rows, None], beta[rows, None]), 1)
             # What lies beyond the counts is in the long tail, which is the upper one below a half.
             below += np.where(alpha[rows] > beta[rows], 1 - below[:, -1], 0)[:, None]
             limits[:, rows] = [start + (below < p).sum(axis=1) for p in (tail, 1 - tail)]

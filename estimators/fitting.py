@@ -11,12 +11,11 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import ArrayLike
 
 from estimators import frames
-from estimators.counts import CannotFit, Counts
+from estimators.counts import CannotFit, Counts, Record
 from estimators.families import BINOMIAL, FAMILIES, NORMAL, family_of
 from estimators.methods.groups import within_groups
 from estimators.methods.lab import FORMULAS
 from estimators.methods.own import RateFunction, own
-from estimators.records import Record
 from estimators.registry import METHODS, Method
 from estimators.result import Fit, Shrinkage, checked_level
 from estimators.scales import dispersion_of
@@ -176,6 +175,7 @@ def _fit(
     ahead: bool,
     **columns: Any,
 ) -> Fit:
+    """Takes every argument of `fit` or `project` by name. `columns` are fields of `Roles`."""
     name, chosen = method_of(method)
     usual = BINOMIAL if columns["se"] is None else NORMAL
     roles = frames.Roles(

@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from estimators.counts import Counts, Indices, checked_counts, checked_numbers
+from estimators.counts import Attempts, Counts, Indices, Record, checked_counts, checked_numbers
 from estimators.families import BINOMIAL, Family
 from estimators.labels import aligned, index_of, labelled, matched, where
-from estimators.records import Attempts, Record
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,7 +51,6 @@ class Given:
     roles: Roles = Roles()
     rows: Indices | None = None
     """Where `data` has several rows per player, those of the season that was estimated."""
-    covariates: tuple[Hashable, ...] = ()
 
     def position(self, player: Any, players: int) -> int:
         """A whole number is a position, unless the players' labels are whole numbers too."""

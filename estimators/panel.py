@@ -86,10 +86,10 @@ def average_covariates(
     played = rows["trials"].to_numpy() > 0
     who, players = _keys(rows.loc[played, player])
     weight = pd.Series(rows["trials"].to_numpy(np.float64)[played])
-    sums: dict[Covariate, Floats] = {}
+    sums: dict[Covariate, Any] = {}
     for name, column in covariates[played].items():
         if types.is_numeric_dtype(column):
-            weighted = weight * column.to_numpy(np.float64)
+            weighted: pd.Series[float] = weight * column.to_numpy(np.float64)
             sums[Covariate(name)] = weighted.groupby(who, observed=False).sum().to_numpy()
         else:
             levels = pd.Categorical(column).remove_unused_categories()
@@ -122,7 +122,7 @@ def season_times(seasons: "pd.Series[Any] | pd.Index[Any] | Sequence[Hashable]")
     >>> season_times(pd.to_datetime(["2019-03-28", "2020-07-23", "2023-03-30"]))
     array([2019., 2020., 2023.])
     """
-    given = pd.Series(seasons)
+    given: Any = pd.Series(seasons)
     if isinstance(given.dtype, pd.CategoricalDtype):
         codes, distinct = given.cat.codes.to_numpy(), given.cat.categories
         timed = _kind(distinct) != "text"
@@ -162,7 +162,7 @@ def _steps(distinct: "pd.Index[Any]") -> Floats:
     return times[in_order.get_indexer(dates)]
 
 
-def _keys(players: "pd.Series[Any]") -> "tuple[pd.Categorical, pd.Index[Any]]":
+def _keys(players: "pd.Series[Any]") -> "tuple[Any, pd.Index[Any]]":
     """The players as a Categorical, which pandas groups by again and again without hashing."""
     who = pd.Categorical(players)
     return who, who.categories.rename(players.name)

@@ -4,13 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from estimators.counts import Counts
+from estimators.counts import Counts, Record
 from estimators.families import FAMILIES
 from estimators.methods import brown, lab
 from estimators.methods.auto import auto, auto_with_history
 from estimators.methods.beta_binomial import beta_binomial
 from estimators.methods.marcel import marcel
-from estimators.records import Record
 from estimators.result import Shrinkage
 
 

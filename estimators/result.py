@@ -11,11 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from estimators import frames, ranking, tidiers
-from estimators.counts import Counts, Covariate, Floats
+from estimators.counts import Attempts, Counts, Covariate, Floats
 from estimators.families import Family, Limits
 from estimators.labels import aligned
 from estimators.posteriors import Posterior
-from estimators.records import Attempts
 from estimators.workings import Curve, Difficulty, Effect, Moved, Workings, moves
 
 if TYPE_CHECKING:
@@ -458,8 +457,6 @@ class Fit:
         return {name: np.append(values, np.nan)[players] for name, values in columns.items()}
 
     def _covariate(self, position: int) -> Hashable:
-        if self.given.covariates and not self.counts.columns:
-            return self.given.covariates[position]
         column = self.counts.columns[position] if self.counts.columns else Covariate(position)
         return column.name if column.level is None else str(column)
 

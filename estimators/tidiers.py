@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,10 +21,6 @@ class _Printed(str):
 
     def __repr__(self) -> str:
         return str(self)
-
-
-def fitted_columns(fit: Any, level: float | None = None) -> dict[str, Floats]:
-    return dict(fit.columns(level))
 
 
 def records(counts: Counts, index: pd.Index | None) -> pd.DataFrame:

@@ -77,7 +77,7 @@ def test_the_chance_of_being_the_better_of_two():
 @pytest.mark.parametrize("family", [BINOMIAL, POISSON, NORMAL])
 def test_rank_intervals_cover_the_true_ranks(family, players, sign):
     rng, covered = np.random.default_rng(players), []
-    for _ in range(max(240 // players, 2)):
+    for _ in range(max(600 // players, 2)):
         size, truth = rng.integers(30, 500, players), rng.beta(30, 70, players)
         if family is NORMAL:
             fit = estimators.fit(rng.normal(truth, size**-0.5), se=size**-0.5)

@@ -1,6 +1,8 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import optimize, stats
+from support import real_files
 
 import estimators
 from estimators.counts import Counts, checked_counts
@@ -77,6 +79,12 @@ def test_the_noise_of_means_is_their_variance_over_their_number():
     assert second_half_noise(counts, np.array([1, np.nan, 1]), np.array([4, 4, 16])) == 5
 
 
-def test_the_best_weight_on_browns_batters(brown):
-    found = best_weight(checked_counts(brown.H, brown.N), brown.R2.to_numpy())
+def test_the_best_weight_on_browns_batters():
+    table = pd.read_csv(real_files("brown-2005")[0])
+    (made, later), (tried, later_tried) = (
+        [sum(table[f"{column}({month})"] for month in half) for half in ("456", ["7", "8", "9-10"])]
+        for column in ("H", "AB")
+    )
+    counts = checked_counts(made[tried > 0], tried[tried > 0])
+    found = best_weight(counts, (later / later_tried)[tried > 0].to_numpy())
     assert found == pytest.approx(0.264, abs=0.0005)

@@ -6,11 +6,10 @@ import pytest
 from scipy import stats
 
 import estimators
-from estimators.counts import Counts, checked_counts
+from estimators.counts import Counts, Record, checked_counts
 from estimators.evaluation import standouts
 from estimators.families import BINOMIAL, NORMAL, POISSON
 from estimators.fitting import fit_seasons
-from estimators.records import Record
 
 
 def test_chance_of_gap_is_the_doubled_binomial_tail_over_all_players():

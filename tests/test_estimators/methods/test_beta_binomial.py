@@ -3,7 +3,7 @@ import pytest
 from scipy import optimize, special, stats
 
 import estimators
-from estimators.posteriors import BetaPosterior
+from estimators.posteriors import Beta
 
 
 def test_loss_on_the_putts(putts):
@@ -57,7 +57,7 @@ def test_refuses_when_the_likelihood_has_no_maximum():
 
 @pytest.mark.parametrize("shapes", [(3, 9), (499, 600), (500, 500), (500, 1e8), (1e7, 500)])
 def test_beta_limits_agree_with_scipy_on_both_sides_of_the_approximation(shapes):
-    ours = BetaPosterior(*np.array(shapes, dtype=float)[:, None], np.array([0]))
+    ours = Beta(*np.array(shapes, dtype=float)[:, None], np.array([0]))
     exact = stats.beta(*shapes)
     for probability in (0.025, 0.3, 0.5, 0.975):
         assert exact.cdf(ours.quantile(probability)) == pytest.approx([probability], abs=2e-5)
