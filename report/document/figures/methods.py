@@ -168,7 +168,10 @@ def segments(axes: Axes, start: Ends, end: Ends, **style: Any) -> None:
 def differences(
     scoring: Scoring, x: str, tie: str, worse: str, too_few: str = "", **finer: str
 ) -> Figure:
-    """A gap counts as `too_few` to tell, or as `negligible`, only if there is a word for that."""
+    """A gap counts as `too_few` to tell, or as `negligible`, only if there is a word for that.
+
+    Users' copies of the template may pass other `finer` words, for verdicts that never arise.
+    """
     tests, labels = scoring.against_best, _labels(scoring)
     negligible = finer.get("negligible", "")
     words = {"tie": tie, "too few": too_few or tie, "worse": worse}
