@@ -14,7 +14,7 @@ from report.fitting import NO_HISTORY, League
 from report.season import Season
 
 # A gap in squared error under this share is a draw.
-_NEGLIGIBLE = 0.001
+DRAW = 0.001
 
 
 def back_test(league: League, season: Season, with_history: bool) -> Analysis:
@@ -47,7 +47,7 @@ class Check:
 
     def duel(self, first: str, second: str) -> Duel:
         duel = self.scoring.duel(first, second)
-        return replace(duel, winner=None, loser=None) if duel.saving < _NEGLIGIBLE else duel
+        return replace(duel, winner=None, loser=None) if duel.saving < DRAW else duel
 
     @property
     def against_raw(self) -> Duel:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from estimators import Score
 from estimators.evaluation.losses import ranks
-from report.findings.check import shown_methods
+from report.findings.check import DRAW, shown_methods
 from report.findings.ranking import FEATURED_GROUPS, TOP_ROWS, Entry, Ranking, has_totals
 from report.findings.scoring import Scoring
 from report.season import Failure
@@ -176,8 +176,7 @@ class Overview:
 
     def beats(self, method: str, rival: str) -> int:
         """The seasons in which one estimator had a lower loss than another."""
-        places = [season.scoring.ranks for season in self.seasons if season.scoring]
-        return sum(place[method] < place[rival] for place in places)
+        return sum(s.scores[method].sse < (1 - DRAW) * s.scores[rival].sse for s in self.scored)
 
     def wins(self, method: str | None, clear: bool = False) -> int:
         """Seasons in which this one of the MLE and the mean beat the other; None counts draws."""

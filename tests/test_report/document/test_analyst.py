@@ -157,7 +157,7 @@ def test_the_check_shows_three_predictions_unless_more_are_asked_for():
         table = source(THIS_YEAR, **flags).parts["loss-table"]
         return re.findall(r"(?m)^\| (.*?) \|", html.unescape(table))[1:]
 
-    assert rows() == ["The raw rate", "The league's average", "Our estimate"]
+    assert rows() == ["The raw rate", "The league’s average", "Our estimate"]
     assert rows(also="eb1") == [*rows(), "Empirical Bayes 1"]
 
 
