@@ -44,7 +44,8 @@ class Rates(markup.RateFormat):
             room = min(ranking.average, 1 - ranking.average)
             needed = [3, markup.decimals_for(room, 2), *(needed if room else [])]
         else:
-            size = markup.decimals_for(float(np.median(np.abs(ranking.fit.estimate))), 2)
+            typical = float(np.median(np.abs(ranking.fit.estimate)))
+            size = markup.decimals_for(typical, 2 if season.measure == "effect" else 3)
             needed.append(3 if style in ("percent", "batting") else min(size, 2))
         decimals = min(max(needed), _MOST_DECIMALS)
         return cls(style == "percent", decimals, style == "batting", season.counts.family.bounds)
@@ -243,7 +244,9 @@ class Units:
 
     @cached_property
     def size_decimals(self) -> int:
-        return _decimals_of(self.shown_size(self._season.trials))
+        sizes = self.shown_size(self._season.trials)
+        # Whole standard errors do not stay whole once seasons are put together.
+        return max(_decimals_of(sizes), self.by_error * markup.decimals_for(sizes.min(), 2))
 
     def named(self, heading: str) -> str:
         """A column's name in prose. Unless it was renamed or is a word, it is set off as a name."""

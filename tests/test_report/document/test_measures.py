@@ -1,0 +1,97 @@
+"""Every kind of report, for every measure, in that measure's own units and words."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from analyst_seasons import says, source
+from wording import season
+
+SIZES = np.array([900.0, 1800, 2700, 1350, 2250, 90])
+RATES = np.array([2.0, 1, 0.9, 1.1, 0.3, 1])
+
+
+def records(measure, successes, trials, total, size, **fields):
+    data = season(successes, trials, measure=measure, statistic=total, trials_heading=size)
+    return replace(data, **fields)
+
+
+MEASURES = {
+    "rate": records("rate", np.rint(SIZES * RATES / 30), SIZES, "goals", "minutes", per=90),
+    "ratio": records("ratio", np.rint(SIZES * RATES / 40), SIZES / 40, "deaths", "expected"),
+    "mean": records(
+        "mean", SIZES * RATES / 3, SIZES / 10, "yards", "carries", scatter=SIZES, rows=SIZES / 10
+    ),
+    "measurement": records(
+        "mean", SIZES * (RATES - 1) / 10, SIZES / 10, "gain", None,
+        scatter=SIZES / 10, rows=SIZES / 10, statistic_is_rate=True,
+    ),
+    "effect": records(
+        "effect", np.array([21, 2, 0, 5, -15, 4]) / 16, 1 / 16, "lift", "se", statistic_is_rate=True
+    ),
+}  # fmt: skip
+PHRASES = {
+    "rate": ["by goals per 90 minutes", "from 60 goals in 900 minutes", "| 60 / 900 | 6.00 |"],
+    "ratio": ["by observed over expected deaths", "45 deaths against 22.5 expected", "Raw ratio"],
+    "mean": ["by yards per carry", "from 600 yards in 90 carries", "| 600 / 90 | 6.67 |"],
+    "measurement": ["by mean gain", "a mean of 1.00 over 90 measurements", "| 90 | 1.00 |"],
+    "effect": ["by lift", "raw effect of 21.0 with a standard error of 4.0", "| 4.0 | 21.0 |"],
+}
+
+
+def years(data, count=3):
+    return [replace(data, name=str(2020 + at), time=2020.0 + at) for at in range(count)]
+
+
+@pytest.mark.parametrize("measure", MEASURES)
+def test_a_season_is_in_its_own_units(measure):
+    text = says(MEASURES[measure])
+    assert [phrase for phrase in PHRASES[measure] if phrase not in text] == []
+
+
+@pytest.mark.parametrize("grouped", [False, True])
+@pytest.mark.parametrize("flags", [{}, {"stem": "overview"}, {"next": True}, {"player": "P0"}])
+@pytest.mark.parametrize("measure", MEASURES)
+def test_no_report_speaks_of_a_proportion(measure, flags, grouped):
+    groups = np.array(["east", "west"] * 3, dtype=object) if grouped else None
+    seasons = years(replace(MEASURES[measure], groups=groups, group_heading="side"))
+    text = says(seasons, everything=True, **flags)
+    assert not re.findall(r"\b(nan|inf|None(?! of)|success\w*|attempts?|points)\b", text)
+    assert not re.findall(r"estimate of [−\d.]+%", text)
+    assert ("East" in text or "in east" in text) == grouped
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("measure", MEASURES)
+def test_the_funnel_is_drawn_in_the_files_units(measure):
+    data = MEASURES[measure]
+    (axes,) = source(data, format="pdf").figures["./trials.svg"]().axes
+    points = np.concatenate([line.get_xydata() for line in axes.lines[1:]])
+    sizes = data.se if measure == "effect" else data.trials
+    expected = set(zip(sizes.round(6), data.counts.rate.round(6), strict=True))
+    assert set(map(tuple, points.round(6))) == expected
+    # The most telling records are on the right.
+    assert axes.xaxis_inverted() == (measure == "effect")
+
+
+def test_a_group_is_compared_with_its_own_average():
+    groups = np.array(["tall"] * 4 + ["short"] * 4, dtype=object)
+    made = [700, 600, 600, 500, 300, 200, 200, 100]
+    data = season(made, 1000, groups=groups, group_heading="build")
+    tall, short = says(data, better="higher").split("Tall.")[::-1]
+    assert re.match(r" P0 ranks first.* P3 ranks last.* The group's average is (59|60)\.", tall)
+    assert "P3 is very likely worse" in tall
+    assert re.search(r"P4 ranks first.* P4 is very likely better", short)
+
+
+def test_many_groups_get_a_row_each_on_page_one():
+    groups = np.repeat(np.array(list("abcdef"), dtype=object), 2)
+    text = says(season(np.arange(12) * 5, 100, groups=groups, group_heading="ward"))
+    assert "The 12 players fall into 6 groups, by ward." in text
+    assert re.search(r"\| f \| 2 \| [\d.]+% \| P11 \| [\d.]+% \| P10 \|", text)
+
+
+def test_words_rename_a_column_of_the_data_and_one_of_the_report():
+    text = says(MEASURES["rate"], words=["estimate=Forecast", "ranks=Range"])
+    assert "| Player | Forecast | 95% interval | Range |" in text
