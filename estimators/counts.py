@@ -242,13 +242,18 @@ def checked_counts(
         raise ValueError(f"successes has {made.size} values but trials has {tried.size}")
     if family.discrete:
         # A draw counts as half a win.
-        made = _multiples("successes", made, 0.5, 0, index)
+        made = _multiples("successes", made, 0.5, index)
     else:
         made = checked_numbers("successes", made, index)
+    if not allow_empty and tried.ndim == 1 and not tried.all():
+        raise ValueError(
+            f"trials[{where(index, (tried == 0).argmax())}] = 0: leave out players with no trials. "
+            "The fit's predict() gives them the prior"
+        )
     if family.whole_trials:
-        tried = _multiples("trials", tried, 1, 0 if allow_empty else 1, index)
+        tried = _multiples("trials", tried, 1, index)
     else:
-        tried = checked_numbers("trials", tried, index, positive=True, allow_zero=allow_empty)
+        tried = checked_numbers("trials", tried, index, positive=True, allow_zero=True)
     if family.whole_trials and (impossible := made > tried).any():
         at = impossible.argmax()
         row = where(index, at)
@@ -290,9 +295,7 @@ def _vector(name: str, given: NDArray[Any]) -> Floats:
     return given.astype(np.float64)
 
 
-def _multiples(
-    name: str, given: NDArray[Any], step: float, smallest: int, index: pd.Index | None
-) -> Floats:
+def _multiples(name: str, given: NDArray[Any], step: float, index: pd.Index | None) -> Floats:
     exact = rounded = _vector(name, given)
     # Integers cannot be fractional, and testing a million of them would slow every fit.
     close: NDArray[np.bool_] | np.bool_ = np.True_
@@ -300,9 +303,9 @@ def _multiples(
         rounded = np.rint(exact / step) * step
         # The tolerance admits a printed rate times its trials, such as 0.374193548 × 620.
         close = (exact >= rounded - 1e-4) & (exact <= rounded + 1e-4)
-    if close.all() and smallest <= rounded.min() and rounded.max() <= MAX_TRIALS:
+    if close.all() and rounded.min() >= 0 and rounded.max() <= MAX_TRIALS:
         return rounded
-    in_range = (rounded >= smallest) & (rounded <= MAX_TRIALS)
+    in_range = (rounded >= 0) & (rounded <= MAX_TRIALS)
     at = (in_range & close).argmin()
     hint = (
         ". If these are rates, multiply them by the trials; for measurements, give family='normal'"
@@ -311,5 +314,5 @@ def _multiples(
     )
     raise ValueError(
         f"{name}[{where(index, at)}] = {exact[at]:g} is not a whole number "
-        f"from {smallest} to {MAX_TRIALS:g}{hint}"
+        f"from 0 to {MAX_TRIALS:g}{hint}"
     )

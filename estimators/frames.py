@@ -101,7 +101,7 @@ def read(roles: Roles, data: Any, fitted: Given | None = None) -> tuple[list[Rec
     # A copy, so that later changes to the user's frame cannot put augment() out of step.
     frame = None if data is None else data.copy()
     if roles.successes is None:
-        raise ValueError("give the successes, or a formula that names them")
+        raise ValueError("no successes are named: give them, or a formula that names them")
     if isinstance(roles.successes, str) and "~" in roles.successes and roles.trials is None:
         raise ValueError(f"give a formula by name: formula={roles.successes!r}")
     successes = column(frame, roles.successes, "successes")
@@ -215,7 +215,8 @@ def _table(values: Any, index: pd.Index | None, rows: int, role: str) -> pd.Data
     """Values of any type, with a row for each of the players' rows, in their order."""
     import pandas as pd
 
-    table = pd.DataFrame(matched(values, index, role)).infer_objects()
+    values = matched([values] if np.isscalar(values) else values, index, role)
+    table = pd.DataFrame(values).infer_objects()
     if len(table) != rows:
         raise ValueError(f"{role} must have {rows} rows, not shape {table.shape}")
     return table if index is None else table.set_axis(index)

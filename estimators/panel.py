@@ -127,7 +127,7 @@ def season_times(seasons: "pd.Series[Any] | pd.Index[Any] | Sequence[Hashable]")
         codes, distinct = given.cat.codes.to_numpy(), given.cat.categories
         timed = _kind(distinct) != "text"
         if given.cat.ordered and not (timed and distinct.is_monotonic_increasing):
-            return codes.astype(np.float64)
+            return np.asarray(codes, np.float64)
     else:
         codes, distinct = given.factorize()
     if _kind(distinct) == "text":
@@ -136,7 +136,7 @@ def season_times(seasons: "pd.Series[Any] | pd.Index[Any] | Sequence[Hashable]")
             f"ordered Categorical, not values such as {given.iloc[0]!r}"
         )
     times = distinct.to_numpy(np.float64) if _kind(distinct) == "number" else _steps(distinct)
-    return times[codes]
+    return np.asarray(times[codes])
 
 
 def _kind(values: "pd.Index[Any]") -> str:

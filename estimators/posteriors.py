@@ -131,6 +131,3 @@ class Beta:
         """Which distributions need the exact functions, and 1/(9α) and 1/(9β) for the rest."""
         exact = np.minimum(self.alpha, self.beta) < LARGE_SHAPE
         return exact, 1 / (9 * self.alpha[~exact]), 1 / (9 * self.beta[~exact])
-
-
-BetaPosterior, matching_beta = Beta, Beta.matching

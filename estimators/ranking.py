@@ -70,14 +70,12 @@ def ranks(family: Family, beliefs: Floats, sign: int, level: float, draws: int, 
     −1. Players with the same posterior get the same answer, whatever their order.
     """
     # Equal estimates nearly always have equal variances, so one key serves, and sorts far faster.
-    _, first, which, repeats = np.unique(
-        beliefs[0] + np.sqrt(beliefs[1]) * 1e-3,
-        return_index=True,
-        return_inverse=True,
-        return_counts=True,
-    )
+    key = beliefs[0] + np.sqrt(beliefs[1]) * 1e-3
+    _, which, repeats = np.unique(key, return_inverse=True, return_counts=True)
+    one_of = np.empty(len(repeats), np.intp)
+    one_of[which] = np.arange(len(which))
     rng, tail = np.random.default_rng(seed), (1 - level) / 2
-    means, variances, *limits = beliefs[:, first]
+    means, variances, *limits = beliefs[:, one_of]
     everyone = family.distribution(np.repeat(means, repeats), np.repeat(variances, repeats))
     if len(which) <= MOST_SIMULATED:
         found = _by_simulation(sign * everyone.draw(rng, draws), repeats, tail)

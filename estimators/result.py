@@ -234,6 +234,8 @@ class Fit:
             A newcomer with 0 of 0 gets the prior, and a group that was not fitted the league's.
         """
         roles = replace(self.given.roles, player=None) if data is not None else frames.Roles()
+        if data is None and isinstance(group, str):
+            group = [group]
         if trials is not None or se is not None:
             roles = replace(roles, trials=trials, se=se)
         named: dict[str, Any] = {"successes": successes, "covariates": covariates, "group": group}

@@ -7,7 +7,6 @@ import numpy as np
 from scipy import special
 
 from estimators.counts import Counts, Floats
-from estimators.evaluation.standouts import luck as luck
 from estimators.methods.lab import eb1, empirical_bayes
 from estimators.result import Fit
 from estimators.scales import dispersion_of, rate_scale

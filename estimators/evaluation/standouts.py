@@ -166,21 +166,3 @@ def within_reach(fit: Fit, leader: int, level: float = 0.95) -> int:
     """For how many others the interval for the difference from the leader includes zero."""
     reach = special.ndtri((1 + level) / 2) * np.hypot(fit.sd, fit.sd[leader])
     return int(np.count_nonzero(np.abs(fit.estimate - fit.estimate[leader]) <= reach)) - 1
-
-
-def sign_test(wins: int, contests: int) -> float:
-    """The two-sided p-value for this many wins, if each contest were the toss of a coin."""
-    return min(1.0, 2 * float(special.bdtr(min(wins, contests - wins), contests, 0.5)))
-
-
-def binomial_band(rate: float, trials: Floats) -> tuple[Floats, Floats]:
-    """Limits that hold at least 95% of raw rates, if every true rate is `rate`.
-
-    They are exact, where the normal approximation would flag one success in a rare event.
-    """
-    if not 0 < rate < 1:
-        return np.full(len(trials), rate), np.full(len(trials), rate)
-    distinct, index = np.unique(trials, return_inverse=True)
-    low = special.bdtrik(0.025, distinct, rate) / distinct
-    high = 1 - special.bdtrik(0.025, distinct, 1 - rate) / distinct
-    return np.nan_to_num(low)[index], np.nan_to_num(high, nan=1)[index]

@@ -60,6 +60,7 @@ def _joined(counts: Counts, parts: Mapping[Hashable, Shrinkage], prior: Prior | 
         floored=any(part.floored for part in each),
         clipped=sum(part.clipped for part in each),
         posterior=partial(_posterior, counts, each) if all(p.posterior for p in each) else None,
+        angle=partial(_angles, counts, each) if all(p.angle for p in each) else None,
         prior=prior,
         scale=each[0].scale,
     )
@@ -70,6 +71,10 @@ def _gathered(counts: Counts, parts: list[Floats | float]) -> Floats:
     for players, part in zip(counts.members.values(), parts, strict=True):
         values[players] = part
     return values
+
+
+def _angles(counts: Counts, parts: list[Shrinkage]) -> Floats:
+    return _gathered(counts, [part.angle() for part in parts if part.angle])
 
 
 def _posterior(counts: Counts, parts: list[Shrinkage]) -> Posterior:

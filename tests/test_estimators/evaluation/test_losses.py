@@ -45,3 +45,9 @@ def test_other_families_are_scored_in_their_own_units():
     assert estimators.compare({"fit": fit, "zero": [0, 0]}, [-1, 5])["zero", "fit"].difference == 16
     with pytest.raises(ValueError, match=r"-1 is not in \[0, ∞\)"):
         estimators.score([4, 4], [-1, 5], family="poisson")
+
+
+def test_groups_leave_the_raw_rates_criteria_at_one():
+    season = estimators.simulate_season(trials=(20, 60))
+    fit = estimators.fit(season.successes, season.trials, "mle", group=season.trials % 2)
+    assert estimators.score(fit, season.test_rate, season.trials).tse == pytest.approx(1)

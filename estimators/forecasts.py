@@ -1,1 +1,0 @@
-from estimators.ranking import Difference as Difference
