@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators.counts import Counts, Floats, Indices
+from estimators.counts import Counts, Covariate, Floats, Indices
 from estimators.families import BINOMIAL, NORMAL, POISSON
 
 Texts = NDArray[np.object_]
@@ -33,6 +33,7 @@ FAMILY_OF = {
 class Reason(Enum):
     """Why a row or a player was left out. The braces take the report's words."""
 
+    UNWANTED = "not asked for"
     ABOVE_HEADER = "above the header"
     EMPTY = "empty"
     REPEATED_HEADER = "a repeated header"
@@ -91,15 +92,21 @@ class Origin:
     credit: str | None = None
 
 
+@dataclass(frozen=True)
+class Variant:
+    """The subset of the players that `--variant` chose, over all seasons."""
+
+    text: str
+    kept: int
+    out_of: int
+
+
 @dataclass(frozen=True, eq=False)
 class Categories:
     """Text stored as positions in `levels`, which are the same in every season."""
 
     codes: Indices
     levels: tuple[str, ...]
-
-    def __getitem__(self, rows: Indices | Mask) -> "Categories":
-        return Categories(self.codes[rows], self.levels)
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +116,7 @@ class Attempts:
     player: Indices
     """A position in the season's `players`."""
     made: Floats
-    """1 or 0."""
+    """1 or 0, or the measurement."""
     difficulty: Mapping[str, Floats | Categories]
 
 
@@ -144,7 +151,7 @@ class Season:
     rosters: Mapping[str, Indices] = field(default_factory=dict)
     """For each team, the positions of all who played for it."""
     statistic: str | None = None
-    """The heading of the successes or the rate."""
+    """The heading of the successes, events, total, rate or value."""
     statistic_is_rate: bool = False
     trials_heading: str | None = None
     read_as: str = ""
@@ -152,8 +159,8 @@ class Season:
     attempts: Attempts | None = None
     test_attempts: Attempts | None = None
     """Of the players who are scored."""
-    covariate_names: tuple[str, ...] = ()
-    """For each column of `covariates`: its heading, or "heading: level"."""
+    covariate_columns: tuple[Covariate, ...] = ()
+    """What each column of `covariates` holds. Its categories are those seen up to the cut."""
     measure: Measure = "proportion"
     per: float = 1
     """Rates are per this much exposure. `trials` and `test_trials` keep the file's own units."""
@@ -163,6 +170,9 @@ class Season:
     groups: Texts | None = None
     """The name of each player's group."""
     group_heading: str | None = None
+    variant: Variant | None = None
+    conditions: tuple[str, ...] = ()
+    """Those of `--where`, in words, such as "“week” at most 10"."""
     recut: Callable[[View], "Season | None"] | None = field(default=None, repr=False)
     """Adds the same rows up again, to another point in time."""
 
@@ -183,7 +193,13 @@ class Season:
             None if self.scatter is None else self.scatter * self.per,
             self.rows,
             self.groups,
+            self.covariate_columns,
         )
+
+    @property
+    def covariate_names(self) -> tuple[str, ...]:
+        """For each column of `covariates`: its heading, or "heading: level"."""
+        return tuple(map(str, self.covariate_columns))
 
     @property
     def se(self) -> Floats:
@@ -213,7 +229,10 @@ class Season:
         if self.test_rate is None:
             return self
         trials = 0.0 if self.test_trials is None else self.test_trials * ~np.isnan(self.test_rate)
-        successes = self.successes + np.rint(np.nan_to_num(self.test_rate) * trials)
+        later = np.nan_to_num(self.test_rate) * trials / self.per
+        successes = self.successes + (
+            np.rint(2 * later) / 2 if self.measure == "proportion" else later
+        )
         first = replace(self, test_rate=None, test_trials=None, test_attempts=None, apart_by=None)
         return replace(first, successes=successes, trials=self.trials + trials, cut=None)
 
@@ -233,14 +252,16 @@ class Season:
     def _checksum(self) -> str:
         digest = hashlib.sha256()
         for view in dict.fromkeys(filter(None, [self, self.current(), self.before_latest()])):
-            teams = () if view.teams is None else view.teams
-            digest.update("\0".join([*view.players, *view.names, *teams]).encode())
+            texts = [view.players, view.names, view.teams, view.groups]
+            digest.update("\1".join("\0".join(each) for each in texts if each is not None).encode())
             arrays = [
                 view.successes,
                 view.trials,
                 view.covariates,
                 view.test_rate,
                 view.test_trials,
+                view.scatter,
+                view.rows,
             ]
             labels: list[object] = [view.through, view.covariate_names, list(view.rosters)]
             for attempts in filter(None, [view.attempts, view.test_attempts]):
@@ -250,7 +271,19 @@ class Season:
             for column in [*arrays, *map(_numbers, view.rosters.values())]:
                 digest.update(b"-" if column is None else column.astype("<f8").tobytes())
             digest.update(repr([labels, view.omissions, view.rounded]).encode())
-        digest.update(repr([self.name, self.time, self.cut, self.apart_by, self.read_as]).encode())
+        digest.update(
+            repr(
+                [
+                    self.name,
+                    self.time,
+                    self.cut,
+                    self.apart_by,
+                    self.read_as,
+                    self.per,
+                    self.variant,
+                ]
+            ).encode()
+        )
         return digest.hexdigest()
 
 
@@ -285,3 +318,5 @@ class Input:
     """Of every season in the input, shown or not, and read or not."""
     paths: Mapping[str, Path] = field(default_factory=dict)
     """Where the files are, under their names in `Origin.files`."""
+    headings: list[str] = field(default_factory=list)
+    """Of every column in the files."""

@@ -78,8 +78,44 @@ def write_attempts(folder: Path) -> None:
     write(folder / "simulated-attempts.csv", "season,week,team,kicker,distance,roof,made", rows)
 
 
+def write_goals(folder: Path) -> None:
+    """Forwards score twice as often as midfielders, and everyone's talent lasts."""
+    random = np.random.default_rng(5)
+    forward = np.arange(36) % 3 == 0
+    talent = np.where(forward, 0.42, 0.2) * random.lognormal(0, 0.3, len(forward))
+    rows: list[Sequence[object]] = []
+    for season in (2022, 2023, 2024):
+        share = random.uniform(0.15, 1, len(forward))
+        for at, position in enumerate(np.where(forward, "forward", "midfielder")):
+            for half in (1, 2):
+                minutes = int(1700 * share[at] * random.uniform(0.7, 1))
+                goals = random.poisson(talent[at] * minutes / 90)
+                rows.append((season, half, f"S{at + 1:02}", position, minutes, goals))
+        talent *= random.lognormal(0, 0.1, len(talent))
+    write(folder / "simulated-goals.csv", "season,half,player,position,minutes,goals", rows)
+
+
+def write_carries(folder: Path) -> None:
+    """Skewed gains, which are shorter against a crowded defence. Some runners meet more of those."""
+    random = np.random.default_rng(6)
+    rows: list[Sequence[object]] = []
+    for number in range(1, 21):
+        talent, load, crowded = (
+            random.normal(0, 0.6),
+            random.uniform(2, 12),
+            random.uniform(0.1, 0.6),
+        )
+        for week in range(1, 11):
+            for box in np.where(random.random(random.poisson(load)) < crowded, "stacked", "light"):
+                yards = random.gamma(2, 3) - 1.3 + talent - 1.5 * (box == "stacked")
+                rows.append((week, f"R{number:02}", box, round(yards)))
+    write(folder / "simulated-carries.csv", "week,player,box,yards", rows)
+
+
 if __name__ == "__main__":
     target = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parents[1] / "data"
     write_putts(target)
     write_kicks(target)
     write_attempts(target)
+    write_goals(target)
+    write_carries(target)

@@ -1,14 +1,15 @@
 """Data that is known by name: shipped samples, and public files fetched once and checked."""
 
-import csv
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pandas as pd
+
 from report.paths import SAMPLES
-from report.reading.formats import open_table
+from report.reading.formats import open_table, table_of
 from report.reading.formats.download import Remote, fetch
-from report.reading.formats.grids import open_grid
+from report.reading.formats.header import Finder
 from report.reading.table import Table
 from report.settings import Settings
 from report.settings.headings import words_for_statistic
@@ -24,7 +25,7 @@ _GROUPLINEAR = (
     "https://raw.githubusercontent.com/MaZhuang/grouplinear/"
     "ac21179b2bc6e797d76b5d8d6a11dab685f5fe24/"
 )
-_GOLF = {"player": "golfer", "attempt": "putt"}
+_GOLF = {"player": "golfer", "attempt": "first putt", "statistic": "first-putt success rate"}
 _KICKING = {"player": "kicker", "attempt": "kick"}
 _BATTING = {"player": "batter", **words_for_statistic("H", "AB")}
 
@@ -36,35 +37,27 @@ class Dataset:
     credit: str | None = None
     split: str | None = None
     """Where its back-test is cut, in place of the middle."""
-    opener: Callable[[Path, Settings], Table] = field(default=open_table)
+    options: Mapping[str, object] = field(default_factory=dict)
+    """The settings that read it, where the user gives no others."""
+    groups: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """By heading, names for the values of a column that may be the group."""
+    reshape: Callable[[Path], pd.DataFrame] | None = None
 
 
-def _open_brown(path: Path, settings: Settings) -> Table:
+def _brown(path: Path) -> pd.DataFrame:
     """Brown's table has a column per month. April to June make the first half."""
-    with path.open(encoding="utf-8", newline="") as file:
-        batters = list(csv.DictReader(file))
-    names = [f"{row['First Name']} {row['Last Name']}" for row in batters]
-
-    def total(statistic: str, *months: str) -> list[str]:
-        return [str(sum(int(row[f"{statistic}({m})"]) for m in months)) for row in batters]
-
-    columns = {
-        # Two pairs of batters share a name.
-        "player_id": [
-            f"{name} ({names[: at + 1].count(name)})" if names.count(name) > 1 else name
-            for at, name in enumerate(names)
-        ],
-        "name": names,
-        "pitcher": [row["Pitcher?"] for row in batters],
-        "successes": total("H", "4", "5", "6"),
-        "trials": total("AB", "4", "5", "6"),
-        "test_successes": total("H", "7", "8", "9-10"),
-        "test_trials": total("AB", "7", "8", "9-10"),
+    batters = pd.read_csv(path, keep_default_na=False)
+    names = batters["First Name"] + " " + batters["Last Name"]
+    # Two pairs of batters share a name.
+    numbered = names + " (" + (names.groupby(names).cumcount() + 1).astype(str) + ")"
+    halves = {"": ("4", "5", "6"), "test_": ("7", "8", "9-10")}
+    counts = {
+        half + role: batters[[f"{heading}({month})" for month in months]].sum(axis="columns")
+        for half, months in halves.items()
+        for role, heading in (("successes", "H"), ("trials", "AB"))
     }
-
-    return open_grid(
-        path, [list(columns), *map(list, zip(*columns.values(), strict=True))], settings
-    )
+    ids = numbered.where(names.duplicated(keep=False), names)
+    return pd.DataFrame({"player_id": ids, "name": names, "pitcher": batters["Pitcher?"], **counts})
 
 
 DATASETS = {
@@ -102,7 +95,8 @@ DATASETS = {
         ],
         _BATTING,
         "L. D. Brown (2008), Annals of Applied Statistics",
-        opener=_open_brown,
+        groups={"pitcher": {"0": "Non-pitchers", "1": "Pitchers"}},
+        reshape=_brown,
     ),
     "efron-morris": Dataset(
         [SAMPLES / "efron-morris-1970.csv"],
@@ -114,11 +108,29 @@ DATASETS = {
     ),
     "simulated-seasons": Dataset([SAMPLES / "simulated-kicks.csv"], _KICKING),
     "simulated-attempts": Dataset([SAMPLES / "simulated-attempts.csv"], _KICKING),
+    "simulated-goals": Dataset(
+        [SAMPLES / "simulated-goals.csv"],
+        {},
+        options={"column": {"events": "goals", "exposure": "minutes"}, "per": 90.0},
+    ),
+    "simulated-carries": Dataset(
+        [SAMPLES / "simulated-carries.csv"],
+        {"attempt": "carry", "success": "yard", "statistic": "yards per carry"},
+        options={"column": {"value": "yards"}},
+    ),
 }
 
 
 def open_dataset(dataset: Dataset, settings: Settings) -> tuple[list[Table], Settings]:
     """Its tables, and the settings to read them with: those that describe a file do not apply."""
-    settings = settings.model_copy(update={"column": {}, "encoding": None, "sheet": None})
+    own = {
+        k: v
+        for k, v in dataset.options.items()
+        if k == "column" or k not in settings.model_fields_set
+    }
+    settings = settings.model_copy(update={"column": {}, "encoding": None, "sheet": None, **own})
     paths = [fetch(file) if isinstance(file, Remote) else file for file in dataset.files]
-    return [dataset.opener(path, settings) for path in paths], settings
+    if dataset.reshape:
+        return [table_of(path, dataset.reshape(path)) for path in paths], settings
+    finder = Finder(settings.column, settings.table)
+    return [open_table(path, finder, None, None) for path in paths], settings

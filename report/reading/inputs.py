@@ -1,118 +1,321 @@
-"""From settings to seasons: open the files, type and check their rows, and divide them up."""
+"""From settings to seasons: open the files, read and check their rows, and divide them up."""
 
+import hashlib
+import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from estimators.counts import Indices
 from report.digest import sha256
 from report.errors import UserError, did_you_mean, quoted
-from report.reading.checks import check
-from report.reading.checks.faults import describe_all, describe_faults
-from report.reading.checks.options import check_options, check_options_took_effect
-from report.reading.checks.second_half import season_rows
-from report.reading.columns.counts import MADE
-from report.reading.columns.roles import assign_roles
-from report.reading.columns.seasons import in_time_order
-from report.reading.columns.wide import lengthened
+from report.reading.apply import Rows, differenced
+from report.reading.checks import checked, describe_all, describe_faults
 from report.reading.datasets import DATASETS, Dataset, open_dataset
-from report.reading.formats import open_table
-from report.reading.groups import members
-from report.reading.halves import build_season
-from report.reading.players import People
-from report.reading.rows import Rows, read_rows
-from report.reading.summary import dropped_rows
-from report.season import Failure, Input, Origin, Reason, Season
+from report.reading.formats import holds_several, open_table, table_of
+from report.reading.formats.header import Finder
+from report.reading.formats.wide import lengthened
+from report.reading.names import keys
+from report.reading.propose import propose
+from report.reading.propose.sifting import is_kept
+from report.reading.seasons import People, Plan, build_season, end_of
+from report.reading.spec import Reading, describe
+from report.reading.table import check_limit, codes, matches, written
+from report.reading.times import in_time_order
+from report.reading.vocabulary import MADE
+from report.season import Failure, Input, Omission, Origin, Reason, Season, Variant
 from report.settings import Settings
-from report.settings.headings import words_for_statistic, words_in_headings
+from report.settings.headings import words_for_measure, words_for_statistic, words_in_headings
+
+VARIANT_SHARE, FEWEST_IN_A_VARIANT = 0.8, 4
+_NAMED = (Reason.NO_COUNTS, Reason.TOTAL, Reason.IN_TOTAL, Reason.BAD)
 
 
-def read_input(settings: Settings) -> Input:
-    """Every season that the settings ask for. With no input, that is the simulated one."""
-    dataset = Dataset([], {})
+def read_input(settings: Settings, frames: Mapping[str, pd.DataFrame] | None = None) -> Input:
+    """Read every season that the settings ask for.
+
+    Parameters
+    ----------
+    settings : Settings
+        With no data or dataset, the input is the simulated sample.
+    frames : mapping, optional
+        DataFrames under "data" and "test", to read in place of those files.
+
+    Returns
+    -------
+    Input
+        A season that cannot be read is in it as a `Failure`.
+
+    Raises
+    ------
+    UserError
+        If a whole file is unreadable or ambiguous. The message names the way out.
+    """
+    dataset, frames = Dataset([], {}), frames or {}
+    given = {key: path for key, path in (("data", settings.data), ("test", settings.test)) if path}
     if settings.data:
-        tables = [open_table(path, settings) for path in (settings.data, settings.test) if path]
+        finder = Finder(settings.column, settings.table)
+        tables = [
+            table_of(path, frames[key])
+            if key in frames
+            else open_table(path, finder, settings.sheet, settings.encoding)
+            for key, path in given.items()
+        ]
     else:
         dataset = DATASETS[settings.dataset or "simulated"]
         tables, settings = open_dataset(dataset, settings)
-    tables = [lengthened(table, settings) for table in tables]
-    check_options(tables, settings)
-
-    files: list[Rows] = []
-    for table in tables:
-        first = files[0] if files else None
-        roles = assign_roles(table, settings, len(tables) == 1, first.roles if first else None)
-        files.append(read_rows(table, roles, settings, first))
-    check(files)
-    check_options_took_effect(files, settings)
-
-    notes = [note for rows in files for note in (rows.table.note, *rows.roles.notes) if note]
+    headings = [heading for table in tables for heading in table.headings]
+    files = propose([lengthened(table, settings.column.values()) for table in tables], settings)
+    files = checked(differenced(files) if settings.running_totals == "yes" else files)
+    _check_options(files, settings)
     paths = _distinct_names([table.path for table in tables])
-    words = settings.words.over(_words_of(files[0]) | dict(dataset.words))
-    seasons = list(_seasons(files, list(paths), dataset, words, notes))
+    on_disk = {name: path for name, path in paths.items() if path not in map(given.get, frames)}
+    words = settings.words.over(_words_of(files[0].reading) | dict(dataset.words))
+    notes = [note for rows in files for note in rows.reading.notes]
+    plan = _plan(files, settings, dataset, words, {name: on_disk.get(name) for name in paths})
+    if settings.variant:
+        files, variant = _variant(files, settings.variant)
+        plan = replace(plan, facts={**plan.facts, "variant": variant})
+    files = _with_shared_levels(files, dataset)
+
+    times = _times(files[0], settings.season)
+    seasons = list(_seasons(files, list(paths), times, plan, settings, notes))
     known = [each for each in seasons if isinstance(each, Season)]
     if not known and len(seasons) > 1 and (faults := describe_all(files)):
         raise UserError(faults)
-    shown = _shown(seasons, settings, tables[0].path)
-    if known and known[0].time is not None and settings.history != "off":
-        notes += _lost_history(seasons[: seasons.index(shown[-1])], shown)
-    return Input(shown, words, notes, known, [each.name for each in seasons], paths)
+    shown = [each for each in seasons if not settings.season or each.name in settings.season]
+    lost = [
+        each
+        for each in seasons[: seasons.index(shown[-1])]
+        if isinstance(each, Failure) and each not in shown
+    ]
+    if lost and known and known[0].time is not None and settings.history != "off":
+        which = quoted((str(each.name) for each in lost), 5)
+        notes.append(
+            f"Season {which} could not be read, so is not used as history. {lost[0].message}"
+        )
+    headings += [heading for rows in files for heading in rows.table.headings]
+    return Input(shown, words, notes, known, list(times), on_disk, list(dict.fromkeys(headings)))
 
 
-def _shown(
-    seasons: list[Season | Failure], settings: Settings, path: Path
-) -> list[Season | Failure]:
-    names = [each.name for each in seasons if each.name]
-    for wanted in settings.season:
-        if wanted not in names:
-            has = f" It has {quoted(names)}." if names else " It has no season column."
-            raise UserError(f"{path} has no season {wanted!r}.{did_you_mean(wanted, names)}{has}")
-    return [each for each in seasons if not settings.season or each.name in settings.season]
+def _check_options(files: Sequence[Rows], settings: Settings) -> None:
+    """An option about the input takes effect, or it is an error."""
+    data, reading = files[0], files[0].reading
+    timed = [rows.reading.calendar is not None for rows in files]
+    is_apart = bool(reading.test_counts) or (len(files) == 2 and not timed[1])
+    no_periods = "it needs a column of periods. Name one, as in --column period=HEADER"
+    refusals = {
+        "--sheet": settings.sheet
+        and not any(holds_several(rows.table.path) for rows in files)
+        and "the file has no sheets",
+        "--split": settings.split
+        and ((is_apart and "the halves are already apart") or (not any(timed) and no_periods)),
+        "--through": settings.through and not all(timed) and no_periods,
+        "--order": settings.order and not any(timed) and no_periods,
+        "--per-game": settings.per_game
+        and not reading.adds_up
+        and "the rows hold no counts to multiply",
+        "--per": settings.per != 1
+        and reading.measure != "rate"
+        and "it needs the roles events and exposure",
+        "--success": settings.success
+        and reading.measure != "proportion"
+        and "the statistic is no proportion",
+        "--min-trials": settings.min_trials > 1
+        and reading.measure == "effect"
+        and "estimates with standard errors have no trials",
+        "--column frequency": "frequency" in reading.labels
+        and (not reading.outcomes or reading.measure != "proportion")
+        and "a frequency goes with one column of outcomes, and with no other counts",
+        "--column draws": "draws" in reading.labels
+        and not (reading.adds_up and {"successes", "failures"} & set(reading.counts))
+        and "draws go with counts of wins or losses",
+        "--keep-player": settings.keep_player
+        and not any(is_kept(rows.names, settings.keep_player).any() for rows in files)
+        and f"no row is named {settings.keep_player[0]!r}",
+    }
+    for option, why in refusals.items():
+        if why:
+            raise UserError(f"{data.table.path}: {option} cannot be used here: {why}.")
 
 
-def _lost_history(earlier: list[Season | Failure], shown: list[Season | Failure]) -> list[str]:
-    lost = [each for each in earlier if isinstance(each, Failure) and each not in shown]
-    if not lost:
-        return []
-    which = quoted((str(each.name) for each in lost), 5)
-    return [f"Season {which} could not be read, so is not used as history. {lost[0].message}"]
+def _plan(
+    files: Sequence[Rows],
+    settings: Settings,
+    dataset: Dataset,
+    words: Mapping[str, str],
+    paths: Mapping[str, Path | None],
+) -> Plan:
+    reading, alone = files[0].reading, len(files[0].by_season) == 1
+    origin = Origin(
+        # A whole file's checksum would change every season's report when one season changes.
+        files={name: sha256(path) if path and alone else None for name, path in paths.items()},
+        simulated=any(
+            matches(r.label("simulated"), MADE).any()
+            for r in files
+            if "simulated" in r.reading.labels
+        ),
+        credit=dataset.credit,
+    )
+    counted, size = _headings(reading)
+    facts: dict[str, Any] = {
+        "origin": origin,
+        "statistic": " or ".join(settings.success) or counted,
+        "statistic_is_rate": bool({"rate", "value"} & set(reading.counts)),
+        "trials_heading": size,
+        "measure": reading.measure,
+        "per": settings.per,
+        "conditions": tuple(reading.conditions),
+        "group_heading": reading.heading("group"),
+    }
+    # Exposure comes in fractions, so the default of 1 can only mean any at all.
+    minimum = settings.min_trials if settings.min_trials > 1 else 0
+    read_as = describe([rows.reading for rows in files], words)
+    return Plan(
+        minimum, settings.split, None if settings.through else dataset.split, read_as, words, facts
+    )
+
+
+def _headings(reading: Reading) -> tuple[str | None, str | None]:
+    """Of what is counted, and of its size."""
+    roles = (
+        ("successes", "rate", "events", "total", "value"),
+        ("trials", "exposure", "expected", "se"),
+    )
+    counted, size = (next(filter(None, map(reading.heading, each)), None) for each in roles)
+    return counted, size
+
+
+def _words_of(reading: Reading) -> dict[str, str]:
+    name = reading.heading("name") or reading.heading("player") or ""
+    player, (counted, size) = "" if "name" in name.lower() else name, _headings(reading)
+    if reading.measure != "proportion":
+        return words_in_headings(player, None, None) | words_for_measure(
+            reading.measure, counted, size
+        )
+    successes = None if reading.outcomes else reading.heading("successes")
+    # With --success the user picks the outcome that counts, and it may be the miss.
+    return words_in_headings(player, successes, size) | (
+        {} if reading.success else words_for_statistic(counted, size)
+    )
+
+
+def _variant(files: Sequence[Rows], text: str) -> tuple[list[Rows], Variant]:
+    """Those whose names, hashed with the text, come first. Nothing else can change who they are."""
+    everyone = files[0].frame.player.unique()
+    if len(everyone) <= FEWEST_IN_A_VARIANT:
+        raise UserError(
+            f"{files[0].table.path}: --variant needs more than {FEWEST_IN_A_VARIANT} players."
+        )
+    salt = unicodedata.normalize("NFC", " ".join(text.casefold().split()))
+    names = keys(files[0].players.take(everyone)).to_pylist()
+    draws = [hashlib.sha256(f"{salt}\0{name}".encode()).digest() for name in names]
+    kept = everyone[np.argsort(draws)[: int(VARIANT_SHARE * len(everyone))]]
+    others = np.setdiff1d(everyone, kept)
+    subsets = [
+        replace(
+            rows,
+            frame=rows.frame[~rows.frame.player.isin(others)],
+            parts=rows.parts[~rows.parts.player.isin(others)],
+        )
+        for rows in files
+    ]
+    return subsets, Variant(text, len(kept), len(everyone))
+
+
+def _with_shared_levels(files: list[Rows], dataset: Dataset) -> list[Rows]:
+    """A difficulty has the same levels in both files, and a dataset's groups have its names."""
+    data, test = files[0], files[-1]
+    if names := dataset.groups.get(data.reading.heading("group") or ""):
+        frames = {
+            name: each.assign(group=each.group.cat.rename_categories(names))
+            for name, each in (("frame", data.frame), ("parts", data.parts))
+        }
+        files = [replace(data, **frames), *files[1:]]
+    if len(files) == 1:
+        return files
+    features = test.features.set_axis(data.reading.difficulty, axis="columns")
+    types = {
+        heading: pd.CategoricalDtype(
+            data.features[heading].cat.categories.union(column.cat.categories)
+        )
+        for heading, column in features.select_dtypes("category").items()
+    }
+    return (
+        [
+            replace(files[0], features=data.features.astype(types)),
+            replace(test, features=features.astype(types)),
+        ]
+        if len(features.columns)
+        else files
+    )
+
+
+def _times(data: Rows, wanted: Sequence[str]) -> dict[str | None, float | None]:
+    """Each season's name and time, in time order where the names show one."""
+    names = [name for name in data.by_season if name]
+    check_limit(data.table.path, "seasons", len(names))
+    times = in_time_order(names) if names else {}
+    for name in (each for each in wanted if each not in times):
+        has = f" It has {quoted(times)}." if names else " It has no season column."
+        raise UserError(
+            f"{data.table.path} has no season {name!r}.{did_you_mean(name, names)}{has}"
+        )
+    return {**times} if names else {None: None}
 
 
 def _seasons(
     files: Sequence[Rows],
-    labels: list[str],
-    dataset: Dataset,
-    words: Mapping[str, str],
+    labels: Sequence[str],
+    times: Mapping[str | None, float | None],
+    plan: Plan,
+    settings: Settings,
     notes: list[str],
 ) -> Iterator[Season | Failure]:
-    """In time order, where their names show one."""
-    data, groups = files[0], [season_rows(rows) for rows in files]
-    for rows, own in zip(files, groups, strict=True):
-        if sum(map(len, own.values())) < rows.live.sum():
-            raise UserError(describe_all(files))  # A row with no season could be of any.
-    if len(groups) == 2:
-        groups[1] = _paired(groups[0], groups[1], files[1], notes)
-    dropped = [dropped_rows(rows, label) for rows, label in zip(files, labels, strict=True)]
-    in_totals = [_by_season(rows, rows.dropped.get(Reason.IN_TOTAL)) for rows in files]
-    facts, people = _facts(files, labels, dataset, len(groups[0])), People(data)
-    times = in_time_order([n for n in groups[0] if n]) if "season" in data.labels else {None: None}
+    frames = [rows.by_season for rows in files]
+    if any(
+        sum(map(len, own.values())) < len(rows.frame)
+        for rows, own in zip(files, frames, strict=True)
+    ):
+        raise UserError(describe_all(files))  # A row with no season could be of any.
+    if len(frames[0]) == len(frames[-1]) == 1:
+        # One season may be predicted from another, as last year's file predicts this year's.
+        frames = [dict(zip(frames[0], own.values(), strict=True)) for own in frames]
+    elif unused := [name for name in frames[-1] if name not in times]:
+        notes.append(
+            f"{labels[-1]}: {sum(len(frames[-1][name]) for name in unused):,} rows of season "
+            f"{quoted(map(str, unused), 5)} are not used, because it has no first half."
+        )
+    times, ends = _through(files[0], times, settings) if settings.through else (times, {})
+    dropped = [_dropped(rows, label) for rows, label in zip(files, labels, strict=True)]
+    people = People(files[0])
     for name, time in times.items():
-        present, omissions, faults = [], [], []
-        for rows, own, lost, parts in zip(files, groups, dropped, in_totals, strict=True):
-            if name in own:
-                code = int(rows.season[own[name][0]])
-                present.append(
-                    (rows, np.union1d(own[name], parts[code]) if code in parts else own[name])
-                )
-                omissions += [*lost.get(None, ()), *lost.get(code, ())]
-                faults.append(describe_faults(rows, code))
+        present = [
+            (rows, own[name], lost)
+            for rows, own, lost in zip(files, frames, dropped, strict=True)
+            if name in own
+        ]
+        omissions, faults, chosen = [], [], []
         try:
+            for rows, frame, lost in present:
+                code = int(frame.season.iloc[0])
+                omissions += [*lost.get(-1, ()), *lost.get(code, ())]
+                faults.append(describe_faults(rows, code))
+                if len(rows.parts):
+                    parts = rows.parts[
+                        (rows.parts.season == code) & rows.parts.player.isin(frame.player)
+                    ]
+                    frame = pd.concat([frame, parts]).sort_index()
+                if name in ends:
+                    frame = frame[frame.period <= end_of(rows, frame, "through", ends[name])]
+                chosen += [(rows, frame)] * (len(frame) > 0)
             if any(faults):
                 raise UserError(" ".join(filter(None, faults)))
-            own_facts = facts | {"name": name, "time": time}
-            yield build_season(present, people, omissions, own_facts, words, dataset.split)
+            yield build_season(chosen, people, plan, omissions, name=name, time=time)
         except UserError as error:
             public = str(error)
             for rows, label in zip(files, labels, strict=True):
@@ -120,59 +323,65 @@ def _seasons(
             yield Failure(name, str(error), public)
 
 
-def _by_season(rows: Rows, at: Indices | None) -> dict[int, Indices]:
-    if at is None:
-        return {}
-    return {int(rows.season[at[each[0]]]): at[each] for each in members(rows.season[at])}
-
-
-def _paired(
-    first: dict[str | None, Indices], later: dict[str | None, Indices], test: Rows, notes: list[str]
-) -> dict[str | None, Indices]:
-    if len(first) == len(later) == 1:
-        # One season may be predicted from another, as last year's file predicts this year's.
-        return dict(zip(first, later.values(), strict=True))
-    if unused := [name for name in later if name not in first]:
-        notes.append(
-            f"{test.table.path.name}: {sum(len(later[name]) for name in unused):,} rows of season "
-            f"{quoted(map(str, unused), 5)} are not used, because it has no first half."
+def _through(
+    data: Rows, times: Mapping[str | None, float | None], settings: Settings
+) -> tuple[Mapping[str | None, float | None], dict[str | None, str]]:
+    """The seasons up to the one that --through ends, and that one. Unrelated seasons all end."""
+    typed, frames = str(settings.through), data.by_season
+    shown = [name for name in times if not settings.season or name in settings.season]
+    begun = [
+        name
+        for name in shown
+        if frames[name].period.min() <= end_of(data, frames[name], "through", typed)
+    ]
+    is_timed = None not in times.values()
+    # A date with its year picks its season, but a week must lie in the last one shown.
+    calendar = data.reading.calendar
+    assert calendar
+    if (
+        not begun
+        or (begun[-1] != shown[-1] and calendar.kind != "date")
+        or (not is_timed and begun != shown)
+    ):
+        late = next(name for name in reversed(shown) if name not in begun)
+        first = calendar.labels[frames[late].period.min()]
+        raise UserError(
+            f"{data.table.path}: --through {typed} comes before the first {calendar.heading}, {first}."
         )
-    return later
+    if not is_timed:
+        return times, dict.fromkeys(shown, typed)
+    kept = list(times)[: list(times).index(begun[-1]) + 1]
+    return {name: times[name] for name in kept}, {begun[-1]: typed}
 
 
-def _facts(
-    files: Sequence[Rows], labels: list[str], dataset: Dataset, seasons: int
-) -> dict[str, Any]:
-    """The fields that every season of the input shares."""
-    marks = [rows.labels["simulated"] for rows in files if "simulated" in rows.labels]
-    headings = files[0].roles.headings
-    origin = Origin(
-        # A whole file's checksum would change every season's report when one season changes.
-        files={
-            label: sha256(rows.table.path) if seasons == 1 else None
-            for rows, label in zip(files, labels, strict=True)
-        },
-        simulated=any(column.matches(MADE).any() for column in marks),
-        credit=dataset.credit,
-    )
-    return {
-        "origin": origin,
-        "statistic": " or ".join(files[0].settings.success)
-        or headings.get("successes", headings.get("rate")),
-        "statistic_is_rate": "rate" in headings,
-        "trials_heading": headings.get("trials"),
-    }
-
-
-def _words_of(data: Rows) -> dict[str, str]:
-    headings = data.roles.headings
-    is_noun = "player" in data.roles.labels and "name" not in data.name.header.lower()
-    player = data.name.header if is_noun else ""
-    counted = None if data.counts.outcomes else headings.get("successes")
-    trials, statistic = headings.get("trials"), headings.get("successes", headings.get("rate"))
-    # With --success the user picks the outcome that counts, and it may be the miss.
-    known = {} if data.settings.success else words_for_statistic(statistic, trials)
-    return words_in_headings(player, counted, trials) | known
+def _dropped(rows: Rows, file: str) -> dict[int, list[Omission]]:
+    """The rows that were left out, by the code of their season, or under −1 if they have none."""
+    found: dict[int, list[Omission]] = defaultdict(list)
+    if rows.table.above:
+        found[-1].append(Omission(Reason.ABOVE_HEADER, list(map(str, rows.table.above)), file))
+    reading = rows.reading
+    for reason in (
+        each for each in Reason if each != Reason.UNWANTED and len(reading.left_out.get(each, ()))
+    ):
+        at = reading.left_out[reason]
+        named = reason in _NAMED and "player" in reading.labels
+        names = written(rows.names.iloc[at]).to_pylist() if named else [""] * len(at)
+        lines = rows.table.frame.index[at]
+        items = pd.Series(
+            [
+                f"{line} ({name})" if name else str(line)
+                for line, name in zip(lines, names, strict=True)
+            ]
+        )
+        season = (
+            codes(rows.label("season"))[at]
+            if "season" in reading.labels
+            else np.zeros(len(at), int)
+        )
+        season = np.where(np.isin(season, rows.frame.season.unique()), season, -1)
+        for code, own in items.groupby(season):
+            found[int(code)].append(Omission(reason, own.unique().tolist(), file))
+    return found
 
 
 def _distinct_names(paths: Sequence[Path]) -> dict[str, Path]:

@@ -18,6 +18,9 @@ def tell_about_input(read: Input, minimum: int) -> None:
     note(_what_was_read(seasons, len(read.known)))
     if seasons[0].origin.simulated:
         note("This data is simulated.")
+    if variant := seasons[0].variant:
+        kept = f"{variant.kept:,} of the {variant.out_of:,} {read.words['players']}"
+        note(f"Variant {variant.text!r} keeps {kept}.")
     if rounded := sum(season.rounded for season in seasons):
         note(f"{rounded:,} of the counts had to be rounded to a whole number.")
 

@@ -1,118 +1,48 @@
-"""A table of text, as every kind of file is presented to the rest of the reader."""
+"""A table of text, as every kind of file is presented to the rest of the reader.
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+A column's cells are a dictionary-encoded Series, so that each distinct text is parsed once however
+often it occurs. A Categorical would do, but it copies a million names into Python strings.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from estimators.counts import Indices
-from report.arrays import text_array, to_arrow, to_numpy
-from report.season import Mask, Texts
+from report.errors import UserError
+from report.season import Mask
+
+T = TypeVar("T")
+Cells: TypeAlias = "pd.Series[Any]"
+Source = tuple[str, ...]
+"""The headings of one role. Several are added up or joined."""
 
 MISSING = r"|na|n/a|nan|null|none|<na>|\\n|-{1,7}|–|—|\.|#n/a|#div/0!"
+UNSAVED = "a formula with no saved value"
 SAMPLE_ROWS = 2_000
+LIMITS = {
+    "bytes": 2_000_000_000,
+    "rows": 20_000_000,
+    "cells in a sheet": 60_000_000,
+    "players in a season": 2_000_000,
+    "seasons": 500,
+    "categories": 500,
+}
 
 
-@dataclass(frozen=True, eq=False)
-class Column:
-    """Text stored as its distinct values, so that each is parsed once however often it occurs."""
-
-    header: str
-    values: pa.Array
-    codes: Indices
-
-    @classmethod
-    def of(cls, header: str, cells: pa.ChunkedArray | pa.Array) -> "Column":
-        if cells.null_count:
-            cells = pc.coalesce(cells, text_array([""])[0])
-        encoded = cells.dictionary_encode()
-        if isinstance(encoded, pa.ChunkedArray):
-            if not len(encoded):
-                return cls(header, text_array([]), np.empty(0, np.intp))
-            encoded = encoded.combine_chunks()
-        column = cls(header, encoded.dictionary, to_numpy(encoded.indices))
-        trimmed = pc.utf8_trim_whitespace(column.values)
-        return column if trimmed.equals(column.values) else column.rewritten(trimmed)
-
-    @classmethod
-    def stacked(cls, columns: Sequence["Column"]) -> "Column":
-        """One column under another, so that equal cells have equal codes."""
-        if len(columns) == 1:
-            return columns[0]
-        starts = np.cumsum([0, *(len(each.values) for each in columns)])
-        codes = np.concatenate([c.codes + at for c, at in zip(columns, starts, strict=False)])
-        values = pa.concat_arrays([each.values for each in columns])
-        return cls(columns[0].header, values, codes).rewritten(values)
-
-    @classmethod
-    def joined(cls, columns: Sequence["Column"]) -> "Column":
-        """Each row's cells side by side, with spaces between."""
-        if len(columns) == 1:
-            return columns[0]
-        cells = pc.binary_join_element_wise(*(c.texts() for c in columns), text_array([" "])[0])
-        return cls.of("+".join(each.header for each in columns), cells)
-
-    def rewritten(self, values: pa.Array) -> "Column":
-        """With each distinct value replaced, which may make some of them equal."""
-        encoded = values.dictionary_encode()
-        return Column(self.header, encoded.dictionary, to_numpy(encoded.indices)[self.codes])
-
-    def with_cells(self, rows: Indices, texts: Iterable[str]) -> "Column":
-        """With these rows holding these texts, or all of them the one text."""
-        both = Column.stacked([self, Column.of("", text_array(texts))])
-        codes = both.codes[: len(self.codes)].copy()
-        codes[rows] = both.codes[len(codes) :]
-        return replace(both, codes=codes)
-
-    def __getitem__(self, rows: Indices | Mask) -> "Column":
-        return replace(self, codes=self.codes[rows])
-
-    def matches(self, pattern: str) -> Mask:
-        """For each row, whether its whole cell matches, in any letter case."""
-        return self._by_row(fully_match(self.values, pattern))
-
-    def _by_row(self, found: Mask) -> Mask:
-        return found[self.codes] if found.any() else np.zeros(len(self.codes), dtype=bool)
-
-    @cached_property
-    def missing(self) -> Mask:
-        short = to_numpy(pc.binary_length(self.values)) <= len("#div/0!")
-        found = np.zeros(len(short), dtype=bool)
-        found[short] = fully_match(self.values.filter(to_arrow(short)), MISSING)
-        return self._by_row(found)
-
-    def share(self, pattern: str) -> float:
-        """Of the cells that are not missing, the share that match. NaN if there are none."""
-        filled = ~self.missing
-        return float(self.matches(pattern)[filled].mean()) if filled.any() else np.nan
-
-    def cell(self, row: int) -> str:
-        return str(self.values[int(self.codes[row])].as_py())
-
-    def texts(self) -> pa.Array:
-        return self.values.take(to_arrow(self.codes))
-
-    def cells(self) -> Texts:
-        if len(self.values) < len(self.codes):
-            return to_numpy(self.values)[self.codes]
-        return to_numpy(self.texts())
-
-    def used(self, rows: Mask | Indices | slice = slice(None)) -> Mask:
-        """For each distinct value, whether any of these rows holds it."""
-        used = np.zeros(len(self.values), dtype=bool)
-        used[self.codes[rows]] = True
-        return used
-
-    def distinct(self, rows: Mask | Indices | slice = slice(None)) -> list[str]:
-        return list(self.values.filter(to_arrow(self.used(rows))).to_pylist())
-
-
-def fully_match(texts: pa.Array, pattern: str) -> Mask:
-    return to_numpy(pc.match_substring_regex(texts, f"^(?:{pattern})$", ignore_case=True))
+def check_limit(path: Path, what: str, found: int) -> None:
+    if found > LIMITS[what]:
+        raise UserError(
+            f"{path}: {found:,} {what}, and the limit is {LIMITS[what]:,}. Divide the file."
+        )
 
 
 @dataclass(frozen=True)
@@ -126,46 +56,174 @@ class Heading:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """`table[heading]` gives a column's cells. A row is known by its position, from 0."""
+
     path: Path
-    headings: list[Heading]
-    header_line: int
+    frame: pd.DataFrame
+    """As the file has it, indexed by line number."""
+    headings: dict[str, Heading]
+    header_line: int = 0
     """0 if the file has no lines, as in Parquet."""
-    load: Callable[[Sequence[int]], tuple[list[pa.Array], Indices]]
-    """Reads only these columns, and gives each row's line number."""
-    peek: Callable[[], list[pa.Array]]
-    """Reads every column of the first rows."""
     separator: str | None = None
     """None for a workbook or Parquet, whose numbers are not written in any locale."""
-    note: str | None = None
+    notes: Sequence[str] = ()
     above: Sequence[int] = ()
     """The lines above the header."""
     sections: Sequence[int] = ()
     """The lines at which the same header starts a table again."""
-    _loaded: dict[int, Column] = field(default_factory=dict, init=False)
+    _made: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def __getitem__(self, heading: str) -> Cells:
+        return self.once(heading, lambda: encoded(self.frame[heading], heading))
+
+    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What is costly to work out from the cells is kept for the next draft of the reading."""
+        if key not in self._made:
+            self._made[key] = make()
+        made: T = self._made[key]
+        return made
 
     @cached_property
-    def headers(self) -> list[str]:
-        return [heading.text for heading in self.headings]
-
-    @cached_property
-    def sample(self) -> list[Column]:
-        """Enough to tell what kind of thing each column holds, without reading a wide file."""
-        cells = zip(self.headers, self.peek(), strict=True)
-        return [Column.of(header, column[:SAMPLE_ROWS]) for header, column in cells]
-
-    def read(self, wanted: Sequence[int]) -> tuple[dict[int, Column], Indices]:
-        cells, lines = self.load(wanted)
-        # Each column's cells are let go as soon as they are encoded, and Arrow keeps what it frees.
-        columns = {at: Column.of(self.headers[at], cells.pop(0)) for at in wanted}
-        pa.default_memory_pool().release_unused()
-        return columns, lines
-
-    def columns(self, wanted: Sequence[int]) -> list[Column]:
-        """Columns that a check needs as evidence, each read at most once."""
-        if new := [at for at in wanted if at not in self._loaded]:
-            self._loaded.update(self.read(new)[0])
-        return [self._loaded[at] for at in wanted]
+    def sample(self) -> "Table":
+        """Enough rows to tell what kind of thing each column holds."""
+        if len(self) <= SAMPLE_ROWS:
+            return self
+        return Table(self.path, self.frame.head(SAMPLE_ROWS), self.headings)
 
     @property
     def place(self) -> str:
         return f"{self.path}, line {self.header_line}" if self.header_line else str(self.path)
+
+
+def as_series(values: pa.Array | pa.ChunkedArray, name: Hashable = None) -> Cells:
+    return pd.Series(pd.arrays.ArrowExtensionArray(values), name=name, copy=False)
+
+
+def as_text(values: pa.Array) -> pa.Array:
+    """Typed values as they would be written, with a blank for each that is missing."""
+    if pa.types.is_floating(values.type):
+        # A workbook stores the id 1810 as 1810.0, and Arrow writes 10¹⁰ with an exponent.
+        whole = pc.and_(pc.equal(pc.floor(values), values), pc.less(pc.abs(values), 1e18))
+        digits = pc.if_else(whole, values, None).cast(pa.int64()).cast(pa.string())
+        values = pc.coalesce(digits, values.cast(pa.string()))
+    return values.cast(pa.string()).fill_null("")
+
+
+def encoded(column: Any, name: Hashable) -> Cells:
+    """Any column as cells of trimmed text."""
+    try:
+        coded = _array(pa.array(column).dictionary_encode())
+        texts, positions = as_text(coded.dictionary), coded.indices
+    except pa.ArrowException:
+        # Lists, records and raw bytes can play no role.
+        texts, positions = pa.array([], pa.string()), pa.nulls(len(column), pa.int32())
+    if positions.null_count:
+        positions = positions.cast(pa.int32()).fill_null(len(texts))
+        texts = pa.concat_arrays([texts, pa.array([""])])
+    elif (trimmed := pc.utf8_trim_whitespace(texts)).equals(texts):
+        return from_codes(positions.to_numpy(), trimmed, name)
+    return rewritten(from_codes(positions.to_numpy(), texts, name), pc.utf8_trim_whitespace)
+
+
+def from_codes(positions: NDArray[Any], texts: pa.Array, name: Hashable) -> Cells:
+    coded = pa.DictionaryArray.from_arrays(
+        positions.astype(np.int32, copy=False), texts, safe=False
+    )
+    return as_series(coded, name)
+
+
+def _array(values: Any) -> pa.Array:
+    array = pa.array(values) if isinstance(values, pd.Series) else values
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+
+
+def codes(cells: Cells) -> Indices:
+    """A number for each row, equal where the cells are."""
+    positions: Indices = _array(cells).indices.to_numpy()
+    return positions
+
+
+def texts(cells: Cells) -> pa.Array:
+    """The text that each code stands for."""
+    return _array(cells).dictionary
+
+
+def per_text(cells: Cells, parse: Callable[[pa.Array], Any]) -> NDArray[Any]:
+    """For each row, what `parse` makes of its text."""
+    return np.asarray(parse(texts(cells)))[codes(cells)]
+
+
+def rewritten(cells: Cells, rewrite: Callable[[pa.Array], pa.Array]) -> Cells:
+    """With each text replaced, which may make some of them equal."""
+    if (new := rewrite(texts(cells))).equals(texts(cells)):
+        return cells
+    coded = new.dictionary_encode()
+    return from_codes(coded.indices.to_numpy()[codes(cells)], coded.dictionary, cells.name)
+
+
+def replaced(cells: Cells, pattern: str, replacement: str) -> Cells:
+    return rewritten(cells, lambda each: pc.replace_substring_regex(each, pattern, replacement))
+
+
+def written(cells: Cells) -> pa.Array:
+    """Each row's text."""
+    return _array(cells).dictionary_decode()
+
+
+def joined(columns: Sequence[Cells]) -> Cells:
+    """Each row's cells side by side, with spaces between."""
+    if len(columns) == 1:
+        return columns[0]
+    name = "+".join(str(each.name) for each in columns)
+    return encoded(pc.binary_join_element_wise(*map(written, columns), " "), name)
+
+
+def fully_match(values: pa.Array, pattern: str) -> Mask:
+    return np.asarray(pc.match_substring_regex(values, f"^(?:{pattern})$", ignore_case=True))
+
+
+def matches(cells: Cells, pattern: str) -> Mask:
+    """For each row, whether its whole cell matches, in any letter case."""
+    if len(cells) < len(texts(cells)):
+        return fully_match(written(cells), pattern)
+    found = fully_match(texts(cells), pattern)
+    return found[codes(cells)] if found.any() else np.zeros(len(cells), dtype=bool)
+
+
+def missing(cells: Cells) -> Mask:
+    return matches(cells, MISSING)
+
+
+def share(cells: Cells, pattern: str) -> float:
+    """Of the cells that are not missing, the share that match. NaN if there are none."""
+    filled = ~missing(cells)
+    return float(matches(cells, pattern)[filled].mean()) if filled.any() else np.nan
+
+
+def distinct(cells: Cells, rows: Any = slice(None)) -> list[str]:
+    """The texts in these rows, in order of appearance."""
+    return list(texts(cells).take(pd.unique(codes(cells)[rows])).to_pylist())
+
+
+def numbered(*keys: Iterable[Any]) -> Indices:
+    """A number for each combination of the keys, from 0, in order of first appearance."""
+    number, _ = pd.factorize(np.asarray(keys[0]), use_na_sentinel=False)
+    for key in keys[1:]:
+        other, levels = pd.factorize(np.asarray(key), use_na_sentinel=False)
+        if len(levels) > 1:
+            number, _ = pd.factorize(number * len(levels) + other)
+    return number
+
+
+def repeated(group: Any) -> Mask:
+    """For each row, whether another is in its group."""
+    return pd.Series(np.asarray(group)).duplicated(keep=False).to_numpy()
+
+
+def varies(group: Any, values: Any) -> Mask:
+    """For each row, whether its group holds more than one value."""
+    by_group = pd.Series(np.asarray(values)).groupby(np.asarray(group), sort=False)
+    return (by_group.transform("min") < by_group.transform("max")).to_numpy()

@@ -1,6 +1,7 @@
 """Which files to read, and how."""
 
 import codecs
+import re
 from pathlib import Path
 from typing import Annotated, Literal, cast, get_args
 
@@ -19,10 +20,23 @@ Role = Literal[
     "trials",
     "rate",
     "frequency",
+    "draws",
+    "events",
+    "exposure",
+    "expected",
+    "value",
+    "total",
+    "se",
     "test_successes",
     "test_failures",
     "test_trials",
     "test_rate",
+    "test_events",
+    "test_exposure",
+    "test_expected",
+    "test_value",
+    "test_total",
+    "test_se",
 ]
 DatasetName = Literal[
     "putts",
@@ -32,7 +46,10 @@ DatasetName = Literal[
     "simulated",
     "simulated-seasons",
     "simulated-attempts",
+    "simulated-goals",
+    "simulated-carries",
 ]
+OPERATOR = re.compile("[!<>=]=|[=<>]")
 
 
 def _codec(name: str) -> str:
@@ -43,13 +60,16 @@ def _codec(name: str) -> str:
         raise ValueError(f"{name!r} is not an encoding; try cp1250, cp932 or mac-roman") from error
 
 
-def _values_by_header(value: object) -> object:
-    if not isinstance(value, str | list):
-        return value
-    values: dict[str, list[str]] = {}
-    for header, wanted in _each_pair(value):
-        values.setdefault(header, []).append(wanted)
-    return values
+def _conditions(value: object) -> object:
+    """Each as it is typed, also where YAML gives a mapping from headers to values."""
+    if isinstance(value, dict):
+        lists = {key: each if isinstance(each, list) else [each] for key, each in value.items()}
+        return [f"{key}={each}" for key, values in lists.items() for each in values]
+    conditions = [value] if isinstance(value, str) else value
+    for each in conditions if isinstance(conditions, list) else ():
+        if not OPERATOR.search(str(each)):
+            raise ValueError(f"write it as HEADER=VALUE, or with !=, <, <=, > or >=, not {each!r}")
+    return conditions
 
 
 def _one_header_per_role(value: object) -> object:
@@ -86,17 +106,29 @@ class ReadingSettings(Group):
         + ", ".join(get_args(Role)),
     )
     split: str | None = option(None, "VALUE", "the first half's last period (default: the middle)")
+    through: str | None = option(
+        None, "PERIOD", "end the season shown with this period; earlier seasons stay whole"
+    )
     season: Several[str] = option(
         [], "VALUE", "show only this season; the earlier ones are still learned from"
     )
     min_trials: Annotated[int, Field(ge=0)] = option(
         1, "N", "leave out players with fewer trials, in each half whose trials are known"
     )
+    per: Annotated[float, Field(gt=0, allow_inf_nan=False)] = option(
+        1, "N", "show events per this much exposure, such as 90 minutes"
+    )
+    group: str | None = option(
+        None, "HEADER", "a column of groups, each with its own average, spread and ranks"
+    )
     covariate: Several[str] = option([], "HEADER", "a column that the prior of auto may use")
     difficulty: Several[str] = option([], "HEADER", "a column that says how hard an attempt was")
     success: Several[str] = option([], "VALUE", "an outcome that counts as a success")
-    where: Annotated[dict[str, Several[str]], BeforeValidator(_values_by_header)] = option(
-        {}, "HEADER=VALUE", "use only these rows, or with != all the others"
+    where: Annotated[list[str], BeforeValidator(_conditions)] = option(
+        [], "HEADER=VALUE", "use only these rows; also !=, and <, <=, > or >= on numbers and dates"
+    )
+    variant: Annotated[str, Field(pattern=r"\S")] | None = option(
+        None, "TEXT", "use four fifths of the players, chosen by this text, such as a student's id"
     )
     sheet: str | None = option(None, "NAME", "the sheet of a workbook, or the file in a zip")
     table: Annotated[int, Field(ge=1)] | None = option(
@@ -108,8 +140,8 @@ class ReadingSettings(Group):
     decimal: Literal["point", "comma"] | None = option(
         None, "MARK", "the decimal mark, where the file leaves it open: point or comma"
     )
-    dates: Literal["dmy", "mdy"] | None = option(
-        None, "ORDER", "the order in dates like 01/02/2024, where it is open: dmy or mdy"
+    dates: Literal["dmy", "mdy", "ymd"] | None = option(
+        None, "ORDER", "the order in dates like 01/02/2024, where it is open: dmy, mdy or ymd"
     )
     scale: Literal["fraction", "percent"] | None = option(
         None, "SCALE", "what a rate of 0.7 is, where that is open: a fraction or a percent"

@@ -2,33 +2,50 @@
 
 import io
 import re
-from collections.abc import Iterable, Sequence
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, zip_longest
 from pathlib import Path
-from typing import cast
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
-from estimators.counts import Indices
-from report.arrays import text_array
 from report.errors import UserError, quoted
-from report.reading.columns.vocabulary import COUNT_ROLES
-from report.reading.formats.header import HEADER_SEARCH_ROWS, HeaderTest, locate
-from report.reading.limits import check_limit
-from report.reading.problems import ask, flag
-from report.reading.table import SAMPLE_ROWS, Table
-from report.settings import Settings
+from report.reading.formats.header import (
+    HEADER_SEARCH_ROWS,
+    MAX_BREAKS,
+    OTHER_COUNTS,
+    ROWS_AFTER_BREAK,
+    Finder,
+    locate,
+)
+from report.reading.questions import ask, flags
+from report.reading.table import UNSAVED, Table, as_series, as_text, check_limit
+from report.reading.vocabulary import COUNT_ROLES
 
-_HIDDEN = re.compile(r"display: ?none")
-Grid = list[list[str]]
 Span = tuple[tuple[int, int], tuple[int, int]]
 
+_HIDDEN = re.compile(r"display: ?none")
+_BATCH_ROWS = 2_000
+_FILLED_CELL = re.compile(
+    rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>.*?</(?:\w+:)?c>', re.S
+)
+_UNSAVED_FORMULA = re.compile(
+    rb'<c (r="\w+")(?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
+)
+# Beyond so many empty rows or columns, a few cells are no part of the table.
+_FAR_ROWS, _FAR_COLUMNS, _FEW = 1_000, 100, 20
 
-def open_workbook(path: Path, raw: bytes, chosen: str | None, settings: Settings) -> Table:
+
+def open_workbook(path: Path, raw: bytes, chosen: str | None, finder: Finder) -> Table:
     from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
 
-    test, grids = HeaderTest(settings), {}
+    grids = {}
     try:
+        raw, notes = _vetted(path, raw) if raw.startswith(b"PK") else (raw, [])
         with CalamineWorkbook.from_filelike(io.BytesIO(raw)) as book:
             if chosen and chosen not in book.sheet_names:
                 raise UserError(f"{path} has no sheet {chosen!r}, only {quoted(book.sheet_names)}.")
@@ -38,55 +55,123 @@ def open_workbook(path: Path, raw: bytes, chosen: str | None, settings: Settings
                     merged = sheet.merged_cell_ranges
                 except MergedCellsNotSupported:
                     sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
-                if rows := sheet.to_python(skip_empty_area=False, preserve_errors=True):
-                    # In place, so that a large sheet is not held twice.
-                    for row in rows:
-                        row[:] = map(_cell_text, row)
-                    grids[name] = cast(Grid, rows)
-                    _fill_merged(grids[name], merged, test)
-    except CalamineError as error:
+                if sheet.start:
+                    # The rows start at the top, but the columns at the first that is used.
+                    rows = sheet.iter_rows(preserve_errors=True, empty_as_none=True)
+                    grids[name] = _filled(_grid(rows, sheet.start[1]), merged, finder)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise UserError(f"{path} cannot be read as a workbook: {error}") from error
     candidates = [
-        name
-        for name, grid in grids.items()
-        if any(test.merit(row)[0] > 1 for row in grid[:HEADER_SEARCH_ROWS])
+        name for name, grid in grids.items() if any(finder.merit(row)[0] > 1 for row in _top(grid))
     ] or list(grids)
     if not candidates:
         raise UserError(f"{path} is empty.")
     if len(candidates) > 1:
         cause = f"{path}: the data could be in sheet {quoted(candidates)}"
-        raise UserError(ask(cause, (flag("sheet", name) for name in candidates[:5])))
-    return open_grid(path, grids[candidates[0]], settings)
+        raise UserError(ask(cause, flags("sheet", *candidates[:5])))
+    return _table_in(path, grids[candidates[0]], finder, None, notes)
+
+
+def _vetted(path: Path, raw: bytes) -> tuple[bytes, list[str]]:
+    """Look inside a workbook first, because loading it fills the rectangle around its cells."""
+    changed, notes = {}, []
+    with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+        check_limit(path, "bytes", sum(each.file_size for each in archive.infolist()))
+        for name in filter(re.compile(r"xl/worksheets/[^/]*\.xml").fullmatch, archive.namelist()):
+            xml = original = archive.read(name)
+            if b"<f>" in xml or b"<f " in xml:
+                said = rb'<c \1 t="inlineStr"><is><t>%s</t></is></c>' % UNSAVED.encode()
+                xml = _UNSAVED_FORMULA.sub(said, xml)
+            xml, strays = _without_strays(path, xml)
+            if strays:
+                notes.append(
+                    f"{path.name}: {quoted(strays, 5)} is far from the table, and not read."
+                )
+            if xml != original:
+                changed[name] = xml
+        if not changed:
+            return raw, notes
+        with zipfile.ZipFile(copy := io.BytesIO(), "w") as rewritten:
+            for name in archive.namelist():
+                rewritten.writestr(name, changed.get(name) or archive.read(name))
+    return copy.getvalue(), notes
+
+
+def _without_strays(path: Path, xml: bytes) -> tuple[bytes, list[str]]:
+    last = re.findall(rb' r="[A-Z]*(\d+)"', xml[max(xml.rfind(b' r="'), 0) :])
+    is_short = not last or int(last[0]) < xml.count(b"row>") + _FAR_ROWS
+    if is_short and not re.search(rb' r="[A-Z][A-Z]', xml):
+        return xml, []
+    cells = pd.DataFrame(_FILLED_CELL.findall(xml), columns=["letters", "row"], dtype=object)
+    places = {
+        letters: sum((letter - 64) * 26**at for at, letter in enumerate(letters[::-1]))
+        for letters in cells.letters.unique()
+    }
+    row, column = cells.row.map(int), cells.letters.map(places)
+    far = np.zeros(len(cells), dtype=bool)
+    for place, gap in ((row, _FAR_ROWS), (column, _FAR_COLUMNS)):
+        used = np.unique(place)
+        # From the right or the bottom, gap by gap, while only a few cells lie beyond.
+        far |= next(
+            (place > at for at in used[:-1][np.diff(used) > gap] if (place > at).sum() <= _FEW),
+            False,
+        )
+    if not far.all():
+        check_limit(path, "cells in a sheet", int(row[~far].max()) * int(column[~far].max()))
+    strays = set((cells.letters + cells.row)[far])
+    if strays:
+        xml = _FILLED_CELL.sub(lambda cell: b"" if cell[1] + cell[2] in strays else cell[0], xml)
+    return xml, sorted(each.decode() for each in strays)
+
+
+def _grid(rows: Iterator[Sequence[Any]], indent: int = 0) -> pd.DataFrame:
+    """Rows of equal length as text, with their line numbers, a batch at a time."""
+    batches = []
+    while batch := list(islice(rows, _BATCH_ROWS)):
+        batches.append([_column(cells) for cells in zip(*batch, strict=True)])
+    columns = enumerate(zip(*batches, strict=True), indent)
+    grid = pd.DataFrame({at: as_series(pa.chunked_array(chunks)) for at, chunks in columns})
+    return grid.set_axis(range(1, len(grid) + 1))
+
+
+def _column(cells: Sequence[Any]) -> pa.Array:
+    if set(map(type, cells)) - {type(None)} in ({str}, {float}, {int}):
+        return as_text(pa.array(cells))
+    return pa.array(map(_cell_text, cells), pa.string())
 
 
 def _cell_text(cell: object) -> str:
-    if isinstance(cell, str):
-        return cell
-    # A workbook stores the id 1810 as 1810.0. An error, such as #VALUE!, has its text as `value`.
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    return str(getattr(cell, "value", cell))
+    # An error, such as #VALUE!, has its text as `value`.
+    return "" if cell is None else str(getattr(cell, "value", cell))
 
 
-def _fill_merged(grid: Grid, merged: Iterable[Span], test: HeaderTest) -> None:
+def _top(grid: pd.DataFrame) -> list[list[str]]:
+    return list(grid.head(HEADER_SEARCH_ROWS).to_numpy().tolist())
+
+
+def _filled(grid: pd.DataFrame, merged: Iterable[Span], finder: Finder) -> pd.DataFrame:
     """A label that spans rows belongs to each of them. A count must not be counted twice."""
-    counts = {
-        at
-        for row in grid[:HEADER_SEARCH_ROWS]
-        for at, cell in enumerate(row)
-        if set(test.roles([cell])) & set(COUNT_ROLES)
-    }
+    sources: dict[int, Any] = {}
     for (top, left), (bottom, _) in merged:
-        for row in grid[top + 1 : bottom + 1]:
-            if left < len(row) and not (left in counts and grid[top][left][:1].isdigit()):
-                row[left] = grid[top][left]
+        if left in grid and top < bottom:
+            if left not in sources:
+                sources[left] = np.arange(len(grid))
+            sources[left][top : bottom + 1] = top
+    for left, source in sources.items():
+        above = grid[left].iloc[source].set_axis(grid.index)
+        roles = finder.roles(grid[left].head(HEADER_SEARCH_ROWS).tolist())
+        is_count = bool(set(roles) & {*COUNT_ROLES, *OTHER_COUNTS}) & above.str.match(r"\d")
+        grid[left] = above.where(~is_count, grid[left])
+    return grid
 
 
-def open_html(path: Path, text: str, note: str | None, settings: Settings) -> Table:
+def open_html(path: Path, text: str, notes: Sequence[str], finder: Finder) -> Table:
     """Its tables follow one another, and their rows are numbered as lines."""
     from bs4 import BeautifulSoup
 
-    grid: Grid = []
+    grid: list[list[str]] = []
     merged: list[Span] = []
     page = BeautifulSoup(text, "html.parser")
     # A footnote's mark or a hidden key for sorting would run into the number beside it.
@@ -110,34 +195,22 @@ def open_html(path: Path, text: str, note: str | None, settings: Settings) -> Ta
         grid.append([])
     if not any(grid):
         raise UserError(f"{path} is empty.")
-    width = max(map(len, grid))
-    grid = [row + [""] * (width - len(row)) for row in grid[:-1]]
-    _fill_merged(grid, merged, HeaderTest(settings))
-    return open_grid(path, grid, settings, separator="", note=note)
+    padded = zip(*zip_longest(*grid[:-1], fillvalue=""), strict=True)
+    return _table_in(path, _filled(_grid(padded), merged, finder), finder, "", notes)
 
 
 def _span(attribute: object) -> int:
     return min(int(str(attribute)), 1000) if str(attribute).isdecimal() else 1
 
 
-def open_grid(
-    path: Path,
-    grid: Grid,
-    settings: Settings,
-    separator: str | None = None,
-    note: str | None = None,
+def _table_in(
+    path: Path, grid: pd.DataFrame, finder: Finder, separator: str | None, notes: Sequence[str]
 ) -> Table:
     check_limit(path, "rows", len(grid) - 1)
-    layout = locate(path, dict(enumerate(grid, 1)), settings)
-    body = grid[layout.line : layout.end - 1 if layout.end else None]
-
-    def load(wanted: Sequence[int]) -> tuple[list[pa.Array], Indices]:
-        columns = [text_array(row[at] for row in body) for at in wanted]
-        return columns, layout.line + 1 + np.arange(len(body))
-
-    def peek() -> list[pa.Array]:
-        top = body[:SAMPLE_ROWS]
-        return [text_array(row[at] for row in top) for at in range(len(layout.headings))]
-
-    found = layout.headings, layout.line, load, peek, separator, note
-    return Table(path, *found, layout.above, layout.sections)
+    breaks = grid.index[(grid == "").to_numpy(bool).all(axis=1)].to_numpy()[:MAX_BREAKS]
+    after = (breaks[:, None] + np.arange(ROWS_AFTER_BREAK + 1)).ravel()
+    searched = grid[(grid.index <= HEADER_SEARCH_ROWS + 1) | grid.index.isin(after)]
+    rows = dict(zip(searched.index, searched.to_numpy().tolist(), strict=True))
+    layout = locate(path, rows, finder)
+    body = grid.iloc[layout.line : layout.end - 1 if layout.end else None]
+    return layout.table(path, body, separator, notes)

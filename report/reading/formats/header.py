@@ -7,86 +7,103 @@ from dataclasses import dataclass
 from itertools import accumulate, zip_longest
 from pathlib import Path
 
+import pandas as pd
+
 from report.errors import UserError
-from report.reading.columns.vocabulary import COUNT_ROLES, OUTCOMES, meaning, plain, without_tag
-from report.reading.problems import ask, flag
-from report.reading.table import Heading
-from report.settings import Settings
+from report.reading.questions import ask, flag
+from report.reading.table import Heading, Table
+from report.reading.vocabulary import COUNT_ROLES, OUTCOMES, meaning, plain, without_tag
 
 HEADER_SEARCH_ROWS = 50
+# A later table is looked for in so many rows after each of so many blank lines.
+ROWS_AFTER_BREAK, MAX_BREAKS = 6, 2_000
+OTHER_COUNTS = ("events", "exposure", "expected", "value", "total")
 _NUMBER = re.compile(r"\s*[\d.,]*\d[\d.,/% -]*")
-Cells = Sequence[str]
+Row = Sequence[str]
 
 
 @dataclass(frozen=True)
 class Layout:
-    headings: list[Heading]
+    headings: dict[str, Heading]
     line: int
     end: int | None
     """The first line that belongs to a later table."""
     above: Sequence[int]
     sections: Sequence[int]
 
+    def table(
+        self, path: Path, body: pd.DataFrame, separator: str | None, notes: Sequence[str]
+    ) -> Table:
+        frame = body.set_axis(list(self.headings), axis="columns")
+        found = self.line, separator, notes, self.above, self.sections
+        return Table(path, frame, self.headings, *found)
 
-class HeaderTest:
-    """Knows the usual headings, and those that the user named."""
 
-    def __init__(self, settings: Settings) -> None:
+class Finder:
+    """Knows the usual headings, those that the user named by role, and which table is meant."""
+
+    def __init__(self, named: Mapping[str, str], table: int | None) -> None:
+        self.table = table
         self._named = dict.fromkeys(OUTCOMES, "successes") | {
             plain(word): role.removeprefix("test_")
-            for role, header in settings.column.items()
+            for role, header in named.items()
             for word in (header, *header.split("+"), *header.split(maxsplit=1)[1:])
             if plain(word)
         }
 
-    def roles(self, row: Cells) -> list[str]:
+    def roles(self, row: Row) -> list[str]:
         cells = (without_tag(cell) for cell in row if cell)
         found = (self._named.get(plain(cell)) or meaning(cell).role for cell in cells)
-        return [role for role in found if role]
+        # Cells such as "Game" and "Draw" are data as often as they are headings.
+        return [role for role in found if role not in ("", "game", "draws")]
 
-    def merit(self, row: Cells) -> tuple[int, int]:
+    def merit(self, row: Row) -> tuple[int, int]:
         """How many headings are known, and how many there are. A row of numbers has none."""
         known, numbers = len(self.roles(row)), _numbers(row)
         return known if known > 1 or numbers < 2 else 0, _filled(row) - numbers
 
-    def starts_table(self, row: Cells) -> bool:
+    def starts_table(self, row: Row) -> bool:
         if _has_number(row):
             return False
         roles = self.roles(row)
-        return len(set(roles)) > 1 and any(role in COUNT_ROLES for role in roles)
+        return len(set(roles)) > 1 and any(role in (*COUNT_ROLES, *OTHER_COUNTS) for role in roles)
 
 
-def locate(path: Path, rows: Mapping[int, Cells], settings: Settings) -> Layout:
+def locate(path: Path, rows: Mapping[int, Row], test: Finder) -> Layout:
     """`rows` are by line number. A large file gives only its top, and those after blank lines."""
-    test, lines = HeaderTest(settings), list(rows)
+    lines = list(rows)
     starts = _table_starts(rows, test)
     if not starts or starts[0] > HEADER_SEARCH_ROWS:
         starts = [_likeliest_header({n: rows[n] for n in lines if n <= HEADER_SEARCH_ROWS}, test)]
     alike = len({_key(rows[line]) for line in starts}) == 1
-    if (settings.table or 1) > len(starts):
-        raise UserError(f"{path} has no table {settings.table}, only {len(starts)}.")
-    if not alike and not settings.table:
+    if (test.table or 1) > len(starts):
+        raise UserError(f"{path} has no table {test.table}, only {len(starts)}.")
+    if not alike and not test.table:
         places = ", ".join(map(str, starts[:9]))
         cause = f"{path} holds {len(starts)} tables, with headers on lines {places}"
         raise UserError(ask(cause, (flag("table", n + 1) for n in range(min(len(starts), 9)))))
-    number = settings.table or 1
+    number = test.table or 1
     line = starts[number - 1]
-    end = starts[number] if settings.table and number < len(starts) else None
+    end = starts[number] if test.table and number < len(starts) else None
     while end and _filled(rows.get(end - 1, ["", ""])) == 1:
         end -= 1  # The next table's title.
     before = max((each for each in lines if each < line), default=None)
     found = headings(rows[line], rows[before] if before else ())
-    top = before if before and any(each.text != each.own and each.group for each in found) else line
+    top = (
+        before
+        if before and any(each.text != each.own and each.group for each in found.values())
+        else line
+    )
     above = range(1, top) if number == 1 else ()
     if _completes(rows.get(line + 1, ()), rows[line], test):
         found = headings(
             [one or other for one, other in zip(rows[line], rows[line + 1], strict=True)]
         )
         line += 1
-    return Layout(found, line, end, above, () if settings.table else starts[1:])
+    return Layout(found, line, end, above, () if test.table else starts[1:])
 
 
-def _completes(below: Cells, header: Cells, test: HeaderTest) -> bool:
+def _completes(below: Row, header: Row, test: Finder) -> bool:
     """pandas puts the headings of an index on a row of their own, under the others."""
     if len(below) != len(header) or len(test.roles(below)) != _filled(below):
         return False
@@ -95,7 +112,7 @@ def _completes(below: Cells, header: Cells, test: HeaderTest) -> bool:
     )
 
 
-def _likeliest_header(rows: Mapping[int, Cells], test: HeaderTest) -> int:
+def _likeliest_header(rows: Mapping[int, Row], test: Finder) -> int:
     """In a log of attempts, cells such as Goal and Shot look like headings, so place counts too."""
     worded = [line for line, row in rows.items() if _filled(row) > 1 and not _has_number(row)]
     widest = max(map(_filled, rows.values()))
@@ -110,7 +127,7 @@ def _likeliest_header(rows: Mapping[int, Cells], test: HeaderTest) -> int:
     return max(usual or wide[:3] or rows, key=lambda line: test.merit(rows[line]))
 
 
-def _table_starts(rows: Mapping[int, Cells], test: HeaderTest) -> list[int]:
+def _table_starts(rows: Mapping[int, Row], test: Finder) -> list[int]:
     """Headers with data under them, less those that only repeat the last in mid-table."""
     starts: list[int] = []
     filled = [line for line in rows if _filled(rows[line])]
@@ -134,32 +151,35 @@ def _table_starts(rows: Mapping[int, Cells], test: HeaderTest) -> list[int]:
     return starts
 
 
-def headings(cells: Cells, above: Cells = ()) -> list[Heading]:
+def headings(cells: Row, above: Row = ()) -> dict[str, Heading]:
     """Headings that occur twice are told apart by the row above, or else by a number."""
     own = [" ".join(cell.split()).strip('"') for cell in cells]
     labels = [" ".join(cell.split()) for cell in above[: len(own)]]
     # One cell at the left is a title. A group's name stands over the first of its columns.
     spread = accumulate(labels if any(labels[1:]) else (), lambda last, each: each or last)
-    twins, seen = Counter(own), Counter[str]()
-    found = []
-    for cell, group in zip_longest(own, spread, fillvalue=""):
-        text = f"{group} {cell}".strip() if twins[cell] > 1 and cell else cell
-        seen[text] += 1
-        found.append(Heading(text if seen[text] == 1 else f"{text} ({seen[text]})", cell, group))
+    twins = Counter(own)
+    found = {}
+    for number, (cell, group) in enumerate(zip_longest(own, spread, fillvalue=""), 1):
+        stem = text = f"{group} {cell}".strip() if twins[cell] > 1 and cell else cell
+        twin = 1
+        while not text or text in found:
+            twin += 1
+            text = f"{stem} ({twin})" if stem else (stem := f"column {number}")
+        found[text] = Heading(text, cell, group)
     return found
 
 
-def _key(row: Cells) -> str:
+def _key(row: Row) -> str:
     return "|".join(map(plain, row)).rstrip("|")
 
 
-def _filled(row: Cells) -> int:
+def _filled(row: Row) -> int:
     return len({cell.strip() for cell in row} - {""})
 
 
-def _has_number(row: Cells) -> bool:
+def _has_number(row: Row) -> bool:
     return any(map(_NUMBER.fullmatch, row))
 
 
-def _numbers(row: Cells) -> int:
+def _numbers(row: Row) -> int:
     return sum(1 for cell in row if _NUMBER.fullmatch(cell))

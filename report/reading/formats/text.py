@@ -4,61 +4,60 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from estimators.counts import Indices
-from report.arrays import text_array, to_arrow
 from report.errors import UserError
-from report.reading.columns.vocabulary import meaning
-from report.reading.formats.header import HEADER_SEARCH_ROWS, HeaderTest, locate
-from report.reading.limits import check_limit
-from report.reading.table import SAMPLE_ROWS, Heading, Table
-from report.settings import Settings
+from report.reading.formats.header import (
+    HEADER_SEARCH_ROWS,
+    MAX_BREAKS,
+    ROWS_AFTER_BREAK,
+    Finder,
+    headings,
+    locate,
+)
+from report.reading.table import Table, check_limit
+from report.reading.vocabulary import meaning
 
 SEPARATORS = "\t;|,"
 _BLANK_LINE = re.compile(rb'\n[\t;|, "]*\n')
 _PADDING = re.compile(rb"(?m)^ +| +$|(?<= ) +")
-_MAX_BREAKS = 2_000
 
 
-def open_text(path: Path, content: bytes, note: str | None, settings: Settings) -> Table:
+def open_text(path: Path, content: bytes, notes: Sequence[str], finder: Finder) -> Table:
     """`content` is UTF-8, with plain line ends."""
-    separator = _separator(content, HeaderTest(settings))
+    separator = _separator(content, finder)
     if separator == " " and _is_lined_up(content):
         content = _PADDING.sub(b"", content)
     rows = _rows_that_may_be_headers(content, separator)
-    layout = locate(path, rows, settings)
-    headings, line = layout.headings, layout.line
-    if len(headings) < 2:
+    layout = locate(path, rows, finder)
+    own, line = [each.own for each in layout.headings.values()], layout.line
+    if len(own) < 2:
         raise UserError(
             f"{path}, line {line}: the header has only one column. "
             "Separate columns with commas, semicolons or tabs."
         )
     first_line = line + 1 + sum(cell.count("\n") for cell in rows[line])
     start = _offset(content, first_line)
-    body = content[start : _offset(content, layout.end) if layout.end else None]
-    span = range(first_line, first_line + body.count(b"\n") + (not body.endswith(b"\n")))
+    end = _offset(content, layout.end) if layout.end else len(content)
+    body = pa.py_buffer(content)[start : max(start, end)]
+    lines = content.count(b"\n", start, end) + (not content.endswith(b"\n", start, end))
+    span = range(first_line, first_line + lines)
     check_limit(path, "rows", len(span))
-    top = [row for _, row in islice(_records(body, 0, separator), SAMPLE_ROWS)]
-    one_more = top and all(len(row) == len(headings) + 1 and row[-1] for row in top)
-    has_players = any(meaning(each.own).role in ("player", "id") for each in headings)
+    top = [row for _, row in islice(_records(content, start, separator), min(lines, 200))]
+    one_more = top and all(len(row) == len(own) + 1 and row[-1] for row in top)
+    has_players = any(meaning(each).role in ("player", "id") for each in own)
     if one_more and (not has_players or all(row[0].isdigit() for row in top)):
         # R gives its row names no heading.
-        headings = [Heading("", ""), *headings]
-
-    def load(wanted: Sequence[int]) -> tuple[list[pa.Array], Indices]:
-        return _load(path, body, separator, len(headings), span, wanted)
-
-    def peek() -> list[pa.Array]:
-        width = range(len(headings))
-        return [text_array(row[at] if at < len(row) else "" for row in top) for at in width]
-
-    return Table(path, headings, line, load, peek, separator, note, layout.above, layout.sections)
+        layout = replace(layout, headings=headings(["", *own]))
+    frame = _load(path, body, separator, len(layout.headings), span)
+    return layout.table(path, frame, separator, notes)
 
 
 def _records(content: bytes, start: int, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -75,7 +74,7 @@ def _records(content: bytes, start: int, separator: str) -> Iterator[tuple[int, 
         return  # An open quote, which loading reports with its line.
 
 
-def _separator(content: bytes, test: HeaderTest) -> str:
+def _separator(content: bytes, test: Finder) -> str:
     """The one that gives the best header. Titles and decimal commas mislead csv.Sniffer."""
 
     def merit(separator: str) -> tuple[int, bool, int]:
@@ -101,10 +100,10 @@ def _rows_that_may_be_headers(content: bytes, separator: str) -> dict[int, list[
     top = islice(_records(content, 0, separator), HEADER_SEARCH_ROWS + 1)
     rows = {1 + before: row for before, row in top} or {1: []}
     line, position, searched = 1, 0, max(rows)
-    for blank in islice(_BLANK_LINE.finditer(content), _MAX_BREAKS):
+    for blank in islice(_BLANK_LINE.finditer(content), MAX_BREAKS):
         line += content.count(b"\n", position, blank.end())
         position = blank.end()
-        for before, row in islice(_records(content, position, separator), 6):
+        for before, row in islice(_records(content, position, separator), ROWS_AFTER_BREAK):
             if line + before > searched:
                 rows[line + before] = row
     return dict(sorted(rows.items()))
@@ -115,9 +114,8 @@ def _offset(content: bytes, line: int) -> int:
     return sum(map(len, islice(stream, line - 1)))
 
 
-def _load(
-    path: Path, body: bytes, separator: str, width: int, span: range, wanted: Sequence[int]
-) -> tuple[list[pa.Array], Indices]:
+def _load(path: Path, body: pa.Buffer, separator: str, width: int, span: range) -> pd.DataFrame:
+    """Arrow reads the cells, as pandas' own parser gives no line for a row of the wrong width."""
     ragged: dict[int, str] = {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -136,36 +134,35 @@ def _load(
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,
             ),
-            pyarrow.csv.ConvertOptions(
-                include_columns=[names[position] for position in wanted],
-                column_types=dict.fromkeys(names, pa.string()),
-            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
     except pa.ArrowInvalid as error:
         raise UserError(f"{path} cannot be read as a table. Is a quote left open?") from error
     lines = _line_numbers(path, body, separator, len(table) + len(ragged), span)
-    if not ragged:
-        return table.columns, lines
+    if ragged:
+        rows = [_repair(path, text, separator, width, lines[at]) for at, text in ragged.items()]
+        repaired = pa.table(list(zip(*rows, strict=False))[:width], schema=table.schema)
+        at = np.fromiter(ragged, np.intp)
+        order = np.argsort(np.concatenate([np.delete(np.arange(len(lines)), at), at]))
+        table = pa.concat_tables([table, repaired]).take(order)
+    frame: pd.DataFrame = table.to_pandas(types_mapper=pd.ArrowDtype)
+    return frame.set_axis(lines)
 
-    repaired = [_repair(path, text, separator, width, lines[at]) for at, text in ragged.items()]
-    extra = {names[at]: text_array(row[at] for row in repaired) for at in wanted}
-    at = np.fromiter(ragged, np.intp)
-    order = np.argsort(np.concatenate([np.delete(np.arange(len(lines)), at), at]))
-    return pa.concat_tables([table, pa.table(extra)]).take(to_arrow(order)).columns, lines
 
-
-def _line_numbers(path: Path, body: bytes, separator: str, rows: int, span: range) -> Indices:
+def _line_numbers(
+    path: Path, body: pa.Buffer, separator: str, rows: int, span: range
+) -> Sequence[int]:
     """Each row's line, of those in `span`. Some are skipped where a quoted cell spans lines."""
     if rows == len(span):
-        return np.arange(span.start, span.stop)
-    reader = csv.reader(io.StringIO(body.decode()), delimiter=separator, strict=True)
+        return span
+    reader = csv.reader(io.StringIO(bytes(body).decode()), delimiter=separator, strict=True)
     starts = [0]
     try:
         for _ in reader:
             starts.append(reader.line_num)
     except csv.Error as error:
         raise UserError(f"{path}, line {span.start + starts[-1]}: a quote is left open.") from error
-    return np.array([span.start + start for start in starts[:rows]])
+    return [span.start + start for start in starts[:rows]]
 
 
 def _repair(path: Path, text: str, separator: str, width: int, line: int) -> list[str]:

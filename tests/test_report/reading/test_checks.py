@@ -23,7 +23,7 @@ READ_RIGHT = {
     "a named team and its opponents": (HEAD + SQUAD + "|Otters,318,850|Opp. side,301,800", READ),
     "an average by label and numbers": (HEAD + "Ohio average,64,170|" + SQUAD, READ),
     "a tour's average": (HEAD + SQUAD + "|LPGA Tour Average,90,300", READ),
-    "a tour's row": (HEAD + SQUAD + "|Nordic Tour,64,170", READ),
+    "a word in a name": (HEAD + SQUAD + "|Ed Tour,64,170", READ + ", Ed Tour 64/170"),
     "subtotals below": (
         HEAD + SQUAD.replace("Kit", "East,89,230|Kit") + "|West,229,620|Both,318,850",
         READ,
@@ -58,6 +58,10 @@ READ_RIGHT = {
     "a total among splits": (
         "player_id,venue,H,AB|i,home,1,2|i,away,1,3|i,all,2,5|j,home,4,9",
         "i 2/5, j 4/9",
+    ),
+    "a row for all situations": (
+        "player_id,situation,goals,shots|i,all,5,40|i,5on5,3,31|j,all,2,9|j,5on5,2,8",
+        "i 5/40, j 2/9",
     ),
     "a total for each league too": (
         "player,Tm,H,AB|Ivy,TOT,9,30|Ivy,TOT,6,20|Ivy,A,2,9|Ivy,B,4,11|Ivy,C,3,10|Jo,A,4,9",
@@ -136,7 +140,7 @@ def test_clear_evidence_needs_no_option(files, kind):
 CUP = [("League", 1), ("League", 2), ("League", 3), ("League", 4), ("Cup", 1)]
 # The file, any second half, part of the cause, and what the first way out then reads.
 ASKED = {
-    "an average or a player": (HEAD + SQUAD + "|Al Average,15,40", None, "an average", READ),
+    "an average or a player": (HEAD + SQUAD + "|Al Average,64,170", None, "an average", READ),
     "a middling sum": (
         HEAD + "A,3,9|B,4,11|C,5,12|D,12,32",
         None,
@@ -229,12 +233,6 @@ ASKED = {
         None,
         "Jahr holds years",
         "i 1/4, j 2/5 | i 3/6, j 4/7",
-    ),
-    "a row for all situations": (
-        "player_id,situation,goals,shots|i,all,5,40|i,5on5,3,31|j,all,2,9|j,5on5,2,8",
-        None,
-        "may hold the other",
-        "i 5/40, j 2/9",
     ),
     "years of birth": (
         "Player,Year,FT,FTA|Ivy,1999,60,80|Jo,2002,45,90",
@@ -359,7 +357,7 @@ ASKED = {
         "FTM-A",
         TWO_READ,
     ),
-    "unknown headings": ("Wer,Treffer,Versuche|Ivy,60,80|Jo,45,90", None, "no column", TWO_READ),
+    "unknown headings": ("Wer,Treffer,Versuche,Quote|Ivy,60,80,.75|Jo,45,90,.50", None, "no column", TWO_READ),
     "two columns of text": (
         "shop,town,made,n|Ivy,Ayr,60,80|Jo,Ely,45,90",
         None,
@@ -367,7 +365,7 @@ ASKED = {
         TWO_READ,
     ),
     "a heading for a shell to trip on": (
-        "player,$sold!,n|Ivy,60,80|Jo,45,90",
+        "player,$sold!,n,share|Ivy,60,80,.75|Jo,45,90,.50",
         None,
         "no column",
         TWO_READ,
@@ -412,7 +410,6 @@ def test_time_order_from_evidence(files, header, season, labels):
     [
         (sorted(MONTHS[6:] + MONTHS[1:5]), ["Feb", "Jul"]),
         (["Jan", "Feb", "Mar", "Oct", "Nov", "Dec"], ["Jan", "Oct"]),
-        (["early", "late", "middle"], ["early"]),
     ],
 )
 def test_two_orders_that_fit_are_asked_about(files, labels, starts):
@@ -423,6 +420,7 @@ def test_two_orders_that_fit_are_asked_about(files, labels, starts):
 
 def test_a_whole_order_can_be_given(files):
     given = files("player,period,made,n|" + each("{},{},1,2", "early", "late", "middle"))
+    assert "--order FIRST,SECOND" in given.refusal()
     assert given.season("--order early,middle,late").cut.second == ("late", "late")
 
 
@@ -493,14 +491,14 @@ def test_season_to_date_rows_are_not_added_up(files):
 
 
 def test_all_that_is_bad_is_reported_at_once_with_counts(files):
-    rows = [f"{year},P{n},1,4" for year in (2020, 2021) for n in range(9)]
+    rows = [f"{year},P{n},1,4" for year in (2020, 2021) for n in range(200)]
     bad = ["2020,A,5,4", "2020,B,6,4", "2020,C,x,4", "2021,D,7,4", "2022,E,1,4", "2022,F,1,4"]
     given = files("|".join(["season,player,made,n", *rows, *bad]))
     message = given.refusal()
-    assert "(2 such rows: lines 20, 21; 3 such rows in the whole file)" in message
-    assert "line 22: made is 'x'" in message
+    assert "(2 such rows: lines 402, 403; 3 such rows in the whole file)" in message
+    assert "line 404: made is 'x'" in message
     dropped = [o.items for s in given.read("--bad-rows drop").seasons for o in s.omissions]
-    assert dropped == [["20 (A)", "21 (B)", "22 (C)"], ["23 (D)"]]
+    assert dropped == [["402 (A)", "403 (B)", "404 (C)"], ["405 (D)"]]
 
 
 def test_every_question_about_the_header_is_asked_at_once(files):

@@ -1,8 +1,6 @@
 """Exports of real sites and programs are read as they come."""
 
 import gzip
-import subprocess
-import sys
 import zipfile
 from pathlib import Path
 
@@ -11,7 +9,7 @@ import pytest
 from support import write_csv
 
 from report.errors import UserError
-from report.reading import limits
+from report.reading.table import LIMITS
 from report.text import read_text
 
 PLAIN = "player,made,n\nIvy Kerr,31,90\nJo Li,8,40\n"
@@ -168,7 +166,7 @@ def test_limits_apply_to_what_an_archive_holds(files, monkeypatch, name, what, l
     text = PLAIN + "Al,1,2\n" * 1000
     save_zip({"a.csv": text})
     Path("data.csv.gz").write_bytes(gzip.compress(text.encode()))
-    monkeypatch.setitem(limits.LIMITS, what, limit)
+    monkeypatch.setitem(LIMITS, what, limit)
     assert f"{what}, and the limit is" in files(None, name=name).refusal()
 
 
@@ -223,13 +221,3 @@ def test_predictions_are_read_back(files, shrinkage, command):
     write_csv("data.csv", "season,player_id,name,team,made,n", rows)
     expected = files(None).records(" ".join(command[1:]) if "--season" in command else "")
     assert files(shrinkage(*command, "data.csv", "--format", "csv").out).records() == expected
-
-
-@pytest.mark.slow
-def test_a_small_file_needs_neither_pandas_nor_a_parser_of_html():
-    program = (
-        "import sys; from report.reading import read_input; from report.settings import Settings;"
-        "read_input(Settings()); read_input(Settings(dataset='simulated-attempts'));"
-        "print(sorted({'pandas', 'bs4'} & set(sys.modules)))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from support import write_csv
 
 from report.errors import UserError
-from report.reading import limits, read_input
+from report.reading import read_input
+from report.reading.table import LIMITS
 from report.season import Failure, Reason
 from report.settings.load import load_settings
 
@@ -232,9 +233,9 @@ def test_a_damaged_file(read, name):
 @pytest.mark.parametrize("what", ["rows", "players in a season"])
 def test_limits(shrinkage, monkeypatch, what):
     Path("data.csv").write_text(CLEAN, encoding="utf-8")
-    monkeypatch.setitem(limits.LIMITS, what, 5)
+    monkeypatch.setitem(LIMITS, what, 5)
     assert shrinkage("predict", "data.csv").status == 0
-    monkeypatch.setitem(limits.LIMITS, what, 4)
+    monkeypatch.setitem(LIMITS, what, 4)
     assert f"5 {what}, and the limit is 4" in shrinkage("predict", "data.csv").err
 
 

@@ -94,7 +94,7 @@ ASKED = {
         "Ivy 5/16, Jo 5/16",
     ),
     "a click-through rate": ("Ad,Impressions,CTR|Ivy,8000,0.04|Jo,9000,0.06", "0.04%", RARE),
-    "wins and losses": ("Team,W,L,PCT|Ivy,30,50,.375|Jo,5,85,.056", "'PCT'", TWO),
+    "wins and losses in Swedish": ("Team,V,F,PCT|Ivy,30,50,.375|Jo,5,85,.056", "'PCT'", TWO),
 }
 
 

@@ -5,18 +5,16 @@ import math
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support import write_csv
 
-from report.arrays import text_array
 from report.errors import UserError
 from report.reading import read_input
-from report.reading.columns.numbers import Readings
-from report.reading.columns.periods import Style, parse_period
-from report.reading.columns.seasons import in_time_order
-from report.reading.table import Column
+from report.reading.numbers import parse_numbers, under_each_mark
+from report.reading.times import Style, in_time_order, parse_period
 from report.settings import Settings
 
 YEARS = [2021, 2022]
@@ -93,19 +91,17 @@ TEXT = st.one_of(st.text(st.characters(codec="utf-8")), st.lists(PIECES, max_siz
 @settings(max_examples=150)
 @given(st.lists(TEXT, min_size=1, max_size=6, unique=True), st.booleans(), st.booleans())
 def test_parsers_give_a_value_or_nothing(texts, one_way, end):
-    readings = Readings.of(Column.of("x", text_array(texts)), np.ones(len(texts), bool))
-    assert not np.isinf([readings.point, readings.comma]).any()
+    assert not np.isinf([*under_each_mark(pa.array(texts)), parse_numbers(pa.array(texts), None)]).any()
     for text in texts:
-        moment = parse_period(text, Style(one_way, one_way, one_way), end)
+        moment = parse_period(text, Style("dmy" if one_way else "ymd", one_way, one_way), end)
         assert moment is None or math.isfinite(moment[1])
     assert sorted(in_time_order(texts)) == sorted(texts)
 
 
 @given(st.integers(0, 10**12), st.sampled_from([",", ".", " ", "'", "\u202f"]))
 def test_a_count_survives_any_thousands_separator(count, separator):
-    column = Column.of("x", text_array([f"{count:,}".replace(",", separator)]))
-    readings = Readings.of(column, np.ones(1, bool))
-    assert readings.under("comma" if separator == "." else "point")[0] == count
+    texts = pa.array([f"{count:,}".replace(",", separator)])
+    assert parse_numbers(texts, "comma" if separator == "." else "point")[0] == count
 
 
 HEADINGS = [

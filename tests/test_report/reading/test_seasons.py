@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from report.reading import read_input
-from report.reading.columns.seasons import in_time_order
+from report.reading.times import in_time_order
 from report.reading.messages import tell_about_input
 from report.season import Season
 from report.settings import Settings
@@ -218,9 +218,9 @@ def test_two_files_of_one_name_are_both_shown():
 def test_one_line_says_what_was_read(files, capsys):
     tell_about_input(files(LOG).read(), 1)
     assert capsys.readouterr().err.splitlines() == [
-        "Read data.csv: player = kicker, team = team, period = week, successes = made, trials = "
-        "one for each row; 3 kickers, week 1 to 4; the back-test fits week 1 to 2 and scores week "
-        "3 to 4.",
+        "Read data.csv: how often “made” is a success, at one attempt a row, for each kicker in "
+        "“kicker”, with teams from “team” and periods from “week”; 3 kickers, week 1 to 4; the "
+        "back-test fits week 1 to 2 and scores week 3 to 4.",
         "The back-test scores 1 of 3: those with enough in both halves.",
     ]
 

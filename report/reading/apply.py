@@ -1,0 +1,354 @@
+"""Follow a reading: a table's cells become typed rows. Nothing is guessed here."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from estimators.counts import Floats, Indices
+from report.errors import UserError
+from report.reading.counts import read_counts
+from report.reading.names import WITH_SLUG, one_spelling, without_marks
+from report.reading.numbers import numbers, rough_numbers
+from report.reading.questions import Fault, Question, Questions, bad_cells, bad_rows
+from report.reading.spec import Reading
+from report.reading.table import (
+    Cells,
+    Table,
+    codes,
+    distinct,
+    encoded,
+    from_codes,
+    fully_match,
+    joined,
+    matches,
+    missing,
+    numbered,
+    per_text,
+    repeated,
+    replaced,
+    texts,
+    written,
+)
+from report.reading.times import AFTER_THE_DAY
+from report.reading.vocabulary import MADE, OUTCOME, plain
+from report.season import Mask, Reason
+
+# Programs that take years for amounts write 2019.0 or 2,019, and sites add a star.
+_YEAR_AS_AMOUNT = r"^(?:(1)[,.\pZ]?([89]\d\d)|(2)[,.\pZ]?(0\d\d))(?:[.,]0+|\*)?$"
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """A table as one reading has it."""
+
+    table: Table
+    reading: Reading
+    frame: pd.DataFrame
+    """The rows that are data, indexed by position in the table.
+
+    It has `player` and `season` as codes, `has_id`, `successes` and `trials` in the sense of
+    `Counts`, and as the file allows `test_successes`, `test_trials`, `rounded`, `period`, `stint`,
+    `born`, `team` and `group`.
+    """
+    parts: pd.DataFrame
+    """Likewise the rows that a player's total holds, with no counts. They name the teams."""
+    features: pd.DataFrame
+    """The covariates and difficulties of every row of the table."""
+    players: pa.Array
+    """The text of each code in `player`."""
+    names: Cells
+    """What to call the player in every row of the table."""
+    seasons: list[str | None]
+    """The name of each code in `season`."""
+    questions: list[Question]
+
+    @cached_property
+    def at(self) -> Indices:
+        return self.frame.index.to_numpy()
+
+    @cached_property
+    def live(self) -> Mask:
+        return self.reading.live(len(self.table))
+
+    @cached_property
+    def by_season(self) -> dict[str | None, pd.DataFrame]:
+        """Less any rows whose season is missing."""
+        if len(self.seasons) == 1:
+            return {self.seasons[0]: self.frame}
+        known = self.frame[~missing(self.label("season"))[self.at]]
+        return {self.seasons[code]: own for code, own in known.groupby("season", sort=False)}
+
+    @cached_property
+    def career(self) -> Indices:
+        """A number for each player in each season."""
+        frame = self.frame
+        return (
+            numbered(frame.player, frame.season)
+            if len(self.seasons) > 1
+            else frame.player.to_numpy()
+        )
+
+    @cached_property
+    def has_repeats(self) -> bool:
+        """Whether anyone has several rows in a season."""
+        return bool(np.bincount(self.career).max(initial=0) > 1)
+
+    @cached_property
+    def visit(self) -> Indices:
+        """A number for each player in each period."""
+        return numbered(self.career, self.frame.period) if "period" in self.frame else self.career
+
+    @cached_property
+    def revisited(self) -> Mask:
+        """Whether the player has another row in the same period."""
+        return repeated(self.visit) if self.has_repeats else np.zeros(len(self.frame), dtype=bool)
+
+    @cached_property
+    def per_attempt(self) -> bool:
+        one_each = self.reading.has_trials and self.frame.trials.max() == 1
+        is_counted = self.reading.measure in ("proportion", "mean")
+        return bool(one_each and is_counted and not self.reading.test_counts)
+
+    @cached_property
+    def droppable(self) -> Indices:
+        """The rows that are each wrong by themselves. If most are, it is the reading that is wrong."""
+        faults = [
+            each.rows for each in self.questions if isinstance(each, Fault) and each.droppable
+        ]
+        bad = self.at[np.isin(self.at, np.concatenate([self.at[:0], *faults]))]
+        return bad if 2 * len(bad) < len(self.at) else bad[:0]
+
+    def cells(self, heading: str) -> Cells:
+        """A column of the table, in the rows that are data."""
+        cells = self.table[heading]
+        return cells if len(self.frame) == len(cells) else cells.iloc[self.at]
+
+    def label(self, role: str) -> Cells:
+        return label(self.table, self.reading, role)
+
+
+def apply(table: Table, reading: Reading) -> Rows:
+    """Read a table.
+
+    Parameters
+    ----------
+    table : Table
+    reading : Reading
+
+    Returns
+    -------
+    Rows
+        Cells that cannot be read as the reading says are among its questions.
+    """
+    live, questions = reading.live(len(table)), list(reading.questions)
+    columns = read_counts(table, reading, live, questions)
+    if "player" in reading.labels:
+        player, has_id = identify(table, reading)
+    else:
+        player, has_id = encoded(np.cumsum(live), "row"), np.zeros(len(table), dtype=bool)
+    names = label(table, reading, "name") if "name" in reading.labels else player
+    if reading.namesakes is not None:
+        at = reading.namesakes.index.to_numpy()
+        marks = pa.array(reading.namesakes.tolist(), pa.string())
+        player = _with_texts(
+            player, at, pc.binary_join_element_wise(written(player.iloc[at]), marks, " ")
+        )
+    columns |= {"player": codes(player), "has_id": has_id, "season": np.zeros(len(table), np.int32)}
+    seasons: list[str | None] = [None]
+    if "season" in reading.labels:
+        season = label(table, reading, "season")
+        columns["season"], seasons = codes(season), texts(season).to_pylist()
+        questions += bad_rows(missing(season), f"{season.name} is missing")
+    if reading.calendar:
+        columns["period"] = _periods(table, reading)
+        why = "which is not a half, week, month or date like the others"
+        questions += bad_cells(label(table, reading, "period"), np.isnan(columns["period"]), why)
+    if "stint" in reading.labels:
+        columns["stint"] = rough_numbers(label(table, reading, "stint"))
+    if "born" in reading.labels:
+        columns["born"] = _births(label(table, reading, "born"))
+
+    frame = pd.DataFrame(columns, copy=False)
+    if "team" in reading.labels:
+        frame["team"] = _categories(label(table, reading, "team"), slice(None))
+        frame.loc[reading.totals, "team"] = None
+    if "group" in reading.labels:
+        frame["group"] = _categories(group := label(table, reading, "group"), live)
+        questions += bad_rows(missing(group), f"the group {group.name} is missing")
+    features = {
+        h: _feature(table, reading, h, live) for h in (*reading.covariates, *reading.difficulty)
+    }
+    questions += _unread(table, reading, features.items())
+    parts = frame.iloc[reading.left_out.get(Reason.IN_TOTAL, [])].copy()
+    parts[list(parts.filter(regex="successes|trials"))] = 0.0
+    frame = frame if live.all() else frame[live]
+    described = pd.DataFrame(features, copy=False)
+    return Rows(table, reading, frame, parts, described, texts(player), names, seasons, questions)
+
+
+def label(table: Table, reading: Reading, role: str) -> Cells:
+    """A role's cells in every row of the table, with one spelling for each thing."""
+    source, filled = reading.labels[role], role in reading.filled_down
+
+    def make() -> Cells:
+        cells = joined([table[heading] for heading in source])
+        if filled:
+            above = pd.Series(codes(cells)).mask(matches(cells, "")).ffill().fillna(codes(cells)[0])
+            cells = from_codes(above.to_numpy(), texts(cells), cells.name)
+        if role == "season":
+            years = replaced(cells, _YEAR_AS_AMOUNT, r"\1\2\3\4")
+            return replaced(years, r"^(\d{4})[–—](\d+)$", r"\1-\2")
+        if role == "period":
+            return replaced(cells, AFTER_THE_DAY, "")
+        if role in ("player", "name") and has_slugs(cells):
+            cells = replaced(cells, WITH_SLUG, r"\2" if role == "player" else r"\1")
+        return without_marks(cells) if role in ("player", "name") else cells
+
+    return table.once((role, source, filled), make)
+
+
+def has_slugs(cells: Cells) -> bool:
+    return bool(
+        len(cells) and fully_match(texts(cells)[:200], r".+ .+\\[^\\ ]+|.+\\\pL.*").mean() > 0.5
+    )
+
+
+def identify(table: Table, reading: Reading) -> tuple[Cells, Mask]:
+    """Each row's player, and whether that is an id."""
+
+    def make() -> tuple[Cells, Mask]:
+        player = label(table, reading, "player")
+        if not reading.by_id:
+            return one_spelling(player), np.zeros(len(table), dtype=bool)
+        # Sites give a negative id to the row for a league's average.
+        has_id = ~missing(player) & ~matches(player, r"-9{3,}|-1")
+        if fully_match(written(player[has_id].head(200)), r"\d+\.0").all():
+            player = replaced(player, r"^(\d+)\.0$", r"\1")  # As pandas writes them beside a blank.
+        player = one_spelling(player)
+        if has_id.all() or "name" not in reading.labels:
+            return player, has_id
+        # A row without an id goes by its name, which stands for an id only if it has just one.
+        name = one_spelling(label(table, reading, "name"))
+        known = pd.DataFrame({"name": codes(name), "id": codes(player)})[has_id].drop_duplicates()
+        only = known.drop_duplicates("name", keep=False).set_index("name").id
+        at = np.flatnonzero(~has_id)
+        ids = pa.array(only.reindex(codes(name)[at]).astype("Int64"))
+        return _with_texts(
+            player, at, pc.coalesce(texts(player).take(ids), written(name.iloc[at]))
+        ), has_id
+
+    who = reading.labels["player"], reading.labels.get("name")
+    return table.once((who, reading.by_id, reading.filled_down), make)
+
+
+def _with_texts(cells: Cells, at: Indices, new: pa.Array) -> Cells:
+    coded = pa.concat_arrays([texts(cells), new]).dictionary_encode()
+    positions = codes(cells).copy()
+    positions[at] = len(texts(cells)) + np.arange(len(at))
+    return from_codes(coded.indices.to_numpy()[positions], coded.dictionary, cells.name)
+
+
+def _periods(table: Table, reading: Reading) -> Floats:
+    calendar = reading.calendar
+    assert calendar
+    moments, shifts = calendar.moments, calendar.shifts
+    cells = label(table, reading, "period")
+    period = per_text(cells, lambda each: [moments.get(t, np.nan) for t in each.to_pylist()])
+    if calendar.phase:
+        period += per_text(
+            table[calendar.phase], lambda v: [shifts.get(t, 0) for t in v.to_pylist()]
+        )
+    return period
+
+
+def is_age(heading: object) -> bool:
+    return plain(str(heading)) == "age"
+
+
+def _births(cells: Cells) -> Floats:
+    """The year of birth, or minus the age, which may be written with its days as 24-101."""
+    if is_age(cells.name):
+        return -numbers(replaced(cells, r"^(\d+)[-.,]\d{3}$", r"\1"), None)
+    return numbers(replaced(cells, r"^.*?((?:18|19|20)\d\d).*$|^.*$", r"\1"), None)
+
+
+def _categories(cells: Cells, rows: Mask | slice) -> pd.Categorical:
+    levels = pa.array(sorted(distinct(cells, rows)), pa.string())
+    levels = levels.filter(~missing(encoded(levels, None)))
+    position = per_text(cells, lambda each: pc.index_in(each, levels).fill_null(-1))
+    return pd.Categorical.from_codes(position, pd.Index(levels.to_pylist(), dtype=object))
+
+
+def _feature(table: Table, reading: Reading, heading: str, live: Mask) -> Floats | pd.Categorical:
+    cells = table[heading]
+    if heading in reading.categories:
+        return _categories(cells, live)
+    values = rough_numbers(cells)
+    return np.where(np.isnan(values) & matches(cells, OUTCOME), matches(cells, MADE), values)
+
+
+def _unread(
+    table: Table, reading: Reading, features: Iterable[tuple[str, Floats | pd.Categorical]]
+) -> Questions:
+    for heading, values in features:
+        what = "covariate" if heading in reading.covariates else "difficulty"
+        blank = missing(table[heading])
+        yield from bad_rows(blank, f"the {what} {heading} is missing")
+        why = "which is not a number like the others"
+        yield from bad_cells(table[heading], pd.isna(values) & ~blank, why)
+
+
+def successive(data: Rows, test: Rows | None) -> tuple[Rows, str, pd.DataFrame] | None:
+    """Each record that has an earlier one: its file, its columns' prefix, and that earlier one."""
+    frame, counts = data.frame, ["successes", "trials"]
+    if not data.reading.adds_up:
+        return None
+    if test:
+        if not test.reading.adds_up:
+            return None
+        by_season = len(data.seasons) > 1 and len(test.seasons) > 1 and frame.season.nunique() > 1
+        code = {name: at for at, name in enumerate(data.seasons)}
+        season = np.array([code.get(name, -1) for name in test.seasons])[test.frame.season]
+        keys = ["player", "season"] if by_season else ["player"]
+        totals = frame.groupby(keys, sort=False)[counts].sum()
+        earlier = test.frame[["player"]].assign(season=season).join(totals, on=keys)
+        return test, "", earlier.loc[test.frame.trials > 0, counts].dropna()
+    if data.reading.test_counts:
+        later = frame.loc[frame.test_trials > 0, counts]
+        return (data, "test_", later) if data.reading.has_test_trials else None
+    if "period" not in frame:
+        return None
+    in_time = (
+        frame[[*counts, "period"]].assign(career=data.career).sort_values("period", kind="stable")
+    )
+    return data, "", in_time.groupby("career", sort=False)[counts].shift().dropna()
+
+
+def holds(later: pd.DataFrame, earlier: pd.DataFrame, reading: Reading) -> Mask:
+    """Whether each later record could include the earlier one."""
+    made, tried = (later.to_numpy() - earlier.to_numpy()).T
+    lowest = -np.inf if reading.measure == "mean" else 0
+    return np.asarray(
+        (tried >= (made if reading.measure == "proportion" else 0)) & (made >= lowest)
+    )
+
+
+def differenced(files: list[Rows]) -> list[Rows]:
+    """Running totals as the play of each period by itself."""
+    if not (found := successive(files[0], files[1] if len(files) > 1 else None)):
+        raise UserError(
+            f"{files[0].table.path}: --running-totals needs counts at two times or more."
+        )
+    rows, prefix, earlier = found
+    frame, columns = rows.frame.copy(), [prefix + name for name in earlier]
+    later = frame.loc[earlier.index, columns]
+    frame.loc[earlier.index, columns] = later.to_numpy() - earlier.to_numpy()
+    falls = np.sort(earlier.index[~holds(later, earlier, rows.reading)])
+    fault = Fault(falls, lambda row: f"the running total of {rows.names.iloc[row]!r} falls")
+    questions = [*rows.questions, *[fault] * bool(len(falls))]
+    return [*files[:-1], replace(rows, frame=frame, questions=questions)]

@@ -1,0 +1,212 @@
+"""No column is left over that could change the counts, and each other column fits its role."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from estimators.counts import Floats
+from report.errors import quoted
+from report.reading.apply import Rows
+from report.reading.numbers import NUMERIC, counts_up, is_text, rough_numbers, shows_rate
+from report.reading.propose.totals import spare_text
+from report.reading.questions import Doubt, Questions, column_flags, flag
+from report.reading.table import codes, matches, numbered, repeated, share, texts, varies
+from report.reading.vocabulary import COUNT_ROLES, NOT_COUNTS, OUTCOME, WINS, meaning_of, plain
+
+# A column cannot be the trials if this many rows should then show two successes, and none does.
+_TOO_MANY_DOUBLES = 10
+_TALLIES = ("n", "count", "counts", "total", "size", "cases", "attempts", "trials", "shots")
+
+
+def check_columns(rows: Rows) -> Questions:
+    reading = rows.reading
+    if reading.measure == "proportion" and "frequency" not in reading.labels:
+        if not reading.settled & {"frequency", "trials"}:
+            yield from list(_tallies(rows)) or _other_trials(rows)
+        yield from _x(rows)
+        yield from _draws(rows)
+    if (
+        reading.outcomes
+        and reading.measure == "mean"
+        and not rows.has_repeats
+        and not reading.settled & {"trials"}
+    ):
+        yield Doubt(
+            f"each player has one {reading.heading('value')}, and nothing says how precise it is. "
+            "Add --column se=HEADER for its standard error, or --column trials=HEADER if it is a mean"
+        )
+    yield from _features(rows)
+
+
+def _spare_counts(rows: Rows) -> list[str]:
+    table = rows.table
+    return [
+        heading
+        for heading in rows.reading.spare
+        if not NOT_COUNTS.fullmatch(plain(table.headings[heading].own))
+        and meaning_of(table.headings[heading]).role in ("", *COUNT_ROLES)
+        and share(table.sample[heading], NUMERIC) > 0.9
+    ]
+
+
+def _several(rows: Rows, headings: Iterable[str]) -> list[str]:
+    """The columns of whole numbers, some of them above 1, that do not just number the attempts."""
+    samples = {h: np.nan_to_num(rough_numbers(rows.table.sample[h])) for h in headings}
+    whole = (
+        h for h, values in samples.items() if values.max(initial=0) > 1 and not (values % 1).any()
+    )
+    return [h for h in whole if not counts_up(rows.cells(h), rows.career)]
+
+
+def _tallies(rows: Rows) -> Questions:
+    """A table may have a row for each outcome, beside how often it came."""
+    reading, sample = rows.reading, rows.table.sample
+    if "successes" not in reading.counts or reading.test_counts:
+        return
+    outcome = reading.counts["successes"][0]
+    if not reading.outcomes and share(sample[outcome], OUTCOME) != 1:
+        return
+    found = _several(
+        rows, _spare_counts(rows) if reading.outcomes else reading.counts.get("trials", ())
+    )
+    usual, worded = [h for h in found if plain(h) in _TALLIES], is_text(sample[outcome])
+    if found and ((worded and usual) or _has_each_outcome_once(rows, outcome)):
+        found = (usual or found)[:4]
+        ways = column_flags("frequency", *found)
+        ways += column_flags("trials", *found * (not worded), *["none"] * reading.outcomes)
+        yield Doubt(f"{quoted(found)} could say how often each row's outcome happened", ways)
+
+
+def _has_each_outcome_once(rows: Rows, outcome: str) -> bool:
+    """For a player and period, and within any categories such as home and away."""
+    few = [h for h in spare_text(rows) if 4 * len(texts(rows.table.sample[h])) <= len(rows.frame)]
+    cell = numbered(rows.visit, *(codes(rows.cells(h)) for h in few[:4]))
+    return (
+        repeated(cell).mean() > 0.5
+        and not repeated(numbered(cell, codes(rows.cells(outcome)))).any()
+    )
+
+
+def _other_trials(rows: Rows) -> Questions:
+    reading, sample = rows.reading, rows.table.sample
+    made = reading.heading("successes")
+    if made not in sample.headings or is_text(sample[made]):
+        return
+    if reading.outcomes:
+        yield from _single_attempts(rows, made)
+    elif "trials" in reading.counts:
+        # A rate beside the counts shows which column they were divided by.
+        rates = [h for h in reading.spare if meaning_of(sample.headings[h]).role == "rate"]
+        chosen = reading.counts["trials"][0]
+
+        def gives_a_rate(heading: str) -> bool:
+            counts = rough_numbers(sample[made]), rough_numbers(sample[heading])
+            return any(shows_rate(sample[each], *counts) for each in rates)
+
+        if rates and not gives_a_rate(chosen):
+            for rival in [h for h in _spare_counts(rows) if gives_a_rate(h)][:1]:
+                cause = f"the file's own rate is out of {rival!r}, and not out of {chosen!r}"
+                yield Doubt(cause, column_flags("trials", rival, chosen))
+
+
+def _single_attempts(rows: Rows, outcome: str) -> Questions:
+    made, rivals = rows.frame.successes.to_numpy(), []
+    for heading in _several(rows, _spare_counts(rows)):
+        values = np.nan_to_num(rough_numbers(rows.cells(heading)))
+        is_usual = meaning_of(rows.table.headings[heading]).role == "trials"
+        likely = is_usual or (np.median(values) <= 10 and rows.revisited.mean() < 0.05)
+        if np.mean(values >= made) > 0.95 and (
+            likely or _doubles(made, values) < _TOO_MANY_DOUBLES
+        ):
+            rivals.append(heading)
+    if rivals or not rows.has_repeats:
+        cause = f"no column holds trials to go with {outcome!r}"
+        if rows.has_repeats:
+            cause = f"{outcome} is only ever 0 or 1, so each row could be one attempt, or the "
+            cause += f"trials could be in {quoted(rivals)}"
+        yield Doubt(cause, column_flags("trials", *rivals[:4], "none"))
+
+
+def _doubles(made: Floats, trials: Floats) -> float:
+    """How many rows should show two successes or more, if these were their trials."""
+    trials = np.maximum(trials, 1)
+    rate = made.sum() / trials.sum()
+    return float(np.sum(1 - (1 - rate) ** trials - trials * rate * (1 - rate) ** (trials - 1)))
+
+
+def _x(rows: Rows) -> Questions:
+    """The lab calls its rate X, and textbooks call the number of successes x."""
+    reading = rows.reading
+    heading = reading.heading("rate")
+    if heading in ("x", "X") and reading.has_trials and not reading.settled & {"rate", "scale"}:
+        cells = rows.cells(heading).head(2_000)
+        x = rough_numbers(cells)
+        if (
+            matches(cells, r"[\d,]+(\.0*)?").all()
+            and x.max() > 1
+            and (x <= rows.frame.trials.head(2_000)).all()
+        ):
+            ways = column_flags("successes", heading) + column_flags("rate", heading)
+            yield Doubt(f"{heading} could hold successes or percentages", ways)
+
+
+def _draws(rows: Rows) -> Questions:
+    reading, headings = rows.reading, rows.table.headings
+    won = reading.heading("successes")
+    if (
+        "draws" in reading.settled
+        or won not in headings
+        or WINS not in meaning_of(headings[won]).statistics("successes")
+    ):
+        return
+    for heading in (h for h in reading.spare if meaning_of(headings[h]).role == "draws"):
+        if (rough_numbers(rows.cells(heading)) > 0).any():
+            cause = f"{heading} holds draws, which could each count as half a win, or "
+            ways = column_flags("draws", heading, "none")
+            if lost := reading.heading("failures"):
+                ways += column_flags("failures", f"{lost}+{heading}")
+            yield Doubt(cause + ("be left out, or count as losses" if lost else "as no win"), ways)
+
+
+def _features(rows: Rows) -> Questions:
+    """A covariate or a group describes a player, and a difficulty an attempt. None is an outcome."""
+    reading, frame = rows.reading, rows.frame
+    roles = {h: role for role, source in reading.counts.items() for h in source}
+    roles |= {h: f"test_{role}" for role, source in reading.test_counts.items() for h in source}
+    asked = {
+        "covariate": reading.covariates,
+        "difficulty": reading.difficulty,
+        "group": reading.labels.get("group", ()),
+    }
+    for what, heading in ((what, h) for what, headings in asked.items() for h in headings):
+        meaning = meaning_of(rows.table.headings[heading])
+        # A held-out column has no role when another wins over it, and is no less held out.
+        if role := roles.get(heading, f"test_{meaning.role}" * meaning.held_out):
+            yield Doubt(f"{heading} holds {role}, so is no {what}")
+        elif what == "difficulty" and not rows.per_attempt:
+            yield Doubt(
+                "--difficulty needs a row for each attempt, and these rows hold totals. For what "
+                f"describes a player, give {flag('covariate', heading)} in its place"
+            )
+        elif what == "covariate" and rows.per_attempt and _changes_often(rows, heading):
+            yield Doubt(
+                f"{heading} varies from attempt to attempt, so as a covariate it would reward "
+                f"easy attempts. In place of --covariate, give {flag('difficulty', heading)}"
+            )
+        elif what == "group" and rows.has_repeats:
+            mixed = varies(rows.career, frame.group.cat.codes)
+            if 2 * len(np.unique(rows.career[mixed])) > len(np.unique(rows.career)):
+                yield Doubt(
+                    f"most players have more than one {heading}, so it is no group of players"
+                )
+
+
+def _changes_often(rows: Rows, heading: str) -> bool:
+    """A birthday or a trade changes a player's value once, and now and then twice."""
+    values = pd.DataFrame({"career": rows.career, "value": codes(rows.cells(heading))})
+    if "period" in rows.frame:
+        values = values.iloc[np.argsort(rows.frame.period.to_numpy(), kind="stable")]
+    steps = values.groupby("career").value.diff().dropna() != 0
+    changes = steps.groupby(values.career).sum()
+    return bool(len(steps) and ((changes > 1).mean() > 0.1 or steps.mean() > 0.25))

@@ -1,1 +1,0 @@
-"""What each column is for, and what its cells mean."""

@@ -1,0 +1,80 @@
+"""When two spellings are the same player."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from report.reading.table import Cells, codes, from_codes, rewritten, texts
+
+# What word processors and web pages put in place of what was typed.
+_LOOKALIKES = {"[‘’ʼ´]": "'", "[‐‑–—]": "-", r"[\s\pZ]+": " ", r"[\x{200b}\x{feff}]": ""}
+# Sites mark left-handers and all-stars, but C#, A+ and Disney+ are names.
+_MARKS = {
+    r"^(.{2,}[\pL.]) ?[*#†‡^][*#†‡+^]*$": r"\1",
+    r"^(.+ .*[\p{Ll}.])\+$": r"\1",
+    r"^[*†] ?(\pL)": r"\1",
+    # The guard against formulas that this product's own CSV files carry.
+    r"^'([=+\-@])": r"\1",
+}
+WITH_SLUG = r"^(.+)\\([\pL\d_.'-]+)$"
+"""A name and a site's id for it, as in Ada Lund\\lundad01."""
+
+
+def without_marks(names: Cells) -> Cells:
+    def tidy(values: pa.Array) -> pa.Array:
+        marked = pc.not_equal(pc.utf8_trim(values, "*#†‡+^'"), values)
+        if not marked.true_count:
+            return values
+        tidied = values.filter(marked)
+        for pattern, rest in _MARKS.items():
+            tidied = pc.replace_substring_regex(tidied, pattern, rest)
+        return pc.replace_with_mask(values, marked, tidied)
+
+    return rewritten(names, tidy)
+
+
+def keys(values: pa.Array) -> pa.Array:
+    """Letter case is ignored only in names of two words or more: in an id it may be the point."""
+    odd = _oddly_written(values)
+    if odd.true_count:
+        # Systems differ on whether Å is one character or two.
+        tidied = pc.utf8_normalize(values.filter(odd), "NFD")
+        for pattern, plain in _LOOKALIKES.items():
+            tidied = pc.replace_substring_regex(tidied, pattern, plain)
+        values = pc.replace_with_mask(values, odd, tidied)
+    return pc.if_else(pc.match_substring(values, " "), pc.utf8_lower(values), values)
+
+
+def _oddly_written(values: pa.Array) -> pa.Array:
+    return pc.or_(pc.invert(pc.ascii_is_printable(values)), pc.match_substring(values, "  "))
+
+
+def one_spelling(names: Cells) -> Cells:
+    """Every row takes the first spelling of its player."""
+    values = texts(names)
+    # Two spellings of one name cannot both be plain and in title case.
+    unusual = pc.and_not(pc.match_substring(values, " "), pc.ascii_is_title(values))
+    if not pc.or_(unusual, _oddly_written(values)).true_count:
+        return names
+    plain = keys(values)
+    return from_codes(np.asarray(pc.index_in(plain, plain))[codes(names)], values, names.name)
+
+
+def name_words(name: str) -> frozenset[str]:
+    """Without accents, case, punctuation or order, so that Åberg, L. is L Aberg."""
+    letters = "".join(
+        c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c)
+    )
+    return frozenset(re.findall(r"[^\W_]+", re.sub("['’]", "", letters.casefold())))
+
+
+def may_be_one_person(one: str, other: str, common: Collection[str]) -> bool:
+    """Names that share a telling word, as after a marriage or with a first name cut short."""
+    first, second = name_words(one), name_words(other)
+    shared = {word for word in first & second if len(word) > 1 and word not in common}
+    numbered = any(re.search(r"\d", word) for word in first ^ second)
+    return first == second or (bool(shared) and not numbered)

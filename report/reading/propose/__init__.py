@@ -1,0 +1,261 @@
+"""Propose a reading of each file from its own evidence. Options override what would be guessed.
+
+This is the only step that sees the options. It leaves a row out, or gives two rows to one player,
+only on proof. What it cannot settle, it puts as a question with the options that do.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from report.errors import UserError, quoted
+from report.reading.apply import Rows, apply, identify, label
+from report.reading.propose import people, sifting, spelling, totals
+from report.reading.propose.columns import (
+    Columns,
+    choose_label,
+    choose_period,
+    choose_player,
+    stand_in_player,
+)
+from report.reading.propose.statistic import MEASURES, Proportion, later_measure, named_measure
+from report.reading.questions import Doubt, column_flags
+from report.reading.spec import Counted, Reading
+from report.reading.table import Source, Table, codes, distinct, missing, numbered, share, varies
+from report.reading.vocabulary import COUNT_ROLES, PAIR, find_heading, plain, require_heading
+from report.season import Reason
+from report.settings.reading import ReadingSettings
+
+_OTHER_ROLES = {role for form in MEASURES for role in form} - {"trials"}
+_COUNTED = {*COUNT_ROLES, *_OTHER_ROLES}
+_CLASS = (
+    r"(r|rs|redshirt)?[ .-]*(fr|so|jr|sr|gr|fy|soph|grad|freshman|sophomore|junior|senior|graduate"
+    r"|[1-6](st|nd|rd|th)( year)?)\.?( ?\(?rs\)?)?"
+)
+
+
+def propose(tables: Sequence[Table], options: ReadingSettings) -> list[Rows]:
+    """Read the data, and any second-half file.
+
+    Some evidence, such as a row that sums others, shows only once the cells are typed. So a draft
+    of the reading is applied, amended, and applied again.
+
+    Parameters
+    ----------
+    tables : sequence of Table
+        The data, and then any second half.
+    options : ReadingSettings
+
+    Returns
+    -------
+    list of Rows
+        Each table as its final reading has it, with one code for one player in both.
+    """
+    sifting.check_conditions(tables, options.where)
+    readings: list[Reading] = []
+    for table in tables:
+        reading = _roles(table, options, len(tables) == 1, readings[0] if readings else None)
+        reading = sifting.with_labels_filled(table, reading)
+        readings.append(people.with_id(table, sifting.with_conditions(table, reading, options)))
+    amendments: list[Callable[[Rows], Reading]] = [
+        partial(spelling.in_order, given=options.order),
+        people.with_namesakes_by_birth,
+        totals.with_player_totals,
+        totals.without_season_totals,
+        partial(totals.without_summaries, kept=options.keep_player),
+        *([_without_bad_rows] if options.bad_rows else []),
+        *([people.with_namesakes_separated] if options.repeats == "separate" else []),
+    ]
+    files: list[Rows] = []
+    for table, reading in zip(tables, people.with_ids_tested(tables, readings), strict=True):
+        reading = sifting.without_non_data(table, reading, options.keep_player)
+        reading = _with_real_times(table, reading)
+        rows = apply(
+            table, spelling.with_spelling(table, reading, options, next(iter(files), None))
+        )
+        for amend in amendments:
+            if (amended := amend(rows)) is not rows.reading:
+                rows = apply(table, amended)
+        files.append(rows)
+    if len(files) == 2:
+        data, test = people.matched(*files)
+        if options.bad_rows and (amended := _without_bad_rows(test)) is not test.reading:
+            data, test = people.matched(files[0], apply(test.table, amended))
+        files = [data, test]
+    return files
+
+
+def _roles(table: Table, options: ReadingSettings, alone: bool, first: Reading | None) -> Reading:
+    """`alone` says that there is no second file. For one, `first` is the first's reading."""
+    columns = Columns(table)
+    named, named_test = _named(columns, options, alone, is_test=first is not None)
+    labels = columns.labels = {role: s for role, s in named.items() if role not in _COUNTED}
+    covariates = [require_heading(table, h) for h in ([] if first else options.covariate)]
+    difficulty = [require_heading(table, h) for h in options.difficulty]
+    for role, typed in (("group", None if first else options.group), ("games", options.per_game)):
+        if typed and (heading := (find_heading if first else require_heading)(table, typed)):
+            labels[role] = (heading,)
+    described = {*covariates, *difficulty, *labels.get("group", ()), *labels.get("games", ())}
+    choose_player(columns, described)
+    given = {role: source for role, source in named.items() if role in _COUNTED}
+    counts, test_counts = _statistic(columns, given, named_test, options, alone, first)
+    alone_in_cell = list(counts) == ["successes"]
+    pairs = (
+        alone_in_cell
+        and not options.success
+        and share(columns.sample[counts["successes"][0]], PAIR) > 0.5
+    )
+    log = (alone_in_cell and not pairs) or list(counts) == ["value"]
+    for role in (
+        "season",
+        "team",
+        "born",
+        "stint",
+        "simulated",
+        *["frequency"] * (alone_in_cell and log),
+    ):
+        choose_label(columns, role)
+    if not test_counts and "period" not in labels:
+        choose_period(columns, by_game=alone or bool(options.split or options.through))
+    if "player" not in labels and counts:
+        stand_in_player(columns, described, may_number=alone, log=log)
+    if columns.doubts:
+        raise UserError(f"{table.place}: {' Also, '.join(map(str, columns.doubts))}")
+    notes = [
+        f"{table.path.name}: {heading!r} is not used. Add {column_flags(role, heading)[0]}?"
+        for role in ("season", "period")
+        if role not in labels
+        for heading in columns.near_misses(role, cutoff=0.87)
+    ]
+    chosen = ("split", "through", "scale", "repeats", "running_totals")
+    settled = {*named, *(name for name in chosen if getattr(options, name))}
+    return Reading(
+        {role: source for role, source in labels.items() if source},
+        counts,
+        test_counts,
+        first.measure if first else MEASURES.get(tuple(counts), "proportion"),
+        list(dict.fromkeys(covariates)),
+        list(dict.fromkeys(difficulty)),
+        [heading for heading in columns.free() if heading not in described],
+        frozenset(settled | ({"add"} if options.repeats == "add" else set())),
+        pairs=pairs,
+        success=options.success,
+        blanks_are_zero=bool(options.blanks),
+        running_totals=options.running_totals == "yes",
+        notes=[*table.notes, *notes],
+    )
+
+
+def _statistic(
+    columns: Columns,
+    named: Counted,
+    named_test: Counted,
+    options: ReadingSettings,
+    alone: bool,
+    first: Reading | None,
+) -> tuple[Counted, Counted]:
+    """This file's counts, and any that it has for a second half."""
+
+    def take(counts: Counted) -> Counted:
+        columns.taken.update(*counts.values())
+        return counts
+
+    if first and first.measure != "proportion":
+        return take(later_measure(columns, named_test, first.counts, own_file=True)), {}
+    if _OTHER_ROLES & {role for role, source in named.items() if source}:
+        own = take(named_measure(columns, named))
+        return own, take(later_measure(columns, named_test, own, False)) if alone and own else {}
+    if strays := _OTHER_ROLES & set(named_test):
+        raise UserError(f"--column test_{min(strays)} needs the first half's {min(strays)} too.")
+    search = partial(Proportion, columns, success=options.success)
+    marked = bool(named_test) or any(columns.meanings[h].held_out for h in columns.free())
+    if first is None:
+        own = take(search(named).choose())
+        later = take(search(named_test, True, own).choose()) if alone and marked else {}
+        if (
+            list(later) == ["successes"]
+            and not share(columns.sample[later["successes"][0]], PAIR) > 0.5
+        ):
+            columns.doubts.append(
+                Doubt("no column holds test_trials. Name one, as in --column test_trials=HEADER")
+            )
+        return own, later
+    if named_test:
+        marked = any(columns.meanings[h].held_out for source in named_test.values() for h in source)
+    return take(search(named_test or ({} if marked else named), marked, first.counts).choose()), {}
+
+
+def _named(
+    columns: Columns, options: ReadingSettings, alone: bool, is_test: bool
+) -> tuple[dict[str, Source], dict[str, Source]]:
+    """The columns that the user named for this file, and those for the second half."""
+    table = columns.table
+    own: dict[str, Source] = {}
+    test: dict[str, Source] = {}
+    for given, typed in options.column.items():
+        role, for_test = given.removeprefix("test_"), given.startswith("test_")
+        parts = [typed] if typed in table.headings else [each.strip() for each in typed.split("+")]
+        if typed.lower() == "none" and not find_heading(table, typed):
+            parts = []
+        # A second file need not have the first's columns.
+        if (
+            (alone or is_test)
+            if for_test
+            else (not is_test or all(find_heading(table, p) for p in parts))
+        ):
+            (test if for_test else own)[role] = tuple(
+                require_heading(table, part) for part in parts
+            )
+        if len(parts) > 1 and role in ("rate", "se"):
+            raise UserError(f"--column {given}: these cannot be added up with +. Name one column.")
+    if is_test and test:
+        own = {role: source for role, source in own.items() if role not in _COUNTED}
+    used = [s for role, s in own.items() if s and role not in ("name", "team")] + [
+        s for s in test.values() if s
+    ]
+    for source in (each for each in used if used.count(each) > 1):
+        raise UserError(f"{table.place}: --column gives {'+'.join(source)!r} two roles.")
+    columns.taken.update(
+        *(s for r, s in own.items() if r != "player" or len(s) == 1), *test.values()
+    )
+    return own, test
+
+
+def _with_real_times(table: Table, reading: Reading) -> Reading:
+    """Seasons are no class or year of birth, and periods no date of a player's last game."""
+    live, labels = reading.live(len(table)), dict(reading.labels)
+    player = (
+        codes(identify(table, reading)[0])[live] if "player" in labels else np.arange(live.sum())
+    )
+    for role in ("season", "period"):
+        if role in labels and missing(label(table, reading, role))[live].all():
+            del labels[role]
+    season = codes(label(table, reading, "season"))[live] if "season" in labels else None
+    if season is not None and "season" not in reading.settled:
+        cells = label(table, reading, "season")
+        values = distinct(cells, live)
+        is_class = (
+            sum(bool(re.fullmatch(_CLASS, each.lower())) for each in values) > len(values) / 2
+        )
+        if is_class or (len(values) > 1 and plain(str(cells.name)) in ("year", "yr")):
+            returns = varies(player, season).any()
+            crowded = len(values) == 2 and len(np.unique(player)) >= 8
+            if is_class and not returns:
+                del labels["season"]
+            elif is_class or not (returns or crowded):
+                why = ", and no player has two of them" * (not returns)
+                cause = f"{cells.name} holds {quoted(values, 5)}{why}, so they may not be seasons"
+                reading = reading.asking(Doubt(cause, column_flags("season", "none", cells.name)))
+    if "period" in labels and not {"period", "split", "through"} & reading.settled:
+        career = numbered(player, season) if season is not None and "season" in labels else player
+        period = codes(label(table, reading, "period"))[live]
+        if np.bincount(career).max() == 1 and period.min() < period.max():
+            del labels["period"]
+    return replace(reading, labels=labels)
+
+
+def _without_bad_rows(rows: Rows) -> Reading:
+    return rows.reading.without(Reason.BAD, rows.droppable)

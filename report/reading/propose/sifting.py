@@ -1,0 +1,258 @@
+"""Propose which rows to leave out by their look alone, and those that `--where` excludes."""
+
+import operator
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from estimators.counts import Floats
+from report.errors import UserError, did_you_mean, quoted
+from report.reading.apply import identify, label
+from report.reading.counts import ZERO
+from report.reading.numbers import NUMERIC, rough_numbers
+from report.reading.questions import Fault, ask, bad_cells, bad_rows, flag, flags
+from report.reading.spec import Reading
+from report.reading.table import (
+    Cells,
+    Table,
+    codes,
+    distinct,
+    encoded,
+    matches,
+    missing,
+    numbered,
+    per_text,
+    repeated,
+    share,
+    texts,
+)
+from report.reading.times import Style, date_orders, in_time_order, parse_period
+from report.reading.vocabulary import (
+    DID_NOT_PLAY,
+    MADE,
+    SUMMARY,
+    SUMMARY_PERIOD,
+    find_heading,
+    require_heading,
+)
+from report.season import Mask, Reason
+from report.settings.reading import OPERATOR, ReadingSettings
+
+_COMPARISONS = {
+    "<": (operator.lt, "below {}"),
+    "<=": (operator.le, "at most {}"),
+    ">": (operator.gt, "above {}"),
+    ">=": (operator.ge, "at least {}"),
+}
+
+
+@dataclass(frozen=True)
+class Condition:
+    heading: str
+    operator: str
+    value: str
+
+
+def condition_on(table: Table, typed: str) -> Condition | None:
+    """None if the table has no such column. A heading may itself hold a sign, as in FG<40."""
+    splits = [
+        (typed[: m.start()].strip(), m[0], typed[m.end() :].strip())
+        for m in OPERATOR.finditer(typed)
+    ]
+    exact = [each for each in splits if each[0] in table.headings]
+    name, sign, value = (exact[-1:] or splits)[0]
+    heading = find_heading(table, name)
+    return Condition(heading, sign.replace("==", "="), value) if heading else None
+
+
+def check_conditions(tables: Sequence[Table], where: Sequence[str]) -> None:
+    for typed in where:
+        if not any(condition_on(table, typed) for table in tables):
+            require_heading(tables[0], OPERATOR.split(typed)[0].strip())
+
+
+def _without_counts(table: Table, reading: Reading) -> tuple[Mask, Mask]:
+    """The rows with nothing under any count's heading, and those that repeat the headings."""
+    headings = [
+        h for half in (reading.counts, reading.test_counts) for s in half.values() for h in s
+    ]
+
+    def make() -> tuple[Mask, Mask]:
+        blank = np.all([missing(table[h]) | matches(table[h], DID_NOT_PLAY) for h in headings], 0)
+        again = np.all([matches(table[h], re.escape(table.headings[h].own)) for h in headings], 0)
+        return blank, again
+
+    return table.once(("without counts", *headings), make)
+
+
+def with_labels_filled(table: Table, reading: Reading) -> Reading:
+    """Merged cells and pivot tables write a label only on the first of its rows."""
+    counted, labels = ~np.any(_without_counts(table, reading), 0), reading.labels
+    for role in ("season", "player") if counted.sum() >= 4 else ():
+        if (
+            role not in labels
+            or not (blank := matches(label(table, reading, role), "")[counted]).any()
+        ):
+            continue
+        keys = [
+            codes(label(table, reading, r))[counted][~blank]
+            for r in {role, "season"}
+            if r in labels
+        ]
+        timed = "period" in labels or "season" in labels
+        evident = not blank[0] and blank.mean() >= (0.25 if timed else 0.5)
+        if role == "player" and "name" in labels:
+            evident = evident and missing(label(table, reading, "name"))[counted][blank].all()
+        if evident and not repeated(numbered(*keys)).any():
+            with_it = {"name", "team", "group"} if role == "player" else set()
+            reading = replace(reading, filled_down=reading.filled_down | {role} | with_it)
+    return reading
+
+
+def with_conditions(table: Table, reading: Reading, options: ReadingSettings) -> Reading:
+    """Values that one column is to equal are alternatives. All else must hold at once."""
+    found = [each for typed in options.where if (each := condition_on(table, typed))]
+    roles = {source[0]: role for role, source in reading.labels.items() if len(source) == 1}
+    passes, said = np.ones(len(table), dtype=bool), []
+    for heading, sign in dict.fromkeys((each.heading, each.operator) for each in found):
+        values = [each.value for each in found if (each.heading, each.operator) == (heading, sign)]
+        role = roles.get(heading)
+        role = "name" if role == "player" and reading.labels.get("name") == (heading,) else role
+        cells = label(table, reading, role) if role else table[heading]
+        if sign in _COMPARISONS:
+            compare, form = _COMPARISONS[sign]
+            for value in values:
+                own, bound = _comparable(table, cells, role, sign, value, options.dates)
+                # A row that cannot be compared stays, and is asked about unless it is no data.
+                unread = np.isnan(own) & ~missing(cells)
+                passes &= compare(own, bound) | unread
+                why = f"which --where cannot compare with {value}"
+                reading = reading.asking(*bad_cells(cells, unread, why))
+                said.append(f"“{heading}” {form.format(value)}")
+        else:
+            # A value to exclude may be in only one of two files.
+            must_occur = sign == "=" or not options.test
+            equal = np.any([_equal(table, cells, value, must_occur) for value in values], 0)
+            passes &= equal == (sign == "=")
+            listed = " or ".join(value or "blank" for value in values)
+            said.append(f"“{heading}” {'equal to' if sign == '=' else 'other than'} {listed}")
+    return replace(reading, conditions=said).without(Reason.UNWANTED, np.flatnonzero(~passes))
+
+
+def _equal(table: Table, cells: Cells, value: str, must_occur: bool) -> Mask:
+    found = (
+        matches(cells, re.escape(value) + r"(\.0+)?" * value.isdigit()) if value else missing(cells)
+    )
+    if must_occur and not found.any():
+        seen = texts(cells)[:5000].to_pylist()
+        hint = did_you_mean(value, seen) or f" It has {quoted(seen)}."
+        raise UserError(f"{table.path}: {cells.name} is never {value!r}.{hint}")
+    return found
+
+
+def _comparable(
+    table: Table, cells: Cells, role: str | None, sign: str, value: str, dates: str | None
+) -> tuple[Floats, float]:
+    """Each row and the bound, as numbers, as seasons or as days."""
+    bound = rough_numbers(encoded([value], None))[0]
+    if (
+        share(cells, NUMERIC) > 0.5
+        and not np.isnan(bound)
+        and not np.isnan(own := rough_numbers(cells)).all()
+    ):
+        return own, bound
+    names = distinct(
+        cells, ~missing(cells) & ~matches(cells, f"{SUMMARY_PERIOD}|{re.escape(str(cells.name))}")
+    )
+    times = in_time_order(list({*names, value})) if role == "season" else {}
+    if times.get(value) is None:
+        orders, example = ([dates], "") if dates else date_orders(names)
+        if len(orders) > 1:
+            cause = f"{table.path}: the parts of the date {example} could come in another order"
+            raise UserError(ask(cause, flags("dates", *orders)))
+        # "Up to May 2024" runs to the end of May.
+        kind, bound = parse_period(value, Style(orders[0]), end=sign in ("<=", ">")) or (None, 0)
+        moments = {name: parse_period(name, Style(orders[0])) for name in names}
+        times = {n: each[1] for n, each in moments.items() if each and each[0] == kind != "month"}
+        if not times:
+            raise UserError(
+                f"{table.path}: --where compares numbers, or dates with their year, but {cells.name} "
+                f"holds {quoted(names, 3)} and the bound is {value!r}. To end a season early, give --through."
+            )
+        times[value] = times.get(value, bound)
+    return per_text(cells, lambda each: [times.get(t, np.nan) for t in each.to_pylist()]), times[
+        value
+    ] or 0
+
+
+def is_kept(names: Cells, kept: Sequence[str]) -> Mask:
+    """The rows that the user vouched for."""
+    return matches(names, "|".join(map(re.escape, kept))) if kept else np.zeros(len(names), bool)
+
+
+def without_non_data(table: Table, reading: Reading, kept: Sequence[str]) -> Reading:
+    """Empty rows, repeated headers, and rows whose whole label says that they are a summary."""
+    labels, live = reading.labels, reading.live(len(table))
+
+    def leave_out(reason: Reason, rows: Mask) -> None:
+        nonlocal reading
+        reading = reading.without(reason, np.flatnonzero(rows & live))
+        live[rows] = False
+
+    blank, header = _without_counts(table, reading)
+    unnamed = _unnamed(table, reading) if "player" in labels else blank
+    as_written = (
+        _unnamed(table, replace(reading, filled_down=frozenset()))
+        if "player" in reading.filled_down
+        else unnamed
+    )
+    leave_out(Reason.EMPTY, as_written & blank)
+    leave_out(Reason.REPEATED_HEADER, header)
+    for role in (each for each in ("player", "name", "season", "period") if each in labels):
+        cells = label(table, reading, role)
+        everyone = rf"{SUMMARY}|all {re.escape(str(cells.name).removesuffix('s'))}s?"
+        says = matches(cells, SUMMARY_PERIOD if role in ("season", "period") else everyone)
+        if role == "name" and says.any():
+            says &= ~identify(table, reading)[1]  # A row with an id of its own is a player.
+        leave_out(Reason.TOTAL, says & ~is_kept(cells, kept))
+    counted = table[next(iter(reading.counts.values()))[0]]
+    if (lost := live & unnamed).any() and (lost & matches(counted, NUMERIC)).sum() > max(
+        2, 0.2 * live.sum()
+    ):
+        reading = reading.asking(*bad_rows(lost, "no player is named"))
+    else:
+        leave_out(Reason.NO_PLAYER, unnamed)
+    if reading.outcomes and (unmarked := live & missing(counted)).any():
+        marks = matches(counted, "|".join(map(re.escape, reading.success)) or MADE)
+        # Some keep a log by marking only the successes.
+        asks = reading.measure == "proportion" and (live & ~blank & ~marks).sum() < unmarked.sum()
+        if asks and not reading.blanks_are_zero:
+            cause = f"{counted.name} is blank, which could be a miss or no attempt at all"
+            ways = [*ZERO, flag("where", f"{counted.name}!=")]
+            reading = reading.asking(Fault(np.flatnonzero(unmarked), lambda _: cause, ways))
+        blank = blank & ~(unmarked & (asks or reading.blanks_are_zero))
+    leave_out(Reason.NO_COUNTS, blank)
+    if {"estimator", "estimate"} <= set(table.headings) and "player" in labels:
+        # `predict` gives the same counts again for each estimator.
+        keys = [codes(label(table, reading, r)) for r in ("player", "season") if r in labels]
+        leave_out(Reason.UNWANTED, pd.Series(numbered(*keys, live)).duplicated().to_numpy())
+    if not live.any():
+        where = " that --where allows" if reading.conditions else " under its header"
+        raise UserError(f"{table.path} has no rows with a player and counts{where}.")
+    return reading
+
+
+def _unnamed(table: Table, reading: Reading) -> Mask:
+    player = label(table, reading, "player")
+    if not (absent := missing(player)).any():
+        return absent
+    if reading.by_id:
+        return (
+            absent & missing(label(table, reading, "name")) if "name" in reading.labels else absent
+        )
+    # Na and Nan are names, and so may a lone NA be.
+    lone = ~repeated(codes(player)) & matches(player, ".*[a-z].*")
+    return absent & ~(matches(player, "(?-i:Na|Nan)") | lone)

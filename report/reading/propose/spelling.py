@@ -1,0 +1,369 @@
+"""Propose how numbers, outcomes and periods are spelt, and in what order the periods came."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from estimators.counts import Floats
+from report.errors import UserError, did_you_mean, quoted
+from report.reading.apply import Rows, apply, label
+from report.reading.counts import WHOLE, count_cells
+from report.reading.numbers import (
+    evident_mark,
+    fits_no_count,
+    has_percent_sign,
+    is_text,
+    numbers,
+    rough_numbers,
+    rounding,
+    under_each_mark,
+)
+from report.reading.questions import ADD, Doubt, column_flags, flag, flags
+from report.reading.spec import Counted, Reading
+from report.reading.table import (
+    LIMITS,
+    Cells,
+    Table,
+    codes,
+    distinct,
+    fully_match,
+    matches,
+    missing,
+    numbered,
+    share,
+    texts,
+    varies,
+)
+from report.reading.times import PHASES, Calendar, date_orders, in_time_order, parse_period
+from report.reading.vocabulary import MADE, OUTCOME, plain, rate_base
+from report.season import Mask
+from report.settings.reading import ReadingSettings
+
+_LIKELY_SUCCESS = f"{MADE}|goal|scored|in|w|success.*|complete.*|converted"
+_TWO_YEARS = r"\D*(\d\d)?\d\d[-/_](\d\d)?\d\d\D*|\d{6}|\d{8}"
+_PHASE_HEADING = re.compile("(season|game)(type|phase)|(is)?(playoffs?|postseason)(game)?|phase")
+# How far a second half's average may lie from the first's and still show its scale.
+_SAME_SCALE = 5
+
+
+def with_spelling(
+    table: Table, reading: Reading, options: ReadingSettings, first: Rows | None
+) -> Reading:
+    """`first` is the first half's file, if this is the second's."""
+    live = reading.live(len(table))
+    if reading.outcomes and reading.measure == "proportion":
+        reading = _with_outcomes(table, reading, live, is_first=first is None)
+    reading = _with_decimal_mark(table, reading, live, options)
+    if reading.measure == "proportion":
+        for counts in (reading.counts, reading.test_counts):
+            reading = _with_scale(table, reading, counts, live, options, first)
+    innings = [h for h in reading.counts.get("exposure", ()) if plain(h) in ("ip", "innings")]
+    thirds = [
+        h for h in innings if matches(table[h], r"\d+([.,][012])?")[live & ~missing(table[h])].all()
+    ]
+    described = (*reading.covariates, *reading.difficulty)
+    text = (
+        first.reading.categories
+        if first
+        else {h for h in described if _is_category(table[h], live)}
+    )
+    for heading in (*(h for h in described if h in text), *reading.labels.get("group", ())):
+        if (
+            len(levels := distinct(table[heading], live & ~missing(table[heading])))
+            > LIMITS["categories"]
+        ):
+            cause = f"{heading} has {len(levels):,} different values, such as {levels[0]!r}"
+            reading = reading.asking(Doubt(f"{cause}. The limit is {LIMITS['categories']}"))
+    reading = replace(reading, in_thirds=frozenset(thirds), categories=frozenset(text))
+    return _with_calendar(table, reading, live, options) if "period" in reading.labels else reading
+
+
+def _with_outcomes(table: Table, reading: Reading, live: Mask, is_first: bool) -> Reading:
+    cells = table[reading.counts["successes"][0]]
+    live = live & ~missing(cells)
+    seen = distinct(cells, live)
+    if reading.success:
+        folded = {each.casefold() for each in seen}
+        lists = (
+            [each] if each.casefold() in folded else each.split(",") for each in reading.success
+        )
+        words = [word.strip() for each in lists for word in each]
+        never = [
+            Doubt(
+                f"{cells.name} is never {word!r}.{did_you_mean(word, seen)} It has {quoted(seen)}"
+            )
+            for word in words
+            if is_first and word.casefold() not in folded
+        ]
+        return replace(reading, success=words).asking(*never)
+    if (~matches(cells, OUTCOME))[live].mean() <= 0.1 or not is_text(cells.head(100_000)):
+        return reading
+    likely = flags("success", *distinct(cells, live & matches(cells, _LIKELY_SUCCESS)))
+    cause = f"{cells.name} holds {quoted(seen, 12)}, and nothing says which are successes"
+    doubt = Doubt(cause, [" ".join(likely)]) if likely else Doubt(f"{cause}. Give --success VALUE")
+    # Until that is settled any word will do, so that the rows are not all called unreadable.
+    return replace(reading, success=seen[:1]).asking(doubt)
+
+
+def _with_decimal_mark(
+    table: Table, reading: Reading, live: Mask, options: ReadingSettings
+) -> Reading:
+    """Values in rows that are left out, such as a league's average, are no evidence."""
+    if options.decimal or table.separator is None:
+        return replace(reading, decimal=options.decimal or "point")
+    halves = (count_cells(table, reading, each) for each in (reading.counts, reading.test_counts))
+    marked = []
+    for role, cells in ((r, c) for half in halves for r, parts in half.items() for c in parts):
+        if fully_match(texts(cells), ".*[.,].*").any():
+            values = texts(cells).take(pd.unique(codes(cells)[live])[:20_000])
+            marked.append((role, values, *under_each_mark(values)))
+    if mark := evident_mark(each[2:] for each in marked):
+        return replace(reading, decimal=mark)
+    for role, values, point, comma in marked:
+        is_open = np.abs(point - comma) > 0
+        if (role == "rate" and reading.measure == "proportion") or not is_open.any():
+            continue
+        # Fixed decimals would mark every value, so a plain 200 beside 1.250 means thousands.
+        if role in WHOLE and (point == comma).any():
+            return replace(reading, decimal="point" if (point > comma).any() else "comma")
+        if table.separator != ",":
+            example = values[int(is_open.argmax())].as_py()
+            cause = f"{example!r} could have a decimal mark or a thousands separator"
+            mark = "point" if (point > comma).any() else "comma"
+            return replace(reading, decimal=mark).asking(
+                Doubt(cause, flags("decimal", "point", "comma"))
+            )
+    return reading
+
+
+def _with_scale(
+    table: Table,
+    reading: Reading,
+    counts: Counted,
+    live: Mask,
+    options: ReadingSettings,
+    first: Rows | None,
+) -> Reading:
+    """Whether a rate of 0.7 is seven in ten or seven in a thousand."""
+    if "rate" not in counts:
+        return reading
+    heading = counts["rate"][0]
+    cells, values = table[heading], numbers(table[heading], None)
+    bare = np.flatnonzero(live & ~has_percent_sign(cells) & (values > 0))[:50_000]
+    in_percent: bool | None = options.scale == "percent"
+    if len(bare) and not options.scale and not rate_base(heading):
+        trials = sum(numbers(table[h], reading.decimal)[bare] for h in counts.get("trials", ()))
+        slack, values = rounding(cells)[bare], values[bare]
+        in_percent = _shows_percent(heading, values, slack, trials if "trials" in counts else None)
+        if in_percent is None and (first or counts is reading.test_counts):
+            in_percent = _like_first_half(table, reading, heading, values.mean(), first)
+        # Sites head fractions with a % sign too, so that heading leaves 0.7 open.
+        if in_percent is None and _headed_percent(heading) and values.max() <= 1:
+            cause = (
+                f"{values[0]:g} under {heading} could mean {values[0]:g}% or {100 * values[0]:g}%"
+            )
+            reading = reading.asking(Doubt(cause, flags("scale", "percent", "fraction")))
+    divisor = rate_base(heading) or (100 if in_percent else 1)
+    return replace(reading, divisors={**reading.divisors, heading: divisor})
+
+
+def _headed_percent(heading: str) -> bool:
+    """Rates of clicks and conversions are usually percentages, with or without the sign."""
+    return bool(re.search("pct|percent|^ctr$|^conversionrate$", plain(heading)))
+
+
+def _shows_percent(
+    heading: str, values: Floats, slack: Floats, trials: Floats | None
+) -> bool | None:
+    """None if the column does not say."""
+    above_one = np.mean(values > 1)
+    # One stray 1.2 among fractions must be an error, and not turn them all into percentages.
+    if above_one >= 0.5:
+        return True
+    if trials is None:
+        return True if _headed_percent(heading) and above_one > 0.2 else None
+    # Only the right reading gives whole numbers of successes.
+    as_fraction = np.mean(fits_no_count(values, slack, trials) | (values > 1))
+    as_percent = np.mean(fits_no_count(values / 100, slack / 100, trials))
+    if as_percent <= 0.02 and (as_fraction > 0.2 or (above_one and _headed_percent(heading))):
+        return True
+    return False if as_percent > 0.2 else None
+
+
+def _like_first_half(
+    table: Table, reading: Reading, heading: str, mean: float, first: Rows | None
+) -> bool | None:
+    """The scale that puts the second half near the first, or else the same heading's scale."""
+    earlier = first or apply(table, replace(reading, test_counts={}))
+    average = earlier.frame.successes.sum() / max(earlier.frame.trials.sum(), 1)
+    for in_percent, later in ((False, mean), (True, mean / 100)):
+        if average / _SAME_SCALE < later < average * _SAME_SCALE:
+            return in_percent
+    alike = [by for each, by in earlier.reading.divisors.items() if plain(each) == plain(heading)]
+    return alike[0] == 100 if alike else False if mean < average * _SAME_SCALE else None
+
+
+def _is_category(cells: Cells, live: Mask) -> bool:
+    """A slip among many numbers does not make them categories, but "5+" after 1 to 4 does."""
+    filled = live & ~missing(cells)
+    unread = len(distinct(cells, filled & np.isnan(rough_numbers(cells))))
+    if not unread or matches(cells, OUTCOME)[filled].all():
+        return False
+    levels = len(pd.unique(codes(cells)[filled]))
+    return levels < 8 or unread > 0.2 * levels
+
+
+def _with_calendar(table: Table, reading: Reading, live: Mask, options: ReadingSettings) -> Reading:
+    cells = label(table, reading, "period")
+    rows = pd.Series(codes(cells)[live & ~missing(cells)]).value_counts(sort=False)
+    seen = dict(zip(texts(cells).take(rows.index.to_numpy()).to_pylist(), rows, strict=True))
+    orders, example = ([options.dates], "") if options.dates else date_orders(seen)
+    if len(orders) > 1:
+        cause = (
+            f"in the date {example}, the day, the month and the year could come in another order"
+        )
+        reading = reading.asking(Doubt(cause, flags("dates", *orders)))
+    return replace(reading, calendar=Calendar.of(str(cells.name), seen, orders[0]))
+
+
+def in_order(rows: Rows, given: Sequence[str]) -> Reading:
+    """Time order comes from dates and numbers, or else from an order that all players' rows share."""
+    calendar = rows.reading.calendar
+    if calendar is None:
+        return rows.reading
+    if calendar.kind == "name" or len(given) > 1:
+        return _by_name(rows, calendar, given)
+    seen = np.unique(np.floor(list(calendar.moments.values())))
+    all_year = calendar.are_weeks and len(seen) > 1 and seen[0] <= 6 and 48 <= seen[-1] <= 53
+    if calendar.kind == "month" or all_year or (calendar.are_weeks and given):
+        return _from_its_start(rows, calendar, seen, given)
+    if given:
+        raise UserError(f"{rows.table.path}: --order needs every {calendar.heading}, in order.")
+    return _with_phases(rows, calendar) if calendar.kind == "number" else rows.reading
+
+
+def _steps_taken(rows: Rows) -> set[tuple[float, float]]:
+    """Each change of period from one of a player's rows to the next."""
+    after = np.floor(rows.frame.period)
+    steps = pd.concat([after.groupby(rows.career).shift(), after], axis="columns")
+    return {(a, b) for a, b in steps.dropna().drop_duplicates().to_numpy().tolist() if a != b}
+
+
+def _from_its_start(rows: Rows, calendar: Calendar, seen: Floats, given: Sequence[str]) -> Reading:
+    """Months, or weeks of the calendar, in a season that may run over New Year."""
+    reading, cycle = rows.reading, 12 if calendar.kind == "month" else 53
+    if given:
+        moment = parse_period(given[0], replace(calendar.style, numbers_are_months=cycle == 12))
+        if not moment or moment[0] != calendar.kind:
+            raise UserError(f"{rows.table.path}: --order {given[0]} is no {calendar.heading}.")
+        starts = [float(np.floor(moment[1]))]
+    else:
+        starts = _possible_starts(rows, seen, cycle)
+    timed = rows.frame.dropna(subset="period")
+    stretch = np.searchsorted(sorted(starts), timed.period, side="right") % len(starts)
+    # The start does not matter if each season lies wholly between two of the possible ones.
+    if varies(timed.season, stretch).any():
+        names = [calendar.labels[min(k for k in calendar.labels if k >= each)] for each in starts]
+        cause = f"the season could start with any of {calendar.heading} {quoted(names)}"
+        reading = reading.asking(Doubt(cause, [flag("order", n.replace(",", " ")) for n in names]))
+    moments = {text: at + cycle * (at < starts[0]) for text, at in calendar.moments.items()}
+    return replace(
+        reading, calendar=replace(calendar, moments=moments, start=starts[0], cycle=cycle)
+    )
+
+
+def _possible_starts(rows: Rows, seen: Floats, cycle: int) -> list[float]:
+    """A season starts in January or after its longest break. One start if the evidence agrees."""
+    idle = pd.Series(np.diff(seen, prepend=seen[-1] - cycle) - 1, seen)
+    after_break, january = idle.index[idle == idle.max()].tolist(), float(seen[0])
+    season = rows.label("season") if "season" in rows.reading.labels else None
+    two_years = season is not None and share(season, _TWO_YEARS) > 0.5
+    by_year = season is not None and plain(str(season.name)).startswith("y") and not two_years
+    taken = _steps_taken(rows)
+    by_rows = [
+        s for s in seen.tolist() if len({(b - s) % cycle > (a - s) % cycle for a, b in taken}) == 1
+    ]
+    # Any three months fit some start, forwards or backwards, and so do a few in alphabetical order.
+    if len(by_rows) == 1 and (len(seen) > 4 or by_rows[0] in [*after_break, january]):
+        if by_rows != [january]:
+            return [*by_rows, *[january] * by_year]
+        # Rows in the calendar's order may only have been sorted.
+        if not two_years:
+            return [january] if by_year or january in after_break else [january, *after_break]
+    if two_years and idle.max() <= 1:
+        return list(idle.index)
+    if after_break == [january] or not idle.max():
+        return [january]
+    is_clear = not by_year and idle.max() >= 2 * idle.nlargest(2).min() and idle.max() > cycle / 6
+    return after_break[:1] if is_clear else list(dict.fromkeys([*after_break, january]))
+
+
+def _by_name(rows: Rows, calendar: Calendar, given: Sequence[str]) -> Reading:
+    """Periods such as "spring" and "autumn", in the order given, dated, or of the rows."""
+    reading, cells = rows.reading, rows.label("period").iloc[rows.at]
+    names = distinct(cells, ~missing(cells))
+    if given:
+        if unplaced := [name for name in names if name.lower() not in given]:
+            raise UserError(f"{rows.table.path}: --order leaves out {quoted(unplaced)}.")
+        names.sort(key=lambda name: list(given).index(name.lower()))
+    elif None not in (times := in_time_order(names)).values():
+        names = list(times)
+    else:
+        shared = [calendar.labels[at] for at in _shared_order(_steps_taken(rows), calendar)]
+        names = shared or names
+        if not shared or (len(names) > 2 and names == sorted(names)):
+            cause = f"nothing shows the order in time of {calendar.heading} {quoted(names, 6)}"
+            cause += ". Give them all in order, as in --order FIRST,SECOND, or do without"
+            reading = reading.asking(Doubt(cause, [f"{column_flags('period', 'none')[0]} {ADD}"]))
+    moments = {name: float(at) for at, name in enumerate(names)}
+    return replace(reading, calendar=replace(calendar, kind="name", moments=moments))
+
+
+def _shared_order(taken: set[tuple[float, float]], calendar: Calendar) -> list[float]:
+    """The one order that agrees with every player's rows, if there is just one."""
+    sorter = TopologicalSorter[float](dict.fromkeys(calendar.labels, ()))
+    for before, after in taken:
+        sorter.add(after, before)
+    try:
+        order = list(sorter.static_order())
+    except CycleError:
+        return []
+    return order if set(pairwise(order)) <= taken else []
+
+
+def _with_phases(rows: Rows, calendar: Calendar) -> Reading:
+    """A column of words such as REG and POST puts the playoffs' weeks after the others."""
+    reading, sample, words = rows.reading, rows.table.sample, "|".join(PHASES.values())
+    found = [h for h in reading.spare if share(sample[h], words) > 0.9]
+    found = found or [h for h in reading.spare if _PHASE_HEADING.fullmatch(plain(h))]
+    if not found:
+        return reading
+    cells, frame = rows.cells(found[0]), rows.frame
+    if share(cells, OUTCOME) == 1 and re.search("playoff|post", plain(found[0])):
+        phases = {max(PHASES): matches(cells, MADE)}
+    elif share(cells, words) == 1:
+        phases = {by: matches(cells, pattern) for by, pattern in PHASES.items() if by}
+    else:
+        collide = varies(numbered(frame.season, frame.period), codes(cells)).any()
+        cause = f"a {calendar.heading} comes under more than one {found[0]}"
+        asks = collide and "period" not in reading.settled
+        return reading.asking(which_phase(rows, found[0], cause)) if asks else reading
+    # Where the playoffs carry on from the last week, the numbers already say it all.
+    shift = sum(by * found_in for by, found_in in phases.items())
+    spans = frame.period.groupby([frame.season, pd.Series(shift, frame.index)]).agg(["min", "max"])
+    if not (spans["min"] <= spans["max"].groupby(level=0).shift()).any():
+        return reading
+    shifts = {text: float(by) for by, at in phases.items() for text in distinct(cells, at)}
+    return replace(reading, calendar=replace(calendar, phase=found[0], shifts=shifts))
+
+
+def which_phase(rows: Rows, heading: str, cause: str) -> Doubt:
+    cells, period = rows.cells(heading), rows.reading.heading("period")
+    usual = texts(cells)[int(np.bincount(codes(cells)).argmax())].as_py()
+    ways = flags("where", f"{heading}={usual}") + column_flags("period", period)
+    return Doubt(f"{cause}, so one {period} may stand for two", ways)

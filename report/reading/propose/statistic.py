@@ -1,0 +1,401 @@
+"""Propose which columns hold the statistic, and never guess between two."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import permutations, product
+
+import numpy as np
+
+from estimators.counts import Floats
+from report.errors import quoted
+from report.reading.numbers import (
+    NUMERIC,
+    counts_up,
+    is_fractional,
+    numbers_the_rows,
+    rough_numbers,
+    shows_rate,
+)
+from report.reading.propose.columns import Columns, grouping_numbers
+from report.reading.questions import NOT_A_PROPORTION, Doubt, column_flags
+from report.reading.spec import Counted
+from report.reading.table import Source, codes, matches, share
+from report.reading.vocabulary import (
+    COUNT_ROLES,
+    NOT_COUNTS,
+    OUTCOME,
+    OUTCOMES,
+    PAIR,
+    WINS,
+    Meaning,
+    find_heading,
+    meaning,
+    plain,
+    tagged,
+)
+from report.season import Measure
+
+# Counts win over a rate, which is rounded.
+_PROPORTIONS = [
+    ("successes", "trials"),
+    ("successes", "failures"),
+    ("failures", "trials"),
+    ("rate", "trials"),
+]
+MEASURES: dict[tuple[str, ...], Measure] = {
+    ("events", "exposure"): "rate",
+    ("events", "expected"): "ratio",
+    ("total", "trials"): "mean",
+    ("value", "trials"): "mean",
+    ("value", "se"): "effect",
+    ("value",): "mean",
+}
+"""The statistics that are no proportions. Only the user can choose one, by naming its roles."""
+_SYNONYMS = {
+    "se": "se|stderr(or)?|standarderror",
+    "events": "events|observed",
+    "value": "value|effect|estimate",
+}
+
+
+def _as_flags(counts: Counted, prefix: str = "") -> str:
+    return " ".join(column_flags(prefix + role, "+".join(s))[0] for role, s in counts.items())
+
+
+def _headed_as(columns: Columns, role: str) -> list[Source]:
+    """Columns whose heading is the role's own name."""
+    pattern = _SYNONYMS.get(role, role)
+    found = [h for h in columns.free() if re.fullmatch(pattern, columns.word(h))]
+    found = found or (columns.offers(role) if role == "trials" else [])
+    return [(h,) for h in found if not columns.is_text(h) and not columns.meanings[h].held_out]
+
+
+def named_measure(columns: Columns, named: Counted) -> Counted:
+    """The columns of a count per exposure or of a mean, of which the user named at least one."""
+    given = {role: source for role, source in named.items() if source}
+    forms = [form for form in MEASURES if set(given) <= set(form)]
+    found = [
+        dict(zip(form, sources, strict=True))
+        for form in forms
+        for sources in product(
+            *([given[r]] if r in given else _headed_as(columns, r) for r in form)
+        )
+        if not any(named.get(role) == () for role in form)
+    ]
+    if list(given) == ["value"] and "player" in columns.labels:
+        who = codes(columns.sample[columns.labels["player"][0]])
+        found = [
+            c
+            for c in found
+            if "trials" not in c or not counts_up(columns.sample[c["trials"][0]], who)
+        ]
+    if exact := [each for each in found if each.keys() == given.keys() and len(each) > 1]:
+        return exact[0]
+    if len(found) == 1:
+        return found[0]
+    roles = " and ".join(given)
+    if found:
+        ways = [
+            _as_flags(
+                {r: s for r, s in c.items() if r not in given}
+                or {"trials": ("none",), "se": ("none",)}
+            )
+            for c in found
+        ]
+        columns.doubts.append(Doubt(f"more than one column could go with {roles}, or none", ways))
+    elif forms:
+        wanted = " or ".join(
+            f"--column {r}=HEADER" for form in forms for r in form if r not in given
+        )
+        columns.doubts.append(
+            Doubt(f"the role {roles} needs another. {columns.shown()}. Add {wanted}")
+        )
+    else:
+        pairs = ", ".join(" with ".join(form) for form in MEASURES if len(form) > 1)
+        columns.doubts.append(
+            Doubt(f"the roles {roles} do not go together. Name {pairs}, or value alone")
+        )
+    return {}
+
+
+def later_measure(columns: Columns, named: Counted, first: Counted, own_file: bool) -> Counted:
+    """The second half of such a statistic: as named, marked "test", or headed as the first."""
+
+    def find(role: str, heading: str) -> Source:
+        spellings = [f"test {heading}", f"{heading} test", f"test {role}", *[heading] * own_file]
+        return tuple(filter(None, (find_heading(columns.table, each) for each in spellings)))[:1]
+
+    found = {
+        role: named[role] if role in named else sum((find(role, h) for h in source), ())
+        for role, source in first.items()
+    }
+    complete = all(r in named or len(found[r]) == len(first[r]) for r in first) and all(
+        found.values()
+    )
+    if complete and "rate" not in named and (own_file or len(first) > 1):
+        return found
+    if (
+        rate := named.get("rate")
+        or found.get("value")
+        or named.get("value")
+        or find("rate", "rate")
+    ):
+        return {"rate": rate}
+    if own_file or any(named.values()) or any(found.values()):
+        wanted = " ".join(f"--column test_{role}=HEADER" for role in first if not found[role])
+        cause = f"the second half lacks a column that the first has. {columns.shown()}"
+        columns.doubts.append(Doubt(f"{cause}. Name it, as in {wanted}"))
+    return {}
+
+
+@dataclass(frozen=True)
+class Proportion:
+    """The search for one half's successes and trials."""
+
+    columns: Columns
+    named: Counted
+    held_out: bool = False
+    """Whether to look among the headings that are marked as a second half's."""
+    first: Counted | None = None
+    """For a second half, the first half's columns, which it must agree with."""
+    success: Sequence[str] = ()
+
+    def choose(self) -> Counted:
+        found = self._candidates(agreeing=True)
+        if len(found) == 1:
+            return found[0]
+        if found or (found := self._candidates(agreeing=False)):
+            options = quoted(" of ".join(map("+".join, each.values())) for each in found)
+            cause = f"the {self._prefix}counts could be any of {options}"
+            if self.first and not self._agrees(found[0]):
+                first = " of ".join(map("+".join, self.first.values()))
+                cause = f"the first half counts {first!r}, but the second only {options}"
+            self.columns.doubts.append(Doubt(cause, [self._flags(c, found) for c in found[:8]]))
+        else:
+            self.columns.doubts.append(self._what_is_missing())
+        return {}
+
+    @property
+    def _prefix(self) -> str:
+        return "" if self.first is None else "test_"
+
+    @property
+    def _pool(self) -> list[str]:
+        columns = self.columns
+        return [h for h in columns.free() if columns.meanings[h].held_out == self.held_out]
+
+    def _candidates(self, agreeing: bool) -> list[Counted]:
+        for found in self._by_form():
+            found = [each for each in found if not agreeing or self._agrees(each)]
+            for preference in (self._same_headings, self._strong, self._spelled):
+                found = [each for each in found if preference(each)] or found
+            if found:
+                # FG beside FGA outranks a loose "made", but a loose "attempts" is a rival to FGA.
+                own = {next(iter(each.values())) for each in found if self._statistics(each)}
+                return [each for each in found if not own or next(iter(each.values())) in own]
+        return []
+
+    def _by_form(self) -> Iterator[list[Counted]]:
+        given = {role for role, source in self.named.items() if source}
+        given = {"successes", "trials"} if {"successes", "trials"} <= given else given
+        records: list[Counted] = []
+        for form in _PROPORTIONS if not self.success else ():
+            if given <= set(form):
+                pairs = [dict(zip(form, c, strict=True)) for c in product(*map(self._for, form))]
+                found: list[Counted] = [pair for pair in pairs if self._go_together(pair)]
+                records += [pair for pair in found if WINS in self._statistics(pair)]
+                yield [pair for pair in found if pair not in records]
+        yield records  # Wins and losses stand beside many a statistic.
+        if given <= {"successes"}:
+            yield [{"successes": (heading,)} for heading in self._self_contained()]
+        if given <= {"rate"} and self.first is not None:
+            yield [{"rate": source} for source in self._for("rate")]
+
+    def _for(self, role: str) -> list[Source]:
+        if role in self.named:
+            return [self.named[role]] if self.named[role] else []
+        columns = self.columns
+        offered = (h for h in self._pool if columns.meanings[h].statistics(role))
+        return [(h,) for h in offered if not columns.is_text(h) and not self._is_lookalike(h)]
+
+    def _is_lookalike(self, heading: str) -> bool:
+        """R heads its row numbers X, as the lab does its rate. Textbooks call some rates y."""
+        cells, headings = self.columns.sample[heading], list(self.columns.meanings)
+        if heading == headings[0] == "X" and len(headings) > 2:
+            return share(cells, r"\d+") == 1 and cells.is_unique
+        if (
+            self.columns.word(heading) == "g"
+        ):  # G is goals only where the games have another heading.
+            return "gp" not in map(plain, headings)
+        return self.columns.word(heading) == "y" and not share(cells, r"\d+") > 0.9
+
+    def _meaning(self, source: Source) -> Meaning:
+        return self.columns.meanings[source[0]] if len(source) == 1 else Meaning()
+
+    def _statistics(self, counts: Counted) -> set[int]:
+        return set.intersection(*(self._meaning(s).statistics(r) for r, s in counts.items()))
+
+    def _go_together(self, pair: Counted) -> bool:
+        one, other = pair.values()
+        tags = [tag[2] if (tag := tagged(h)) else None for h in (*one, *other)]
+        if one == other or (len(set(tags) - {None}) > 1 and len(tags) == 2):
+            return False  # Hits in one year are not out of the at-bats in another.
+        if all(role in self.named for role in pair):
+            return True
+        if (
+            len(set(tags)) > 1
+            or self.columns.is_text(one[0])
+            or not self._of_one_set(one[0], other[0])
+        ):
+            return False
+        sample, who = self.columns.sample, self.columns.labels.get("player")
+        if (
+            who
+            and self.columns.is_binary(one[0])
+            and counts_up(sample[other[0]], codes(sample[who[0]]))
+        ):
+            return False
+        loose = any(each.generic or not each.uses for each in map(self._meaning, (one, other)))
+        weak = any(self._meaning(pair[role]).weak for role in pair if role not in self.named)
+        return bool(self._statistics(pair)) or (loose and not weak)
+
+    def _of_one_set(self, one: str, other: str) -> bool:
+        """Headings that come again, for short and long passes, pair only with their own kind."""
+        headings = self.columns.table.headings
+        stems = {h: re.sub(r"\.+\d+$", "", each.own) for h, each in headings.items()}
+        twins = [[h for h in headings if stems[h] == stems[each]] for each in (one, other)]
+        if len(twins[0]) == len(twins[1]) == 1:
+            return True
+        if headings[one].group or headings[other].group:
+            return headings[one].group == headings[other].group
+        if len(twins[0]) == len(twins[1]):
+            return twins[0].index(one) == twins[1].index(other)
+        return (
+            len(twins[0]) == 1 or abs(list(headings).index(one) - list(headings).index(other)) == 1
+        )
+
+    def _self_contained(self) -> list[str]:
+        """Columns that need no trials: each cell is an outcome, or made and attempted together."""
+        columns, sample = self.columns, self.columns.sample
+
+        def fits(heading: str) -> bool:
+            no_trials = self.named.get("trials") == ()
+            return (
+                no_trials or columns.is_text(heading) or not share(sample[heading], OUTCOME) <= 0.9
+            )
+
+        def is_usual(heading: str) -> bool:
+            first = re.split("[-/–]", columns.table.headings[heading].own)[0]
+            of_pairs = meaning(first).role == "successes" or plain(first) in ("m", "c")
+            if of_pairs and share(sample[heading], PAIR) > 0.5:
+                return not meaning(first).weak
+            return (
+                columns.meanings[heading].role == "successes" and not columns.meanings[heading].weak
+            )
+
+        if "successes" in self.named:
+            source = self.named["successes"]
+            return list(source) if len(source) == 1 and (self.success or fits(source[0])) else []
+        wanted = "|".join(map(re.escape, self.success))
+        return (
+            [h for h in self._pool if wanted and matches(sample[h], wanted).any()]
+            or [h for h in self._pool if is_usual(h) and fits(h)]
+            or [h for h in self._pool if columns.word(h) in OUTCOMES and fits(h)]
+        )
+
+    def _strong(self, counts: Counted) -> bool:
+        return not self._meaning(next(iter(counts.values()))).weak
+
+    def _spelled(self, counts: Counted) -> bool:
+        return any(self.columns.word(source[0]) == role for role, source in counts.items())
+
+    def _same_headings(self, counts: Counted) -> bool:
+        first = self.first or {}
+        return all(plain("".join(first.get(r, ()))) == plain("".join(s)) for r, s in counts.items())
+
+    def _agrees(self, counts: Counted) -> bool:
+        """Whether a second half holds the first half's statistic, as far as headings show."""
+        firsts = (meaning("+".join(source)) for source in (self.first or {}).values())
+        first = next((each for each in firsts if not each.generic), None)
+        return first is None or all(
+            role in self.named
+            or self._same_headings({role: source})
+            or self._meaning(source).generic
+            or self._meaning(source).statistics(role) & {row for _, row in first.uses}
+            for role, source in counts.items()
+        )
+
+    def _flags(self, counts: Counted, rivals: list[Counted]) -> str:
+        """As few options as pick these counts from their rivals."""
+        telling = [r for r in counts if sum(each[r] == counts[r] for each in rivals) == 1]
+        roles = telling[:1] if telling and self._agrees(counts) else list(counts)
+        return _as_flags({role: counts[role] for role in roles}, self._prefix)
+
+    def _what_is_missing(self) -> Doubt:
+        columns, prefix = self.columns, self._prefix
+        present = {role: found[0] for role in COUNT_ROLES if (found := self._for(role))}
+        if len(given := [role for role in present if role in self.named]) > 1:
+            both = quoted("+".join(present[role]) for role in given)
+            return Doubt(f"{both} do not go together. Name two counts of one time")
+        own = [each.own for each in columns.table.headings.values()]
+        if not present and 2 * sum(bool(re.fullmatch(NUMERIC, h)) for h in own) > len(own):
+            return Doubt("this line holds numbers. Add a header, such as player,successes,trials")
+        usual = given or [role for role in present if not self._meaning(present[role]).weak]
+        cause = f"no column holds {prefix}successes or {prefix}trials"
+        offers = list(self._offers())
+        if usual:
+            wanted, have = "successes" if usual[0] == "trials" else "trials", present[usual[0]]
+            cause = f"no column holds {prefix}{wanted} to go with {'+'.join(have)!r}"
+            offers += [
+                {wanted: (h,)} for h in columns.near_misses(wanted) if not columns.is_text(h)
+            ]
+        form = f"--column {prefix}successes=HEADER --column {prefix}trials=HEADER"
+        advice = f". Name the two counts, as in {form}. {NOT_A_PROPORTION}" * (not offers)
+        return Doubt(
+            f"{cause}. {columns.shown()}{advice}", [_as_flags(c, prefix) for c in offers[:4]]
+        )
+
+    def _offers(self) -> Iterator[Counted]:
+        """Only on evidence: a rate that agrees, the roles' own names, or a lone column of outcomes."""
+        columns, sample = self.columns, self.columns.sample
+        given = {r: source[0] for r, source in self.named.items() if len(source) == 1}
+        spare = [
+            *given.values(),
+            *(h for h in columns.free() if not NOT_COUNTS.fullmatch(columns.word(h))),
+        ]
+        values = {h: rough_numbers(sample[h]) for h in spare[:30] if not columns.is_text(h)}
+        counts = {h: each for h, each in values.items() if _are_counts(each)}
+        rates = [h for h in values if h not in counts or columns.meanings[h].role == "rate"]
+        for (made, other), role in product(permutations(counts, 2), ("trials", "failures")):
+            offer = {"successes": made, role: other}
+            tried = counts[other] + counts[made] * (role == "failures")
+            fits = given.items() <= offer.items() and not (counts[made] > tried).mean() > 0.1
+            if fits and any(shows_rate(sample[h], counts[made], tried) for h in rates):
+                yield {each: (heading,) for each, heading in offer.items()}
+        if given or self.first is not None:
+            return
+        for form in (each for each in MEASURES if len(each) > 1):
+            for sources in product(*(_headed_as(columns, role) for role in form)):
+                # "Total" heads the trials as often as a sum of measurements.
+                if "trials" not in form or {"total", "trials"} == {
+                    columns.word(s[0]) for s in sources
+                }:
+                    yield dict(zip(form, sources, strict=True))
+        binary = [
+            h
+            for h in columns.free()
+            if columns.is_binary(h) and columns.meanings[h].role != "simulated"
+        ]
+        who = columns.labels.get("player") or tuple(grouping_numbers(columns))
+        rivals = [h for h in counts if h not in (*binary, *who) and not numbers_the_rows(counts[h])]
+        if len(binary) == 1 and who and not rivals and not sample[who[0]].is_unique:
+            yield {
+                "successes": (binary[0],),
+                **({} if "player" in columns.labels else {"player": who}),
+            }
+
+
+def _are_counts(values: Floats) -> bool:
+    read = values[~np.isnan(values)]
+    return len(read) > len(values) / 2 and np.mean((read >= 0) & ~is_fractional(read)) > 0.9

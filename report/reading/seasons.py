@@ -1,0 +1,423 @@
+"""Add a season's rows up to a record for each player, to any point in time."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from estimators.counts import Indices
+from estimators.panel import add_up, average_covariates
+from report.errors import UserError
+from report.reading.apply import Rows, is_age
+from report.reading.table import check_limit, written
+from report.reading.times import Calendar
+from report.season import Attempts, Categories, Cut, Mask, Omission, Reason, Season, View
+
+MIN_PLAYERS = 2
+# With no id, a name that comes back after more years than this is a namesake's.
+LONGEST_ABSENCE = 10
+
+
+class TooFewPlayers(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Some of one file's rows. Their `player` is a position in the season's roster."""
+
+    frame: pd.DataFrame
+    features: pd.DataFrame
+    """For every row of the file."""
+    calendar: Calendar | None
+
+    def where(self, rows: "pd.Series[bool]") -> "Stretch":
+        return replace(self, frame=self.frame[rows])
+
+    def name(self, end: Literal["min", "max"]) -> str | None:
+        """Its first or its last period."""
+        return self.calendar.name(self.frame.period.agg(end)) if self.calendar else None
+
+
+class People:
+    """Numbers people as the seasons come, so that no later season changes an earlier number."""
+
+    def __init__(self, data: Rows) -> None:
+        count = len(data.players)
+        self._number, self._next = np.full(count, -1, np.int64), 0
+        self._last_seen, self._born = np.full((2, count), np.nan)
+        self._states_age = is_age(data.reading.heading("born"))
+
+    def numbers(self, entrants: pd.DataFrame, year: float | None) -> NDArray[np.int64]:
+        """`entrants` has one row of each player in a season."""
+        codes = entrants.player.to_numpy()
+        if year is not None and year > 1800:
+            other = year - self._last_seen[codes] > LONGEST_ABSENCE
+            self._last_seen[codes] = year
+            if "born" in entrants:
+                born = entrants.born.to_numpy() + year * self._states_age
+                apart = np.abs(born - self._born[codes])
+                # The column is believed only where it fits nearly everyone who returns.
+                other |= (apart > 2) & (np.sum(apart <= 2) >= 3 * np.sum(apart > 2))
+                self._born[codes] = born
+            # Where nobody was seen for years, it is the seasons that are missing.
+            if other.mean() <= 0.5:
+                self._number[codes[other & ~entrants.has_id.to_numpy()]] = -1
+        new = codes[self._number[codes] < 0]
+        self._number[new] = self._next + np.arange(len(new))
+        self._next += len(new)
+        return self._number[codes]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What the user asked of every season, and the fields of `Season` that they all share."""
+
+    minimum: int
+    split: str | None
+    usual_split: str | None
+    """A dataset's own cut for the back-test, in place of the middle."""
+    read_as: str
+    words: Mapping[str, str]
+    facts: Mapping[str, Any]
+
+
+def end_of(rows: Rows, frame: pd.DataFrame, option: str, typed: str) -> float:
+    """The last moment of the period that --split or --through names, among a season's rows."""
+    calendar = rows.reading.calendar
+    assert calendar
+    first = frame.period.min()
+    if (last := calendar.end_of(typed, first, frame.period.max())) is None:
+        example = calendar.labels[first]
+        raise UserError(
+            f"{rows.table.path}: --{option} {typed} is not a {calendar.heading} such as {example!r}."
+        )
+    return last
+
+
+def build_season(
+    files: Sequence[tuple[Rows, pd.DataFrame]],
+    people: People,
+    plan: Plan,
+    dropped: Sequence[Omission],
+    **facts: Any,
+) -> Season:
+    """`files` has the season's rows in the data, and then in any second-half file."""
+    data, test = files[0][0], files[-1][0]
+    roster, stretches = _roster(files, people, facts["time"])
+    first, second, cut = stretches[0], None, None
+    apart_by: Literal["files", "columns", "split"] | None = None
+    has_trials = (
+        test.reading.has_test_trials if data.reading.test_counts else test.reading.has_trials
+    )
+    if len(files) == 2:
+        apart_by, second = "files", stretches[1]
+        if plan.split:
+            first, second = (
+                _divide(data, first, plan.split)[0],
+                _divide(test, second, plan.split, is_first=False)[1],
+            )
+        if len(second.frame) and second.frame.player.min() > first.frame.player.max():
+            raise UserError(
+                f"{test.table.path}: none of its players, such as {roster.players[second.frame.player.iloc[0]]!r}, "
+                f"is in {data.table.path}, which has {roster.players[0]!r}."
+            )
+    elif data.reading.test_counts:
+        later = {
+            "successes": first.frame.test_successes,
+            "trials": first.frame.test_trials,
+            "rounded": False,
+        }
+        apart_by, second = (
+            "columns",
+            replace(first, frame=first.frame.assign(**later), calendar=None),
+        )
+    elif first.calendar:
+        apart_by = "split" if plan.split else None
+        first, second, cut = _divide(data, first, plan.split or plan.usual_split)
+    if (
+        second
+        and not has_trials
+        and second.frame.player[second.frame.trials > 0].duplicated().any()
+    ):
+        raise UserError(
+            f"{test.table.path}: a player has several second-half rates, which cannot be "
+            "added up without their trials. Add a column of trials."
+        )
+    reading = data.reading
+    views = _Views(
+        roster,
+        plan,
+        reading.covariates,
+        reading.difficulty,
+        apart_by is not None,
+        tuple(dropped),
+        facts,
+    )
+    try:
+        try:
+            season = views.season([first], second, has_trials, halved=second is not None)
+        except TooFewPlayers:
+            if apart_by or second is None:
+                raise
+            # Too early in the season for a back-test, but not for standings.
+            return views.season([first, second])
+    except TooFewPlayers as error:
+        raise UserError(f"{data.table.path}: {error}") from error
+    return replace(season, cut=cut, apart_by=apart_by)
+
+
+def _roster(
+    files: Sequence[tuple[Rows, pd.DataFrame]], people: People, time: float | None
+) -> tuple[pd.DataFrame, list[Stretch]]:
+    """The season's players in order of appearance, and each file's rows."""
+    position, codes = pd.factorize(np.concatenate([frame.player for _, frame in files]))
+    check_limit(files[0][0].table.path, "players in a season", len(codes))
+    # A player's number is at most one more than any before it, so a new one raises the maximum.
+    is_first = np.diff(np.maximum.accumulate(position), prepend=-1) > 0
+    entrants, names, stretches, start = [], [], [], 0
+    for rows, frame in files:
+        own = slice(start, start := start + len(frame))
+        entrants.append(frame.filter(["player", "has_id", "born"])[is_first[own]])
+        has_names = "name" in rows.reading.labels or rows.reading.namesakes is not None
+        at = entrants[-1].index
+        names.append(
+            np.asarray(written(rows.names.iloc[at])) if has_names else np.full(len(at), "", object)
+        )
+        stretches.append(
+            Stretch(
+                frame.assign(player=position[own].astype(np.int32)),
+                rows.features,
+                rows.reading.calendar,
+            )
+        )
+    players, shown = np.asarray(files[0][0].players.take(codes)), np.concatenate(names)
+    numbers = people.numbers(pd.concat(entrants), time)
+    columns = {
+        "players": players,
+        "names": np.where(shown == "", players, shown),
+        "people": numbers,
+    }
+    return pd.DataFrame(
+        {name: pd.Series(v, dtype=v.dtype, copy=False) for name, v in columns.items()}, copy=False
+    ), stretches
+
+
+def _divide(
+    rows: Rows, stretch: Stretch, split: str | None, is_first: bool = True
+) -> tuple[Stretch, Stretch, Cut | None]:
+    """The rows up to the first half's last period, by default the middle one, and the others."""
+    if (calendar := stretch.calendar) is None:
+        return stretch, stretch, None
+    played = np.sort(stretch.frame.period.unique())
+    last = end_of(rows, stretch.frame, "split", split) if split else played[(len(played) - 1) // 2]
+    if is_first and last < played[0]:
+        hint = " For several seasons give only the month and day, as in --split 06-30."
+        raise UserError(
+            f"{rows.table.path}: --split {split} comes before the first {calendar.heading}, "
+            f"{calendar.labels[played[0]]}." + hint * (calendar.kind == "date")
+        )
+    early, late = (
+        (calendar.labels[each[0]], calendar.labels[each[-1]]) if len(each) else None
+        for each in (played[played <= last], played[played > last])
+    )
+    is_early = stretch.frame.period <= last
+    return (
+        stretch.where(is_early),
+        stretch.where(~is_early),
+        early and Cut(calendar.heading, early, late, split is None),
+    )
+
+
+@dataclass(frozen=True)
+class _Views:
+    """What every view of one season shares."""
+
+    roster: pd.DataFrame
+    plan: Plan
+    covariates: Sequence[str]
+    difficulty: Sequence[str]
+    apart: bool
+    dropped: tuple[Omission, ...]
+    facts: Mapping[str, Any]
+
+    def season(
+        self,
+        first: Sequence[Stretch],
+        second: Stretch | None = None,
+        second_has_trials: bool = True,
+        halved: bool = False,
+    ) -> Season:
+        """`halved` says that the report speaks of halves, even if the second is empty."""
+        minimum, facts = self.plan.minimum, {**self.plan.facts, **self.facts}
+        rows = pd.concat([each.frame for each in first]) if first[1:] else first[0].frame
+        totals = self._totals(rows)
+        trials = totals.trials.to_numpy()
+        enough = (trials > 0) & (trials >= minimum)
+        # A second-half file describes nobody, so its newcomers have no covariates and no group.
+        fitted = enough & totals.group.notna().to_numpy() if "group" in totals else enough
+        if self.covariates:
+            described = [each for each in first if self.covariates[0] in each.features]
+            covariates = average_covariates(*_with_features(described, self.covariates))
+            fitted = fitted & self.roster.index.isin(covariates.index)
+            facts["covariates"] = covariates.loc[np.flatnonzero(fitted)].to_numpy()
+            facts["covariate_columns"] = tuple(covariates.columns)
+        if fitted.sum() < MIN_PLAYERS:
+            raise TooFewPlayers(
+                f"too few players. Shrinkage needs at least {MIN_PLAYERS} with {max(minimum, 1):,} "
+                f"or more trials, and there {'is' if fitted.sum() else 'are'} {fitted.sum()}."
+            )
+        left_out = {Reason.NO_TRIALS: trials == 0, Reason.FEW_TRIALS: (trials > 0) & ~enough}
+        if second and second.frame.trials.any():
+            later = self._totals(second.frame[["player", "successes", "trials"]])
+            tried = later.trials.to_numpy()
+            scored = fitted & (tried > 0) & (tried >= minimum * second_has_trials)
+            left_out[Reason.NO_TEST] = fitted & (tried == 0)
+            left_out[Reason.FEW_TEST_TRIALS] = fitted & ~scored & (tried > 0)
+            if scored.any():
+                rate = later.successes / later.trials * (facts["per"] if second_has_trials else 1)
+                facts["test_rate"] = rate.where(scored).to_numpy()[fitted]
+                facts["test_trials"] = tried[fitted] if second_has_trials else None
+                facts["test_attempts"] = self._attempts([second], fitted, scored)
+        if "team" in rows:
+            facts["teams"], facts["rosters"] = _teams(first, fitted)
+        if "group" in totals:
+            facts["groups"] = totals.group.to_numpy(object)[fitted]
+        names, both = self.roster.names.to_numpy(), [*first, *filter(None, [second])]
+        omissions = [
+            Omission(r, names[who].tolist(), halved=halved)
+            for r, who in left_out.items()
+            if who.any()
+        ]
+        return Season(
+            **{
+                name: self.roster[name].to_numpy()[fitted]
+                for name in ("players", "names", "people")
+            },
+            **{
+                name: totals[name].to_numpy()[fitted]
+                for name in ("successes", "trials", "scatter", "rows")
+            },
+            **facts,
+            attempts=self._attempts(first, fitted, fitted),
+            through=first[-1].name("max"),
+            omissions=(*self.dropped, *omissions),
+            rounded=sum(
+                int(s.frame.rounded[s.frame.trials > 0].sum()) for s in both if "rounded" in s.frame
+            ),
+            recut=_Recut(self, tuple(first), second if second_has_trials else None, halved),
+            read_as=self._describe(first, second),
+        )
+
+    def _totals(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """For everyone on the roster."""
+        player = pd.Categorical.from_codes(
+            rows.player.to_numpy(), self.roster.index, validate=False
+        )
+        totals = add_up(rows.filter(["successes", "trials", "group"]).assign(player=player))
+        return (
+            totals
+            if len(totals) == len(self.roster)
+            else totals.reindex(self.roster.index).fillna({"trials": 0})
+        )
+
+    def _attempts(self, stretches: Sequence[Stretch], fitted: Mask, among: Mask) -> Attempts | None:
+        """The attempts of those `among` the fitted players, who are numbered among all those."""
+        if not self.difficulty:
+            return None
+        chosen = [
+            each.where(among[each.frame.player] & (each.frame.trials > 0)) for each in stretches
+        ]
+        rows, features = _with_features(chosen, self.difficulty)
+        difficulty = {
+            str(heading): Categories(
+                column.cat.codes.to_numpy(np.intp), tuple(column.cat.categories)
+            )
+            if column.dtype == "category"
+            else column.to_numpy()
+            for heading, column in features.items()
+        }
+        return Attempts((np.cumsum(fitted) - 1)[rows.player], rows.successes.to_numpy(), difficulty)
+
+    def _describe(self, first: Sequence[Stretch], second: Stretch | None) -> str:
+        words, later = self.plan.words, [second] if second else []
+        present = np.zeros(len(self.roster), dtype=bool)
+        for each in (*first, *later):
+            present[each.frame.player] = True
+        count = present.sum()
+        said = [self.plan.read_as, f"{count:,} {words['player' if count == 1 else 'players']}"]
+        early, late = _span(first), _span(later)
+        if self.apart and second:
+            halves = {words["first"]: early, words["second"]: late}
+            said.append(", ".join(f"{half}: {span}" for half, span in halves.items() if span))
+        elif early:
+            said[-1] += f", {_span([*first, *later])}"
+            said.append(f"the back-test fits {early} and scores {late}" if late else "")
+        return "; ".join(filter(None, said)) + "."
+
+
+def _span(stretches: Sequence[Stretch]) -> str | None:
+    """From the first period to the last, if all of these rows have one."""
+    filled = [each for each in stretches if len(each.frame)]
+    if not filled or not all(each.calendar for each in stretches):
+        return None
+    start, end = str(filled[0].name("min")), str(filled[-1].name("max"))
+    unit = re.match(r"[a-z ]+ (?=\d)", start)
+    return start if start == end else f"{start} to {end.removeprefix(unit[0] if unit else '')}"
+
+
+def _with_features(
+    stretches: Sequence[Stretch], headings: Sequence[str]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    rows = [each.frame[["player", "successes", "trials"]] for each in stretches]
+    features = [each.features[list(headings)].iloc[each.frame.index] for each in stretches]
+    return pd.concat(rows, ignore_index=True), pd.concat(features, ignore_index=True)
+
+
+def _teams(stretches: Sequence[Stretch], fitted: Mask) -> tuple[Any, dict[str, Indices]]:
+    """Each fitted player's latest team, by period and stint, and all who played for each team."""
+    in_time = [
+        each.frame.filter(["player", "team", "period", "stint"])
+        .sort_values([key for key in ("period", "stint") if key in each.frame], kind="stable")
+        .dropna(subset="team")
+        for each in stretches
+        if "team" in each.frame
+    ]
+    spells = pd.concat(in_time).drop_duplicates(["player", "team"], keep="last")
+    spells = spells[fitted[spells.player]]
+    if spells.empty:
+        return None, {}
+    position, teams = (np.cumsum(fitted) - 1)[spells.player], spells.team.to_numpy(object)
+    latest = np.full(fitted.sum(), "", object)
+    is_last = ~spells.player.duplicated(keep="last").to_numpy()
+    latest[position[is_last]] = teams[is_last]
+    squads = spells.groupby("team", observed=True).indices
+    return latest, {str(team): np.sort(position[squads[team]]) for team in sorted(squads, key=str)}
+
+
+@dataclass(frozen=True)
+class _Recut:
+    """The other views of a season, made when they are first asked for."""
+
+    views: _Views
+    first: tuple[Stretch, ...]
+    second: Stretch | None
+    halved: bool
+
+    def __call__(self, view: View) -> Season | None:
+        if view == "whole":
+            later = [self.second] if self.second and len(self.second.frame) else []
+            return self.views.season([*self.first, *later]) if self.halved else None
+        *earlier, last = self.first
+        if last.calendar is None:
+            return None
+        rest = last.where(last.frame.period < last.frame.period.max())
+        earlier += [rest] if len(rest.frame) else []
+        try:
+            return self.views.season(earlier, halved=self.halved) if earlier else None
+        except TooFewPlayers:
+            return None

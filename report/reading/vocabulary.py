@@ -1,0 +1,237 @@
+"""The headings and the words that are known, and what each suggests."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from report.errors import UserError, did_you_mean, quoted
+from report.reading.table import Heading, Table
+
+# Headings are compared in lower case, without punctuation, and with % spelled pct.
+_PEOPLE = [
+    *("player", "athlete", "person", "golfer", "kicker", "kickerplayer", "batter", "hitter"),
+    *("pitcher", "shooter", "skater", "goalie", "goalkeeper", "keeper", "passer"),
+]
+LABELS = {
+    "id": " ".join(f"{word}id" for word in _PEOPLE)
+    + " mlbamid bbrefid gsisid idfg playeradditional nameadditional 9999",
+    "player": " ".join(f"{word} {word}s {word}name" for word in _PEOPLE)
+    + " name names fullname displayname playerdisplayname lastnamefirstname",
+    "first": "firstname namefirst forename givenname first",
+    "last": "lastname namelast surname familyname last",
+    "season": "season year yearid seasonid seasonyear yr",
+    "period": "period periods half halves month months week weeks wk gameweek matchweek matchday "
+    "date dates gamedate matchdate",
+    "game": "game gameno gamenumber round rd match day gw md gameid gamepk matchid",
+    "stint": "stint",
+    "team": "team teams tm teamid club squad posteam teamname teamabbr teamabbreviation teamcode "
+    "franchise kickingteam possessionteam",
+    "born": "age born birthyear yearofbirth dob birthdate dateofbirth",
+    "draws": "draw draws drawn d tie ties tied t otl",
+    "frequency": "freq frequency",
+    "simulated": "simulated",
+}
+COUNT_ROLES = ("successes", "trials", "rate", "failures")
+# The count roles, by statistic. The first row goes with any other. A word that ends in ? means
+# other things too, so it counts only beside a word of its own row. Plurals are the same word.
+STATISTICS = [
+    (
+        "success made make shotmade shotmadeflag converted numerator",
+        "trial attempt att attempted tries try tried taken n denominator",
+        "rate x pct percent percentage pctmade madepct makepct successrate successpct",
+        "failure missed miss",
+    ),
+    ("puttsmade puttmade puttsholed holed", "putt puttsattempted puttattempt", "puttpct", ""),
+    ("fairwayshit", "possiblefairway fairway", "fairwaypct fairwaypercentage", ""),
+    ("greenshit gir", "holes holesplayed", "girpct", ""),
+    ("h hit", "ab atbat", "avg ba battingaverage", ""),
+    ("ft ftm ftmade freethrow freethrowsmade",
+     "fta ftatt freethrowattempt freethrowsattempted", "ftpct", ""),
+    ("fg fgm fgmade fieldgoal fieldgoalsmade",
+     "fga fgatt fieldgoalattempt fieldgoalsattempted", "fgpct", ""),
+    ("3p 3pm 3pt fg3 fg3m", "3pa fg3a", "3ppct fg3pct", ""),
+    ("2p 2pm fg2 fg2m", "2pa fg2a", "2ppct fg2pct", ""),
+    ("save sv? svs?", "shot shotsagainst shotsfaced sota? sa?",
+     "svpct savepct savepercentage", "goalsagainst? ga?"),
+    ("goal gls? g?", "shot shotstaken shotsongoal sog? sh? s?", "shpct shootingpct spct?", ""),
+    ("shotsmade", "shot shotstaken shotsattempted shotattempt", "", ""),
+    ("xpm? patmade?", "xpa? patatt?", "xppct?", ""),
+    ("cmp? completion?", "att attempt passattempt?", "cmppct?", ""),
+    ("rec? reception?", "tgt? target?", "", ""),
+    ("conversion? purchase?", "visit? visitor? session?", "conversionrate?", ""),
+    ("click?", "impression?", "ctr?", ""),
+    ("case? death? complication?", "population? patient? operation? procedure? n", "", ""),
+    ("death? died?", "case? admission?", "", ""),
+    ("readmission?", "discharge?", "", ""),
+    ("y?", "n", "", ""),
+    ("win? won? w?", "", "", "loss? lost? l?"),
+]  # fmt: skip
+GENERIC, WINS = 0, len(STATISTICS) - 1
+OUTCOMES = ("outcome", "result", "events", "shotoutcome", "shotresult", "fieldgoalresult")
+MADE = r"1|1[.,]0*|true|t|yes|y|made|make|made shot|hit|good|success|win|won|wahr|vrai|✓|✔"
+MISSED = (
+    "0|0[.,]0*|false|f|no|n|missed|miss(ed shot)?|no good|blocked|failure|loss|lost|falsch|faux"
+)
+OUTCOME = f"{MADE}|{MISSED}"
+PAIR = r"(\d[\d,.]*) ?(?:[-/–]|-?of-?|-?for-?) ?(\d[\d,.]*)"
+"""Made and attempted in one cell, as in 74-200."""
+# Numbers that describe a row, and so are never its successes or its trials.
+NOT_COUNTS = re.compile(
+    r"(?!(in)?valid$|paid$|number$|num$).*(id|dist|distance|yards?|yardline\d*|yds|ydl|feet|length|meters?|metres?|angle|speed|"
+    r"temp|temperature|wind|remaining|number|num|rank|index|time|clock|score|year|season|week|date|type)"
+    r"|(distance|yard|temp|wind|loc|unnamed|age|row).*|rk|no|x|y|min|minute|second|quarter|qtr|down|"
+    r"inning|hole|rounds?|game|day|stint|height|weight|jersey|difficulty|simulated|"
+)
+# Ids of things that are not the player.
+NOT_PEOPLE = re.compile(
+    "(.*(game|match|team|league|lg|measure|event|season|round|opponent|venue|franch|div)"
+    "|row|record|entry|line|play|shot|attempt|pitch|visit|order|transaction|type|category|group)id"
+)
+
+# A row is a summary if its whole label says so. A word inside a name is no evidence.
+_OF = (
+    r"league|lg|tour|team|field|overall|grand|national|state|season|career|club|squad|conference"
+    r"|division|class|weighted|player|opp\.?|opponents?|(?-i:[A-Z]{2,5})|\d{4}(-\d\d)?"
+)
+_SUMMARY = (
+    rf"(({_OF}) ?)*((sub-?)?totals?|averages?|avg\.?)|(({_OF}) )+(mean|median)"
+    r"|(?-i:.* (total|average)s?)|(sub-?)?totals?( ?:| [–-]| for) .*|(average|mean) (of|for) .*"
+    r"|overall|all (players|teams)|(?-i:[Aa]ll [a-z]+s)|minimum|maximum|rank in \d+ .*"
+    r"|(std?\.?|standard) ?dev(iation)?\.?|gesamt|insgesamt|summe|durchschnitt|moyenne|promedio"
+    r"|totale|totaal|totalt|итого|всего|合計|合计"
+)
+_UNIT = r"(:| per .*| \(.*\))?"
+SUMMARY = rf"({_SUMMARY}|opponents?){_UNIT}"
+SUMMARY_PERIOD = (
+    rf"({_SUMMARY}|.* totals?|all|sum|mean|median|tot|career|season|full season|ytd"
+    rf"|\d+ (yrs?|years|seasons)|162 game avg\.?){_UNIT}"
+)
+DID_NOT_PLAY = (
+    r"dn[pd]\b.*|did not .*|inactive|not with team|bye( week)?|(player )?suspended"
+    r"|not (available|applicable|reported)|no data"
+)
+_BASES = {"thousand": 1e3, "million": 1e6}
+_HALF = {False: "train|firsthalf|1sthalf", True: "test|secondhalf|2ndhalf"}
+
+_MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec|january|february|march|april|june|july"
+_MONTH += "|august|september|october|november|december"
+_TAG = rf"(?P<season>(?:18|19|20)\d\d(?:[-/–](?:\d\d)?\d\d)?)|(?P<period>(?<![a-z])(?:{_MONTH}"
+_TAG += r"|(?:week|wk|w)[ _]?\d\d?))"
+_TAGGED = [
+    re.compile(rf"(?P<stem>.*?[^\W\d]%?|%)[ _.(-]*(?:{_TAG})\)?", re.IGNORECASE),
+    re.compile(rf"x?(?:{_TAG})[ _.-]+(?P<stem>.+)", re.IGNORECASE),
+]
+
+
+@dataclass(frozen=True)
+class Meaning:
+    role: str = ""
+    uses: frozenset[tuple[str, int]] = frozenset()
+    """Its count roles, each with a row of `STATISTICS`. Cases may be successes or trials."""
+    weak: bool = False
+    held_out: bool = False
+
+    def statistics(self, role: str) -> set[int]:
+        return {row for each, row in self.uses if each == role}
+
+    @property
+    def generic(self) -> bool:
+        return (self.role, GENERIC) in self.uses
+
+
+def _vocabulary() -> dict[str, Meaning]:
+    known = {word: Meaning(role) for role, words in LABELS.items() for word in words.split()}
+    for row, statistic in enumerate(STATISTICS):
+        for role, words in zip(COUNT_ROLES, statistic, strict=True):
+            for word in words.split():
+                stem = word.rstrip("?")
+                before = known.get(stem, Meaning(role))
+                known[stem] = Meaning(before.role, before.uses | {(role, row)}, word != stem)
+                if len(stem) > 2 or stem == "ab":
+                    known[stem + ("es" if stem.endswith("s") else "s")] = known[stem]
+    return known
+
+
+_KNOWN = _vocabulary()
+
+
+@lru_cache(maxsize=4096)
+def plain(header: str) -> str:
+    return re.sub(r"[\W_]+", "", header.casefold().replace("%", "pct"))
+
+
+def rate_base(header: str) -> float | None:
+    """The 1,000 of a heading such as "Rate per 1,000", "Rate/1k" or "Rate ‰"."""
+    word = plain(header.replace("/", "per").replace("‰", "per1000"))
+    if found := re.search(r"per(10{2,6}(?!\d)|10?(?=k))(k?)", word):
+        return float(found[1]) * (1000 if found[2] else 1)
+    return next((base for name, base in _BASES.items() if f"per{name}" in word), None)
+
+
+@lru_cache(maxsize=4096)
+def meaning(header: str) -> Meaning:
+    # pandas and R number a heading's twin, as in FGA.1, and a pivot table writes Sum of FGA.
+    word = plain(re.sub(r"(?i)^(sum|number) of |(?<=\w)\.+\d\d?$", "", header))
+    if word.startswith("rateper") and rate_base(header):
+        word = "rate"
+    if word in _KNOWN:
+        return _KNOWN[word]
+    for held_out, marks in _HALF.items():
+        found = _KNOWN.get(re.sub(f"^(?:{marks})|(?:{marks})$", "", word, count=1))
+        if found and found.role in COUNT_ROLES:
+            return Meaning(found.role, found.uses, found.weak, held_out)
+    return Meaning()
+
+
+def meaning_of(heading: Heading) -> Meaning:
+    """With the group above it, if that says more: "Second half" over "H"."""
+    grouped = meaning(f"{heading.group} {heading.own}")
+    if grouped.role and heading.own:
+        return grouped
+    untagged = meaning(without_tag(heading.own))
+    return untagged if untagged.role in COUNT_ROLES else meaning(heading.own)
+
+
+def is_id(header: str) -> bool:
+    return meaning(header).role == "id" or bool(re.search(r"(\b|_)(?i:id)$|[a-z]I[Dd]$", header))
+
+
+def words_for(role: str) -> list[str]:
+    return [word for word, meant in _KNOWN.items() if meant.role == role]
+
+
+def tagged(header: str) -> tuple[str, str, str] | None:
+    """A heading such as H_2031 as its stem, the tag's role (season or period), and the tag."""
+    for pattern in _TAGGED:
+        if found := pattern.fullmatch(header):
+            role = "season" if found["season"] else "period"
+            return found["stem"], role, found[role].replace("_", " ")
+    return None
+
+
+def without_tag(header: str) -> str:
+    return parts[0] if len(header) < 60 and (parts := tagged(header)) else header
+
+
+def find_heading(table: Table, typed: str) -> str | None:
+    """Exactly as the user typed it, or else loosely, or else with the group above it."""
+    if typed in table.headings:
+        return typed
+    for spell in (lambda each: each.text, lambda each: f"{each.group} {each.own}"):
+        found = [
+            h for h, each in table.headings.items() if plain(spell(each)) == plain(typed) != ""
+        ]
+        if len(found) == 1:
+            return found[0]
+    return None
+
+
+def require_heading(table: Table, typed: str) -> str:
+    if heading := find_heading(table, typed):
+        return heading
+    if twins := [h for h, each in table.headings.items() if plain(each.own) == plain(typed) != ""]:
+        cause = f"{len(twins)} columns are headed {typed!r}. Name one of {quoted(twins)}."
+    else:
+        hint = did_you_mean(typed, table.headings) or f" It has {quoted(table.headings)}."
+        cause = f"no column is headed {typed!r}.{hint}"
+    raise UserError(f"{table.place}: {cause}")
