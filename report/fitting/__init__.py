@@ -1,6 +1,6 @@
 """Where seasons meet estimators. Each fit is made once, and sees nothing later than its cut."""
 
-from report.fitting.direction import Better, league_ranks
+from report.fitting.direction import Better
 from report.fitting.held_out import Backtest, Projection, ProjectionScore
 from report.fitting.league import NO_HISTORY, League
 
@@ -11,5 +11,4 @@ __all__ = [
     "League",
     "Projection",
     "ProjectionScore",
-    "league_ranks",
 ]

@@ -3,10 +3,6 @@
 import re
 from typing import Literal
 
-import numpy as np
-from numpy.typing import NDArray
-
-from estimators.counts import Floats
 from report.season import Measure
 
 Better = Literal["higher", "lower"]
@@ -71,15 +67,3 @@ def _words(heading: str) -> set[str]:
     known = _GOOD | _BAD | _TURNS | _FACED
     words = re.findall(r"[a-z0-9]+", spaced)
     return {stem if (stem := word.removesuffix("s")) in known else word for word in words}
-
-
-def league_ranks(estimate: Floats, better: Better | None) -> NDArray[np.int64]:
-    """Rank 1 is the best, or the highest if neither way is. Equal estimates share a rank.
-
-    >>> league_ranks(np.array([0.2, 0.5, 0.2]), "lower")
-    array([1, 3, 1])
-    """
-    behind = estimate.round(12) * (1 if better == "lower" else -1)
-    _, place, sharing = np.unique(behind, return_inverse=True, return_counts=True)
-    ranks: NDArray[np.int64] = (1 + np.cumsum(sharing) - sharing)[place]
-    return ranks

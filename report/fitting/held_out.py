@@ -7,20 +7,20 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 import pandas as pd
 
-from estimators import Fit, Score, records, score
-from estimators.counts import Covariate, Floats
+from estimators import Fit, Score, counts, score
+from estimators.counts import Covariate, Floats, Record
 from estimators.evaluation.losses import attempt_losses, ratio
 from estimators.families import BINOMIAL
 from estimators.result import Shrinkage
 from report.season import Attempts, Categories, Season
 
 
-def record_of(season: Season) -> records.Record:
+def record_of(season: Season) -> Record:
     """All that an estimator is given of a season. The second half is not in it."""
     attempts = _plain(season.attempts) if season.attempts else None
     parts = (name.partition(": ") for name in season.covariate_names)
-    counts = replace(season.counts, columns=tuple(Covariate(a, c or None) for a, _, c in parts))
-    return records.Record(counts, season.people, season.time or 0.0, attempts)
+    named = replace(season.counts, columns=tuple(Covariate(a, c or None) for a, _, c in parts))
+    return Record(named, season.people, season.time or 0.0, attempts)
 
 
 @dataclass(frozen=True)
@@ -125,9 +125,9 @@ def _one_on(year: str) -> str:
     return str(int(year) + 1).zfill(len(year))[-len(year) :]
 
 
-def _plain(attempts: Attempts) -> records.Attempts:
+def _plain(attempts: Attempts) -> counts.Attempts:
     difficulty = {
         header: np.array(each.levels, object)[each.codes] if isinstance(each, Categories) else each
         for header, each in attempts.difficulty.items()
     }
-    return records.Attempts(attempts.player, attempts.made, difficulty)
+    return counts.Attempts(attempts.player, attempts.made, difficulty)
