@@ -13,6 +13,8 @@ from hypothesis import strategies as st
 
 import estimators
 from estimators.families import FAMILIES
+from estimators.registry import Method
+from estimators.result import Shrinkage
 
 records = st.one_of(st.integers(1, 3), st.integers(1, 700), st.integers(10**6, 10**9)).flatmap(
     lambda n: st.tuples(st.one_of(st.just(0), st.just(n), st.integers(0, n)), st.just(n))
@@ -140,3 +142,14 @@ def test_importing_is_light():
     heavy = {"matplotlib", "statsmodels", "pandas", "report"}
     code = f"import sys, estimators; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_new_estimator_passes_as_it_is(monkeypatch):
+    laplace = Method("Laplace", lambda c: Shrinkage((c.successes + 1) / (c.trials + 2)))
+    monkeypatch.setitem(estimators.METHODS, "laplace", laplace)
+    for family in FAMILIES:
+        test_one_result_shape("laplace", family, ["a", "b"] * 15)
+    test_where_nobody_succeeds_nobody_is_likely_to_be_above_average("laplace")
+    test_finite_rates_in_any_row_order_or_a_reason.hypothesis.inner_test(
+        "laplace", [(0, 3), (5, 5), (2, 9)], 0
+    )
