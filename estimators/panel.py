@@ -57,9 +57,10 @@ def add_up(rows: pd.DataFrame, player: str = "player") -> pd.DataFrame:
     totals["scatter"] = by_player.sum().to_numpy()
     totals["rows"] = by_player.size().to_numpy(np.float64)
     if "group" in rows:
-        trials = counts.trials.groupby([who.codes, rows["group"]], observed=True).sum()
-        most = trials.sort_values(ascending=False, kind="stable").rename_axis(["who", "group"])
-        first = most.index.to_frame(index=False).drop_duplicates("who").set_index("who")
+        spells = pd.DataFrame({"who": who.codes, "group": rows["group"].array})
+        trials = spells.assign(trials=counts.trials.array).groupby(["who", "group"], observed=True)
+        most = trials.sum().sort_values("trials", ascending=False, kind="stable").reset_index()
+        first = most.drop_duplicates("who").set_index("who")
         totals["group"] = first["group"].reindex(range(len(players))).array
     return totals[totals["rows"] > 0]
 
@@ -93,7 +94,8 @@ def average_covariates(
             sums[Covariate(name)] = weighted.groupby(who, observed=False).sum().to_numpy()
         else:
             levels = pd.Categorical(column).remove_unused_categories()
-            table = weight.groupby([who, levels], observed=False).sum().to_numpy()
+            spells = pd.DataFrame({"who": who, "level": levels, "weight": weight})
+            table = spells.groupby(["who", "level"], observed=False).sum().to_numpy()
             shares = table.reshape(len(players), -1).T
             sums |= {
                 Covariate(name, str(level)): share

@@ -9,10 +9,12 @@ from statsmodels.stats.meta_analysis import combine_effects
 
 import estimators
 from estimators import stein
+from estimators.counts import Counts, Record
 from estimators.families import BINOMIAL, FAMILIES, NORMAL, POISSON, SMOOTH_SD
+from estimators.fitting import fit_seasons
 
-ALPHA = np.array([0.4, 3, 85, 2000, 30, 1.5, 900])
-BETA = np.array([0.3, 9000, 15, 3.5, 70, 4e6, 1100])
+ALPHA = np.array([0.4, 3, 85, 2000, 30, 1.5, 900, 60])
+BETA = np.array([0.3, 9000, 15, 3.5, 70, 4e6, 1100, 0.05])
 
 
 @pytest.mark.parametrize("level", [0.5, 0.95])
@@ -109,3 +111,11 @@ def test_intervals_for_overdispersed_counts_cover(method, rate):
     lower, upper = fit.interval
     assert fit.dispersion == pytest.approx(2, rel=0.06)
     assert 0.92 < np.mean((lower <= truth) & (truth <= upper)) < 0.98
+
+
+def test_a_high_count_is_less_certain_than_a_low_one():
+    rng = np.random.default_rng(0)
+    events = rng.poisson(10 * rng.gamma(4, 0.5, 3000))
+    counts = Counts(1.0 * events, np.full(3000, 10.0), family=POISSON, dispersion=1)
+    fit = fit_seasons([Record(counts)], "eb-ml", "typeset")
+    assert fit.sd == pytest.approx(stats.gamma(4 + events, scale=1 / 12).std(), rel=0.06)

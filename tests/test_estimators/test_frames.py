@@ -115,3 +115,15 @@ def test_seasons_may_be_dates_or_ordered_categories():
 def test_refusals(options, message):
     with pytest.raises(ValueError, match=message):
         estimators.fit("H", "N", **BY_SEASON | options)
+
+
+def test_a_category_that_only_some_seasons_have():
+    rng, position = np.random.default_rng(0), np.repeat(["a", "b", "c"], 40)
+    rate = np.repeat([0.2, 0.5, 0.8], 40)
+    years = [{"who": range(120), "year": y, "H": rng.binomial(50, rate), "N": 50} for y in (1, 2)]
+    first, second = (pd.DataFrame(year).assign(position=position) for year in years)
+    frame = pd.concat([first[first.position != "a"], second[second.position != "c"]])
+    fit = estimators.fit("H", "N", data=frame, player="who", season="year", covariates="position")
+    estimates = fit.tidy().estimate.sort_index()
+    assert estimates.tolist() == pytest.approx(rate[:80], abs=0.06)
+    assert list(fit.effects) == ["position: a", "position: b"]

@@ -80,3 +80,10 @@ def test_events_without_exposure_count_towards_the_players_total():
     assert panel.add_up(rows).to_dict("index") == {
         "a": {"successes": 4, "trials": 8, "scatter": 8 * (3 / 8) ** 2, "rows": 1}
     }
+
+
+@pytest.mark.parametrize("size", [1, 2])
+def test_as_few_rows_as_there_are_keys(size):
+    rows = ROWS[:size]
+    assert panel.add_up(rows).group.tolist() == ["guard"] * size
+    assert panel.average_covariates(rows, rows[["group"]]).to_numpy().tolist() == [[1]] * size

@@ -51,3 +51,9 @@ def test_groups_leave_the_raw_rates_criteria_at_one():
     season = estimators.simulate_season(trials=(20, 60))
     fit = estimators.fit(season.successes, season.trials, "mle", group=season.trials % 2)
     assert estimators.score(fit, season.test_rate, season.trials).tse == pytest.approx(1)
+
+
+def test_a_denominator_that_is_barely_positive_is_no_better():
+    # Each later rate has a noise of 0.0025, which is all but 0.00005 of the raw rates' mean error.
+    fit = estimators.fit([57, 50, 57, 48], [100] * 4, "mean")
+    assert np.isnan(estimators.score(fit, [0.5] * 4, [100] * 4).tse_r)

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+from scipy import special, stats
 
 import estimators
 from estimators.counts import Counts, Record, checked_counts
@@ -108,3 +108,18 @@ def test_chance_of_gap_for_counts_and_means():
     )
     means = checked_counts([-12], [4], family=NORMAL)
     assert standouts.chance_of_gap(means, np.zeros(1), 9) == pytest.approx(2 * stats.norm.sf(2))
+
+
+def test_limits_with_real_spread_are_close_to_the_beta_binomials():
+    counts, law = checked_counts([0], [2000]), stats.betabinom(2000, 30, 30)
+    spread = stats.beta(30, 30).std() / 0.25
+    limits = standouts.Funnel(counts, np.array([0.5]), 1, spread).limits(0.5, 2000)
+    assert limits == pytest.approx(law.ppf([0.025, 0.975]) / 2000, abs=0.003)
+
+
+def test_a_known_risk_moves_the_centre():
+    rng = np.random.default_rng(0)
+    risk = rng.uniform(-1, 1, 200)
+    rate = special.expit(risk - 2)
+    fit = estimators.fit(rng.binomial(500, rate), [500] * 200, covariates=risk)
+    assert estimators.funnel(fit).expected == pytest.approx(rate, rel=0.06)
