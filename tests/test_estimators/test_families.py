@@ -13,8 +13,8 @@ from estimators.counts import Counts, Record
 from estimators.families import BINOMIAL, FAMILIES, NORMAL, POISSON, SMOOTH_SD
 from estimators.fitting import fit_seasons
 
-ALPHA = np.array([0.4, 3, 85, 2000, 30, 1.5, 900, 60])
-BETA = np.array([0.3, 9000, 15, 3.5, 70, 4e6, 1100, 0.05])
+ALPHA = np.array([0.4, 3, 85, 2000, 30, 1.5, 900, 60, 8])
+BETA = np.array([0.3, 9000, 15, 3.5, 70, 4e6, 1100, 0.05, 0.04])
 
 
 @pytest.mark.parametrize("level", [0.5, 0.95])

@@ -122,8 +122,8 @@ def test_a_category_that_only_some_seasons_have():
     rate = np.repeat([0.2, 0.5, 0.8], 40)
     years = [{"who": range(120), "year": y, "H": rng.binomial(50, rate), "N": 50} for y in (1, 2)]
     first, second = (pd.DataFrame(year).assign(position=position) for year in years)
-    frame = pd.concat([first[first.position != "a"], second[second.position != "c"]])
+    frame = pd.concat([first[first.position != "a"], second])
     fit = estimators.fit("H", "N", data=frame, player="who", season="year", covariates="position")
     estimates = fit.tidy().estimate.sort_index()
-    assert estimates.tolist() == pytest.approx(rate[:80], abs=0.06)
-    assert list(fit.effects) == ["position: a", "position: b"]
+    assert estimates.tolist() == pytest.approx(rate.tolist(), abs=0.06)
+    assert list(fit.effects) == ["position: a", "position: b", "position: c"]
