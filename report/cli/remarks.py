@@ -19,20 +19,20 @@ _MOST_LEVELS = 12
 
 def on_columns(league: League, season: Season) -> Iterator[str]:
     """What the options did to the meaning of the columns."""
-    settings, (total, size) = league.settings, RECORD_COLUMNS[season.measure]
+    settings, words, total = league.settings, league.read.words, RECORD_COLUMNS[season.measure][0]
     if season.per != 1:
-        yield f"Rates are {total} per {season.per:,.10g} of {season.trials_heading or size}."
+        yield f"Rates are {words['successes']} per {season.per:,.10g} {words['attempts']}."
     if settings.next:
         yield "The estimates are for the next season. The records beside them are the last one's."
     if settings.difficulty:
         yield (
             f"With difficulty, auto's estimate is the {_noun(season)} on the league's mix of "
-            f"attempts. expected and over_expected are in the units of {total}."
+            f"attempts. expected and over_expected are totals."
         )
     if settings.attempts:
         yield (
-            f"next_lower and next_upper are a 95% range of {total} in the next "
-            f"{settings.attempts:,} ({size})."
+            f"next_lower and next_upper are a 95% range for the {total} in the next "
+            f"{settings.attempts:,} {words['attempts']}."
         )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from estimators import Fit, Score, counts, score
-from estimators.counts import Covariate, Floats, Record
+from estimators.counts import Floats, Record
 from estimators.evaluation.losses import attempt_losses, ratio
 from estimators.families import BINOMIAL
 from estimators.result import Shrinkage
@@ -18,9 +18,7 @@ from report.season import Attempts, Categories, Season
 def record_of(season: Season) -> Record:
     """All that an estimator is given of a season. The second half is not in it."""
     attempts = _plain(season.attempts) if season.attempts else None
-    parts = (name.partition(": ") for name in season.covariate_names)
-    named = replace(season.counts, columns=tuple(Covariate(a, c or None) for a, _, c in parts))
-    return Record(named, season.people, season.time or 0.0, attempts)
+    return Record(season.counts, season.people, season.time or 0.0, attempts)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,8 @@ from report.fitting.direction import Better, implied_direction
 from report.fitting.held_out import Backtest, Forecast, Projection, backtest, name_after, record_of
 from report.fitting.own import name_of, own_functions
 from report.season import FAMILY_OF, Failure, Input, Season
-from report.settings import Settings
+from report.settings import Settings, Words
+from report.settings.content import REPORT_COLUMNS
 
 NO_HISTORY = "auto-no-history"
 
@@ -37,10 +38,7 @@ class League:
         self.labels |= {name: name for name in self._own}
         # The methods that --also adds, in the order given.
         self.extra = tuple(dict.fromkeys(self.checked(name_of(each)) for each in settings.also))
-        if any(season.measure == "effect" for season in read.known):
-            for name in ("attempts", "qualify"):
-                if getattr(settings, name) is not None:
-                    raise UserError(f"--{name} counts attempts, which an effect does not have.")
+        _check_settings(read, settings)
         self._timeline = [season for season in read.known if season.time is not None]
         self._times = [season.time or 0.0 for season in self._timeline]
         self._fits: dict[tuple[Season, str, str, bool], Fit] = {}
@@ -171,7 +169,7 @@ class League:
             return {}
         listed = fits.values() if isinstance(fits, Mapping) else fits
         predictions = {fit.method: self.held_out_prediction(season, fit) for fit in listed}
-        return compare(predictions, season.test_rate)
+        return compare(predictions, season.test_rate, family=season.counts.family.name)
 
     def better(self, season: Season) -> Better | None:
         """Which way is good; None if the user has not said and the statistic does not."""
@@ -236,3 +234,17 @@ class League:
     def seasons_before(self, season: Season) -> int:
         """How many known seasons are earlier than this one."""
         return 0 if season.time is None else bisect_left(self._times, season.time)
+
+
+def _check_settings(read: Input, settings: Settings) -> None:
+    """Refuse what can be seen to have no effect only once the data is read."""
+    if any(season.measure == "effect" for season in read.known):
+        for name in ("attempts", "qualify"):
+            if getattr(settings, name) is not None:
+                raise UserError(f"--{name} counts attempts, which an effect does not have.")
+    columns = [*REPORT_COLUMNS, *read.headings]
+    for key in settings.words.model_extra or ():
+        if key.casefold() not in map(str.casefold, columns):
+            keys = [*Words.model_fields, *columns]
+            hint = did_you_mean(key, keys) or f" The keys are {quoted(keys, 60)}."
+            raise UserError(f"--words: {key!r} is neither a word of ours nor a column.{hint}")

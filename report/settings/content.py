@@ -13,7 +13,7 @@ RateStyle = Literal["percent", "decimal", "batting"]
 # The columns of a report's own tables, which `words` can rename as it can the data's.
 REPORT_COLUMNS = (
     *("rank", "ranks", "best", "team", "group", "estimate", "interval"),
-    *("record", "raw", "chance", "expected", "over", "next"),
+    *("record", "total", "size", "raw", "chance", "expected", "over", "next"),
 )
 
 

@@ -42,10 +42,6 @@ def write_json(table: pd.DataFrame, stream: BinaryIO) -> None:
     stream.write(b"]\n")
 
 
-def as_frame(table: pd.DataFrame) -> pd.DataFrame:
-    return table.copy()
-
-
 def _in_batches(
     spell: Callable[[pa.RecordBatch], pa.Buffer], table: pd.DataFrame
 ) -> Iterator[pa.Buffer]:

@@ -83,7 +83,7 @@ def rate_decimals(rates: Sequence[float]) -> int:
     """Enough to show three digits of a typical rate's distance from 0 or 1, or of the range."""
     if all(0 <= rate <= 1 for rate in rates):
         return _decimals_for([min(rate, 1 - rate) for rate in rates], digits=3, fewest=4)
-    return _decimals_for([max(rates) - min(rates)], digits=3, fewest=2)
+    return _decimals_for([max(rates) - min(rates)], digits=4, fewest=2)
 
 
 def as_rate(value: float, decimals: int) -> str:
