@@ -14,6 +14,7 @@ from markupsafe import Markup
 from report.document import markup
 from report.document.career_view import career_view
 from report.document.context import analysis_context
+from report.document.figures.labels import distinct_labels
 from report.document.rates import Rates, Units, number
 from report.findings.analysis import Analysis
 from report.findings.changes import Changes
@@ -27,6 +28,7 @@ from report.findings.standings import Standings
 from report.findings.trust import Trust
 
 Context = dict[str, Any]
+_TEAM_WIDTH = 16
 _NO_VALUE = markup.fixed(math.nan)
 
 
@@ -104,6 +106,7 @@ def _context(ranking: Ranking) -> Context:
         "rate": rate,
         "units": units,
         "number": number,
+        "shortened": _shortened,
         "target": None,
         "values": values,
     }
@@ -126,6 +129,13 @@ def _league_context(ranking: Ranking) -> Context:
         "below_average": markup.fixed(context["ranking"].clearly(-1, 0)[1]),
     }
     return context
+
+
+def _shortened(teams: Sequence[str]) -> list[str]:
+    """Short enough to share a printed line with a player's name."""
+    distinct = list(dict.fromkeys(teams))
+    labels = dict(zip(distinct, distinct_labels(distinct, _TEAM_WIDTH), strict=True))
+    return [labels[team] for team in teams]
 
 
 def _names(players: Sequence[Entry]) -> Markup:

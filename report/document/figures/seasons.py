@@ -19,6 +19,7 @@ from report.document.figures.canvas import (
 from report.document.figures.interactive import name_points
 from report.document.figures.labels import distinct_labels, label_points
 from report.document.figures.players import rate_axis
+from report.document.markup import upper_first
 from report.document.rates import Rates
 from report.findings.difficulty import Profile
 from report.findings.overview import LISTED_SEASONS, Overview
@@ -132,7 +133,7 @@ def _profiles(
         else:
             axes.plot(profile.rates, color=BLUE, linewidth=1.6, label=label)
             axes.locator_params("x", nbins=6)
-        axes.set(xlabel=profile.label, ylabel=y)
+        axes.set(xlabel=upper_first(profile.label), ylabel=y)
         rate_axis(axes, "y", tick)
     return figure, panels
 
