@@ -44,7 +44,7 @@ def season_context(ranking: Ranking, analysis: Analysis, changes: Sequence[Chang
             "values": shared["values"] | own["values"],
             "changes": changes,
             "luck": own["trust"].luck,
-            "difficulty": find_difficulty(ranking),
+            "difficulty": find_difficulty(own["ranking"]),
             "check": analysis.scoring and Check(analysis.scoring),
             "standings": Standings(ranking.league, analysis.season, analysis.fits["auto"]),
         }

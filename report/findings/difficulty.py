@@ -78,10 +78,11 @@ class Difficulty:
 
 def find_difficulty(ranking: Ranking) -> Difficulty | None:
     """None unless the fit was given each attempt's difficulty."""
-    fit, qualified = ranking.fit, ranking.frame["qualified"]
+    fit = ranking.fit
     if fit.over_expected is None or fit.expected_rate is None:
         return None
     over, under = extremes(fit.over_expected.round(9), np.full(ranking.count, True), _ROWS)
+    qualified = ranking.frame["qualified"]
     mix = pd.Series(fit.expected_rate)[qualified | (not qualified.any())]
     ends = ranking.entries([*mix.nsmallest(1).index, *mix.nlargest(1).index])
     return Difficulty(

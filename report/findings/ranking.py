@@ -14,12 +14,12 @@ from report.fitting import League
 from report.season import Mask, Season
 
 VERY_LIKELY = 0.95
-MAX_TABLE_ROWS = 5_000
 TOP_ROWS, BOTTOM_ROWS = 10, 3
 # Page one shows a league of up to this size whole, and gives up to this many groups a table each.
 _WHOLE_LEAGUE, FEATURED_GROUPS = 15, 4
-# A PDF lists a league of up to the first size whole, and the second number of a larger one.
-_WHOLE_LISTING, _PART_LISTING = 200, 100
+# A table lists a league of up to the first size whole, and the second number of a larger one.
+_ON_PAPER, _ON_SCREEN = (200, 100), (5_000, 2_000)
+MAX_TABLE_ROWS = _ON_SCREEN[0]
 _CHARTED = 36
 
 
@@ -227,10 +227,11 @@ class Ranking:
 
     def listing(self, on_paper: bool) -> Selection:
         """Everyone, or both ends of too large a league. Groups share the rows by their size."""
-        everyone, asked = len(self.season.players), self.league.settings.listed
-        rows = MAX_TABLE_ROWS
-        if on_paper and asked != "all":
-            rows = min(rows, asked or (everyone if everyone <= _WHOLE_LISTING else _PART_LISTING))
+        everyone, asked = len(self.season.players), on_paper and self.league.settings.listed
+        whole, part = _ON_PAPER if on_paper else _ON_SCREEN
+        rows = everyone if everyone <= whole else part
+        if asked:
+            rows = min(everyone if asked == "all" else int(asked), MAX_TABLE_ROWS)
         rows = max(rows * self.count // everyone, 1)
         return self._select(rows - rows // 2, rows // 2)
 

@@ -18,8 +18,8 @@ def listed(filled):
 
 def test_a_long_table_keeps_both_ends_and_its_search_says_so(monkeypatch):
     check(source(PLAYERS, format="html").text, ["The 4 ranked players"], ["data-unlisted"])
-    for module in "findings.ranking", "document.analyst":
-        monkeypatch.setattr(f"report.{module}.MAX_TABLE_ROWS", 3)
+    monkeypatch.setattr("report.findings.ranking._ON_SCREEN", (3, 3))
+    monkeypatch.setattr("report.document.analyst.MAX_TABLE_ROWS", 3)
     cut = source(PLAYERS, format="html").text
     check(cut, ["Both ends of the 4 ranked players", "The other 1 is in the file", "data-unlisted"])
     assert re.findall(r"<td>(P\d)</td>", cut) == ["P2", "P1", "P0"]
