@@ -15,6 +15,7 @@ import pytest
 from wording import season
 
 from estimators import Fit
+from estimators.counts import Covariate
 from estimators.fitting import fit_seasons
 from estimators.result import Shrinkage
 from estimators.workings import Curve, Effect, Source
@@ -27,6 +28,7 @@ from report.settings.headings import words_for_measure
 from report.settings.load import load_settings
 
 PRIOR = 50
+AGE = (Covariate("age"),)
 
 
 def plain_fit(seasons, method, formulas, ahead=False):

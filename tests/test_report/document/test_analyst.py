@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from analyst_seasons import (
+    AGE,
     LAST_YEAR,
     THIS_YEAR,
     league,
@@ -54,7 +55,7 @@ CASES = {
     "sheet-of-two": (YEARS, {"team": "Oak", "attempts": 20}),
     "sheet-of-many": (SQUAD, {"team": "Elm"}),
     "projection": (
-        steady_years(7, covariates=AGES, covariate_names=("age",)),
+        steady_years(7, covariates=AGES, covariate_columns=AGE),
         {"next": True, "covariate": "age"},
     ),
     "projection-beaten": (

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from analyst_seasons import (
+    AGE,
     LAST_YEAR,
     THIS_YEAR,
     league,
@@ -172,7 +173,7 @@ def test_a_projection_is_tested_on_the_last_ten_seasons_up_to_its_own():
 
 
 def test_an_effects_extremes():
-    seasons = steady_years(2, covariates=np.arange(4.0)[:, None], covariate_names=("age",))
+    seasons = steady_years(2, covariates=np.arange(4.0)[:, None], covariate_columns=AGE)
     (effect,) = context(seasons, "projection-after-2001", next=True, covariate="age")["effects"]
     assert (effect.highest, effect.lowest, effect.flat) == ((27, 0.006), (35, -0.012), False)
 

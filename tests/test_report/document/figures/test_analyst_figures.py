@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 from analyst_seasons import (
+    AGE,
     LAST_YEAR,
     THIS_YEAR,
     plain_auto,  # noqa: F401
@@ -86,7 +87,7 @@ def test_the_funnel_measures_from_what_was_expected_of_each_player():
         (with_distances(), "report", {"difficulty": "distance"}, "difficulty"),
         ([LAST_YEAR, THIS_YEAR], "overview", {}, "by-season"),
         (
-            steady_years(2, covariates=np.arange(4.0)[:, None], covariate_names=("age",)),
+            steady_years(2, covariates=np.arange(4.0)[:, None], covariate_columns=AGE),
             "projection-after-2001",
             {"next": True, "covariate": "age"},
             "effects",
