@@ -68,11 +68,7 @@ def placing(parts):
 
 
 def readable(source):
-    return _readable(source.text)
-
-
-def _readable(text):
-    body = html.unescape(text).replace("\u2060", "").replace("\u00a0", " ")
+    body = html.unescape(source.text).replace("\u2060", "").replace("\u00a0", " ")
     return re.sub(r"\n{3,}", "\n\n", body).strip() + "\n"
 
 

@@ -143,6 +143,7 @@ def _scoring_values(scoring: Scoring, formats: Mapping[str, Any]) -> dict[str, M
 
 def _coursework_values(coursework: Coursework, loss: LossFormat) -> dict[str, Markup]:
     return {
+        "best_weight": markup.fixed(coursework.best_weight, 3),
         "james_stein_loss": loss(coursework.efron_morris.centred_loss),
         **{f"closer.{m}": markup.fixed(count) for m, count in coursework.duel.closer.items()},
         **{f"moved_away.{m}": markup.fixed(count) for m, count in coursework.moved_away.items()},

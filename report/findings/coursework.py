@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from estimators import LAB, METHODS
 from estimators.evaluation.diagnostics import (
+    best_weight,
     efron_morris_targets,
     moved_away,
     sum_of_squares_from_trials,
@@ -59,11 +60,14 @@ class Coursework:
     weights: Mapping[str, Spread]
     moved_away: Mapping[str, int]
     """How many estimates are further from the mean than the raw rates were."""
+    best_weight: float
+    """The one weight on every raw rate, against the mean, that was best in hindsight."""
     efron_morris: EfronMorris
     other_formulas: OtherFormulas
 
 
 def answer_lab(league: League, analysis: Analysis) -> Coursework:
+    """The analysis must hold the lab's six estimators, and have a second half."""
     scoring, fits = analysis.scoring, analysis.fits
     assert scoring
     return Coursework(
@@ -74,6 +78,7 @@ def answer_lab(league: League, analysis: Analysis) -> Coursework:
         estimates={method: Spread.of(fit.estimate) for method, fit in fits.items()},
         weights={method: Spread.of(fit.weight) for method, fit in fits.items()},
         moved_away={method: moved_away(fit) for method, fit in fits.items()},
+        best_weight=best_weight(analysis.season.counts, scoring.held_out),
         efron_morris=_efron_morris(league, scoring),
         other_formulas=_other_formulas(league, scoring),
     )

@@ -49,7 +49,9 @@ def context_of(league: League, season: Season) -> dict[str, Any]:
     """The names that the parts on James–Stein use, in whichever document."""
     dataset = league.settings.dataset
     field_test = _field_test if dataset == "brown-2005" else None
-    return stein_context(Stein(season, dataset == "efron-morris", field_test))
+    # A variant, or any other subset, no longer gives the paper's estimates.
+    is_classic = dataset == "efron-morris" and len(season.players) == 18
+    return stein_context(Stein(season, is_classic, field_test))
 
 
 def _contents(league: League, season: Season, links: Links) -> Contents:

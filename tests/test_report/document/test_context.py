@@ -6,8 +6,8 @@ from pathlib import Path
 import jinja2.defaults
 import pytest
 from lab_seasons import SEASONS
-from support import ROOT
-from wording import league_of, season
+from support import ROOT, real_files
+from wording import league_from_files, league_of, season, source_of
 
 from estimators import LAB
 from report import kinds
@@ -132,6 +132,12 @@ def test_the_values_on_the_putts(putts):
     }
     values = fill(season(putts.H, putts.N, putts.X_test))[1]["values"]
     assert {name: values[name].replace("\u00a0", " ") for name in expected} == expected
+
+
+def test_with_unequal_trials_the_best_weight_is_not_the_slope():
+    real_files("brown-2005")
+    values = source_of(league_from_files(dataset="brown-2005")).values
+    assert (values["slope.mle"], values["best_weight"]) == ("0.24", "0.264")
 
 
 def test_values_where_a_player_is_not_scored_and_there_is_no_talent():

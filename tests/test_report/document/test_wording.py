@@ -11,6 +11,7 @@ from lab_seasons import SEASONS
 from wording import (
     check,
     filled,
+    filled_from_files,
     league_of,
     matches_snapshot,
     placing,
@@ -193,3 +194,14 @@ def test_appendices_can_be_left_out():
     for without, left in (("stein", ["Derivations", "Code"]), ("derivations", ["Code"])):
         text = filled(SEASONS["draw"], kind="coursework", without=without)
         assert re.findall(r"## Appendix: (\w+)", text) == left
+
+
+def test_a_subset_of_the_data_is_stated():
+    text = filled_from_files(dataset="simulated", variant="Ada 7")
+    fitted = re.search(r"The first half has (\d+) golfers", text)[1]
+    check(text, ["Variant “Ada 7”.", f"only the {fitted} of 197 golfers", '"report.csv"'])
+    assert "Variant" not in filled_from_files(dataset="simulated")
+    text = filled_from_files(
+        dataset="simulated-attempts", kind="stein", season="2023", where="week<=9"
+    )
+    assert "Only the rows with “week” at most 9 are used." in text

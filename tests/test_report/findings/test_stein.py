@@ -102,6 +102,11 @@ def test_efron_and_morris(kind):
     assert source.values["stein.factor"] == "0.209"
 
 
+def test_a_subset_is_not_passed_off_as_efron_and_morris():
+    text = filled_from_files(dataset="efron-morris", kind="stein", variant="Ada")
+    check(text, ["Variant “Ada”"], ["the estimates of @efron1975"])
+
+
 def test_browns_table_is_at_the_papers_threshold_whatever_the_settings():
     real_files("brown-2005")
     text = filled_from_files(dataset="brown-2005", kind="stein", **{"min-trials": 200})
@@ -157,7 +162,9 @@ def test_each_part_stands_alone():
 
 
 @pytest.mark.parametrize("kind", ["stein", "coursework"])
-@pytest.mark.parametrize("flags", [{"qualify": 0}, {"listed": "all"}, {"better": "lower"}])
+@pytest.mark.parametrize(
+    "flags", [{"qualify": 0}, {"listed": "all"}, {"group": "team"}, {"better": "lower"}]
+)
 def test_an_option_that_cannot_take_effect_is_refused(kind, flags):
     with pytest.raises(UserError, match=f"--{next(iter(flags))} has no effect.*--kind season"):
         says(SEASONS["draw"], kind, **flags)
