@@ -181,6 +181,11 @@ class Counts:
         freedom = np.maximum(self.rows - 1, 0) @ self.family.variance(np.nan_to_num(self.rate))
         return float(self.scatter.sum() / freedom) if freedom and self.scatter.any() else None
 
+    @property
+    def covariate_names(self) -> list[Hashable]:
+        """Each once, however many categories it has."""
+        return list(dict.fromkeys(column.name for column in self.columns))
+
     def with_columns(self, columns: tuple[Covariate, ...]) -> Counts:
         """The same records with these covariates. A category that nobody is in has shares of 0."""
         if self.covariates is None or not self.columns or self.columns == columns:

@@ -34,12 +34,10 @@ class Roles:
     family: Family = BINOMIAL
 
     def names_only(self) -> Roles:
-        """Those that can be looked up again in another frame."""
+        """Those that can be looked up again in another frame. `Counts` names the covariates."""
         roles = "successes", "trials", "se", "group"
         values: Any = {role: None for role in roles if not isinstance(getattr(self, role), str)}
-        table = labelled(self.covariates)
-        names = list(table) if index_of(table) is not None and table.ndim == 2 else table
-        return replace(self, **values, covariates=names if _is_names(names) else None)
+        return replace(self, **values, covariates=None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +125,7 @@ def like(new: Counts, fitted: Counts) -> Counts:
         raise ValueError("a new player with no trials must have no successes")
     if (new.groups is None) != (fitted.groups is None):
         raise ValueError("give group= for the new players if the fit had it, and only then")
-    wanted, found = (list(dict.fromkeys(c.name for c in each.columns)) for each in (fitted, new))
+    wanted, found = fitted.covariate_names, new.covariate_names
     if len(wanted) != len(found):
         raise ValueError(
             f"the fit has {len(wanted)} covariates, and the new players have {len(found)}"
@@ -169,11 +167,6 @@ def difficulty_columns(data: pd.DataFrame, names: tuple[str, ...]) -> dict[str, 
             values.to_numpy(np.float64) if numeric else values.astype(str).to_numpy(object)
         )
     return found
-
-
-def _is_names(given: Any) -> bool:
-    listed = isinstance(given, list | tuple) and all(isinstance(each, str) for each in given)
-    return listed or isinstance(given, str)
 
 
 def _complete(values: Any, name: Hashable) -> Any:
@@ -223,7 +216,9 @@ def _table(values: Any, index: pd.Index | None, rows: int, role: str) -> pd.Data
 
 
 def _covariates(frame: Any, given: Any, index: pd.Index | None, rows: int) -> pd.DataFrame | None:
-    if isinstance(given, str) or (_is_names(given) and (frame is not None or not given)):
+    texts = isinstance(given, list | tuple) and all(isinstance(each, str) for each in given)
+    # Without a frame, a list of texts is each player's category.
+    if isinstance(given, str) or (texts and (frame is not None or not given)):
         names = [given] if isinstance(given, str) else given
         given = {name: column(frame, name, "covariates") for name in names} or None
     if given is None:
@@ -295,11 +290,11 @@ def _seasons(
         times = panel.season_times(_complete(column(frame, roles.season, "season"), roles.season))
 
     records, played = [], rows.trials > 0
-    for time, season in table.groupby(times):
+    for _, season in table.groupby(times):
         at = season.index[played[season.index]].to_numpy()
         if not len(at):
             continue
-        totals = panel.add_up(season)
+        totals = panel.add_up(season, scatter=not rows.family.dispersion)
         sums: Any = {name: values.to_numpy() for name, values in totals.items()}
         groups = sums.pop("group").astype(object) if "group" in sums else None
         counts = Counts(**sums, family=rows.family, dispersion=rows.dispersion, groups=groups)
@@ -309,6 +304,6 @@ def _seasons(
         if difficulty:
             hardness = {name: values[at] for name, values in difficulty.items()}
             attempts = Attempts(totals.index.get_indexer(people[at]), rows.successes[at], hardness)
-        records.append(Record(counts, totals.index.to_numpy(np.int64), float(str(time)), attempts))
+        records.append(Record(counts, totals.index.to_numpy(np.int64), times[at[0]], attempts))
     index = labels[records[-1].people].rename(roles.player)
     return records, replace(given, index=index, rows=np.flatnonzero(times == records[-1].time))

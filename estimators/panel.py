@@ -11,14 +11,14 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from estimators.counts import Covariate, Floats
+from estimators.counts import Covariate, Floats, Indices
 
 DAYS_IN_A_YEAR = 365.25
 # Opening days drift, but seasons that start this many years apart are not two of the same year.
 YEARLY = 0.6
 
 
-def add_up(rows: pd.DataFrame, player: str = "player") -> pd.DataFrame:
+def add_up(rows: pd.DataFrame, player: str = "player", scatter: bool = True) -> pd.DataFrame:
     """Add one season's rows up to a record for each player.
 
     Parameters
@@ -29,6 +29,8 @@ def add_up(rows: pd.DataFrame, player: str = "player") -> pd.DataFrame:
         of players is the quickest.
     player : str
         The column that says who is who.
+    scatter : bool
+        Whether to give `scatter` and `rows`, which a family with a fixed φ has no use for.
 
     Returns
     -------
@@ -45,24 +47,23 @@ def add_up(rows: pd.DataFrame, player: str = "player") -> pd.DataFrame:
     b             2.0     5.0      0.0   1.0
     """
     who, players = _keys(rows[player])
-    counts = rows[["successes", "trials"]].astype(np.float64)
-    totals = counts.groupby(who, observed=False).sum().set_axis(players)
-    if not (played := counts.trials.to_numpy() > 0).all():
-        rows, who, counts = rows[played], who[played], counts[played]
-    # About each player's own rate: a sum of squares less its mean would lose large values' digits.
-    deviation = counts.successes / counts.trials
-    deviation -= (totals.successes / totals.trials).to_numpy()[who.codes]
-    deviation *= deviation * counts.trials
-    by_player = deviation.groupby(who, observed=False)
-    totals["scatter"] = by_player.sum().to_numpy()
-    totals["rows"] = by_player.size().to_numpy(np.float64)
+    total, size = (rows[name].to_numpy(np.float64) for name in ("successes", "trials"))
+    sums = {"successes": _sum(who, total, players), "trials": _sum(who, size, players)}
+    totals = pd.DataFrame(sums, players)
+    if not (played := size > 0).all():
+        rows, who, total, size = rows[played], who[played], total[played], size[played]
+    if scatter:
+        # About each player's own rate: a sum of squares less its mean loses large values' digits.
+        deviation = total / size - (totals.successes / totals.trials).to_numpy()[who]
+        totals["scatter"] = _sum(who, size * deviation**2, players)
+        totals["rows"] = _sum(who, None, players)
     if "group" in rows:
-        spells = pd.DataFrame({"who": who.codes, "group": rows["group"].array})
-        trials = spells.assign(trials=counts.trials.array).groupby(["who", "group"], observed=True)
-        most = trials.sum().sort_values("trials", ascending=False, kind="stable").reset_index()
+        spells = pd.DataFrame({"who": who, "group": rows["group"].array, "trials": size})
+        trials = spells.groupby(["who", "group"], observed=True).sum()
+        most = trials.sort_values("trials", ascending=False, kind="stable").reset_index()
         first = most.drop_duplicates("who").set_index("who")
         totals["group"] = first["group"].reindex(range(len(players))).array
-    return totals[totals["rows"] > 0]
+    return totals[totals["trials"] > 0]
 
 
 def average_covariates(
@@ -86,22 +87,17 @@ def average_covariates(
     """
     played = rows["trials"].to_numpy() > 0
     who, players = _keys(rows.loc[played, player])
-    weight = pd.Series(rows["trials"].to_numpy(np.float64)[played])
-    sums: dict[Covariate, Any] = {}
+    weight = rows["trials"].to_numpy(np.float64)[played]
+    sums: dict[Covariate, Floats] = {}
     for name, column in covariates[played].items():
         if types.is_numeric_dtype(column):
-            weighted: pd.Series[float] = weight * column.to_numpy(np.float64)
-            sums[Covariate(name)] = weighted.groupby(who, observed=False).sum().to_numpy()
+            sums[Covariate(name)] = _sum(who, weight * column.to_numpy(np.float64), players)
         else:
-            levels = pd.Categorical(column).remove_unused_categories()
-            spells = pd.DataFrame({"who": who, "level": levels, "weight": weight})
-            table = spells.groupby(["who", "level"], observed=False).sum().to_numpy()
-            shares = table.reshape(len(players), -1).T
-            sums |= {
-                Covariate(name, str(level)): share
-                for level, share in zip(levels.categories, shares, strict=True)
-            }
-    trials = weight.groupby(who, observed=False).sum().to_numpy()
+            codes, levels = _keys(column)
+            for _, at in sorted(pd.Series(codes).groupby(codes).indices.items()):
+                level = str(levels[codes[at[0]]])
+                sums[Covariate(name, level)] = _sum(who[at], weight[at], players)
+    trials = _sum(who, weight, players)
     means = np.column_stack(list(sums.values()))[trials > 0] / trials[trials > 0, None]
     return pd.DataFrame(means, players[trials > 0], pd.Index(list(sums), tupleize_cols=False))
 
@@ -164,7 +160,12 @@ def _steps(distinct: "pd.Index[Any]") -> Floats:
     return times[in_order.get_indexer(dates)]
 
 
-def _keys(players: "pd.Series[Any]") -> "tuple[Any, pd.Index[Any]]":
-    """The players as a Categorical, which pandas groups by again and again without hashing."""
-    who = pd.Categorical(players)
-    return who, who.categories.rename(players.name)
+def _keys(values: "pd.Series[Any]") -> "tuple[Any, pd.Index[Any]]":
+    """Each row's position among the distinct values, and those values in order."""
+    coded = pd.Categorical(values)
+    return coded.codes.astype(np.intp), coded.categories.rename(values.name)
+
+
+def _sum(who: Indices, values: Floats | None, players: "pd.Index[Any]") -> Floats:
+    # A groupby takes several times as long on millions of rows.
+    return np.bincount(who, values, len(players)).astype(np.float64, copy=False)

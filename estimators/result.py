@@ -448,6 +448,9 @@ class Fit:
             )
         origin = self.origin or self
         roles = replace(roles, season=None, difficulty=(), family=self.family)
+        names = origin.counts.covariate_names
+        if data is not None and roles.covariates is None and not roles.terms and 0 not in names:
+            roles = replace(roles, covariates=names)
         (record,), given = frames.read(roles, data, origin.given)
         counts = frames.like(record.counts, origin.counts)
         shrinkage = replace(self.shrinkage.prior.apply(counts), dispersion=self.dispersion)

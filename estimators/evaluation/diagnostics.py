@@ -111,7 +111,7 @@ def moved_away(fit: Fit) -> int:
 
 
 def efron_morris_targets(em1: Fit) -> Floats:
-    """The rate that `em1` pulls each player towards: the mean score times his standard error."""
+    """The rate that `em1` pulls each player towards: the mean score times their standard error."""
     return np.sqrt(rate_scale(em1.counts).variance) * em1.parameters.get("centre", 0.0)
 
 

@@ -13,8 +13,8 @@ from estimators.counts import Counts, Record
 from estimators.families import BINOMIAL, FAMILIES, NORMAL, POISSON, SMOOTH_SD
 from estimators.fitting import fit_seasons
 
-ALPHA = np.array([0.4, 3, 85, 2000, 30, 1.5, 900, 60, 8])
-BETA = np.array([0.3, 9000, 15, 3.5, 70, 4e6, 1100, 0.05, 0.04])
+ALPHA = np.array([0.4, 3, 85, 2000, 30, 1.5, 900, 60])
+BETA = np.array([0.3, 9000, 15, 3.5, 70, 4e6, 1100, 0.05])
 
 
 @pytest.mark.parametrize("level", [0.5, 0.95])
@@ -27,6 +27,11 @@ def test_the_range_of_successes_is_scipys_beta_binomial(attempts, level):
     slack = np.where(exact.std()[:, 0] > SMOOTH_SD, 0.02 * exact.std()[:, 0], 0)
     for limit, tail in zip(found, [(1 - level) / 2, (1 + level) / 2], strict=True):
         assert (abs(limit - (cumulative < tail).sum(axis=1)) <= slack).all()
+
+
+def test_the_range_of_successes_with_a_long_tail_of_misses():
+    found = BINOMIAL.forecast(*np.array(stats.beta([60], [0.05]).stats()), 600, 1, 0.025)
+    assert np.ravel(found).tolist() == stats.betabinom(600, 60, 0.05).ppf([0.025, 0.975]).tolist()
 
 
 @pytest.mark.parametrize("dispersion", [0.6, 1, 3])
