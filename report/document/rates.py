@@ -261,7 +261,7 @@ class Units:
             "estimate": lambda p: rate(p.estimate),
             "interval": lambda p: _span(rate(p.lower), rate(p.upper)),
             "ranks": lambda p: _span(fixed(p.rank_lower), fixed(p.rank_upper)),
-            "best": lambda p: _chance(p.chance_best),
+            "best": lambda p: _chance(round(p.chance_best, 2)),
             "chance": lambda p: _chance(p.below_average if self._lower else p.above_average),
             "record": self.brief,
             "total": lambda p: total(p.successes),
