@@ -69,14 +69,12 @@ class Rates(markup.RateFormat):
 
     def tick(self, rate: float, _position: object = None) -> str:
         """An axis's label, with no needless zeros. A rate that cannot occur gets none."""
-        possible = self.bounds[0] <= round(rate, 9) <= self.bounds[1]
-        return self.gap_tick(rate) + "%" * self.as_percent if possible else ""
-
-    def gap_tick(self, value: float, _position: object = None) -> str:
-        """The same for a difference, which has no bounds."""
+        if not self.bounds[0] <= round(rate, 9) <= self.bounds[1]:
+            return ""
+        digits = np.format_float_positional(round(rate, 10) + 0, trim="-")
+        text = f"{rate:z.3f}" if self.bare and len(digits) < 6 else digits
         if self.as_percent:
-            return f"{round(100 * value, 8):z.10g}".replace("-", "−")
-        text = f"{value:z,.3f}" if self.bare else f"{round(value, 10):z,.10g}"
+            text = f"{round(100 * rate, 8):z.10g}%"
         return self._trimmed(text).replace("-", "−")
 
     def _trimmed(self, text: str) -> str:

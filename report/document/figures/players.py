@@ -12,8 +12,8 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from rich.cells import cell_len
 
 from estimators import Fit
-from estimators.counts import Floats
-from estimators.evaluation.standouts import funnel
+from estimators.counts import Floats, Indices
+from estimators.evaluation.standouts import Funnel, funnel
 from report.document.figures.canvas import (
     BLUE,
     GREY,
@@ -91,45 +91,63 @@ def funnel_plot(
     notable: Sequence[Entry] = (),
     outer_band: str | None = None,
     outside: str = "_",
-    less_expected: str = "less expected",
+    adjusted: str = "Adjusted rate",
     size: Callable[[Floats], Floats] = np.asarray,
     long: Mask | None = None,
 ) -> Figure:
     """Raw rates against the size of their records, within the limits that chance would keep them.
 
-    With an `outer_band`, both pairs of limits also allow for real spread. Where players are
-    expected to differ, each is drawn at the distance from that player's own expected rate. `size`
-    turns the fit's trials into what the axis shows, and the `long` records set the range.
+    With an `outer_band`, both pairs of limits also allow for real spread. `size` turns the fit's
+    trials into what the axis shows, and the `long` records set the range.
     """
     figure, axes = single_axes(height=2.3)
-    found, counts, spread = funnel(fit), fit.counts, outer_band is not None
-    relative = bool(np.ptp(found.expected))
-    origin = fit.average if relative else 0
-    values, sizes = counts.rate - found.expected * relative, size(counts.trials)
-    shown = np.union1d(thinned(counts.trials), np.array([p.at for p in notable], dtype=np.intp))
-    span = np.geomspace(counts.trials.min() * 0.8, counts.trials.max() * 1.1, 80)
+    found, trials, spread = funnel(fit), fit.counts.trials, outer_band is not None
+    span = np.geomspace(trials.min() * 0.8, trials.max() * 1.1, 80)
     bands = [(OUTER, outer_band, "#efefef")] * spread + [(INNER, band, "#d9d9d9")]
     for level, label, colour in bands:
-        limits = np.subtract(found.limits(fit.average, span, level, spread), origin)
+        limits = found.limits(fit.average, span, level, spread)
         axes.fill_between(size(span), *limits, color=colour, linewidth=0, label=label)
-    axes.axhline(fit.average - origin, color=INK, linestyle="--", linewidth=0.8, label=average)
-    typical = found.limits(fit.average, np.quantile(counts.trials, [0.75]), bands[0][0], spread)
-    core = np.append(values if long is None else values[long], np.subtract(typical, origin))
-    axes.set(xlabel=x, ylabel=f"{y} {less_expected}" if relative else y)
+    axes.axhline(fit.average, color=INK, linestyle="--", linewidth=0.8, label=average)
+    shown = np.union1d(thinned(trials), np.array([p.at for p in notable], dtype=np.intp))
+    values, is_out = _on_one_funnel(found, shown, fit.average, spread)
+    typical = found.limits(fit.average, np.quantile(trials, [0.75]), bands[0][0], spread)
+    core = np.append(values if long is None else values[long[shown]], typical)
+    axes.set(xlabel=x, ylabel=adjusted if np.ptp(found.expected) else y)
     axes.set(ylim=_range_of(core, values))
     _size_axis(axes, size(span))
-    low, high = found.limits(found.expected[shown], counts.trials[shown], INNER, spread)
-    is_out = (counts.rate[shown] < low) | (counts.rate[shown] > high)
-    for rows, colour, label in (shown[~is_out], BLUE, player), (shown[is_out], ORANGE, outside):
-        who = [names[at] for at in rows] if len(names) else []
+    rate_axis(axes, "y", rate.tick)
+    sizes = size(trials[shown])
+    for rows, colour, label in (~is_out, BLUE, player), (is_out, ORANGE, outside):
+        who = [names[at] for at in shown[rows]] if len(names) else []
         style = {"color": colour, "ms": 2.5, "marker": "o", "label": label}
-        _points(axes, "y", values[rows], sizes[rows], who, rate.gap if relative else rate, style)
-    rate_axis(axes, "y", rate.gap_tick if relative else rate.tick)
+        _points(axes, "y", values[rows], sizes[rows], who, rate, style)
     values = values.clip(*axes.get_ylim())
-    labels = ((p.name, sizes[p.at], values[p.at]) for p in notable)
-    label_points(axes, labels, sizes[shown], values[shown])
+    places = zip(notable, shown.searchsorted([p.at for p in notable]), strict=True)
+    label_points(axes, ((p.name, sizes[at], values[at]) for p, at in places), sizes, values)
     legend_beside(axes)
     return figure
+
+
+def _on_one_funnel(found: Funnel, at: Indices, average: float, spread: bool) -> tuple[Floats, Mask]:
+    """These players' rates as an average player's funnel would hold them, and who is outside it.
+
+    A rate keeps its place between that player's own expected rate, inner limit and outer limit.
+    So one pair of curves serves players of whom different things were expected.
+    """
+    raw, trials = found.counts.rate[at], found.counts.trials[at]
+    side = np.where(raw > found.expected[at], 1, -1)
+
+    def reach(centre: Floats | float, level: float) -> Floats:
+        low, high = found.limits(centre, trials, level, spread)
+        return np.abs(np.where(side > 0, high, low) - centre)
+
+    gaps = np.abs(raw - found.expected[at])
+    own, drawn = (
+        np.column_stack([0 * gaps, reach(centre, INNER), reach(centre, OUTER)])
+        for centre in (found.expected[at], average)
+    )
+    moved = np.array(list(map(np.interp, gaps, own, drawn))) + np.maximum(gaps - own[:, 2], 0)
+    return (average + side * moved).clip(*found.counts.family.bounds), gaps > own[:, 1]
 
 
 def raw_against_estimate(fit: Fit, x: str, y: str, legend: str, unchanged: str) -> Figure:

@@ -74,7 +74,22 @@ def test_the_funnel_names_those_outside_it_and_nobody_else():
 def test_the_funnel_measures_from_what_was_expected_of_each_player():
     (axes,) = figures(with_distances(), "report", difficulty="distance")["trials"].axes
     (points,) = (line for line in axes.lines if line.get_label() == "Player")
-    assert sorted(points.get_ydata()) == pytest.approx([-0.2, -0.1, 0.1, 0.2])
+    # P0 made 8 of 10 where 9 were expected, so is below the average of 70% although 80% is not.
+    assert np.sign(points.get_ydata() - 0.7).tolist() == [-1, 1, 1, -1]
+
+
+def test_a_point_is_drawn_outside_the_funnel_just_when_it_is_outside_its_own_limits():
+    random = np.random.default_rng(0)
+    groups = np.array(["rare", "common"] * 150, dtype=object)
+    trials = random.integers(40, 400, 300)
+    made = random.binomial(trials, np.tile([0.03, 0.5], 150))
+    data = season(made, trials, groups=groups, group_heading="sort")
+    (axes,) = figures(data, "report")["trials"].axes
+    band = axes.collections[1].get_paths()[0]
+    lines = {line.get_label(): band.contains_points(line.get_xydata()) for line in axes.lines}
+    # A point on the curve itself can fall either way.
+    assert lines["Player"].mean() > 0.98
+    assert len(lines["Outside the limits"]) > 3 and not lines["Outside the limits"].any()
 
 
 @pytest.mark.slow
