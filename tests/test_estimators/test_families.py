@@ -30,8 +30,8 @@ def test_the_range_of_successes_is_scipys_beta_binomial(attempts, level):
 
 
 def test_the_range_of_successes_with_a_long_tail_of_misses():
-    found = BINOMIAL.forecast(*np.array(stats.beta([60], [0.05]).stats()), 600, 1, 0.025)
-    assert np.ravel(found).tolist() == stats.betabinom(600, 60, 0.05).ppf([0.025, 0.975]).tolist()
+    found = BINOMIAL.forecast(*np.array(stats.beta([10], [0.1]).stats()), 600, 1, 0.025)
+    assert np.ravel(found).tolist() == stats.betabinom(600, 10, 0.1).ppf([0.025, 0.975]).tolist()
 
 
 @pytest.mark.parametrize("dispersion", [0.6, 1, 3])
