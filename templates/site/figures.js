@@ -7,7 +7,7 @@ const DRAWN_WIDTH = 468;
 const LEGIBLE_SCALE = 1.35;
 
 addEventListener("DOMContentLoaded", () => {
-  document.querySelectorAll('img[src^="data:image/svg+xml"]:not(.reveal *)').forEach((image, number) => {
+  document.querySelectorAll('img[src^="data:image/svg+xml"]').forEach((image, number) => {
     const drawing = readDrawing(image.src, `drawing-${number}-`);
     if (drawing) showDrawing(image, drawing);
   });
