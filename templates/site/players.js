@@ -7,31 +7,38 @@ function letFold(table) {
   if (table.tHead?.rows.length !== 1 || table.querySelector("[colspan], [rowspan]")) return;
   const headers = [...table.tHead.rows[0].cells];
   if (!headers.some((header) => header.matches(".main"))) {
-    // The names are in the first column, or just after a rank.
+    // The names are in the first column, or just after a rank. The first number joins them.
     const isText = (header) => getComputedStyle(header).textAlign === "left";
     const at = headers[1] && !isText(headers[0]) && isText(headers[1]) ? 1 : 0;
     if (at) headers[0].classList.add("main", "rank");
     headers[at].classList.add("main", "name");
+    headers.slice(at + 1).find((header) => !isText(header))?.classList.add("main");
   }
   table.classList.add("folds");
   // Some browsers forget that it is a table once its rows are laid out otherwise.
   table.setAttribute("role", "table");
+  const formulas = headers.map((header) => header.querySelector("math") && header);
   for (const row of table.rows) {
     row.setAttribute("role", "row");
-    [...row.cells].forEach((cell, column) => {
-      const { classList, textContent } = headers[column] ?? cell;
-      const isHeading = cell === headers[column];
-      cell.setAttribute("role", isHeading ? "columnheader" : cell.matches("th") ? "rowheader" : "cell");
+    [...row.cells].slice(0, headers.length).forEach((cell, column) => {
+      if (cell === headers[column]) return cell.setAttribute("role", "columnheader");
+      cell.setAttribute("role", cell.matches("th") ? "rowheader" : "cell");
+      const { classList, textContent } = headers[column];
       if (classList.length) cell.classList.add(...classList);
-      if (!isHeading && !cell.matches(".main, .team") && textContent) cell.dataset.heading = textContent;
+      if (cell.matches(".main, .team, :empty") || !textContent) return;
+      // A stylesheet can repeat only plain text, which a formula is not.
+      const formula = formulas[column]?.cloneNode(true).childNodes;
+      if (formula) cell.prepend(make("span", { class: "heading", hidden: "" }, ...formula, ": "));
+      else cell.dataset.heading = textContent;
     });
   }
 }
 
 function foldToFit(table) {
   onWidth(table.parentElement, (width) => {
-    table.classList.remove("folded");
-    table.classList.toggle("folded", table.offsetWidth > width);
+    table.classList.remove("tight", "folded");
+    if (table.offsetWidth > width) table.classList.add("tight");
+    if (table.offsetWidth > width) table.classList.replace("tight", "folded");
   });
 }
 

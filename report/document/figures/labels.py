@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 
 from estimators.counts import Floats
 from report.document.figures.canvas import INK
@@ -19,11 +19,6 @@ _NAME_WIDTH = 22
 # In points: a name's size, and how far it stands from its own ring and from any other.
 _SIZE, _GAP, _CLEAR = 7.5, 5.0, 6.5
 _DIRECTIONS = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
-
-
-def shortened(name: str, width: int = _NAME_WIDTH) -> str:
-    name = one_line(name)
-    return name if cell_len(name) <= width else set_cell_size(name, width - 1) + "…"
 
 
 def distinct_labels(names: Iterable[str], width: int = _NAME_WIDTH) -> list[str]:

@@ -49,6 +49,18 @@ def site(tmp_path_factory):
 
 
 @pytest.fixture
+def page_with(site, tmp_path):
+    """Makes a copy of one of the site's pages, with more HTML at its end."""
+
+    def make(added, stem="overview"):
+        text = (site / f"{stem}.html").read_text(encoding="utf-8")
+        (tmp_path / "page.html").write_text(text.replace("</body>", f"{added}</body>"), "utf-8")
+        return tmp_path / "page.html"
+
+    return make
+
+
+@pytest.fixture
 def visit(browser, site, request):
     """Opens a page offline. The test fails if the page logs anything or asks for another file."""
     contexts, faults = [], []

@@ -20,6 +20,7 @@ def test_a_career_has_the_numbers_of_each_seasons_own_page(visit):
     for row in seasons:
         own = visit(row["Season"]).locator(".sortable tr", has_text="Joe Mauer").evaluate(ROW)
         own["Rank"] += " of 120"
+        own["Lower"], own["Upper"] = own["95% interval"].split(" to ")
         shared = row.keys() - {"Season", "Average"}
         assert len(shared) == 8 and {key: own[key] for key in shared}.items() <= row.items()
     bars, dots = (page.locator(f".career-chart .{mark}").all() for mark in ("interval", "estimate"))

@@ -95,7 +95,7 @@ def test_at_twice_the_size_the_keys_keep_the_point_and_its_tip_in_view(visit):
 
 
 @pytest.fixture
-def crowded(site, tmp_path):
+def crowded(page_with, tmp_path):
     """A page whose first figure names twelve of many points that lie close together."""
 
     def draw():
@@ -109,10 +109,7 @@ def crowded(site, tmp_path):
 
     canvas.save(draw, [tmp_path / "figure.svg"], ["DejaVu Sans"])
     image = b64encode((tmp_path / "figure.svg").read_bytes()).decode()
-    added = f'<img alt="crowd" src="data:image/svg+xml;base64,{image}"></body>'
-    text = (site / "overview.html").read_text(encoding="utf-8")
-    (tmp_path / "page.html").write_text(text.replace("</body>", added), encoding="utf-8")
-    return tmp_path / "page.html"
+    return page_with(f'<img alt="crowd" src="data:image/svg+xml;base64,{image}">')
 
 
 @pytest.mark.parametrize("width", [360, 1400])

@@ -62,11 +62,11 @@ def test_on_a_phone_no_table_or_formula_is_cut(visit, site, name):
     page = visit(next(site.glob("*SEA.html")) if name == "sheet" else name, 360)
     assert page.locator(".folded").count() > 0
     assert page.locator(".scrolls:has(table, math)").evaluate_all(CUT) == []
-    cells = page.locator(".folded tbody td:not(.main, .team)")
+    cells = page.locator(".folded tbody td:not(.main, .team, :empty)")
     assert cells.evaluate_all("all => all.every(cell => cell.dataset.heading)")
 
 
-def test_a_long_formula_is_broken_and_keeps_every_symbol_in_order(visit, site, tmp_path):
+def test_a_long_formula_is_broken_and_keeps_every_symbol_in_order(visit, page_with):
     total = "<mo>+</mo>".join(f"<msub><mi>x</mi><mn>{n}</mn></msub>" for n in range(14))
     line = f"<mtr><mtd><mi>y</mi></mtd><mtd><mo>=</mo>{total}</mtd></mtr>"
     wide = f"<mfrac><mtext>{'wide ' * 10}</mtext><mn>2</mn></mfrac>"
@@ -74,9 +74,8 @@ def test_a_long_formula_is_broken_and_keeps_every_symbol_in_order(visit, site, t
     added = "".join(
         f'<p><math display="block"><semantics>{f}</semantics></math></p>' for f in formulas
     )
-    text = (site / "overview.html").read_text(encoding="utf-8")
-    (tmp_path / "page.html").write_text(text.replace("</body>", f"{added}</body>"), "utf-8")
-    frames = visit(tmp_path / "page.html", 360).locator(".scrolls:has(math)")
+    path = page_with(added)
+    frames = visit(path, 360).locator(".scrolls:has(math)")
     assert frames.all_text_contents() == [re.sub("<.*?>", "", each) for each in formulas]
     assert frames.evaluate_all(CUT) == []
     assert frames.evaluate_all("all => all.map(f => Boolean(f.style.fontSize))") == [
@@ -84,3 +83,23 @@ def test_a_long_formula_is_broken_and_keeps_every_symbol_in_order(visit, site, t
         False,
         True,
     ]
+
+
+def test_a_folded_row_repeats_a_heading_that_is_a_formula(visit, page_with):
+    formula = "<math><semantics><mi>θ</mi><annotation>theta</annotation></semantics></math>"
+    heads = "<th>Name</th>" + "<th>Unbreakable</th>" * 6 + f"<th>{formula}</th>"
+    table = f'<table id="own"><thead><tr>{heads}</tr></thead><tbody><tr>{"<td>1</td>" * 8}</table>'
+    path = page_with(table)
+    for width, shown in ((360, 1), (1400, 0)):
+        cell = visit(path, width).locator("#own td").last
+        assert (cell.locator("math:visible").count(), cell.get_attribute("data-heading")) == (
+            shown,
+            None,
+        )
+
+
+def test_on_a_wide_screen_no_table_is_folded_and_a_year_leads_to_its_report(visit):
+    assert visit("2020").locator(".folded").count() == 0
+    page = visit("overview", 360)
+    page.locator("#tbl-reports").get_by_role("link", name="2020").click()
+    assert page.url.endswith("/2020.html")

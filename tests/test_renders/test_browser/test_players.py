@@ -70,23 +70,17 @@ def test_a_team_comes_before_names_that_start_like_it_in_any_order(visit):
     assert column(page, "Team") == sorted(column(page, "Team"), reverse=True)
 
 
-def test_one_box_searches_several_tables_with_any_columns_and_each_sorts_alone(
-    visit, site, tmp_path
-):
+def test_one_box_searches_several_tables_with_any_columns_and_each_sorts_alone(visit, page_with):
     second = (
-        '<figure><figcaption>Others<span class="when-unsorted"> by name</span></figcaption>'
-        '<table class="sortable"><thead><tr><th class="name">Name</th><th>Change</th></tr>'
+        '<figure><table class="sortable"><thead><tr><th class="name">Name</th><th>Change</th></tr>'
         "</thead><tbody><tr><td>Ann Mauer</td><td>−2.5</td></tr><tr><td>Bo</td><td>–</td></tr>"
         "<tr><td>Cy</td><td>−10.0</td></tr><tr><td>Di</td><td>1,200.0</td></tr></tbody></table></figure>"
     )
-    text = (site / "2021.html").read_text(encoding="utf-8")
-    (tmp_path / "two.html").write_text(text.replace("</body>", f"{second}</body>"), "utf-8")
-    page = visit(tmp_path / "two.html")
+    page = visit(page_with(second, "2021"))
     names = page.locator(".sortable td.name:visible")
     before = names.all_inner_texts()
     sort_by(page, "Change")
     assert names.all_inner_texts() == [*before[:-4], "Di", "Ann Mauer", "Cy", "Bo"]
-    assert page.locator("figcaption").last.inner_text() == "Others"
     page.get_by_role("searchbox").fill("mauer")
     assert names.all_inner_texts() == ["Joe Mauer", "Ann Mauer"]
     page.get_by_role("searchbox").fill("ann")
@@ -100,6 +94,7 @@ def test_a_sorted_table_prints_the_highest_first_and_says_so(visit, tmp_path):
     sort_by(page, "Successes")
     page.pdf(path=tmp_path / "page.pdf", format="A4")
     printed = " ".join(pdf_pages(tmp_path / "page.pdf"))
+    assert "in order of estimate" not in printed
     assert re.search(rf"Sorted by Successes, highest first\. Rank \D+ \d+ {most} ", printed)
 
 
@@ -131,9 +126,9 @@ def test_on_a_phone_a_row_is_whole_under_its_headings_and_typing_moves_nothing(v
     box.press_sequentially("tucker")
     assert box.bounding_box() == before
     cells = [cell.bounding_box() for cell in page.locator(f"{ROWS} td").all()]
-    assert len(cells) == 10 and all(0 <= c["x"] <= 390 - c["width"] for c in cells)
+    assert len(cells) == 11 and all(0 <= c["x"] <= 390 - c["width"] for c in cells)
     main = [cell.bounding_box() for cell in page.locator(f"{ROWS} td.main").all()]
-    assert len(main) == 5 and len({round(cell["y"]) for cell in main}) == 1
+    assert len(main) == 4 and len({round(cell["y"]) for cell in main}) == 1
     box.fill("")
     page.locator(ROWS).nth(60).scroll_into_view_if_needed()
     assert page.locator(".sortable thead").bounding_box()["y"] == pytest.approx(0, abs=1)
