@@ -34,6 +34,8 @@ def site(tmp_path_factory):
     rows = []
     for season in (2019, 2020, 2021):
         trials = random.integers(500, 1500, len(names))
+        if season == 2019:
+            trials[-1] = 10  # Too few for a rank.
         made, later = random.binomial(trials, talent, (2, len(names)))
         for at, name in enumerate(names):
             held_out = [0, 0] if at == 10 else [later[at], trials[at]]
@@ -43,8 +45,8 @@ def site(tmp_path_factory):
         rows.append([season, "Benchy McBench", "Alder", 0, 0, 4, 10])
     header = "season,player,team,successes,trials,test_successes,test_trials"
     write_csv(folder / "data.csv", header, rows)
-    make_report(folder, "data.csv", "--to", "html")
-    make_report(folder, "data.csv", "--to", "html", "--team", "SEA", "--attempts", "100")
+    for more in ([], ["--next"], ["--team", "SEA", "--attempts", "100"]):
+        make_report(folder, "data.csv", "--to", "html", "--qualify", "500", *more)
     return folder / "reports"
 
 

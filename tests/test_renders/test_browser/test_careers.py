@@ -19,7 +19,7 @@ def test_a_career_has_the_numbers_of_each_seasons_own_page(visit):
     assert [row["Season"] for row in seasons] == ["2019", "2021"]
     for row in seasons:
         own = visit(row["Season"]).locator(".sortable tr", has_text="Joe Mauer").evaluate(ROW)
-        own["Rank"] += " of 120"
+        own["Rank"] += {"2019": " of 119", "2021": " of 120"}[row["Season"]]
         own["Lower"], own["Upper"] = own["95% interval"].split(" to ")
         shared = row.keys() - {"Season", "Average"}
         assert len(shared) == 8 and {key: own[key] for key in shared}.items() <= row.items()
@@ -57,6 +57,8 @@ def test_one_of_several_is_chosen_and_still_shows_on_coming_back(visit):
 
 def test_a_season_of_a_career_leads_to_that_players_row(visit, markup_names):
     page = visit("overview")
+    page.get_by_label("Find by name").fill("ruiz")
+    assert [row["Rank"][-6:] for row in career(page)] == ["ranked", "of 119", "of 120"]
     for name in ("Max A. Ruiz", markup_names[1]):
         page.get_by_label("Find by name").fill(name)
         page.locator(".career").get_by_role("link", name="2019").click()

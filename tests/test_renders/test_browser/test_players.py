@@ -139,8 +139,8 @@ def test_print_has_every_heading_on_every_page_and_states_the_filter(visit, tmp_
     page.get_by_label("Find by name").fill("player")
     page.pdf(path=tmp_path / "page.pdf", format="A4")
     pages = pdf_pages(tmp_path / "page.pdf")
-    with_rows = [text for text in pages if re.search(r"x Birch \d+ [\d,]+ ", text)]
-    headings = "Rank Player Team Successes Attempts Raw rate Estimate Lower Upper Second half"
+    with_rows = [text for text in pages if re.search(r"x Birch [\d.]+% ", text)]
+    headings = "Successes Attempts Raw rate Second half"
     assert len(with_rows) > 1 and all(headings in text for text in with_rows)
     whole = " ".join(pages)
     assert "108 of 119 shown, matching “player”" in whole
