@@ -16,7 +16,7 @@ def column(page, heading):
 
 
 def sort_by(page, heading):
-    page.locator(".sortable").get_by_role("button", name=heading).click()
+    page.locator(".sortable").get_by_role("button", name=re.compile(f"^{heading}")).click()
 
 
 def test_sorting_follows_the_true_values(visit):
@@ -95,7 +95,7 @@ def test_a_sorted_table_prints_the_highest_first_and_says_so(visit, tmp_path):
     page.pdf(path=tmp_path / "page.pdf", format="A4")
     printed = " ".join(pdf_pages(tmp_path / "page.pdf"))
     assert "in order of estimate" not in printed
-    assert re.search(rf"Sorted by Successes, highest first\. Rank \D+ \d+ {most} ", printed)
+    assert re.search(rf"Sorted by Successes, highest first\. Rank [^.]+ Second half \d+ {most} ", printed)
 
 
 @pytest.mark.parametrize("width", [390, 1400])
@@ -139,8 +139,11 @@ def test_print_has_every_heading_on_every_page_and_states_the_filter(visit, tmp_
     page.get_by_label("Find by name").fill("player")
     page.pdf(path=tmp_path / "page.pdf", format="A4")
     pages = pdf_pages(tmp_path / "page.pdf")
-    with_rows = [text for text in pages if re.search(r"x Birch [\d.]+% ", text)]
-    headings = "Successes Attempts Raw rate Second half"
+    with_rows = [text for text in pages if re.search(r"\d\d\d [\d,]+ [\d.]+% [\d.]+% ", text)]
+    headings = (
+        "Rank Player Team Estimate 95% interval Plausible ranks Chance of being best Successes "
+        "Attempts Raw rate Second half"
+    )
     assert len(with_rows) > 1 and all(headings in text for text in with_rows)
     whole = " ".join(pages)
     assert "108 of 119 shown, matching “player”" in whole
