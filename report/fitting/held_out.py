@@ -17,8 +17,7 @@ from report.season import Attempts, Categories, Season
 
 def record_of(season: Season) -> Record:
     """All that an estimator is given of a season. The second half is not in it."""
-    attempts = _plain(season.attempts) if season.attempts else None
-    return Record(season.counts, season.people, season.time or 0.0, attempts)
+    return Record(season.counts, season.people, season.time or 0.0, plain(season.attempts))
 
 
 @dataclass(frozen=True)
@@ -31,19 +30,19 @@ class Forecast:
     brier: float = np.nan
 
     @classmethod
-    def of(cls, fit: Fit, attempts: Attempts | None) -> "Forecast":
+    def of(cls, fit: Fit, attempts: counts.Attempts | None) -> "Forecast":
         if attempts is None:
             return cls(fit)
         chance = fit.estimate[attempts.player]
         if fit.difficulty:
             # How hard an attempt is can be known beforehand. Its outcome is not passed on.
-            blind = replace(_plain(attempts), success=np.empty(0))
+            blind = replace(attempts, success=np.empty(0))
             chance = fit.difficulty.chance(blind, fit.estimate)
             rates = pd.Series(fit.estimate, copy=True)
             rates.update(pd.Series(chance).groupby(attempts.player).mean())
             fit = replace(fit, shrinkage=Shrinkage(np.asarray(rates, float)))
         is_chance = fit.counts.family is BINOMIAL
-        return cls(fit, *attempt_losses(chance, attempts.made)) if is_chance else cls(fit)
+        return cls(fit, *attempt_losses(chance, attempts.success)) if is_chance else cls(fit)
 
     def score(self, rate: Floats, trials: Floats | None) -> Score:
         return replace(score(self.fit, rate, trials), log_loss=self.log_loss, brier=self.brier)
@@ -84,14 +83,11 @@ def backtest(
         return Backtest(after, target, {})
     rate, trials = np.full(len(before.people), np.nan), np.zeros(len(before.people))
     rate[there], trials[there] = later.counts.rate[here], later.counts.trials[here]
-    attempts = None
-    if later.attempts:
-        place = np.full(len(later.people), -1)
-        place[here] = there
-        player = place[later.attempts.player]
+    if attempts := plain(later.attempts):
+        player = pd.Index(before.people).get_indexer(pd.Index(later.people))[attempts.player]
         kept = player >= 0
-        difficulty = {header: each[kept] for header, each in later.attempts.difficulty.items()}
-        attempts = Attempts(player[kept], later.attempts.made[kept], difficulty)
+        difficulty = {header: each[kept] for header, each in attempts.difficulty.items()}
+        attempts = counts.Attempts(player[kept], attempts.success[kept], difficulty)
 
     found = {method: Forecast.of(fit, attempts).score(rate, trials) for method, fit in fits.items()}
     scores = {
@@ -123,7 +119,9 @@ def _one_on(year: str) -> str:
     return str(int(year) + 1).zfill(len(year))[-len(year) :]
 
 
-def _plain(attempts: Attempts) -> counts.Attempts:
+def plain(attempts: Attempts | None) -> counts.Attempts | None:
+    if attempts is None:
+        return None
     difficulty = {
         header: np.array(each.levels, object)[each.codes] if isinstance(each, Categories) else each
         for header, each in attempts.difficulty.items()

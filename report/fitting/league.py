@@ -18,7 +18,15 @@ from report.errors import UserError, did_you_mean, quoted
 from report.fitting import standings
 from report.fitting.choosing import Choice
 from report.fitting.direction import Better, implied_direction
-from report.fitting.held_out import Backtest, Forecast, Projection, backtest, name_after, record_of
+from report.fitting.held_out import (
+    Backtest,
+    Forecast,
+    Projection,
+    backtest,
+    name_after,
+    plain,
+    record_of,
+)
 from report.fitting.own import name_of, own_functions
 from report.season import FAMILY_OF, Failure, Input, Season
 from report.settings import Settings, Words
@@ -42,7 +50,10 @@ class League:
         self._timeline = [season for season in read.known if season.time is not None]
         self._times = [season.time or 0.0 for season in self._timeline]
         self._fits: dict[tuple[Season, str, str, bool], Fit] = {}
-        self._record, self._forecast = cache(record_of), cache(Forecast.of)
+        self._record, self._forecast = (
+            cache(record_of),
+            cache(lambda fit, attempts: Forecast.of(fit, plain(attempts))),
+        )
         self._standings, self._table = cache(self._make_standings), cache(self._make_table)
         # A user's function may read a file or the clock, so no two runs are known to agree.
         self._run = secrets.token_hex() if self._own else None
