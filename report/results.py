@@ -1,4 +1,4 @@
-"""A report's tables, figures and values, for a notebook or a `{python}` chunk in report.qmd."""
+"""A report's tables, figures and values, for a notebook or a `{python}` chunk in a document."""
 
 from __future__ import annotations
 
@@ -7,14 +7,15 @@ import os
 from collections.abc import Callable, Mapping
 from contextlib import chdir
 from functools import cached_property
-from html import unescape
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import pandas as pd
 
 from estimators import Fit
-from report.build.own_document import SETTINGS
+from report.build.in_place import SETTINGS, private_folder
 from report.build.sources import fill
-from report.document import parts
+from report.document import markup, parts
 from report.document.figures import canvas
 from report.document.fill import Writer
 from report.document.fonts import fonts_for
@@ -23,17 +24,27 @@ from report.fitting import League
 from report.kinds import Report, first_reports
 from report.reading import read_input
 from report.season import Failure
-from report.settings.load import load_settings
+from report.settings.load import load_settings, relative_to_project
+from report.settings.project import Project, find_project
+from report.terminal import note
 
 if TYPE_CHECKING:
-    import pandas as pd
     from matplotlib.figure import Figure
 
 T = TypeVar("T")
 
 
-def load(**settings: object) -> Results:
-    """The analysis behind this project's report. Keywords are settings, and win over the project's.
+def load(**settings: Any) -> Results:
+    """The analysis behind this project's report. The project is found as Quarto finds it.
+
+    Parameters
+    ----------
+    **settings : Any of the project's settings, which they outrank. `data` and `test` may be
+        DataFrames, and `also` may hold functions. Paths start from the current folder.
+
+    Returns
+    -------
+    One report's tables, figures, fits and values. In a document, they are that document's.
 
     >>> load(dataset="efron-morris", kind="coursework").table("losses").shape[0]
     6
@@ -41,54 +52,112 @@ def load(**settings: object) -> Results:
     flags = {name.replace("_", "-"): value for name, value in settings.items()}
     if isinstance(flags.get("season"), int):
         flags["season"] = str(flags["season"])
-    # In a render, the run's own flags count too, so that her numbers are the report's.
-    project = Path(os.environ.get("QUARTO_PROJECT_DIR", ""))
-    is_rendering = "QUARTO_DOCUMENT_PATH" in os.environ and (project / SETTINGS).is_file()
-    with chdir(project if is_rendering else Path()):
-        run = json.loads(Path(SETTINGS).read_bytes()) if is_rendering else {}
-        chosen = load_settings(run, over=flags)
-        league = League(read_input(chosen), chosen)
+    frames = {
+        k: v for k, v in flags.items() if k in ("data", "test") and isinstance(v, pd.DataFrame)
+    }
+    render = _render_under_way()
+    project = Path(render["project"]) if render else find_project()
+    flags = relative_to_project(flags, project) | {name: name for name in frames}
+    with chdir(project):
+        # A render's settings are whole, and its document need not be the project's main one.
+        stored = Project(project, [], {}, {}, []) if render else None
+        chosen = load_settings(render["settings"] if render else {}, stored, over=flags)
+        league = League(read_input(chosen, frames), chosen)
         [report, *others] = first_reports(league)
-    if others:
-        names = quoted(each.name or "" for each in league.read.seasons)
-        raise UserError(f"The data has the seasons {names}. Choose one with load(season=...).")
-    if isinstance(report, Failure):
-        raise UserError(str(report))
-    return Results(league, report)
+        if others:
+            names = quoted(each.name or "" for each in league.read.seasons)
+            raise UserError(f"The data has the seasons {names}. Choose one with load(season=...).")
+        if isinstance(report, Failure):
+            raise UserError(str(report))
+        results = Results(league, report, project)
+    # A document says so itself, on its first page.
+    if results.simulated and not (render and not {"data", "dataset"} & set(flags)):
+        note("This data is simulated.")
+    return results
+
+
+def _render_under_way() -> dict[str, Any] | None:
+    """The project and the settings, flags included, of the document whose code this is."""
+    names = "QUARTO_PROJECT_DIR", "QUARTO_DOCUMENT_PATH", "QUARTO_DOCUMENT_FILE"
+    root, folder, file = (os.environ.get(name) for name in names)
+    root = os.environ.get("QUARTO_PROJECT_ROOT", root)
+    if not (root and folder):
+        return None
+    name = Path(os.path.relpath(Path(folder, file or "report.qmd").resolve(), Path(root).resolve()))
+    path = Path(root, private_folder(name.as_posix()), SETTINGS)
+    return json.loads(path.read_bytes()) if path.is_file() else None
+
+
+class Value(str):
+    """A value as the report prints it. Inline, it shows as that text, without quotation marks."""
+
+    def _repr_markdown_(self) -> str:
+        return str(markup.as_text(str(self)))
 
 
 class Results:
     """One report's analysis. Each table and figure is made anew, so it is yours to change."""
 
-    def __init__(self, league: League, report: Report) -> None:
+    def __init__(self, league: League, report: Report, project: Path) -> None:
         self._league, self._report, self._contents = league, report, report.contents()
+        self._project = project
 
     def table(self, name: str) -> pd.DataFrame:
-        """One of the report's CSV files: `players`, `losses`, and so on."""
-        return _pick(name, self._tables, "table").copy()
+        """One of the report's CSV files.
+
+        Parameters
+        ----------
+        name : `players`, `losses`, and so on.
+
+        Returns
+        -------
+        A copy. Its `attrs["simulated"]` says whether the data is.
+        """
+        table = _pick(name, self._tables, "table").copy()
+        table.attrs["simulated"] = self.simulated
+        return table
 
     def figure(self, name: str) -> Figure:
-        """A figure, by the name of its part, such as `combined-plot`."""
+        """One of the report's figures.
+
+        Parameters
+        ----------
+        name : Its part, such as `combined-plot`.
+
+        Returns
+        -------
+        A new matplotlib figure.
+        """
         draw = _pick(name, self._figures, "figure")
         assert self._report.season
         with canvas.style(fonts_for("".join(self._report.season.names)).families):
             return draw()
 
     @property
+    def simulated(self) -> bool:
+        """Whether a computer made the data up."""
+        return bool(self._report.season and self._report.season.origin.simulated)
+
+    @property
     def fits(self) -> Mapping[str, Fit]:
-        """Each estimator's fit to the first half."""
+        """Each estimator's fit to the first half, labelled by player."""
         return dict(self._contents.context.get("fits", {}))
 
     @property
-    def values(self) -> dict[str, str]:
+    def values(self) -> dict[str, Value]:
         """What `{{< var NAME >}}` prints."""
         values = self._contents.context.get("values", {})
-        return {name: unescape(str(text)).replace("\u2060", "") for name, text in values.items()}
+        return {name: Value(markup.plain(text)) for name, text in values.items()}
+
+    @property
+    def numbers(self) -> dict[str, float]:
+        """The values that are numbers, unrounded. One that prints as a dash is NaN."""
+        return markup.numbers(self._contents.context.get("values", {}))
 
     def __repr__(self) -> str:
         return (
-            f"<{self._report.kind} report; tables {quoted(self._tables)}; "
-            f"figures {quoted(self._figures)}>"
+            f"<{self._report.kind} report{' on simulated data' if self.simulated else ''}; "
+            f"tables {quoted(self._tables)}>"
         )
 
     @property
@@ -98,9 +167,8 @@ class Results:
 
     @cached_property
     def _figures(self) -> dict[str, Callable[[], Figure]]:
-        [source] = fill(
-            self._report, self._contents, ["pdf"], Writer(self._league), ".", "", everything=True
-        )
+        writer = Writer(self._league, self._project)
+        [source] = fill(self._report, self._contents, ["pdf"], writer, ".", "", everything=True)
         return {
             piece.names[0]: draw
             for piece in source.pieces

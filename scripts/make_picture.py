@@ -7,8 +7,7 @@ from pathlib import Path
 import pypdfium2
 from PIL import Image
 
-from report.build.request import make_request
-from report.build.run import make_reports
+from report.build.plan import make_reports
 
 PICTURE = Path(__file__).parents[1] / "docs" / "report.png"
 GAP = 12
@@ -18,7 +17,7 @@ SEASON = {"dataset": "simulated-attempts", "difficulty": "distance", "season": "
 def pages_of(flags: dict[str, str], file: str, *phrases: str) -> list[Image.Image]:
     """The first page that has each phrase."""
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-        make_reports(make_request({**flags, "to": "pdf"}))
+        make_reports({**flags, "to": "pdf"})
         document = pypdfium2.PdfDocument(Path("reports", file).read_bytes())
     texts = [page.get_textpage().get_text_range() for page in document]
     numbers = [next(n for n, text in enumerate(texts) if phrase in text) for phrase in phrases]

@@ -5,33 +5,33 @@ from pathlib import Path
 
 from report.build import look, options
 from report.build.request import Request
-from report.build.shortcodes import with_includes
 from report.quarto.find import Quarto
-from report.settings.project import Layer, Options, as_list
+from report.settings.layers import Layer, Options, as_list
 from report.text import read_text
 
-_TEMPLATE = f"{look.EXTENSION}/as-pdf"
 
-
-def as_pdf(request: Request, given: Options, typst: Options, quarto: Quarto) -> Options:
+def as_pdf(request: Request, typst: Options, quarto: Quarto) -> Options:
     """Our options for `typst`, with those that Quarto adds for that format alone."""
-    theirs = options.for_format(given, "pdf")
+    theirs = options.for_format(request.options, "pdf")
     partials = [*as_list(typst.get("template-partials")), *as_list(theirs.get("template-partials"))]
     quartos = sorted((quarto.share / "formats" / "typst" / "pandoc" / "quarto").glob("*.typ"))
     paths = [*quartos, *(request.folder / name for name in partials)]
-    look.write_changed(request.folder / _TEMPLATE, {path.name: read_text(path) for path in paths})
+    look.install(request.folder, {f"as-pdf/{path.name}": read_text(path) for path in paths})
     as_typst: Options = {
         "to": "typst",
         "pdf-engine": "typst",
         "variant": "-citations",
-        "template": f"{_TEMPLATE}/template.typ",
+        "template": f"{look.EXTENSION}/as-pdf/template.typ",
         "fig-format": "svg",
         "default-image-extension": "svg",
         "wrap": "none",
     }
-    if not re.search(r"(?m)^# ", re.sub(r"(?ms)^(```|---).*?^\1", "", with_includes(request))):
+    text = request.document.text if request.document else ""
+    if not re.search(r"(?m)^# ", re.sub(r"(?ms)^(```|---).*?^\1", "", text)):
         as_typst["shift-heading-level-by"] = -1
-    if theirs.get("number-sections") or {"-N", "--number-sections"} & set(request.arguments):
+    if theirs.get("number-sections") or {"-N", "--number-sections"} & set(
+        request.command.arguments
+    ):
         as_typst["section-numbering"] = "1.1.a"
     if "columns" in theirs:
         as_typst["variables"] = {"columns": theirs["columns"]}
@@ -58,7 +58,7 @@ def _logo(project: Path, theirs: Options) -> Options:
 
 def _brand_logos(project: Path) -> tuple[Path, Options]:
     """The brand's folder, and its logos by size or name."""
-    for name in options.BRAND_FILES:
+    for name in look.BRAND_FILES:
         if (project / name).is_file():
             logos = Layer(name, read_text(project / name)).options.get("logo", {})
             named: Options = {"small": logos} if isinstance(logos, str) else logos

@@ -1,14 +1,20 @@
 """The Quarto extension that gives reports their look, with the project's own files in it."""
 
+import json
 from collections.abc import Mapping
 from pathlib import Path
 
+from report.build.record import PRIVATE, free_name
+from report.digest import sha256
 from report.paths import TEMPLATES, own_template
+from report.terminal import note
 from report.text import read_text
 
 EXTENSION = "_extensions/shrinkage"
 BIBLIOGRAPHY = "references.bib"
 LOOK_FILES = ("report.css", "scripts.html", "typst-template.typ", "typst-show.typ", BIBLIOGRAPHY)
+BRAND_FILES = ("_brand.yml", "_brand.yaml", "_brand/_brand.yml")
+_CHECKSUMS = "checksums.json"
 
 
 def extension_files(project: Path) -> dict[str, str]:
@@ -27,6 +33,33 @@ def extension_files(project: Path) -> dict[str, str]:
         f"<script>\n{text(n)}</script>\n" for n in in_folder("site/*.js")
     )
     return files | {Path(name).name: text(name) for name in in_folder("extension/*.*")}
+
+
+def install(project: Path, files: Mapping[str, str]) -> None:
+    """Refresh these files of the extension. One that the user has edited is kept."""
+    folder = project / EXTENSION
+    record = folder / _CHECKSUMS
+    written = json.loads(record.read_bytes()) if record.is_file() else {}
+    for name, text in files.items():
+        path = folder / name
+        if (
+            path.is_file()
+            and path.read_bytes() != text.encode()
+            and sha256(path) != written.get(name)
+        ):
+            kept = keep_privately(project, path)
+            # Release 0.2.0 kept no checksums, so its files are kept without a word.
+            if name in written:
+                note(f"{path} was edited, and is now {kept}. Change the look in templates/.")
+    write_changed(folder, files)
+    written |= {name: sha256(folder / name) for name in files}
+    write_changed(folder, {_CHECKSUMS: json.dumps(written, indent=1)})
+
+
+def keep_privately(project: Path, path: Path) -> Path:
+    kept = free_name(project / PRIVATE / "kept" / path.name, "kept")
+    kept.parent.mkdir(parents=True, exist_ok=True)
+    return path.rename(kept)
 
 
 def write_changed(folder: Path, files: Mapping[str, str]) -> None:

@@ -1,14 +1,15 @@
-"""Quarto's options for a report in one format: ours from the template, and the user's over them."""
+"""The one merge of Quarto's options: what we add to the user's, for one report in one format."""
 
 import os
+import re
 from collections.abc import Sequence
-from functools import reduce
+from dataclasses import dataclass
 from pathlib import Path
 
-from report.build.look import BIBLIOGRAPHY, EXTENSION, LOOK_FILES
-from report.build.request import QUARTO_FORMATS, Request
+from report.build.look import BIBLIOGRAPHY, BRAND_FILES, EXTENSION, LOOK_FILES
+from report.build.request import REPORT_FORMATS, Request
 from report.errors import UserError
-from report.settings.project import Options, as_list, merge
+from report.settings.layers import Options, as_list, merge, merged
 
 TYPEFACE = "Libertinus Serif"
 _DEEPEST_FOLDER = 32
@@ -31,12 +32,33 @@ _NEED_A_THEME = {
     *("monofont", "fontcolor", "backgroundcolor", "linestretch", "max-width", "code-block-bg"),
 }
 _CSS_VARIABLES = {"mainfont": "--main-font", "fontsize": "--font-size", "linkcolor": "--link"}
-BRAND_FILES = ("_brand.yml", "_brand.yaml", "_brand/_brand.yml")
+_CITATION = re.compile(r"(?<![\w\\])@(?!fig-|tbl-|eq-|sec-)[\w{]|\\cite")
+# These say which report it is. In a project's options they would name its other documents too.
+_IDENTITY = ("title", "subtitle", "author", "date", "papersize", "pagetitle")
+_SLIDES = {
+    "embed-resources": True,
+    "html-math-method": "mathml",
+    "scrollable": True,
+    "css": [f"{EXTENSION}/slides.css"],
+}
 
 
-def about_documents(options: Options) -> Options:
-    """Less the project's own section and ours, which Quarto puts into no document."""
-    return {key: value for key, value in options.items() if key not in ("project", "shrinkage")}
+@dataclass(frozen=True)
+class Merged:
+    theirs: Options
+    """The user's options for this format, less any that one of our settings outranks."""
+    ours: Options
+    """What we add. It has a key of theirs only where the two add up, as lists do."""
+    identity: Options
+    """The title and the like, which go over both. False removes a key."""
+
+
+def flavour(request: Request, format: str) -> str:
+    """Which of the templates' three spellings suits one of Quarto's formats."""
+    if re.search("html|revealjs|dashboard", format):
+        return "html"
+    # Word's spelling is plain Markdown. A site's PDF has the site's own template.
+    return "pdf" if REPORT_FORMATS.get(format) == "pdf" and not request.project.is_site else "docx"
 
 
 def for_format(options: Options, format: str) -> Options:
@@ -46,48 +68,64 @@ def for_format(options: Options, format: str) -> Options:
 
 
 def only_for_format(options: Options, format: str) -> Options:
+    """Options under `typst` reach `pdf`, and the other way round."""
     sections = options["format"] if isinstance(options.get("format"), dict) else {}
-    own = [v for k, v in sections.items() if QUARTO_FORMATS.get(k) == format and type(v) is dict]
-    return reduce(merge, own, {})
+    name = REPORT_FORMATS.get(format, format)
+    return merged(
+        v for k, v in sections.items() if REPORT_FORMATS.get(k, k) == name and type(v) is dict
+    )
 
 
-def outranked(request: Request) -> list[str]:
-    """Quarto's keys for which one of our settings was given, and so wins."""
+def merge_options(
+    request: Request, format: str, front: Options, text: str, fonts: Sequence[str]
+) -> Merged:
+    """`front` is the template's front matter, and `text` is all that the report says."""
     given = request.settings.model_fields_set
-    return [key for key, setting in _SETTING_FOR.items() if setting in given]
-
-
-def defaults(
-    request: Request, front: Options, theirs: Options, format: str, fonts: Sequence[str]
-) -> Options:
-    """The template's front matter, adjusted to what the user's options need."""
-    ours = {key: _in_extension(value) for key, value in for_format(front, format).items()}
-    ours["filters"] = [
-        *as_list(ours.get("filters")),
-        {"at": "post-quarto", "path": f"{EXTENSION}/check.lua"},
-    ]
+    outranked = [key for key, setting in _SETTING_FOR.items() if setting in given]
+    theirs = {k: v for k, v in for_format(request.options, format).items() if k not in outranked}
+    has_our_look = format in REPORT_FORMATS and not request.project.is_site
+    template = for_format(front, format if has_our_look else "")
+    ours = {key: _in_extension(value) for key, value in template.items()}
+    ours["filters"] = [*as_list(ours.get("filters")), *filters("latex", "check")]
     if "subtitle" in theirs and "subtitle" in ours:
         ours["subtitle"] = f"{theirs['subtitle']} · {ours['subtitle']}"
-    if format == "html":
-        return _for_html(ours, theirs, request.folder)
-    if format == "pdf":
+    if request.project.is_site:
+        ours["html-math-method"] = "mathml"
+    elif "revealjs" in format:
+        ours |= _SLIDES
+    elif format == "html":
+        ours = _for_html(ours, theirs, request.folder)
+    elif REPORT_FORMATS.get(format) == "pdf":
         _refuse_latex(theirs)
         if fonts or "font-paths" in theirs:
             # Quarto drops this variable when it is given paths.
             more = os.environ.get("TYPST_FONT_PATHS", "").split(os.pathsep)
             ours["font-paths"] = list(map(_from_the_root, [*fonts, *filter(None, more)]))
-    return ours
-
-
-def citing(theirs: Options, has_list: bool) -> Options:
-    """One list of references in every format, from our bibliography and the user's."""
-    return {
-        "bibliography": [f"{EXTENSION}/{BIBLIOGRAPHY}"],
-        "citeproc": True,
-        "suppress-bibliography": not (has_list or has_bibliography(theirs)),
-        # Pandoc uses this only where the document gives the list no place and no heading.
-        "reference-section-title": "References",
+    # Loading a citation style is slow, and most reports have none.
+    if has_bibliography(theirs) or _CITATION.search(text):
+        wants_list = request.document and "references" not in request.settings.without
+        ours |= {
+            "bibliography": [f"{EXTENSION}/{BIBLIOGRAPHY}"],
+            "citeproc": True,
+            "suppress-bibliography": not (
+                wants_list or "#refs" in text or has_bibliography(theirs)
+            ),
+            # Pandoc uses this only where the document gives the list no place and no heading.
+            "reference-section-title": "References",
+        }
+    identity = {k: ours[k] for k in _IDENTITY if k in ours and (k not in theirs or k == "subtitle")}
+    identity |= {"date": False} if "date" in outranked else {}
+    added = {
+        key: value
+        for key, value in ours.items()
+        if key not in _IDENTITY and (key not in theirs or isinstance(value, list | dict))
     }
+    return Merged(theirs, added, identity)
+
+
+def filters(*names: str) -> list[Options]:
+    stages = {"frame": "pre-ast", "check": "post-quarto"}
+    return [{"at": stages.get(n, "pre-quarto"), "path": f"{EXTENSION}/{n}.lua"} for n in names]
 
 
 def has_bibliography(options: Options) -> bool:
@@ -128,6 +166,8 @@ def _for_html(ours: Options, theirs: Options, project: Path) -> Options:
                 else [*as_list(theme), *offline]
             )
         return {**ours, "css": [*ours["css"], f"{EXTENSION}/themed.css"]}
+    ours["filters"] += filters("plain-page")
+    ours |= {"tabsets": True, "template-partials": [f"{EXTENSION}/title-block.html"]}
     rules = "".join(f"{css}: {theirs[k]};" for k, css in _CSS_VARIABLES.items() if k in theirs)
     if rules:
         ours["include-in-header"] = [{"text": f"<style>html:root {{{rules}}}</style>"}]

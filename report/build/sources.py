@@ -1,36 +1,45 @@
-"""Fill one report, and write its figures and CSV files."""
+"""Fill one report for one document, and write its figures and CSV files."""
 
-import json
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from report.build import options
+from report.build.in_place import Filled, check_values
+from report.build.record import Stamp
 from report.build.request import Request
 from report.document.fill import Source, Writer, fonts_of, save_files
-from report.document.fonts import Fonts
+from report.document.templates import parts_of
 from report.document.versions import versions
-from report.kinds import Contents, Report
-from report.settings.project import Options, merge
+from report.errors import UserError, did_you_mean, quoted
+from report.kinds import KINDS, Contents, Report
+from report.paths import DOCUMENT, own_template
+from report.settings.documents import Document
+from report.settings.project import Project
 from report.tables import export
 
-_CITATION = re.compile(r"(?<![\w\\])@(?!fig-|tbl-|eq-|sec-)\w")
 
-
-@dataclass(frozen=True)
-class Draft:
-    stem: str
-    stamp: str
-    documents: Mapping[str, str]
-    """Each format's Quarto source, less its name."""
-    folder: Path
-    """The figures and attachments, which the sources expect in a folder of the same name."""
-    tables: Mapping[str, Path]
-    """Finished CSV files, by name."""
-    fonts: Fonts
-    parts: Sequence[str]
+def why_not_used(project: Project, document: Document, kind: str) -> str | None:
+    """Why this document cannot be a report of this kind. A misspelt part is an error."""
+    name, used = document.name, Counter(document.parts)
+    if twice := [part for part, times in used.items() if times > 1]:
+        raise UserError(f"{name} has {quoted(twice)} more than once. A part can stand once.")
+    if not KINDS[kind].takes_document:
+        return f"{name} is not used: a {kind} is not made from a document."
+    if name == DOCUMENT and own_template(project.folder, f"{kind}.qmd.j2"):
+        return f"{name} is not used: templates/{kind}.qmd.j2 takes its place."
+    known = parts_of(kind, project.folder)
+    if not (unknown := [part for part in used if part not in known]):
+        return None
+    for other in (each for each, about in KINDS.items() if about.takes_document):
+        if set(used) <= set(parts_of(other, project.folder)):
+            return (
+                f"{name} is not used: {quoted(unknown, 3)} belong to `kind: {other}`, "
+                f"and this is a {kind} report."
+            )
+    problems = (f"The report has no part {part!r}.{did_you_mean(part, known)}" for part in unknown)
+    raise UserError(f"{name}: {' '.join(problems)} The parts are {quoted(known, 99)}.")
 
 
 def fill(
@@ -45,56 +54,60 @@ def fill(
 ) -> list[Source]:
     context = {
         **contents.context,
-        "stem": report.stem,
+        "stem": report.stem.rpartition("/")[2],
         "tables": list(contents.tables),
         "versions": partial(versions, quarto_version),
     }
-    return [
-        writer.fill(report.kind, context, format, folder, document, everything)
-        for format in formats
-    ]
+    return [writer.fill(report.kind, context, f, folder, document, everything) for f in formats]
 
 
-def save_tables(stem: str, contents: Contents, folder: Path) -> dict[str, Path]:
-    paths = {f"{stem}.{suffix}": folder / f"table.{suffix}" for suffix in contents.tables}
-    for table, path in zip(contents.tables.values(), paths.values(), strict=True):
-        export.save_csv(table, path)
-    return paths
+def write(
+    request: Request,
+    report: Report,
+    stamp: Stamp,
+    writer: Writer,
+    folder: Path,
+    address: str,
+    quarto_version: str,
+) -> tuple[Filled, dict[str, str], dict[str, Path]]:
+    """Write the report's figures and tables into `folder`, which Quarto will know as `address`.
 
-
-def draft(
-    report: Report, stamp: str, request: Request, writer: Writer, folder: Path, quarto_version: str
-) -> Draft:
-    """A report whose document is its kind's template."""
-    contents = report.contents()
-    sources = fill(report, contents, request.settings.to, writer, folder.name, quarto_version)
+    Returns
+    -------
+    The parts and values, the whole text in each flavour, and the CSV files by name.
+    """
+    document, contents = request.document, report.contents()
+    formats = [*request.formats, *request.usual_formats]
+    flavours = list(dict.fromkeys(options.flavour(request, f) for f in formats))
+    body = document.body if document else None
+    sources = fill(report, contents, flavours, writer, address, quarto_version, body)
+    if document:
+        check_values(request, sources[0].values)
     fonts = fonts_of(sources, str(request.options))
-    documents = {}
-    for source in sources:
-        front = _front_matter(request, source, fonts)
-        lines = (f"{json.dumps(k)}: {json.dumps(v, ensure_ascii=False)}" for k, v in front.items())
-        closing = writer.about_missing(fonts, source.format)
-        documents[source.format] = "\n".join(["---", *lines, "---", source.text, closing])
-    face = options.typeface(request.options)
-    save_files(sources, "".join(documents.values()), folder.parent, fonts, face)
-    tables = save_tables(report.stem, contents, folder)
-    placed = list(sources[0].parts)
-    return Draft(report.stem, stamp, documents, folder, tables, fonts, placed)
+    endings = {source.format: writer.about_missing(fonts, source.format) for source in sources}
+    texts = {source.format: f"{source.text}\n{endings[source.format]}" for source in sources}
+    shown = "".join(texts.values())
+    save_files(sources, shown, folder, fonts, options.typeface(request.options))
 
-
-def _front_matter(request: Request, source: Source, fonts: Fonts) -> Options:
-    theirs = options.for_format(request.options, source.format)
-    theirs = {k: v for k, v in theirs.items() if k not in options.outranked(request)}
-    folders = list(map(str, fonts.folders))
-    ours = options.defaults(request, source.front_matter, theirs, source.format, folders)
-    # Loading a citation style is slow, and most reports have none.
-    if options.has_bibliography(theirs) or _CITATION.search(source.text):
-        ours |= options.citing(theirs, has_list="#refs" in source.text)
-    return {
-        **merge(ours, theirs),
-        **{key: ours[key] for key in ("subtitle",) if key in ours},
-        "engine": "markdown",
-        "validate-yaml": bool(theirs),
-        "format": "typst" if source.format == "pdf" else source.format,
-        "shrinkage-report": {"cites": options.has_bibliography(theirs)},
-    }
+    # Other documents get only the tables that they speak of, and a site publishes none unasked.
+    is_main = document in (None, request.project.main_document)
+    said = "".join(part for source in sources for part in source.parts.values())
+    tables = {}
+    for suffix, table in contents.tables.items():
+        if is_main or (f".{suffix}" in said and not request.project.is_site):
+            tables[f"{report.stem}.{suffix}"] = path = folder / f"table.{suffix}"
+            export.save_csv(table, path)
+    # A report with boxes in it is never up to date, so installing the font is enough.
+    has_boxes = fonts.missing and set(flavours) != {"html"}
+    filled = Filled(
+        str(stamp._replace(rest=f"{stamp.rest} with boxes") if has_boxes else stamp),
+        {source.format: source.front_matter for source in sources},
+        {
+            s.format: s.parts | {"opening": s.opening, "closing": s.closing + endings[s.format]}
+            for s in sources
+        },
+        sources[0].values,
+        list(map(str, fonts.folders)),
+        fonts.warning if has_boxes else None,
+    )
+    return filled, texts, tables

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from report.build import look
 from report.document import commentary
-from report.document.shortcodes import PART
 from report.errors import UserError
 from report.paths import DOCUMENT, INDEX, SAMPLES, TEMPLATES, check_quarto_can_work_in
 from report.quarto.environment import environment_file
+from report.settings.documents import PART
+from report.settings.project import CONFIG
 from report.terminal import note
 
 _STARTER = TEMPLATES / "project"
@@ -18,11 +19,13 @@ _YOUR_ANSWER = "<!-- Your answer. -->"
 
 def create_project(folder: Path, blank: bool, kind: str = "coursework") -> None:
     """Write the files that are missing. One that exists is never touched."""
-    if any((folder / name).exists() for name in ("_quarto.yml", "_quarto.yaml")):
+    if any((folder / name).exists() for name in CONFIG):
         raise UserError(f"{folder} already has a _quarto.yml. Nothing was changed.")
     check_quarto_can_work_in(folder)
+    config = "".join((_STARTER / f"{n}.yml").read_text(encoding="utf-8") for n in ("quarto", kind))
+    samples = re.findall(r"(?m)^[^#\n]*\bdata/(\S+)", config)
     contents = {
-        "_quarto.yml": (_STARTER / "quarto.yml").read_bytes(),
+        "_quarto.yml": config.encode(),
         DOCUMENT: starter_document(blank, kind).encode(),
         INDEX: (_STARTER / INDEX).read_bytes(),
         "_shrinkage.py": (_STARTER / "pre-render.txt").read_bytes(),
@@ -30,7 +33,7 @@ def create_project(folder: Path, blank: bool, kind: str = "coursework") -> None:
         "commentary/README.md": (_STARTER / "commentary.md").read_bytes(),
         # Quarto does not find a virtual environment that is not active.
         "_environment.local": environment_file(Path(sys.executable)).encode(),
-        **{f"data/{p.name}": p.read_bytes() for p in sorted(SAMPLES.glob("simulated-*.csv"))},
+        **{f"data/{name}": (SAMPLES / name).read_bytes() for name in samples},
     }
     for name, content in contents.items():
         path = folder / name
@@ -40,7 +43,7 @@ def create_project(folder: Path, blank: bool, kind: str = "coursework") -> None:
                 file.write(content)
         except FileExistsError:
             note(f"Kept your {path}.")
-    look.write_changed(folder / look.EXTENSION, look.extension_files(folder))
+    look.install(folder, look.extension_files(folder))
     note(
         f"Started a project in {folder}. There, name your files in _quarto.yml, write in "
         f"{DOCUMENT}, and run `quarto render`."

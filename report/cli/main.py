@@ -43,10 +43,9 @@ def run(arguments: list[str]) -> int:
     pair = [flags.pop(name) for name in ("A", "B") if name in flags]
     given = {name.replace("_", "-"): v for name, v in flags.items() if v is not None}
     if command == "report":
-        from report.build.request import make_request
-        from report.build.run import make_reports
+        from report.build.plan import make_reports
 
-        return make_reports(make_request(given))
+        return make_reports(given)
     from report.cli import numbers
 
     settings = load_settings(given)

@@ -49,7 +49,7 @@ class Commentary:
             elif name.removesuffix(_REPLACE) not in sections_placed and not _is_readme(path):
                 note(f"{file} is not used: the report has no such section.")
             elif re.search(r"(?m)^```+\s*\{(python|r)\b", self.texts.get(name, "")):
-                note(f"{file}: its code is printed, not run. Code runs only in report.qmd.")
+                note(f"{file}: its code is printed, not run. Code runs only in a document.")
 
 
 def sections(project: Path) -> list[str]:

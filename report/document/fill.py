@@ -15,11 +15,11 @@ from report.document.figures import canvas, methods, players, seasons
 from report.document.fonts import Fonts, fonts_for
 from report.document.markup import as_text, upper_first
 from report.document.parts import Pieces
-from report.document.shortcodes import COMMENT, PART
 from report.document.templates import BODY, FRAMED, Templates
 from report.fitting import League
 from report.paths import TEMPLATES, own_template
-from report.settings.project import Layer, Options, split_front_matter
+from report.settings.documents import COMMENT, PART
+from report.settings.layers import Layer, Options, split_front_matter
 from report.text import read_text
 
 _FIGURES = methods.FIGURES | players.FIGURES | seasons.FIGURES
@@ -131,7 +131,8 @@ class Writer:
                 body = parts.with_own_parts(body, source.pieces)
                 placed = PART.findall(body)
             source.parts = parts.chosen(source.pieces, placed, with_headings=outline is not None)
-            body = parts.place(body, source.parts, source.values)
+            # In the user's own text it is Quarto that fills in the values, wherever they stand.
+            body = parts.place(body, source.parts, {} if outline is None else source.values)
         source.text = "\n\n".join([source.opening, body, source.closing])
         return source
 
@@ -163,16 +164,17 @@ def fonts_of(sources: Iterable[Source], own_text: str) -> Fonts:
     return fonts_for(own_text + "".join(texts))
 
 
-def save_files(sources: Iterable[Source], shown: str, root: Path, fonts: Fonts, face: str) -> None:
-    """Write the attachments and figures that `shown` names. Each figure is drawn once."""
-    drawings: dict[str, tuple[Callable[[], Any], list[Path]]] = {}
+def save_files(
+    sources: Iterable[Source], shown: str, folder: Path, fonts: Fonts, face: str
+) -> None:
+    """Write the attachments, and the figures that `shown` names. Each figure is drawn once."""
+    folder.mkdir(parents=True, exist_ok=True)
+    drawings: dict[str, tuple[Callable[[], Any], dict[Path, None]]] = {}
     for source in sources:
-        (root / source.folder).mkdir(parents=True, exist_ok=True)
         for file, text in source.attachments.items():
-            (root / file).write_text(text, encoding="utf-8", newline="\n")
+            (folder / Path(file).name).write_text(text, encoding="utf-8", newline="\n")
         for file in filter(shown.__contains__, source.figures):
-            _, paths = drawings.setdefault(Path(file).stem, (source.figures[file], []))
-            if root / file not in paths:
-                paths.append(root / file)
+            _, paths = drawings.setdefault(Path(file).stem, (source.figures[file], {}))
+            paths[folder / Path(file).name] = None
     for draw, paths in drawings.values():
-        canvas.save(draw, paths, fonts.families, typeface=face)
+        canvas.save(draw, list(paths), fonts.families, typeface=face)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from markupsafe import Markup
 
 from report.document.markup import as_text
-from report.document.shortcodes import COMMENT, PART, VALUE
+from report.settings.documents import COMMENT, PART, VALUE
 
 # Users' text cannot forge these marks, because `as_text` removes control characters.
 _MARK = re.compile(r"\x01([?!]*)([\w ,-]*)\x02|\x03")
@@ -71,7 +71,8 @@ def as_own(section: str) -> Markup:
     """A section of the user's, whose heading and other loose text go wherever its parts go."""
     found: list[Part] = []
     loose = ""
-    for piece in divide(section):
+    # As plain text, since markup would escape whatever is added to it.
+    for piece in divide(str(section)):
         if isinstance(piece, str):
             loose = piece
         else:

@@ -1,6 +1,7 @@
 """Load the templates: the project's own where it has them, and otherwise ours."""
 
 import os
+import re
 import traceback
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
@@ -91,6 +92,21 @@ class Templates:
                 text = f'{{% call part("{names}") %}}{text}{{% endcall %}}'
             text = f"{{% call own_section() %}}{text}{{% endcall %}}"
         return text, str(path), lambda: True
+
+
+def parts_of(kind: str, project: Path) -> list[str]:
+    """Every part that a kind's catalogue declares, whether or not some data fills it."""
+    waiting, texts = [f"{kind}.qmd.j2"], {}
+    while waiting:
+        if (name := waiting.pop(0)) not in texts:
+            paths = [path for path in (TEMPLATES / name, own_template(project, name)) if path]
+            texts[name] = text = "".join(read_text(path) for path in paths if path.is_file())
+            waiting += re.findall(r"""["']([\w/-]+\.md\.j2)["']""", text)
+            # A catalogue may include its appendices by their bare names, in a loop.
+            for names in re.findall(r"\{%\s*for \w+ in \[(.*?)\]", text):
+                stems = re.findall(r"[\w-]+", names)
+                waiting += [f"{f}/{s}.md.j2" for s in stems for f in ("sections", "appendices")]
+    return parts.declared_in("".join(texts.values()))
 
 
 def _compiled_before() -> jinja2.BytecodeCache | None:

@@ -1,17 +1,16 @@
-"""Quarto's pre-render and post-render steps: the same path as `shrinkage report`.
+"""Quarto's pre-render and post-render steps: the same plan as `shrinkage report`.
 
 Each step imports what it needs, because Quarto waits for it at every render.
 """
 
+import json
 import os
 import sys
 from pathlib import Path
 
-from report.errors import UserError
-from report.paths import DOCUMENT, GENERATED
+from report.paths import GENERATED
 from report.program import as_program
 from report.quarto import PREPARED
-from report.quarto.skipping import only_for_preview, skip
 
 
 def pre_render() -> int:
@@ -22,60 +21,46 @@ def pre_render() -> int:
 
 
 def _before() -> int:
-    from report.build.command_line import quarto_arguments, read_command_line
+    from report.build.plan import before_quarto
+    from report.build.request import quarto_arguments, read_command_line
 
-    inputs = os.environ.get("QUARTO_PROJECT_INPUT_FILES", "").splitlines()
-    command = read_command_line(quarto_arguments(), inputs)
-    is_everything = os.environ.get("QUARTO_PROJECT_RENDER_ALL") and not command.files
-    if not (is_everything or (DOCUMENT in inputs and _is_the_report())):
-        # `quarto render notes.qmd` is about another document, which gets none of our options.
-        # Under preview, a change to that file would start another render.
-        if not command.is_preview:
-            Path(GENERATED).unlink(missing_ok=True)
-        return 0
-
-    from report.build.outputs import Ledger
-    from report.build.own_document import get_ready
-    from report.build.run import prepare
-    from report.quarto.find import find_quarto
-
-    request, quarto = command.request(), find_quarto()
-    outcome = prepare(request, quarto)
-    if outcome.parts:
-        if (out := request.settings.out).resolve() != _output_folder():
-            raise UserError(
-                f"Quarto decides where {DOCUMENT} goes: set `output-dir: {out}` under `project:`."
-            )
-        with Ledger(out).locked() as ledger:
-            get_ready(request, outcome.parts, quarto, ledger)
-    if request.project.document is None or outcome.status:
-        return outcome.status
-    if not outcome.parts:
-        if command.files or command.is_preview:
-            raise UserError(
-                f"The reports are in {request.settings.out}, and none is from {DOCUMENT}."
-            )
-        Path(GENERATED).unlink(missing_ok=True)
-    if not (command.files or command.is_preview):
-        skip([*only_for_preview(), *([] if outcome.parts else [DOCUMENT])])
-    return 0
+    inputs = [Path(name).as_posix() for name in _listed("QUARTO_PROJECT_INPUT_FILES")]
+    arguments, started_in = quarto_arguments()
+    command = read_command_line(arguments, inputs, started_in)
+    is_all = bool(os.environ.get("QUARTO_PROJECT_RENDER_ALL"))
+    return before_quarto(command, inputs, is_all, _output_folder())
 
 
 def _after() -> int:
-    skip([])
-    written = os.environ.get("QUARTO_PROJECT_OUTPUT_FILES", "").splitlines()
-    if names := [p.name for p in map(Path, written) if p.stem == Path(DOCUMENT).stem]:
-        from report.build.outputs import Ledger
+    from report.build.record import confirm
 
-        with Ledger(_output_folder()).locked() as ledger:
-            ledger.confirm(names)
+    # Documents that pre-render kept out of this render are inputs again.
+    path = Path(GENERATED)
+    if path.exists() and "project" in (generated := json.loads(path.read_bytes())):
+        del generated["project"]
+        path.write_text(json.dumps(generated, indent=1), encoding="utf-8")
+    out = _output_folder()
+    written = (Path(name).resolve() for name in _listed("QUARTO_PROJECT_OUTPUT_FILES"))
+    names = [path.relative_to(out).as_posix() for path in written if path.is_relative_to(out)]
+    confirm(out, names)
+    if "index.html" in names:
+        _lead_to_the_report(out / "index.html")
     return 0
 
 
-def _is_the_report() -> bool:
+def _lead_to_the_report(index: Path) -> None:
+    """Our index.qmd leads to report.html, and the main document may have another name."""
+    from urllib.parse import quote
+
     from report.settings.project import open_project
 
-    return open_project().document is not None
+    if document := open_project().main_document:
+        home = f'url={quote(document.stem)}.html"'.encode()
+        index.write_bytes(index.read_bytes().replace(b'url=report.html"', home))
+
+
+def _listed(variable: str) -> list[str]:
+    return os.environ.get(variable, "").splitlines()
 
 
 def _output_folder() -> Path:

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from report.errors import UserError, did_you_mean, quoted
-from report.paths import DOCUMENT
 from report.settings import Settings
-from report.settings.project import Layer, Project, open_project
+from report.settings.documents import Document
+from report.settings.layers import Layer
+from report.settings.project import Project, open_project
 
 _INPUT_KEYS = ("data", "test", "dataset")
 _ONLY_OURS = ("course", "paper", "formulas", "words", "without", "also")
@@ -19,11 +21,16 @@ _MERGED_KEYS = ("column", "words")
 def load_settings(
     flags: Mapping[str, object],
     project: Project | None = None,
+    document: Document | None = None,
     over: Mapping[str, object] | None = None,
 ) -> Settings:
-    """The project's settings, then its profiles', then report.qmd's, the flags, and `over`."""
+    """The project's settings, then its profiles', then the document's, the flags, and `over`.
+
+    The project is by default this folder's, and the document is the project's main one.
+    """
     project = project or open_project()
-    files = [*project.layers, project.front_matter]
+    document = document or project.main_document
+    files = [*project.layers, *([document.front_matter] if document else [])]
     layers = [_validated(_section(layer, project), layer.name) for layer in files]
     merged: dict[str, Any] = {}
     for layer in [*layers, _validated(flags, None), _validated(over or {}, None)]:
@@ -38,6 +45,19 @@ def load_settings(
     if settings.test and not settings.data:
         raise UserError("A test file needs a data file with the first half.")
     return settings
+
+
+def relative_to_project(flags: Mapping[str, Any], project: Path) -> dict[str, Any]:
+    """The same flags for use in the project's folder, where a path from here would not lead."""
+
+    def moved(name: str, value: Any) -> Any:
+        if name == "also" and isinstance(value, list | tuple):
+            return [moved(name, each) for each in value]
+        is_path = name in ("data", "test", "out") or (name == "also" and ".py:" in str(value))
+        return str(Path.cwd() / value) if is_path and isinstance(value, str | Path) else value
+
+    is_here = project == Path.cwd()
+    return {name: value if is_here else moved(name, value) for name, value in flags.items()}
 
 
 def refuse(settings: Settings, name: str, cause: str) -> None:
@@ -61,7 +81,7 @@ def _section(layer: Layer, project: Project) -> dict[str, object]:
     for key in config:
         if key != "shrinkage" and (hint := did_you_mean(key, ["shrinkage"])):
             raise UserError(f"{layer.name}: unknown section {key!r}.{hint}")
-        if key in _INPUT_KEYS or (layer.name == DOCUMENT and key in _ONLY_OURS):
+        if key in _INPUT_KEYS or (layer not in project.layers and key in _ONLY_OURS):
             raise UserError(f"{layer.name}: indent {key!r} under `shrinkage:`.")
     shared = {}
     date = config.get("date")

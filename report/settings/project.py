@@ -1,67 +1,18 @@
-"""A project's Quarto configuration, found and merged in the order that Quarto uses."""
+"""A Quarto project: where it is, its configuration in Quarto's order, and its documents."""
 
 import os
 import re
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from report.errors import UserError
 from report.paths import DOCUMENT, GENERATED
+from report.settings.documents import Document, find_documents, read_document
+from report.settings.layers import Layer, Options, as_list, merged
 from report.text import read_text
 
-_FRONT_MATTER = re.compile(r"(?s)\A\s*---[ \t]*\n(.*?\n)?(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
-_SCALARS = {
-    "bool": r"true|True|TRUE|false|False|FALSE",
-    "null": r"~|null|",
-    "int": r"-?(?:0|[1-9]\d*)",
-    "float": r"-?\d*\.\d+",
-}
-
-Options = dict[str, Any]
-
-
-class _QuartoLoader(yaml.SafeLoader):
-    """YAML 1.2, in which `lang: no` is Norwegian and a date is text."""
-
-    yaml_implicit_resolvers = {}  # noqa: RUF012
-
-
-for _name, _pattern in _SCALARS.items():
-    _QuartoLoader.add_implicit_resolver(
-        f"tag:yaml.org,2002:{_name}", re.compile(f"(?:{_pattern})$"), None
-    )
-
-
-@dataclass(frozen=True)
-class Layer:
-    """One file's configuration."""
-
-    name: str
-    text: str
-
-    @cached_property
-    def options(self) -> Options:
-        return self._parsed(_QuartoLoader)
-
-    @cached_property
-    def as_written(self) -> Options:
-        """Every value as text, so that a title of `no` or a season 007 survives."""
-        return self._parsed(yaml.BaseLoader)
-
-    def _parsed(self, loader: Any) -> Options:
-        try:
-            parsed = yaml.load(self.text, Loader=loader) or {}
-        except yaml.YAMLError as error:
-            problem = " ".join(str(error).replace('in "<unicode string>",', "at").split())
-            raise UserError(f"{self.name} is not valid YAML: {problem}") from error
-        if not isinstance(parsed, dict):
-            raise UserError(f"{self.name}: write the settings as `key: value`.")
-        return parsed
+CONFIG = ("_quarto.yml", "_quarto.yaml")
 
 
 @dataclass(frozen=True)
@@ -70,16 +21,31 @@ class Project:
     layers: list[Layer]
     """The weakest first."""
     options: Options
-    document: str | None
-    """The text of report.qmd, if it is the report and not just any document of that name."""
+    variables: Options
+    """The user's own, from _variables.yml."""
+    documents: list[Document]
+    """The files that use the report. The main one comes first."""
 
-    @cached_property
-    def front_matter(self) -> Layer:
-        return Layer(DOCUMENT, split_front_matter(self.document or "")[0])
+    @property
+    def is_site(self) -> bool:
+        """A website or a book: Quarto gives it a look, and empties and publishes its output."""
+        return (self.options.get("project") or {}).get("type", "default") != "default"
+
+    @property
+    def main_document(self) -> Document | None:
+        """The one that is the report, and whose settings every command follows."""
+        return self.documents[0] if self.documents and not self.is_site else None
+
+
+def find_project() -> Path:
+    """As Quarto does: the nearest folder upwards that has a _quarto.yml, or else this one."""
+    here = Path.cwd()
+    folders = (each for each in [here, *here.parents] if any((each / n).is_file() for n in CONFIG))
+    return next(folders, here)
 
 
 def open_project(folder: Path = Path()) -> Project:
-    base = _layers(folder, "_quarto.yml", "_quarto.yaml")
+    base = _layers(folder, *CONFIG)
     listed = [name for layer in base for name in as_list(layer.options.get("metadata-files"))]
     base += [layer for name in listed if name != GENERATED for layer in _layers(folder, name)]
     local = _layers(folder, "_quarto.yml.local", "_quarto.yaml.local")
@@ -90,34 +56,23 @@ def open_project(folder: Path = Path()) -> Project:
         for layer in _layers(folder, f"_quarto-{name}.yml", f"_quarto-{name}.yaml")
     ]
     layers = [*base, *profiles, *local]
-    return Project(folder, layers, _merged(layers), _document(folder, GENERATED in listed))
+    options, variables = _merged(layers), _merged(_layers(folder, "_variables.yml"))
+    if GENERATED in listed:
+        return Project(
+            folder, layers, options, variables, find_documents(folder, options, variables)
+        )
+    if (folder / DOCUMENT).is_file():
+        check_needs_no_set_up(read_document(folder, DOCUMENT))
+    return Project(folder, layers, options, variables, [])
 
 
-def merge(weaker: Any, stronger: Any) -> Any:
-    """As in Quarto, mappings merge, lists add up, and any other value is replaced."""
-    if isinstance(weaker, Mapping) and isinstance(stronger, Mapping):
-        return {**weaker, **{key: merge(weaker.get(key), v) for key, v in stronger.items()}}
-    if weaker and stronger and (isinstance(weaker, list) or isinstance(stronger, list)):
-        return [*as_list(weaker), *(v for v in as_list(stronger) if v not in as_list(weaker))]
-    return stronger
-
-
-def as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
-
-
-def split_front_matter(text: str) -> tuple[str, str]:
-    found = _FRONT_MATTER.match(text)
-    return (found[1] or "", text[found.end() :]) if found else ("", text)
-
-
-def texts_in(value: Any) -> Iterator[str]:
-    """Every text among these options, however deep."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list | dict):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from texts_in(each)
+def check_needs_no_set_up(document: Document) -> None:
+    if document.parts:
+        raise UserError(
+            f"{document.name} uses parts of the report, so _quarto.yml needs `metadata-files: "
+            f"[{GENERATED}]`, and under `project:` both `output-dir: reports` and "
+            "`post-render: _shrinkage.py after`."
+        )
 
 
 def _layers(folder: Path, *spellings: str) -> list[Layer]:
@@ -126,7 +81,7 @@ def _layers(folder: Path, *spellings: str) -> list[Layer]:
 
 
 def _merged(layers: list[Layer]) -> Options:
-    return reduce(merge, (layer.options for layer in layers), {})
+    return merged(layer.options for layer in layers)
 
 
 def _active_profiles(folder: Path, declared: Any) -> list[str]:
@@ -140,17 +95,3 @@ def _active_profiles(folder: Path, declared: Any) -> list[str]:
         if group and not set(group) & set(active):
             active.append(group[0])
     return active
-
-
-def _document(folder: Path, is_set_up: bool) -> str | None:
-    path = folder / DOCUMENT
-    text = read_text(path) if path.is_file() else None
-    if text is None or is_set_up:
-        return text
-    if re.search(r"\{\{<\s*shrinkage\b", text):
-        raise UserError(
-            f"{DOCUMENT} uses parts of the report, so _quarto.yml needs `metadata-files: "
-            f"[{GENERATED}]`, and under `project:` both `output-dir: reports` and "
-            "`post-render: _shrinkage.py after`."
-        )
-    return None

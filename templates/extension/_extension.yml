@@ -3,3 +3,4 @@ title: Shrinkage report
 quarto-required: ">=1.7"
 contributes:
   shortcodes: [shortcode.lua]
+  engines: [{path: index.js}]

@@ -1,5 +1,5 @@
 -- Stop at what Quarto only warns of, so that no report is handed over with a hole in it.
-local report = require("./report")
+local report = require("report")
 
 local function exists(path)
   local file = io.open(path, "rb")
@@ -7,7 +7,7 @@ local function exists(path)
 end
 
 function Pandoc(document)
-  local about = report.about(document.meta)
+  local about = document.meta["shrinkage-report"] or report.about()
   if not about then return nil end
   local problems, references = pandoc.List(), nil
 
@@ -25,10 +25,16 @@ function Pandoc(document)
       if label then problems:insert("Nothing in the report has the label @" .. label .. ".") end
     end,
     Image = function(image)
+      local figure = image.src:match("^data:shrinkage,(.*),end")
+      if figure then
+        image.src = (quarto.project.offset or ".") .. "/" .. figure
+        return image
+      end
       local path = image.src:gsub("%%(%x%x)", function(code) return string.char(tonumber(code, 16)) end)
       if path:match("^%a%a+:") or exists(path) or exists("." .. path) then return nil end
-      if exists("commentary/" .. path) then
-        image.src = "commentary/" .. image.src
+      local commentary = (quarto.project.offset or ".") .. "/commentary/"
+      if exists(commentary .. path) then
+        image.src = commentary .. image.src
         return image
       end
       problems:insert("The image " .. path .. " is neither in the project's folder nor in commentary/.")

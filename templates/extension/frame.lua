@@ -1,5 +1,6 @@
--- Mark the places of report.qmd's parts, and add our notices and the settings that outrank its own.
-local report = require("./report")
+-- Mark the places of a document's parts, and add its values, our notices and the settings that
+-- outrank its own. report/document/parts.py does the same for the reports of a batch.
+local report = require("report")
 
 local function part_called(inline)
   local raw = inline.t == "Span" and inline.attributes["data-raw"]
@@ -39,26 +40,49 @@ local function heads_nothing(blocks, place)
     local block = blocks[at]
     if block.t == "Header" and block.level <= blocks[place].level then break end
     local name = block.t == "Div" and block.attributes["shrinkage-part"]
+    local is_comment = block.t == "RawBlock" and block.text:match("^%s*<!%-%-")
     if name and report.part(name) == "" then
       has_part = true
-    elseif not (block.t == "RawBlock" and block.text:match("^%s*<!%-%-")) then
+    elseif not (is_comment or (block.t == "Header" and heads_nothing(blocks, at))) then
       return false
     end
   end
   return has_part
 end
 
--- Post-render undoes the skipping of the index too, but a render that fails never gets that far.
-local function stop_skipping()
-  local path = report.in_project(".shrinkage", "report.yml")
-  local text, found = (report.read(path) or ""):gsub(',%s*"project": %b{}', "")
-  local file = found > 0 and io.open(path, "wb")
-  if file then file:write(text):close() end
+local function as_metadata(value)
+  if type(value) == "string" then return pandoc.utils.blocks_to_inlines(pandoc.read(value).blocks) end
+  local map = {}
+  for key, each in pairs(value) do map[key] = as_metadata(each) end
+  return map
+end
+
+local function add_values(meta, values)
+  local all = meta["_quarto-vars"] or {}
+  for name, value in pairs(values) do all[name] = as_metadata(value) end
+  meta["_quarto-vars"] = all
+end
+
+local function set_identity(meta, identity)
+  for key, value in pairs(identity or {}) do meta[key] = value and as_metadata(value) or nil end
+  -- Quarto has copied the user's `author` to `authors` by now.
+  if identity and identity.author then meta.authors = { { name = { literal = meta.author } } } end
+end
+
+-- A site's other pages keep the site's look, so ours goes into this page alone.
+local function add_look()
+  local function text(name) return report.read(report.in_project("_extensions", "shrinkage", name)) end
+  if FORMAT == "revealjs" then
+    quarto.doc.include_text("in-header", "<style>" .. text("slides.css") .. "</style>")
+  elseif FORMAT == "html" then
+    quarto.doc.include_text("in-header", "<style>" .. text("report.css") .. text("themed.css") .. "</style>")
+    quarto.doc.include_text("after-body", text("scripts.html"))
+  end
 end
 
 -- A bibliography in the front matter replaces the project's, which is where ours is named.
 local function with_our_bibliography(given)
-  local ours = "_extensions/shrinkage/references.bib"
+  local ours = pandoc.path.normalize(quarto.project.offset .. "/_extensions/shrinkage/references.bib")
   local listed = pandoc.utils.type(given) == "List" and given or pandoc.List({ given })
   listed = listed:map(pandoc.utils.stringify)
   if not listed:includes(ours) then listed:insert(ours) end
@@ -66,17 +90,19 @@ local function with_our_bibliography(given)
 end
 
 function Pandoc(document)
-  stop_skipping()
-  local about = report.about(document.meta)
+  report.stop_skipping(quarto.project.directory)
+  local about, meta = report.about(), document.meta
   if not about then return nil end
-  for key, value in pairs(about.set or {}) do document.meta[key] = value or nil end
-  document.meta.bibliography = with_our_bibliography(document.meta.bibliography)
+  add_values(meta, about.values)
+  set_identity(meta, about.set[report.flavour()])
+  if about.is_site then add_look() end
+  if meta.bibliography then meta.bibliography = with_our_bibliography(meta.bibliography) end
   local written = document.blocks:walk({ Para = divide, Plain = divide })
-  local blocks = pandoc.Blocks({ place_of("notice") })
+  local blocks = pandoc.Blocks({ place_of("opening") })
   for at, block in ipairs(written) do
     if not (block.t == "Header" and heads_nothing(written, at)) then blocks:insert(block) end
   end
-  blocks:insert(place_of("missing-fonts"))
+  blocks:insert(place_of("closing"))
   document.blocks = blocks
   return document
 end

@@ -1,6 +1,6 @@
 -- No format here is made by LaTeX, and Pandoc drops raw LaTeX from the others without a word.
 -- So convert what Pandoc can read, put values into maths, and stop at the rest.
-local report = require("./report")
+local report = require("report")
 
 local function set_of(words)
   local set = {}
@@ -58,13 +58,21 @@ end
 -- Quarto's reader hides each shortcode behind this mark, and never looks for it in maths.
 local HIDDEN = "b58fc729%-690b%-4000%-b19f%-365a4093b2ff[;-](%x+)[;-]"
 
+local meta
+
+-- Quarto's own lookup has not yet seen what frame.lua added to the metadata.
+local function looked_up(shortcode, name)
+  local value = ({ var = meta["_quarto-vars"], meta = meta })[shortcode]
+  for key in name:gmatch("[^.]+") do value = type(value) == "table" and value[tonumber(key) or key] or nil end
+  return value
+end
+
 local function with_values(text)
   text = text:gsub(HIDDEN, function(hex)
     return (hex:gsub("%x%x", function(byte) return string.char(tonumber(byte, 16)) end))
   end)
   return (text:gsub("{{<%s*(%a+)%s+['\"]?(.-)['\"]?%s*>}}", function(shortcode, name)
-    local source = ({ var = quarto.variables, meta = quarto.metadata })[shortcode]
-    local value = source and source.get(name)
+    local value = looked_up(shortcode, name)
     if not value then report.stop("{{< " .. shortcode .. " " .. name .. " >}} has no value inside maths.") end
     return as_maths(value)
   end))
@@ -84,6 +92,7 @@ end
 function Pandoc(document)
   if quarto.doc.is_format("latex") then return nil end
   local formulas = pandoc.List()
+  meta = document.meta
   document = document:walk({
     RawBlock = function(raw) return is_latex(raw) and converted(with_values(raw.text)) or nil end,
     RawInline = function(raw)

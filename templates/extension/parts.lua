@@ -1,6 +1,6 @@
 -- Put each part where frame.lua has marked its place. A shortcode's own handler would be too
 -- late: by then Quarto has chosen which of its filters to skip, cross-references among them.
-local report = require("./report")
+local report = require("report")
 
 local END = "<!-- end of a part -->"
 
@@ -28,5 +28,12 @@ function Pandoc(document)
   document:walk({ Div = function(div) names[#names + 1] = div.attributes["shrinkage-part"] end })
   if #names == 0 then return nil end
   local parts = read_together(names)
-  return document:walk({ Div = function(div) return parts[div.attributes["shrinkage-part"]] end })
+  return document:walk({
+    Div = function(div)
+      local blocks = parts[div.attributes["shrinkage-part"]]
+      -- On slides, slides.css sets the parts apart from the user's own words.
+      if FORMAT == "revealjs" and blocks and #blocks > 0 then return pandoc.Div(blocks, { class = "shrinkage-part" }) end
+      return blocks
+    end,
+  })
 end

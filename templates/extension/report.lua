@@ -1,13 +1,6 @@
 -- What the shortcode and the filters share.
 local M = {}
 
--- What pre-render says about this document, or nil for any other document in the project.
-function M.about(meta)
-  local about = meta["shrinkage-report"]
-  local name = pandoc.path.filename(quarto.doc.input_file)
-  if about and pandoc.utils.stringify(about.file or name) == name then return about end
-end
-
 function M.stop(message)
   io.stderr:write("Error in the report: " .. message .. "\n")
   os.exit(1)
@@ -25,15 +18,43 @@ function M.read(path)
   return text
 end
 
-local parts
+-- This file's path within its project.
+function M.name()
+  return (pandoc.path.make_relative(quarto.doc.input_file, quarto.project.directory or "."):gsub("\\", "/"))
+end
 
--- A part's Markdown, as pre-render wrote it for this format.
-function M.part(name)
-  if not parts then
-    local format = ({ typst = "pdf", html = "html" })[FORMAT] or "docx"
-    parts = quarto.json.decode(M.read(M.in_project(".shrinkage", "parts", format .. ".json")) or "{}")
+local about
+
+-- The parts and values that pre-render wrote for this file, or nil if it does not use the report.
+function M.about()
+  if about == nil then
+    local folder = pandoc.utils.sha1(M.name()):sub(1, 12)
+    local text = M.read(M.in_project(".shrinkage", "parts", folder, "about.json"))
+    about = text and quarto.json.decode(text) or false
   end
-  return parts[name]
+  return about or nil
+end
+
+-- Which of the templates' three spellings this format gets. Word's is plain Markdown.
+function M.flavour()
+  local own = ({ typst = "pdf", html = "html", revealjs = "html" })[FORMAT]
+  return M.about().parts[own or ""] and own or "docx"
+end
+
+function M.part(name)
+  return (M.about().parts[M.flavour()] or {})[name]
+end
+
+-- Pre-render may keep documents out of one render. Post-render undoes that too, but a render that
+-- fails never gets that far.
+function M.stop_skipping(project)
+  local path = pandoc.path.join({ project, ".shrinkage", "report.yml" })
+  local text = M.read(path)
+  local generated = text and text:find('"project"', 1, true) and quarto.json.decode(text)
+  if not (generated and generated.project) then return false end
+  local file = io.open(path, "wb")
+  if file then file:write((text:gsub(',?%s*"project": %b{}', ""))):close() end
+  return true
 end
 
 return M

@@ -86,16 +86,17 @@ def test_the_checkouts_document_is_the_starter():
     assert (ROOT / "index.qmd").read_bytes() == (ROOT / "templates/project/index.qmd").read_bytes()
 
 
-def test_the_untouched_starter_says_just_what_the_template_says(project, shrinkage, sample):
-    flags = "--dataset", "simulated", "--to", "html,pdf,docx"
-    assert shrinkage("report", *flags).status == 0
+def test_the_untouched_starter_says_just_what_the_default_report_says(project, shrinkage):
+    assert shrinkage("report", "--to", "html,pdf,docx").status == 0
+    Path("report.qmd").unlink()
+    assert shrinkage("report", "--to", "html,pdf,docx", "--out", "default").status == 0
     for read, name in ((pdf_text, "report.pdf"), (docx_text, "report.docx")):
-        assert read(Path("reports", name)) == read(sample / name)
-    ours, templates = (html_text(p) for p in ("reports/report.html", sample / "report.html"))
-    assert ours == re.sub(r"Also as ?PDF ?Word ?CSV ", "", templates) and "@" not in ours
+        assert read(Path("reports", name)) == read(Path("default", name))
+    ours, default = (html_text(f"{folder}/report.html") for folder in ("reports", "default"))
+    assert ours == re.sub(r"Also as ?PDF ?Word ?CSV ", "", default) and "@" not in ours
 
 
-def test_the_pdf_that_she_hands_in(project):
+def test_the_pdf_that_is_handed_in(project):
     train, test = real_files("putts")
     Path("_quarto-real.yml").write_text(f"shrinkage: {{data: '{train}', test: '{test}'}}")
     Path("_quarto.yml.local").write_text("shrinkage: {also: 'mine.py:laplace', without: stein}")
@@ -145,7 +146,7 @@ def test_prose_alone_refits_nothing_and_new_data_leaves_nothing_stale(project):
 
     append("report.qmd", "\nMore words.\n")
     done = plain_quarto(project, "render", "--to", "docx", PYTHONPROFILEIMPORTTIME=1)
-    assert "report.build.run" in done.err and "numpy" not in done.err
+    assert "report.build.plan" in done.err and "numpy" not in done.err
     assert "More words." in docx_text("reports/report.docx")
 
     Path("reports/report.docx").write_bytes(b"her edits")
@@ -160,7 +161,7 @@ def test_prose_alone_refits_nothing_and_new_data_leaves_nothing_stale(project):
     assert not Path("reports/index.html").exists()
 
 
-def test_shrinkage_report_renders_her_document_and_its_flags_win(project, shrinkage):
+def test_shrinkage_report_renders_the_document_and_its_flags_win(project, shrinkage):
     Path("report.qmd").write_text("---\ntitle: Hers\nauthor: Nobody\ndate: today\n---\n" + SHORT)
     Path("commentary/discussion.md").write_text("I count {{ players }}. ![Mine](dot.svg)")
     Path("commentary/dot.svg").write_text(
@@ -197,7 +198,10 @@ def test_a_blank_project_gives_no_answer(shrinkage, monkeypatch):
     monkeypatch.chdir("blank")
     assert shrinkage("report", "--to", "html").status == 0
     text = html_text("reports/report.html")
-    assert "Summed loss" in text and "Figure 2" in text
+    assert "Summed loss" in text and "Figure 2" in text and "import " not in text
+    assert sorted(path.name for path in Path("data").iterdir()) == [
+        f"simulated-putts-{half}.csv" for half in ("test", "train")
+    ]
     assert not re.search("has the lowest|better predictor|closest to|Your answer", text)
 
 
@@ -209,12 +213,15 @@ def test_other_documents_and_other_kinds_of_report(project):
 
     done = plain_quarto(project, "render", "--to", "html", "-M", "kind:season")
     assert "report.qmd is not used" in done.err
-    assert "Every player" in html_text("reports/report.html")
-    assert "!report.qmd" not in Path(".shrinkage/report.yml").read_text()
+    assert "ranked by" in html_text("reports/report.html")
+    assert "report.qmd" not in Path(".shrinkage/report.yml").read_text()
 
 
-def test_a_bare_preview_leads_to_the_report_and_follows_her_edits(project):
-    Path("report.qmd").write_text(SHORT)
+def test_a_bare_preview_leads_to_the_report_and_follows_edits(project):
+    Path("report.qmd").unlink()
+    Path("lab13.qmd").write_text(SHORT)
+    # What one render leaves behind must not choose the preview's format.
+    plain_quarto(project, "render", "lab13.qmd", "--to", "pdf")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
 
@@ -233,9 +240,11 @@ def test_a_bare_preview_leads_to_the_report_and_follows_her_edits(project):
     command = [*quarto.command, "preview", "--no-browser", "--port", str(port)]
     with subprocess.Popen(command, env=quarto.environment, stdin=subprocess.DEVNULL) as preview:
         try:
-            assert shows("", "url=report.html") and shows("report.html", "My words.")
-            append("report.qmd", "\nA second thought.\n")
-            assert shows("report.html", "A second thought.")
+            assert shows("", "url=lab13.html") and shows("lab13.html", "My words.")
+            append("lab13.qmd", "\nA second thought.\n")
+            assert shows("lab13.html", "A second thought.")
+            pdf = Path("reports/lab13.pdf")
+            assert not pdf.exists() or "A second thought." in pdf_text(pdf)
         finally:
             for process in [*psutil.Process(preview.pid).children(recursive=True), preview]:
                 process.kill()

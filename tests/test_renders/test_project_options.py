@@ -1,4 +1,4 @@
-"""A project with no report.qmd: one stored by release 0.1.0, and Quarto's options in a batch."""
+"""Projects stored by earlier releases, and Quarto's options in a batch."""
 
 import datetime
 import re
@@ -51,6 +51,25 @@ def test_a_project_of_version_1_renders_whole(stored, shrinkage):
     assert "Loss relative to the MLE" in pdf_text("reports/overview.pdf")
 
 
+@pytest.mark.parametrize("with_templates", [True, False])
+def test_a_project_of_version_2_renders_whole(tmp_path, with_templates):
+    project = shutil.copytree(ROOT / "tests" / "stored" / "version-2", tmp_path / "stored")
+    shutil.copytree(SAMPLES, project / "data", ignore=shutil.ignore_patterns("*.py*", "*.md"))
+    if with_templates:
+        for path in (project / "templates").rglob("*.j2"):
+            path.write_text(path.read_text("utf-8") + "{## Edited. ##}", "utf-8")
+    else:
+        shutil.rmtree(project / "templates")
+    plain_quarto(project, "render", QUARTO_PYTHON=sys.executable)
+    headings = re.findall(r"(?m)^## ([^{\n]+)", (project / "report.qmd").read_text("utf-8"))
+    for text in (
+        pdf_text(project / "reports/report.pdf"),
+        html_text(project / "reports/report.html"),
+    ):
+        assert [each for each in headings if each.strip() not in text] == ["Discussion"]
+        assert "Summed loss" in text and "Figure 4" in text and "&#" not in text
+
+
 @pytest.mark.parametrize("name", ["typst-template.typ", "typst-show.typ"])
 def test_either_half_of_a_stored_look_fits_our_other_half(stored, shrinkage, name):
     kept = Path("templates", name).read_bytes()
@@ -59,7 +78,7 @@ def test_either_half_of_a_stored_look_fits_our_other_half(stored, shrinkage, nam
     Path("templates", name).write_bytes(kept)
     done = shrinkage("report", "data/simulated-kicks.csv", "--season=3", "--author=A B", "--to=pdf")
     assert done.status == 0, done.err
-    assert "A B" in pdf_text("reports/3.pdf") and "Every kicker" in pdf_text("reports/3.pdf")
+    assert "A B" in pdf_text("reports/3.pdf") and "Kickers ranked" in pdf_text("reports/3.pdf")
 
 
 def test_quartos_options_reach_a_batch(stored, shrinkage, tmp_path):

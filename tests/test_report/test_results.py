@@ -1,9 +1,13 @@
+import html
 import io
+from pathlib import Path
 
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
-from support import PUTTS, real_files
+from support import BOTH_HALVES, PUTTS, real_files, season_rows, write_csv
 
+import estimators
 import report
 
 
@@ -26,3 +30,35 @@ def test_one_season_must_be_chosen():
     with pytest.raises(report.UserError, match=r"'1', '2', '3'. Choose one"):
         report.load(dataset="simulated-seasons")
     assert set(report.load(dataset="simulated-seasons", season=2).table("players").season) == {"2"}
+
+
+def test_the_project_is_found_from_a_subfolder(monkeypatch, capfd):
+    write_csv("league.csv", BOTH_HALVES, season_rows(estimators.simulate_season(9)))
+    Path("_quarto.yml").write_text("shrinkage: {data: league.csv}")
+    Path("notebooks").mkdir()
+    monkeypatch.chdir("notebooks")
+    results = report.load()
+    assert (len(results.table("players")), results.simulated) == (9, False)
+    write_csv("mine.csv", BOTH_HALVES, season_rows(estimators.simulate_season(7)))
+    assert len(report.load(data="mine.csv").table("players")) == 7
+    assert Path.cwd().name == "notebooks" and "simulated" not in capfd.readouterr().err
+
+
+def test_simulated_data_says_so(capfd):
+    results = report.load()
+    assert "This data is simulated" in capfd.readouterr().err and "simulated" in repr(results)
+    assert results.simulated and results.table("players").attrs["simulated"]
+
+
+def test_frames_and_functions_go_in_and_labels_and_numbers_come_out():
+    def laplace(successes, trials):
+        return (successes + 1) / (trials + 2)
+
+    names = ["Ann", "Bo", "Cy", "Di", "Ed"]
+    first = pd.DataFrame({"player": names, "successes": [1, 3, 5, 6, 8], "trials": 8})
+    second = pd.DataFrame({"player": names[::-1], "rate": [0.9, 0.7, 0.6, 0.4, 0.5]})
+    results = report.load(data=first, test=second, also=laplace)
+    assert results.fits["laplace"].augment().estimate["Cy"] == pytest.approx(0.6)
+    assert results.numbers["loss.laplace"] == pytest.approx(0.3**2)
+    value = results.values["loss.laplace"]
+    assert float(value) == pytest.approx(0.09) and html.unescape(value._repr_markdown_()) == value

@@ -7,21 +7,29 @@ import pytest
 from support import BOTH_HALVES, read_csv, real_file, season_rows, write_csv
 
 import estimators
-from report.build.render import Renderer
+from report.build import freshness, stage
+from report.digest import sha256
 from report.document.figures import canvas
 from report.errors import UserError
 
 
 @pytest.fixture(autouse=True)
 def stand_in(monkeypatch):
-    def render(_self, project, _arguments):
-        for source in sorted(project.glob("shrinkage-*.qmd")):
-            if "BROKEN" in (text := source.read_text(encoding="utf-8")):
-                raise UserError("Quarto could not render the report")
-            source.with_suffix("." + source.stem.rpartition("-")[2]).write_text(text, "utf-8")
-        return []
+    class Render:
+        def __init__(self, _quarto, project, _arguments, _variables):
+            self.project = project
 
-    monkeypatch.setattr(Renderer, "render", render)
+        def finish(self):
+            for source in sorted(self.project.glob("shrinkage-*.qmd")):
+                if "BROKEN" in (text := source.read_text(encoding="utf-8")):
+                    raise UserError("Quarto could not render the report")
+                source.with_suffix("." + source.stem.rpartition("-")[2]).write_text(text, "utf-8")
+            return []
+
+        def stop(self):
+            pass
+
+    monkeypatch.setattr(stage, "Render", Render)
     monkeypatch.setattr(canvas, "save", lambda *_, **__: None)
 
 
@@ -79,7 +87,7 @@ def test_a_run_that_changes_nothing_reads_nothing_and_still_says_what_was_read(m
     write_seasons({2001: 1, 2002: 2})
     made()
     first = made.err.splitlines()[0]
-    monkeypatch.setattr("report.reading.read_input", None)
+    monkeypatch.setattr("report.build.making.read_input", None)
     assert made() == []
     assert made.err.splitlines() == [first, "3 reports are up to date in reports."]
 
@@ -117,15 +125,103 @@ def test_a_season_that_can_no_longer_be_read_loses_its_old_report(made):
     assert b"her notes" in files("reports/out-of-date").values()
 
 
-def test_a_failed_render_keeps_the_old_report_only_while_its_numbers_are_right(made):
+def test_a_failed_render_keeps_the_old_report_only_while_it_is_right(made):
     write_seasons({2001: 1})
     made()
     before = files()
-    own_template("BROKEN")
-    assert made(status=1) == [] and files() == before != {}
+    assert made("--title", "BROKEN", status=1) == [] and files() == before != {}
     write_seasons({2001: 2})
-    made(status=1)
+    made("--title", "BROKEN", status=1)
     assert (files(), files("reports/out-of-date")) == ({}, before)
+
+
+def test_a_report_that_is_older_than_its_words_is_moved_aside(made):
+    write_seasons({2001: 1, 2002: 2})
+    made()
+    own_template("New words.")
+    assert made("--season", 2002) == ["2002"]
+    assert {name.partition(".")[0] for name in files()} == {"2002"}
+
+
+def test_a_sheet_goes_when_its_data_changes_however_the_data_is_then_read(made):
+    write_seasons({2001: 1})
+    [sheet] = made("--player", "P1x")
+    made("--min-trials", 2)
+    assert f"{sheet}.pdf" in files()
+    write_seasons({2001: 2}, more="2001,x,9,5,1,2\n")
+    made("--bad-rows", "drop")
+    assert f"{sheet}.pdf" not in files() and "2001.pdf" in files()
+
+
+def test_a_report_with_an_estimator_of_the_users_is_always_made_again(made):
+    write_seasons({2001: 1})
+    Path("mine.py").write_text(
+        "def flat(made, tried):\n    return made * 0 + float(open('k').read())"
+    )
+    for constant in ("0.25", "0.75"):
+        Path("k").write_text(constant)
+        assert made("--also", "mine.py:flat") == ["2001"]
+        assert {row["flat"] for row in read_csv("reports/2001.csv")} == {constant}
+
+
+def test_another_version_of_the_package_makes_everything_again(made, monkeypatch):
+    write_seasons({2001: 1})
+    made()
+    monkeypatch.setattr(
+        freshness, "sha256", lambda p: "new" if p.name == "version.py" else sha256(p)
+    )
+    assert made() == ["2001"]
+
+
+@pytest.mark.parametrize(
+    ("file", "written"),
+    [
+        ("my plot.png", "my%20plot.png"),
+        ("plot (1).png", "<plot (1).png>"),
+        ("plot (1).png", r"plot \(1\).png"),
+        ("Ann's plot.png", "Ann's plot.png"),
+        ("a&b.png", "a&amp;b.png"),
+        ("plot.png", "plot"),
+    ],
+)
+def test_an_image_counts_however_its_name_is_written(made, file, written):
+    write_seasons({2001: 1})
+    Path("commentary").mkdir()
+    Path("commentary/finding.md").write_text(f"See (this one) ![A plot]({written}).")
+    Path(file).write_text("one")
+    assert (made(), made()) == (["2001"], [])
+    Path(file).write_text("two")
+    assert made() == ["2001"]
+
+
+SET_UP = "metadata-files: [.shrinkage/report.yml]\n"
+SEASON_DOCUMENT = "## Mine\n\n{{< shrinkage finding >}}\n\nOf {{< var words.players >}}.\n"
+
+
+def test_the_users_document_is_made_for_every_season_and_only_where_it_changed(made):
+    Path("_quarto.yml").write_text(SET_UP)
+    Path("weekly.qmd").write_text(SEASON_DOCUMENT)
+    write_seasons({2001: 1, 2002: 2})
+    assert (made(), made()) == (["2001", "2002", "overview"], [])
+    assert all(b"## Mine" in files()[f"{year}.pdf"] for year in (2001, 2002))
+    assert b"## Mine" not in files()["overview.pdf"] and b"{#tbl-" not in files()["2001.pdf"]
+    Path("weekly.qmd").write_text(SEASON_DOCUMENT + "More.")
+    assert made() == ["2001", "2002"]
+    Path("talk.qmd").write_text("---\nformat: revealjs\n---\n" + SEASON_DOCUMENT)
+    assert made() == ["talk-2001", "talk-2002"]
+    assert sorted(name for name in files() if "talk" in name) == [
+        "talk-2001.html",
+        "talk-2002.html",
+    ]
+
+
+def test_a_document_of_another_kind_gives_way_to_the_default_reports(made):
+    Path("_quarto.yml").write_text(SET_UP)
+    Path("report.qmd").write_text("Mine. {{< shrinkage efron-morris >}}")
+    write_seasons({2001: 1, 2002: 2})
+    assert made() == ["2001", "2002", "overview"]
+    assert "report.qmd is not used" in made.err and b"Mine." not in files()["2001.pdf"]
+    assert made() == []
 
 
 def test_one_failure_spares_the_rest_and_the_overview_knows(made):
@@ -158,8 +254,17 @@ def test_the_input_is_not_overwritten_by_the_output(shrinkage):
     write_csv("report.csv", BOTH_HALVES, season_rows(estimators.simulate_season(8)))
     before = Path("report.csv").read_bytes()
     done = shrinkage("report", "report.csv", "--out", ".")
-    assert (done.status, "did not write it" in done.err) == (1, True)
+    assert (done.status, "is an input" in done.err) == (1, True)
     assert Path("report.csv").read_bytes() == before
+
+
+def test_nor_is_an_input_that_an_earlier_run_wrote(shrinkage):
+    write_csv("data.csv", BOTH_HALVES, season_rows(estimators.simulate_season(8)))
+    assert shrinkage("report", "data.csv", "--out", "o").status == 0
+    before = Path("o/report.csv").read_bytes()
+    done = shrinkage("report", "o/report.csv", "--min-trials", 15, "--out", "o")
+    assert (done.status, "is an input" in done.err) == (1, True), done.err
+    assert Path("o/report.csv").read_bytes() == before
 
 
 def test_a_run_that_can_make_nothing_leaves_no_folder(made):

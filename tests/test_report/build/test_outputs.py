@@ -5,18 +5,20 @@ from pathlib import Path
 
 import pytest
 
-from report.build.outputs import FileInUse, Ledger, recall_run, remember_run
-from report.build.outputs.record import Record
+from report.build import look
+from report.build.freshness import recall, remember
+from report.build.ledger import FileInUse, Ledger
+from report.build.record import Record, Stamp, confirm
 from report.errors import UserError
 
 OUT = Path("out")
 RECORD = OUT / ".shrinkage/ledger.json"
 
 
-def publish(text, names=("a.pdf",), retire=()):
+def publish(text, names=("a.pdf",)):
     Path("made").write_text(text)
     with Ledger(OUT).locked() as ledger:
-        ledger.publish(dict.fromkeys(names, Path("made")), text, retire)
+        ledger.publish(names[0].partition(".")[0], dict.fromkeys(names, Path("made")), text)
 
 
 def contents():
@@ -40,14 +42,14 @@ def test_a_file_that_we_did_not_write_is_never_touched():
     (OUT / "a.csv").write_text("mine")
     with pytest.raises(UserError, match="did not write it"):
         publish("one", ["a.pdf", "a.csv"])
-    publish("one", retire=["a.csv"])
+    publish("one")
     assert contents() == {"a.csv": "mine", "a.pdf": "one"}
 
 
 def test_an_edited_file_is_kept_and_an_unused_one_is_retired():
     publish("one", ["a.pdf", "a.csv"])
     (OUT / "a.pdf").write_text("annotated")
-    publish("two", retire=["a.csv"])
+    publish("two")
     assert contents() == {"a.edited-1.pdf": "annotated", "a.pdf": "two"}
 
 
@@ -89,7 +91,7 @@ def test_the_first_releases_record_is_read(capfd):
     RECORD.write_text(json.dumps({"a.pdf": entry("old", replaces="0" * 64)}, indent=1))
     (OUT / "a.pdf").write_text("old")
     assert is_current("one")
-    assert call("set_aside_stale", "a", "one") == []
+    call("set_aside_others", "a", "one")
     publish("two")
     assert (everything(), capfd.readouterr().err) == ({"a.pdf": "two"}, "")
 
@@ -117,8 +119,8 @@ def test_a_damaged_record_loses_nothing_and_the_next_run_works(damage, capfd):
     publish("one", ["a.pdf", "b.pdf"])
     (OUT / "a.pdf").write_text("annotated")
     RECORD.write_bytes(damage)
-    assert (call("stems"), call("files_of", "")) == ([], [])
-    call("confirm", ["a.pdf"])
+    assert call("files_of", "") == []
+    confirm(OUT, ["a.pdf"])
     publish("two")
     publish("two", ["b.pdf"])
     assert everything() == {
@@ -143,8 +145,7 @@ def test_stale_files_are_moved_and_named_in_one_line(capfd):
     publish("one", ["a.pdf", "a.docx", "a.html", "ab.pdf"])
     (OUT / "a.docx").write_text("annotated")
     publish("two", ["a.html"])
-    assert call("fingerprints_of", "a") == {"one", "two"}
-    assert sorted(call("set_aside_stale", "a", "two")) == ["a.docx", "a.pdf"]
+    call("set_aside_others", "a", "two")
     assert everything() == {
         "a.html": "two",
         "ab.pdf": "one",
@@ -153,27 +154,48 @@ def test_stale_files_are_moved_and_named_in_one_line(capfd):
     }
     (line,) = capfd.readouterr().err.splitlines()
     assert "a.pdf" in line and "a.edited-1.docx" in line
-    assert call("set_aside_stale", "a", None, keep=["a.html"]) == []
-    assert call("set_aside_stale", "a", None) == ["a.html"]
-    assert call("stems") == ["ab"]
+    assert sorted(call("files")) == ["a.html", "ab.pdf"]
 
 
 def test_a_set_aside_file_is_replaced_only_if_untouched():
     for text in ("one", "two"):
         publish(text)
-        call("set_aside_stale", "a", None)
+        call("set_aside", ["a.pdf"])
     assert everything() == {"out-of-date/a.pdf": "two"}
     (OUT / "out-of-date/a.pdf").write_text("annotated")
     publish("three")
-    call("set_aside_stale", "a", None)
+    call("set_aside", ["a.pdf"])
     assert sorted(everything().values()) == ["annotated", "three"]
 
 
-def test_a_file_made_in_this_run_is_not_stale_even_if_it_must_be_made_again():
-    Path("made").write_text("boxes")
-    with Ledger(OUT).locked() as ledger:
-        ledger.publish({"a.pdf": Path("made")}, "")
-        assert ledger.set_aside_stale("a", "one") == []
+def test_what_came_from_one_document_is_not_replaced_by_anothers():
+    for source in ("report.qmd", ""):
+        publish(str(Stamp("", None, "", "", source)))
+        call("set_aside", ["a.pdf"])
+    assert sorted(everything()) == ["out-of-date/a.older-1.pdf", "out-of-date/a.pdf"]
+
+
+def test_an_input_is_not_moved_or_removed():
+    publish("one", ["a.pdf", "a.csv"])
+    with Ledger(OUT, [OUT / "../out/a.csv"]).locked() as ledger:
+        ledger.publish("a", {"a.pdf": Path("made")}, "two")
+        ledger.set_aside(["a.csv"])
+    assert contents()["a.csv"] == "one"
+
+
+def test_the_second_releases_stamps_are_read():
+    publish('["how", "2001", "data", "rest"]')
+    assert call("sweep", lambda name, stamp: (stamp.season, stamp.source) == ("2001", ""))
+    assert list(everything()) == ["out-of-date/a.pdf"]
+
+
+def test_an_edit_to_the_extension_is_kept(capfd):
+    for text in ("one", "two"):
+        look.install(Path(), {"a.css": text})
+    Path(look.EXTENSION, "a.css").write_text("mine")
+    look.install(Path(), {"a.css": "two"})
+    assert [path.read_text() for path in sorted(Path().rglob("*.css"))] == ["mine", "two"]
+    assert "was edited" in capfd.readouterr().err
 
 
 def hold_open(patch, name, readable=True):
@@ -197,11 +219,10 @@ def hold_open(patch, name, readable=True):
 @pytest.mark.parametrize(
     "action",
     [
-        lambda: publish("two", ["a.docx", "a.html", "a.pdf", "a.csv"], retire=["a.losses.csv"]),
-        lambda: call("set_aside_stale", "a", None),
+        lambda: publish("two", ["a.docx", "a.html", "a.pdf", "a.csv"]),
         lambda: call("expect", ["a.html", "a.pdf", "a.csv", "a.losses.csv"], "two"),
     ],
-    ids=["publish", "set aside", "expect"],
+    ids=["publish", "expect"],
 )
 def test_an_open_file_is_named_and_nothing_changes(action, name, readable, monkeypatch):
     publish("one", ["a.html", "a.pdf", "a.csv", "a.losses.csv"])
@@ -217,7 +238,7 @@ def render(text, confirmed=True):
     call("expect", ["a.pdf"], text)
     (OUT / "a.pdf").write_text(text)
     if confirmed:
-        call("confirm", ["a.pdf"])
+        confirm(OUT, ["a.pdf"])
 
 
 def test_what_quarto_writes_is_ours_and_an_edit_to_it_is_kept():
@@ -225,7 +246,6 @@ def test_what_quarto_writes_is_ours_and_an_edit_to_it_is_kept():
     render("two")
     assert (everything(), is_current("two")) == ({"a.pdf": "two"}, True)
     (OUT / "a.pdf").write_text("annotated")
-    call("confirm", ["a.pdf"])
     render("three")
     assert everything() == {"a.pdf": "three", "a.edited-1.pdf": "annotated"}
 
@@ -233,7 +253,7 @@ def test_what_quarto_writes_is_ours_and_an_edit_to_it_is_kept():
 def test_quarto_is_not_let_at_a_foreign_file():
     OUT.mkdir()
     (OUT / "a.pdf").write_text("mine")
-    call("confirm", ["a.pdf"])
+    confirm(OUT, ["a.pdf"])
     with pytest.raises(UserError, match="did not write it"):
         render("one")
 
@@ -242,7 +262,7 @@ def test_a_failed_render_leaves_the_old_file_ours_and_stale():
     render("one")
     call("expect", ["a.pdf"], "two")
     assert not is_current("two")
-    assert call("set_aside_stale", "a", "two") == ["a.pdf"]
+    call("set_aside_others", "a", "two")
     assert everything() == {"out-of-date/a.pdf": "one"}
 
 
@@ -257,26 +277,25 @@ def test_an_unconfirmed_file_is_kept_since_it_may_have_been_edited():
     [
         lambda: (OUT / "a.pdf").write_text("annotated"),
         lambda: (OUT / "a.pdf").unlink(),
-        lambda: publish("two", ["b.pdf"]),
-        lambda: call("set_aside_stale", "c", None),
-        lambda: (OUT / ".shrinkage/last-run.json").write_text('{"key": "k", "files": 3}'),
+        lambda: Path("memo").write_text('{"key": "k", "files": 3}'),
     ],
-    ids=["edited", "deleted", "another run", "set aside", "damaged"],
+    ids=["edited", "deleted", "damaged"],
 )
 def test_a_run_is_recalled_until_something_changes(change):
-    assert recall_run(OUT, "k") is None
-    publish("one", ["a.pdf", "c.pdf"])
-    remember_run(OUT, "k", ["a.pdf"], ["Read 3 players."])
-    assert (recall_run(OUT, "k"), recall_run(OUT, "other")) == (["Read 3 players."], None)
+    memo = Path("memo")
+    assert recall(memo, "k") is None
+    publish("one")
+    remember(memo, "k", [OUT / "a.pdf"], ["Read 3 players."])
+    assert (recall(memo, "k"), recall(memo, "other")) == (["Read 3 players."], None)
     change()
-    assert recall_run(OUT, "k") is None
+    assert recall(memo, "k") is None
 
 
 def test_the_record_is_written_once_however_many_reports_there_are():
     Path("made").write_text("one")
     with Ledger(OUT).locked() as ledger:
         for number in range(20):
-            ledger.publish({f"{number}.pdf": Path("made")}, "one")
+            ledger.publish(str(number), {f"{number}.pdf": Path("made")}, "one")
         assert not RECORD.exists()
     assert len(json.loads(RECORD.read_text())) == 20
 
@@ -297,7 +316,7 @@ def test_a_read_only_report_leaves_nothing_in_the_next_ones_way():
     (OUT / "a.pdf").chmod(0o444)
     with Ledger(OUT).locked() as ledger:
         with suppress(FileInUse):  # Windows will not replace it.
-            ledger.publish({"a.pdf": Path("made")}, "two")
+            ledger.publish("a", {"a.pdf": Path("made")}, "two")
         assert all(path.stat().st_mode & 0o200 for path in RECORD.parent.rglob("*"))
 
 

@@ -4,17 +4,26 @@ from pathlib import Path
 
 import pytest
 
-from report.build import options, shortcodes
-from report.build.command_line import read_command_line
-from report.build.named_files import named_files
-from report.build.request import make_request
+from report.build import freshness, in_place, options
+from report.build.request import Command, make_request, read_command_line
+from report.build.sources import why_not_used
 from report.errors import UserError
+from report.settings.project import open_project
 
 SET_UP = "metadata-files: [.shrinkage/report.yml]\n"
+PART = "{{< shrinkage finding >}}"
 
 
-def request(line):
-    return read_command_line(line.split(), ["report.qmd"]).request()
+def request(line="render", **flags):
+    project = open_project()
+    command = Command(flags) if flags else read_command_line(line.split(), ["report.qmd"])
+    return make_request(command, project, project.main_document)
+
+
+def write(files, config=""):
+    for name, text in {"_quarto.yml": SET_UP + config, **files}.items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(text)
 
 
 def test_flags_are_divided_between_us_and_quarto():
@@ -25,14 +34,23 @@ def test_flags_are_divided_between_us_and_quarto():
     settings = made.settings
     assert (settings.to, settings.out) == (["pdf", "html"], Path("out"))
     assert (settings.title, settings.min_trials, settings.author) == ("A:b", 3, "A and B")
-    assert made.metadata == {"toc": True, "date": "today"}
-    assert made.arguments == ["--toc-depth", "2"]
+    assert made.command.metadata == {"toc": True, "date": "today"}
+    assert made.command.arguments == ["--toc-depth", "2"]
 
 
-def test_a_preview_makes_one_format():
-    command = read_command_line(["preview", "report.qmd", "--port", "1"], ["report.qmd"])
-    assert (command.files, command.others) == (["report.qmd"], [])
-    assert command.request().settings.to == ["html"]
+def test_a_file_of_parameters_acts_as_the_flags_do():
+    Path("p.yml").write_text("formulas: handout\nmin-trials: 3\nseason: 007")
+    settings = request("render --execute-params p.yml -P min-trials:4").settings
+    assert (settings.formulas, settings.min_trials, settings.season) == ("handout", 4, ["007"])
+    Path("p.yml").write_text("seson: 1")
+    with pytest.raises(UserError, match="Did you mean 'season'"):
+        request("render --execute-params p.yml")
+
+
+def test_a_preview_makes_one_format_and_is_ready_for_the_others():
+    made = request("preview report.qmd --port 1")
+    assert (made.command.names_files, made.command.arguments) == (True, [])
+    assert (made.formats, made.possible_formats) == (["html"], ["html", "typst"])
 
 
 @pytest.mark.parametrize(
@@ -45,57 +63,81 @@ def test_a_flag_that_cannot_work_is_an_error(line, message):
 
 
 def test_quartos_format_chooses_the_formats():
-    Path("_quarto.yml").write_text(SET_UP + "format: {html: default, gfm: default}")
-    assert make_request({}).settings.to == ["html"]
-    Path("report.qmd").write_text("---\nformat: typst\n---\n")
-    assert make_request({}).settings.to == ["pdf"]
-    assert make_request({"to": "docx"}).settings.to == ["docx"]
-    Path("_quarto.yml").write_text(SET_UP + "shrinkage: {to: docx}")
+    write({}, "format: {html: default, gfm: default}")
+    assert request().formats == ["html"]
+    write({"report.qmd": "---\nformat: typst\n---\n"}, "format: {html: default, gfm: default}")
+    assert request().settings.to == ["pdf"]
+    assert request(to="docx").settings.to == ["docx"]
+    write({}, "shrinkage: {to: docx}")
     with pytest.raises(UserError, match="different formats"):
-        make_request({})
+        request()
+    write({"report.qmd": "---\nformat: revealjs\n---\n"}, "shrinkage: {to: docx}")
+    assert request().formats == ["revealjs"]
 
 
 def test_options_for_latex_are_refused_for_the_pdf_alone():
-    theirs = {"geometry": "margin=1in"}
-    options.defaults(make_request({}), {}, theirs, "html", [])
+    write({}, "geometry: margin=1in")
+    options.merge_options(request(), "html", {}, "", [])
     with pytest.raises(UserError, match=r"`geometry` is for LaTeX.*Give margin"):
-        options.defaults(make_request({}), {}, theirs, "pdf", [])
+        options.merge_options(request(), "typst", {}, "", [])
 
 
 def test_the_files_that_options_name_and_that_those_name():
-    Path("look").mkdir()
-    for name, text in {
-        "a b.bib": "",
-        "look/a.css": "url(b.png)",
-        "look/b.png": "",
-        "c": "",
-    }.items():
-        Path(name).write_text(text)
-    named = named_files(Path(), {"bibliography": "a b.bib", "css": ["look/a.css"], "t": "."})
-    assert [path.as_posix() for path in named] == ["a b.bib", "look/a.css", "look/b.png"]
+    files = {"a b.bib": "", "look/a.css": "url(b.png)", "look/b.png": "", "c": ""}
+    write(files, "bibliography: a b.bib\ncss: [look/a.css]\nt: .")
+    assert [path.as_posix() for path in freshness.named_files(request())] == list(files)[:3]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_knowable"),
+    [
+        ("```python\n1\n``` [A link](https://example.org)", True),
+        ("```{python}\n1\n```", False),
+        ("![](https://example.org/a.png)", False),
+        ("{{< env USER >}}", False),
+    ],
+)
+def test_what_a_fingerprint_cannot_cover(text, is_knowable):
+    write({"report.qmd": text})
+    assert freshness.is_knowable(request()) == is_knowable
+
+
+def test_a_document_is_any_input_that_uses_the_report():
+    files = {
+        "a talk.qmd": f"---\nformat: revealjs\n---\n{PART}",
+        "lab13.qmd": "{{< var loss.mle >}}",
+        "more/code.qmd": "```{python}\nreport.load()\n```",
+        "notes.qmd": "{{< var tutor >}}",
+        "_variables.yml": "tutor: x",
+        **dict.fromkeys(["_draft.qmd", "old/a.qmd", "reports/a.qmd", "README.md"], PART),
+    }
+    write(files, "project: {render: ['*.qmd', '!old/'], output-dir: reports}")
+    names = [each.name for each in open_project().documents]
+    assert names == ["lab13.qmd", "more/code.qmd", "a talk.qmd"]
 
 
 def test_parts_in_includes_count_and_those_in_comments_do_not():
-    Path("_quarto.yml").write_text(SET_UP)
-    Path("_more.qmd").write_text("{{< shrinkage 'b' >}}")
-    Path("report.qmd").write_text(
-        "{{<shrinkage a>}} <!-- {{< shrinkage c >}} --> {{{< shrinkage d >}}}"
-        "{{< include _more.qmd >}}"
-    )
-    assert shortcodes.parts_used(shortcodes.with_includes(make_request({}))) == ["a", "b"]
-    with pytest.raises(UserError, match="'a' more than once"):
-        shortcodes.parts_used("{{< shrinkage a >}}{{< shrinkage a >}}")
+    text = "{{<shrinkage a>}} <!-- {{< shrinkage c >}} --> {{{< shrinkage d >}}}"
+    write({"_more.qmd": "{{< shrinkage 'b' >}}", "report.qmd": text + "{{< include _more.qmd >}}"})
+    assert request().document.parts == ["a", "b"]
+    write({"report.qmd": PART * 2})
+    with pytest.raises(UserError, match="'finding' more than once"):
+        why_not_used(open_project(), request().document, "coursework")
 
 
-def test_a_value_is_ours_or_hers():
-    Path("_variables.yml").write_text("tutor: {name: x}")
-    shortcodes.check_can_run("{{< var loss.mle >}} {{< var tutor.name >}}", ["loss.mle"], Path())
+def test_a_value_is_ours_or_the_users():
+    write({"_variables.yml": "tutor: {name: x}"})
+    write({"report.qmd": "{{< var loss.mle >}} {{< var tutor.name >}}"})
+    in_place.check_values(request(), ["loss.mle"])
+    write({"report.qmd": "{{< var loss.mel >}}"})
     with pytest.raises(UserError, match=r"no value 'loss.mel'. Did you mean 'loss.mle'"):
-        shortcodes.check_can_run("{{< var loss.mel >}}", ["loss.mle"], Path())
+        in_place.check_values(request(), ["loss.mle"])
 
 
 def test_a_chunk_without_jupyter_is_explained_in_a_line(monkeypatch):
-    monkeypatch.setattr(shortcodes, "find_spec", lambda name: None)
-    shortcodes.check_can_run("```python\n1\n```", [], Path())
+    monkeypatch.setattr(in_place, "find_spec", lambda name: None)
+    write({"report.qmd": "```python\n1\n```"})
+    in_place.check_values(request(), [])
+    write({"report.qmd": "```{python}\n1\n```"})
     with pytest.raises(UserError, match=r"^[^\n]*needs Jupyter[^\n]*pip install[^\n]*$"):
-        shortcodes.check_can_run("```{python}\n1\n```", [], Path())
+        in_place.check_values(request(), [])

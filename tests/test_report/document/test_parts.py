@@ -1,4 +1,5 @@
 import pytest
+from markupsafe import Markup
 
 from report.document import parts
 from report.document.parts import Part
@@ -60,3 +61,8 @@ def test_the_users_words_get_a_place_in_an_outline_that_lacks_their_part():
     given = parts.with_own_parts(outline, parts.divide("".join(catalogue)))
     expected = ["## First", call("a"), call("b"), "## Last", call("f"), "## Two", call("e")]
     assert [line for line in given.splitlines() if line] == expected
+
+
+def test_a_section_of_the_users_keeps_its_loose_text_as_written():
+    section = Markup("## <A>\n") + part("a", "$X'_i$") + Markup("'End'")
+    assert parts.divide(parts.as_own(section))[1] == Part(("a",), "## <A>\n$X'_i$'End'", is_own=True)

@@ -10,12 +10,12 @@ from support import ROOT
 from report import kinds
 from report.document import parts
 from report.document.fill import Writer
-from report.document.shortcodes import PART
+from report.settings.documents import PART
 from report.fitting import League
 from report.paths import TEMPLATES
 from report.reading import read_input
 from report.settings.load import load_settings
-from report.settings.project import split_front_matter
+from report.settings.layers import split_front_matter
 
 STORED = ROOT / "tests" / "stored"
 RUNS = [
@@ -82,10 +82,10 @@ CASES = [
 def test_a_stored_template_is_whole_and_every_reference_has_one_target(reports, version, names):
     store(version, names)
     for made in reports:
-        for format in ("html", "pdf"):
+        for format in ("pdf", "html"):
             text = fill(made, format).text
             check_references(text, made[1].kind)
-        in_catalogue = re.findall(r"OWN\(.*?\)", fill(made, "pdf", everything=True).text)
+        in_catalogue = re.findall(r"OWN\(.*?\)", fill(made, "html", everything=True).text)
         assert [each for each in in_catalogue if each not in text] == []
 
 

@@ -69,7 +69,7 @@ def test_a_flag_that_is_not_utf8():
 
 def test_any_document_may_be_called_report_qmd():
     write(base="toc: true", document="Notes.")
-    assert open_project().document is None
+    assert open_project().documents == []
     write(document="{{< shrinkage finding >}}")
     with pytest.raises(UserError, match="needs `metadata-files"):
         open_project()

@@ -1,0 +1,313 @@
+"""One plan for `shrinkage report` and `quarto render`: what is made, from what, and by whom.
+
+A document that is one report is rendered where it lies. Every other report is rendered in a
+batch. If only prose has changed, no data is read and NumPy is not imported.
+"""
+
+import io
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext, redirect_stderr
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+
+from report.build import freshness, in_place, look, options, record
+from report.build.freshness import fingerprint
+from report.build.in_place import Filled
+from report.build.ledger import Ledger
+from report.build.record import PRIVATE, Stamp
+from report.build.request import Command, Request, make_request
+from report.errors import UserError
+from report.paths import DOCUMENT, GENERATED
+from report.quarto.find import Quarto, find_quarto
+from report.settings.documents import Document, read_document
+from report.settings.project import Project, check_needs_no_set_up, open_project
+from report.terminal import note, recording
+
+Ready = tuple[Request, Filled]
+_USUAL_LETTERS = {*map(chr, range(0x250)), *"‘’“”–—…"}
+
+
+def make_reports(flags: Mapping[str, object]) -> int:
+    """`shrinkage report`.
+
+    Parameters
+    ----------
+    flags : Settings, which win over those of the project in the current folder.
+
+    Returns
+    -------
+    The exit status: 1 if any report failed.
+    """
+    project = open_project()
+    run = Run(Command(flags), project, project.documents, find_quarto())
+    ready = run.prepare(is_rendered_anyway=False)
+    for group in [ready] if project.is_site and ready else [[each] for each in ready]:
+        run.render(group)
+    return run.status
+
+
+def before_quarto(command: Command, inputs: Sequence[str], is_all: bool, output_dir: Path) -> int:
+    """Pre-render. `inputs` are the files that Quarto is about to render: all, or those named."""
+    project = open_project()
+    is_whole = is_all and not command.names_files
+    asked = [each for each in project.documents if is_whole or set(each.files) & set(inputs)]
+    ours = {file for each in asked for file in each.files}
+    others = [read_document(project.folder, name) for name in inputs if name not in ours]
+    for other in others:
+        in_place.forget(project.folder, other.name)
+        if not project.documents:
+            check_needs_no_set_up(other)
+
+    # Quarto lists its inputs again after this step, and so can be relieved of some.
+    can_relieve = is_whole and not (command.is_preview or project.is_site)
+    left: list[Ready] = []
+    if asked or is_whole:
+        run = Run(command, project, asked, find_quarto())
+        ready = run.prepare(is_rendered_anyway=not can_relieve)
+        if run.status:
+            return run.status
+        # One set of our options serves a whole render, so each further document gets its own.
+        left = ready if not can_relieve else [e for e in ready[:1] if _can_share(e[0], others)]
+        for each in ready[len(left) :]:
+            run.render([each])
+        for request, _ in () if project.is_site else left:
+            if (out := request.settings.out).resolve() != output_dir:
+                raise UserError(
+                    f"Quarto decides where a document goes: set `output-dir: {out}` in `project:`."
+                )
+        run.make_way(left)
+    # Under preview, a change to our options would start another render.
+    if not (left or command.is_preview):
+        (project.folder / GENERATED).unlink(missing_ok=True)
+    for other in others if output_dir != project.folder.resolve() else ():
+        usual = left[0][0].project_formats if left else []
+        formats = in_place.formats_of_other(command, project, other, usual)
+        in_place.clear_the_way(command, project, other, formats)
+    if can_relieve:
+        kept = [request.document for request, _ in left]
+        in_place.skip([each.name for each in asked if each not in kept], inputs)
+    return 0
+
+
+def _can_share(request: Request, others: Sequence[Document]) -> bool:
+    """The formats that we give this document become those of any file that lists none."""
+    return not others or set(request.usual_formats) <= set(request.project_formats)
+
+
+@dataclass
+class Run:
+    command: Command
+    project: Project
+    documents: Sequence[Document]
+    """With none, the run makes the default reports."""
+    quarto: Quarto
+    status: int = 0
+    _told: set[str] = field(default_factory=set)
+
+    def prepare(self, is_rendered_anyway: bool) -> list[Ready]:
+        """Make every batch, and return the documents that Quarto has yet to render in place."""
+        documents: list[Document | None] = [*self.documents] or [None]
+        requests = [make_request(self.command, self.project, each) for each in documents]
+        prepared = [(each, self._prepare(each, is_rendered_anyway)) for each in requests]
+        return [(request, filled) for request, filled in prepared if filled]
+
+    def _prepare(self, request: Request, is_rendered_anyway: bool) -> Filled | None:
+        analysis, files = (
+            freshness.of_analysis(request, self.quarto.version),
+            freshness.of_files(request),
+        )
+        inputs = fingerprint(analysis, files, request.settings.model_dump(exclude={"to"}))
+        document, is_preview = request.document, self.command.is_preview
+        if document:
+            parts_memo = request.folder / in_place.private_folder(document.name) / "made.json"
+            parts_key = _parts_key(request, document, inputs)
+            made = freshness.recall(parts_memo, parts_key)
+            flavours = {options.flavour(request, each) for each in request.possible_formats}
+            if made and flavours <= set(made["filled"]["parts"]) and (made["is_one"] or is_preview):
+                self._tell(made["notes"])
+                return Filled(**made["filled"])
+        names = [each.name for each in self.project.documents]
+        key = fingerprint(inputs, freshness.of_writing(request), request.formats, names)
+        memo = self._home(request) / PRIVATE / f"last-run{_suffix_of(request)}.json"
+        if not (document and is_rendered_anyway) and (notes := freshness.recall(memo, key)):
+            self._tell(notes)
+            return None
+
+        with ExitStack() as stack:
+            from report.build.stage import Stage
+
+            stage = stack.enter_context(Stage(request, self.quarto))
+            if not document or (request.settings.kind == "season" and not is_preview):
+                stage.warm_up()
+            from report.build.making import Making
+
+            with self._each_note_once() as notes:
+                making = Making(request, analysis, files, self.quarto.version)
+                reason = making.why_not_used()
+                if reason and is_rendered_anyway:
+                    raise UserError(reason)
+                if reason:
+                    note(reason)
+            if reason and document != self.project.main_document:
+                return None
+            if reason:
+                request = self._default_for(request)
+                stage = stack.enter_context(Stage(request, self.quarto))
+            is_one = making.is_one_document and not reason
+            if document and self.project.is_site and making.reports and not is_one:
+                raise UserError(
+                    f"{document.name} can show one season. Set `season` under `shrinkage:`."
+                )
+
+            if not (making.reports or request.settings.out.exists()):
+                self._fail(making.failures)
+            elif not (is_one or (document and is_preview and making.reports)):
+                with self._ledger(request) as ledger:
+                    batch = making.make_batch(
+                        request, ledger, stage, self._older_than_its_words(request)
+                    )
+                self._fail(batch.failures)
+                if batch.is_final and not batch.failures:
+                    out = request.settings.out
+                    watched = [out, *(out / name for name in ledger.files())]
+                    freshness.remember(memo, key, watched, [*notes, batch.summary])
+            if not (document and making.reports and (is_one or is_rendered_anyway)):
+                return None
+
+        # Where Quarto renders a document that is for every season, it shows the last.
+        with self._ledger(request) as ledger, recording() as more:
+            filled, watched = making.fill_document(ledger)
+        # With a font missing nothing is remembered, so that installing it is enough.
+        if not filled.font_warning:
+            made = {"filled": asdict(filled), "notes": [*notes, *more], "is_one": is_one}
+            freshness.remember(parts_memo, parts_key, watched, made)
+        return filled
+
+    def make_way(self, ready: Sequence[Ready]) -> None:
+        """Get the project and the output folder ready for Quarto to render these."""
+        if ready:
+            in_place.tell_quarto(ready, self.quarto)
+        for request, filled in ready:
+            assert request.document
+            formats = request.possible_formats
+            # In the output folder itself, the ledger looks after these names.
+            is_moved = request.settings.out.resolve() != request.folder.resolve()
+            for file in request.document.files if is_moved else ():
+                source = replace(request.document, name=file)
+                in_place.clear_the_way(self.command, self.project, source, formats, request.inputs)
+            if not self.project.is_site:
+                self._expect(request, filled)
+
+    def _expect(self, request: Request, filled: Filled) -> None:
+        assert request.document
+        stamp, formats = self._stamp(request, filled), request.possible_formats
+        sure, possible = (self._outputs(request, each) for each in (request.formats, formats))
+        with self._ledger(request) as ledger:
+            tables = [name for name in ledger.files() if name.endswith(".csv")]
+            ledger.set_aside_others(request.document.stem, stamp, spared=[*sure, *tables])
+            # Quarto may have made any other document before that used the report.
+            ledger.expect(possible, stamp, strictly=request.document.name == DOCUMENT)
+            is_older = self._older_than_its_words(request)
+            ledger.sweep(lambda _, its: is_older(its))
+
+    def render(self, ready: Sequence[Ready]) -> None:
+        """Run a Quarto of our own on one document, or on a site, unless nothing has changed."""
+        from report.build.stage import Render, passed_on
+
+        request, filled = ready[0]
+        assert request.document
+        out, names = request.settings.out, self._outputs(request, request.formats)
+        arguments = passed_on(request)
+        if not self.project.is_site:
+            with self._ledger(request) as ledger:
+                stamp = self._stamp(request, filled)
+                is_current = all(ledger.is_current(name, stamp) for name in names)
+            if is_current and freshness.is_knowable(request) and not filled.font_warning:
+                note(f"{request.document.name} is up to date in {out}.")
+                return
+            arguments = [request.document.name, *arguments, "--output-dir", str(out), "--no-clean"]
+        if self.command.to or "to" in self.command.flags:
+            arguments += ["--to", ",".join(request.formats)]
+        if self.command.metadata:
+            file = f"{in_place.private_folder(request.document.name)}/flags.yml"
+            look.write_changed(request.folder, {file: json.dumps(self.command.metadata)})
+            arguments += ["--metadata-file", file]
+        self.make_way(ready)
+        warnings = Render(self.quarto, request.folder, arguments, {}).finish()
+        record.confirm(out, names)
+        for warning in dict.fromkeys(warnings):
+            note(f"Quarto warns: {warning}")
+        note(
+            "Wrote "
+            + ("the site." if self.project.is_site else ", ".join(str(out / n) for n in names))
+        )
+
+    def _outputs(self, request: Request, formats: Sequence[str]) -> list[str]:
+        assert request.document
+        names = in_place.outputs_of(self.command, self.project, request.document, formats)
+        return list(dict.fromkeys(names.values()))
+
+    def _stamp(self, request: Request, filled: Filled) -> str:
+        return str(freshness.of_writing(request).over(Stamp(*json.loads(filled.stamp))))
+
+    def _default_for(self, request: Request) -> Request:
+        """The default reports, with the settings of the document whose place they take."""
+        default = make_request(self.command, replace(self.project, documents=[]), None)
+        settings = request.settings.model_copy(update={"to": default.settings.to})
+        return replace(default, project=self.project, settings=settings)
+
+    def _home(self, request: Request) -> Path:
+        """Where the record lives. All of a site's output folder gets published."""
+        return request.folder / PRIVATE / "site" if self.project.is_site else request.settings.out
+
+    @contextmanager
+    def _ledger(self, request: Request) -> Iterator[Ledger]:
+        """The output folder. What has lost its document goes first, or it might be replaced."""
+        sources = {"", *(each.name for each in self.project.documents)}
+        with Ledger(request.settings.out, request.inputs, self._home(request)).locked() as ledger:
+            ledger.sweep(lambda _, stamp: stamp.source not in sources)
+            yield ledger
+
+    def _older_than_its_words(self, request: Request) -> Callable[[Stamp], bool]:
+        """This spares the run's other documents, which have their own turn."""
+        spared = [each for each in self.documents if each != request.document]
+        documents = [None, *(each for each in self.project.documents if each not in spared)]
+        words = {d.name if d else "": freshness.of_words(self.project, d) for d in documents}
+        return lambda stamp: stamp.words not in ("", words.get(stamp.source, stamp.words))
+
+    @contextmanager
+    def _each_note_once(self) -> Iterator[list[str]]:
+        """Collect notes. Several documents mostly read the same data, and say the same of it."""
+        is_first = not self._told
+        with recording() as notes, nullcontext() if is_first else redirect_stderr(io.StringIO()):
+            yield notes
+        if is_first:
+            self._told.update(notes)
+        self._tell(notes)
+
+    def _tell(self, notes: Sequence[str]) -> None:
+        for message in [each for each in notes if each not in self._told]:
+            self._told.add(message)
+            note(message)
+
+    def _fail(self, failures: Sequence[object]) -> None:
+        for failure in failures:
+            note(f"Error: {failure}")
+            self.status = 1
+
+
+def _parts_key(request: Request, document: Document, inputs: str) -> str:
+    """Of the document, only what a part depends on."""
+    return fingerprint(
+        inputs,
+        freshness.of_words(request.project, None),
+        sorted(document.parts),
+        document == request.project.main_document,
+        options.typeface(request.options),
+        sorted(set(document.text) - _USUAL_LETTERS),
+    )
+
+
+def _suffix_of(request: Request) -> str:
+    return f"-{fingerprint(request.document.name)[:12]}" if request.document else ""

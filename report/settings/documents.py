@@ -1,0 +1,144 @@
+"""The user's own documents: which files they are, and what each one asks of the report."""
+
+import os
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from report.paths import DOCUMENT
+from report.settings.layers import Layer, Options, as_list, formats_in, split_front_matter, texts_in
+from report.text import read_text
+
+
+def _calls(shortcode: str) -> re.Pattern[str]:
+    """Three braces print a shortcode and do not call it."""
+    return re.compile(rf"""(?<!\{{)\{{\{{<\s*{shortcode}\s+\\?["']?(.*?)\\?["']?\s*>\}}\}}""")
+
+
+PART = _calls("shrinkage")
+VALUE = _calls("var")
+COMMENT = re.compile(r"(?s)<!--.*?-->")
+_INCLUDE = _calls("include")
+_CHUNK = re.compile(r"(?m)^\s*```+\s*\{([a-zA-Z]+)")
+_LOADS = re.compile(r"\breport\.load\(|\bfrom report import\b")
+_DEEPEST_INCLUDE = 10
+_SUFFIXES = (".qmd", ".md", ".rmd", ".ipynb")
+_NOT_SEARCHED = ("node_modules", "renv", "venv", "env", "templates", "commentary")
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    """Its path within the project."""
+    text: str
+    """As Quarto will see it: with its includes, and less its comments."""
+    chapters: tuple[str, ...] = ()
+    """A book is one document, since its chapters share their labels."""
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return self.chapters or (self.name,)
+
+    @property
+    def stem(self) -> str:
+        """Its outputs' path within the output folder, less their suffixes."""
+        return str(PurePosixPath(self.name).with_suffix(""))
+
+    @cached_property
+    def front_matter(self) -> Layer:
+        return Layer(self.name, "" if self.chapters else split_front_matter(self.text)[0])
+
+    @property
+    def body(self) -> str:
+        return split_front_matter(self.text)[1]
+
+    @cached_property
+    def parts(self) -> list[str]:
+        return PART.findall(self.text)
+
+    @property
+    def languages(self) -> set[str]:
+        """Of the code that it runs."""
+        return set(_CHUNK.findall(self.text)) - {"dot", "mermaid"}
+
+    @property
+    def loads_report(self) -> bool:
+        return bool(_LOADS.search(self.text))
+
+    def values(self, own: Collection[str]) -> list[str]:
+        """Those that it quotes, less any under the user's `own` names in _variables.yml."""
+        names = dict.fromkeys(VALUE.findall(self.text))
+        return [name for name in names if name.partition(".")[0] not in own]
+
+
+def read_document(project: Path, name: str) -> Document:
+    def included(call: re.Match[str]) -> str:
+        folder = project if call[1].startswith("/") else (project / name).parent
+        path = folder / call[1].lstrip("/")
+        return read_text(path) if path.is_file() else call[0]
+
+    text = COMMENT.sub("", read_text(project / name))
+    for _ in range(_DEEPEST_INCLUDE):
+        text, before = COMMENT.sub("", _INCLUDE.sub(included, text)), text
+        if text == before:
+            break
+    return Document(name, text)
+
+
+def find_documents(project: Path, options: Options, variables: Collection[str]) -> list[Document]:
+    """The project's inputs that use the report. The main one comes first."""
+
+    def uses_report(each: Document) -> bool:
+        return bool(each.parts or each.values(variables) or each.loads_report)
+
+    def rank(each: Document) -> tuple[bool, bool, bool]:
+        is_talk = any(re.search("revealjs|pptx|beamer", f) for f in _formats(each))
+        return each.name != DOCUMENT, is_talk, "/" in each.name
+
+    if book := options.get("book"):
+        names = (n for n in texts_in(book) if n.endswith(_SUFFIXES) and (project / n).is_file())
+        chapters = [read_document(project, name) for name in dict.fromkeys(names)]
+        used = [each for each in chapters if uses_report(each)]
+        files = tuple(dict.fromkeys(each.name for each in [*chapters[:1], *used]))
+        return [Document(files[0], "\n".join(c.text for c in chapters), files)] if used else []
+    inputs = (read_document(project, name) for name in _inputs(project, options))
+    return sorted((each for each in inputs if each.name == DOCUMENT or uses_report(each)), key=rank)
+
+
+def _formats(document: Document) -> list[str]:
+    return formats_in(document.front_matter.options)
+
+
+def _inputs(project: Path, options: Options) -> Iterator[str]:
+    """What Quarto would render. Only pre-render is told, and only of the files that were named."""
+    section = options.get("project") or {}
+    patterns = [str(each) for each in as_list(section.get("render"))] or ["*"]
+    wanted = [each for each in patterns if not each.startswith("!")]
+    unwanted = [each[1:] for each in patterns if each.startswith("!")]
+    is_flat = all(re.fullmatch(r"/[^/]*\.\w+", each) for each in wanted)
+    for folder, inner, files in os.walk(project):
+        here = Path(folder).relative_to(project)
+        skipped = {*_NOT_SEARCHED, os.path.normpath(section.get("output-dir") or ".")}
+        inner[:] = sorted(
+            n for n in inner if n[0] not in "._" and (here / n).as_posix() not in skipped
+        )
+        if is_flat or "pyvenv.cfg" in files:
+            inner.clear()
+        for file in sorted(files):
+            name = (here / file).as_posix()
+            is_input = file.lower().endswith(_SUFFIXES) and not re.match(r"[._]|README\.", file)
+            if is_input and _matches(name, wanted) and not _matches(name, unwanted):
+                yield name
+
+
+def _matches(name: str, patterns: list[str]) -> bool:
+    """A pattern names files or a folder, at any depth unless it starts with a slash."""
+    for pattern in patterns:
+        bare = pattern.removeprefix("./").replace("**/", "").strip("/")
+        places = [bare] if pattern.startswith("/") else [bare, f"*/{bare}"]
+        if any(fnmatch(name, each) or fnmatch(name, f"{each}/*") for each in places):
+            return True
+    return False

@@ -1,0 +1,76 @@
+"""What students write in a document, and plain Quarto would drop or garble."""
+
+import re
+
+import pytest
+from support import docx_text, html_text, pdf_pages, read_csv
+
+WRITTEN = r"""---
+author: [{name: First Author, affiliation: Some College}]
+---
+\newcommand{\loss}{L}
+
+Inline $\loss = {{< var loss.mle >}}$ by ${{< var best >}}$.
+
+\begin{align} a &= 7101 \\ b &= 7102 \end{align}
+
+\noindent A \textbf{weighty} word, as in \cite{brown2008}.
+
+\begin{itemize} \item listed \end{itemize}
+
+\newpage
+
+::: {.panel-tabset}
+## One
+Shown
+## Two
+Behind
+:::
+
+::: {.callout-tip collapse="true"}
+## Hint
+Folded
+:::
+"""
+
+
+@pytest.fixture
+def render(shrinkage, tmp_path):
+    assert shrinkage("init", ".").status == 0
+
+    def with_document(text, formats):
+        (tmp_path / "report.qmd").write_text(text, encoding="utf-8")
+        return shrinkage("report", "--to", formats)
+
+    return with_document
+
+
+def test_latex_values_in_maths_tabs_and_affiliations_reach_every_format(render, tmp_path):
+    done = render(WRITTEN, "html,pdf,docx")
+    assert done.status == 0, done.err
+    out = tmp_path / "reports"
+    loss = f"{float(read_csv(out / 'report.losses.csv')[0]['sse']):.4f}"
+    first, second = pdf_pages(out / "report.pdf")
+    for text in (first, html_text(out / "report.html"), docx_text(out / "report.docx")):
+        for words in (loss, "Empirical Bayes", "7101", "7102", "A weighty word", "listed", "2008"):
+            assert words in text
+    assert "Behind" in second and "Folded" in second
+    assert "First Author (Some College)" in first
+    assert "First Author (Some College)" in html_text(out / "report.html")
+    page = (out / "report.html").read_text(encoding="utf-8")
+    assert re.search(r'(?s)<details class="callout callout-tip">.*Hint.*Folded.*</details>', page)
+    assert "new Tabby(" in page and "Tabby = " in page
+
+
+@pytest.mark.parametrize(
+    ("written", "named"),
+    [
+        (r"\begin{tikzpicture} \draw (0,0); \end{tikzpicture}", "tikzpicture"),
+        (r"By \eqref{loss}.", "@eq-name"),
+        (r"$\nosuchcommand{x}$", "nosuchcommand"),
+    ],
+)
+def test_latex_that_cannot_be_shown_stops_the_render(render, tmp_path, written, named):
+    done = render(written + "\n", "pdf")
+    assert done.status == 1 and named in done.err and "cannot be shown" in done.err
+    assert not (tmp_path / "reports" / "report.pdf").exists()
