@@ -59,7 +59,8 @@ def test_several_documents_each_keep_their_own_formats_and_settings(start):
     assert quoted(lab) == quoted(slides) != quoted(pdf_text("reports/more/second one.pdf"))
     page = Path("reports/slides.html").read_text(encoding="utf-8")
     assert "Reveal.initialize" in page and "data:image/svg+xml" in page and "<math" in page
-    assert not re.search(r"""<(script|link|img)[^>]* (src|href)=["'](?!data:)""", page)
+    tags = re.sub(r"(?s)(<script\b[^>]*>).*?</script>", r"\1", page)
+    assert not re.search(r"""<(script|link|img)[^>]* (data-src|src|href)=["'](?!data:)""", tags)
 
     # An output that is older than its document does not wait for that document's next render.
     Path("lab13.qmd").write_text(TABLE + "More.")
