@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from estimators.counts import Floats
 from report.document import markup
-from report.findings.ranking import Entry, Ranking, has_totals
+from report.findings.ranking import Entry, Ranking
 
 _BATTING = re.compile(r"(h|hits?)/(ab|atbats?)|(ba|avg|battingaverage|obp)/(ab|atbats?|pa)")
 _MOST_DECIMALS = 10
@@ -161,8 +161,8 @@ class Units:
     def __init__(self, ranking: Ranking, rate: Rates) -> None:
         season, words = ranking.season, ranking.league.read.words
         self._season, self._rate, self._lower = season, rate, ranking.better == "lower"
-        self._column = ranking.league.settings.words.column
-        self.has_totals, self.by_error = has_totals(season), season.measure == "effect"
+        self._column = ranking.label
+        self.has_totals, self.by_error = ranking.has_totals, season.measure == "effect"
         is_measurement = season.measure == "mean" and not self.has_totals
         self._phrases = phrases = _VOCABULARIES["measurement" if is_measurement else season.measure]
         counted = self._nouns(words["success"], words["successes"], season.statistic)

@@ -86,10 +86,7 @@ def find_difficulty(ranking: Ranking) -> Difficulty | None:
     mix = pd.Series(fit.expected_rate)[qualified | (not qualified.any())]
     ends = ranking.entries([*mix.nsmallest(1).index, *mix.nlargest(1).index])
     return Difficulty(
-        [
-            _along(curve, ranking.league.settings.words.column(curve.name))
-            for curve in fit.curves.values()
-        ],
+        [_along(curve, ranking.label(curve.name)) for curve in fit.curves.values()],
         ranking.entries(over),
         ranking.entries(under),
         *(Mix(each, mix[each.at]) for each in ends),
@@ -105,10 +102,10 @@ def find_effects(ranking: Ranking) -> list[Profile]:
         changes[str(column.name)] |= (
             {column.level: effect.change[-1]} if column.level else dict(along)
         )
-    label = ranking.league.settings.words.column
     series = {name: pd.Series(change) for name, change in changes.items()}
     return [
-        Profile(name, label(name), each, _extreme_points(each)) for name, each in series.items()
+        Profile(name, ranking.label(name), each, _extreme_points(each))
+        for name, each in series.items()
     ]
 
 

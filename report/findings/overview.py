@@ -11,7 +11,7 @@ import pandas as pd
 from estimators import Score
 from estimators.evaluation.losses import ranks
 from report.findings.check import DRAW, shown_methods
-from report.findings.ranking import FEATURED_GROUPS, TOP_ROWS, Entry, Ranking, has_totals
+from report.findings.ranking import FEATURED_GROUPS, TOP_ROWS, Entry, Ranking
 from report.findings.scoring import Scoring
 from report.season import Failure
 
@@ -120,9 +120,7 @@ class Overview:
         careers = by_person.sum(numeric_only=True).assign(name=by_person["name"].last())
         careers["gap"] = ranking.season.per * careers["surplus"] / careers["trials"]
         # A total grows with a career's length by itself. A gap must rest on qualified seasons.
-        edge, counted = (
-            ("surplus", "seasons") if has_totals(ranking.season) else ("gap", "qualified")
-        )
+        edge, counted = ("surplus", "seasons") if ranking.has_totals else ("gap", "qualified")
         ahead = careers.loc[careers[counted] > 1, edge].round(9)
         ahead = -ahead if ranking.better == "lower" else ahead
         columns = ["name", "seasons", "firsts", "successes", "trials", "surplus", "gap"]

@@ -157,6 +157,19 @@ class Ranking:
         return self.fit.moved is not None and bool(self.fit.moved.earlier.any())
 
     @property
+    def has_totals(self) -> bool:
+        """Whether a record's total means something: a sum of yards does, and one of scores not."""
+        season, counted = self.season, self.league.read.words["success"] != "unit"
+        is_measured = season.measure == "mean" and season.statistic_is_rate
+        return season.measure != "effect" and (counted or not is_measured)
+
+    def label(self, heading: str) -> str:
+        """What to call a column of the data: the user's word, a dataset's, or its heading."""
+        words = self.league.settings.words
+        given = None if heading in type(words).model_fields else self.league.read.words.get(heading)
+        return words.column(heading, given)
+
+    @property
     def all_equal(self) -> bool:
         """Whether nothing sets the players apart, except perhaps the lengths of equal records."""
         return bool(self.frame["rank"].isna().all())
@@ -273,10 +286,3 @@ def extremes(values: Floats, eligible: Mask, rows: int) -> tuple[Indices, Indice
     candidates = pd.Series(values)[eligible]
     high, low = candidates[candidates > 0], candidates[candidates < 0]
     return high.nlargest(rows).index.to_numpy(), low.nsmallest(rows).index.to_numpy()
-
-
-def has_totals(season: Season) -> bool:
-    """Whether a record's total means something: a sum of goals does, and one of effects not."""
-    return season.measure != "effect" and not (
-        season.measure == "mean" and season.statistic_is_rate
-    )

@@ -100,7 +100,7 @@ def funnel_plot(
     With an `outer_band`, both pairs of limits also allow for real spread. `size` turns the fit's
     trials into what the axis shows, and the `long` records set the range.
     """
-    figure, axes = single_axes(height=2.3)
+    figure, axes = single_axes(height=2.15)
     found, trials, spread = funnel(fit), fit.counts.trials, outer_band is not None
     span = np.geomspace(trials.min() * 0.8, trials.max() * 1.1, 80)
     bands = [(OUTER, outer_band, "#efefef")] * spread + [(INNER, band, "#d9d9d9")]

@@ -25,7 +25,7 @@ from report.findings.difficulty import Profile
 from report.findings.overview import LISTED_SEASONS, Overview
 
 _LABELLED_SEASONS = 14
-_PANEL_HEIGHT = 1.7
+_PANEL_HEIGHT = 1.55
 _GROUP_COLOURS = BLUE, ORANGE, "#009E73", "#CC79A7"
 
 
