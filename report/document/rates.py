@@ -5,17 +5,19 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol
+from typing import TypeVar
 
 import numpy as np
 from markupsafe import Markup
 
 from estimators.counts import Floats
 from report.document import markup
+from report.findings.overview import Career
 from report.findings.ranking import Entry, Ranking
 
 _BATTING = re.compile(r"(h|hits?)/(ab|atbats?)|(ba|avg|battingaverage|obp)/(ab|atbats?|pa)")
 _MOST_DECIMALS = 10
+Size = TypeVar("Size", float, Floats)
 # Words and headings that do not say what is counted.
 _GENERIC = re.compile(
     r"(?i)success(es)?|made|makes|x|n|rate|outcome|result|trials|(attempt|event|unit|measurement)s?"
@@ -141,16 +143,6 @@ _VOCABULARIES = {
 }
 
 
-class Record(Protocol):
-    """A player's season, a career, or the part of a season since some period."""
-
-    @property
-    def successes(self) -> float: ...
-
-    @property
-    def trials(self) -> float: ...
-
-
 class Units:
     """The words and number formats of one report's records, whatever it measures.
 
@@ -193,7 +185,7 @@ class Units:
         """A number of successes or events, or a sum of measurements."""
         return markup.fixed(successes, self.total_decimals)
 
-    def shown_size(self, trials: Floats) -> Floats:
+    def shown_size(self, trials: Size) -> Size:
         """What a reader is shown of a record's size: for an effect, its standard error."""
         return trials**-0.5 if self.by_error else trials
 
@@ -202,8 +194,8 @@ class Units:
         return self.shown_size(trials * self._season.per)
 
     def length(self, trials: float) -> Markup:
-        """That, as text."""
-        return markup.fixed(float(self.shown_size(np.array(trials))), self.size_decimals)
+        """A record's shown size, as a bare number."""
+        return markup.fixed(self.shown_size(trials), self.size_decimals)
 
     def size(self, trials: float) -> str:
         """Such as "36 kicks", or "a standard error of 9"."""
@@ -213,15 +205,15 @@ class Units:
 
     def enough(self, trials: float) -> str:
         """Such as "9 kicks or more". It is rounded towards the longer record."""
-        step, shown = 10.0**-self.size_decimals, float(self.shown_size(np.array(trials)))
+        step, shown = 10.0**-self.size_decimals, self.shown_size(trials)
         shown = step * (math.floor if self.by_error else math.ceil)(round(shown / step, 6))
         return self._phrases.enough.format(size=self.size(shown**-2 if self.by_error else shown))
 
-    def raw(self, record: Record) -> Markup:
+    def raw(self, record: Entry | Career) -> Markup:
         """The record's own rate."""
         return self._rate(self._season.per * record.successes / record.trials)
 
-    def record(self, record: Record) -> str:
+    def record(self, record: Entry | Career) -> str:
         """Such as "34 field goals in 36 kicks", or "12 deaths against 14.2 expected"."""
         noun = self._nouns_of_total[record.successes != 1]
         return self._phrases.record.format(
@@ -231,7 +223,7 @@ class Units:
             raw=self.raw(record),
         )
 
-    def brief(self, record: Record) -> Markup:
+    def brief(self, record: Entry | Career) -> Markup:
         """The same in a table: "34 / 36", or the size alone where a total means nothing."""
         length = self.length(record.trials)
         return Markup(f"{self.total(record.successes)} / {length}") if self.has_totals else length

@@ -15,12 +15,14 @@ from report.fitting import League
 from report.kinds.report import Contents, Report, data_of
 from report.pages import Pages
 from report.season import Season
+from report.settings.load import refuse
 from report.tables import results
 
 
 def plan(league: League, pages: Pages, season: Season) -> Report:
     """The sheet for one season, or with --next for the season after it."""
     settings, choice = league.settings, league.choice
+    refuse(settings, "listed", "has no effect on a sheet, which lists whoever is on it.")
     view = season.whole() if settings.next else season.current()
     assert choice
     chosen = choice.positions(view)

@@ -124,7 +124,7 @@ def noisy_years():
         (
             weekly([([10] * 5, [20] * 5), ([10, 10, 10, 10, 20], [20] * 5)]),
             {},
-            [r"rose most clearly for P4 \(50.0% to 63.9%\). An estimate moves"],
+            [r"rose most clearly for P4 \(50.0% to 63.9%\). New evidence"],
         ),
         (SQUAD, {"words": ["statistic=batting average"]}, [r"with an estimate of \*\*\.788"]),
         (season([30, 30, 20, 10], 50), {}, [r"P0 and P1\*\* share first place, .* \*\*52.5%"]),

@@ -95,3 +95,18 @@ def test_many_groups_get_a_row_each_on_page_one():
 def test_words_rename_a_column_of_the_data_and_one_of_the_report():
     text = says(MEASURES["rate"], words=["estimate=Forecast", "ranks=Range"])
     assert "| Player | Forecast | 95% interval | Range |" in text
+
+
+@pytest.mark.parametrize("format", ["html", "pdf", "docx"])
+@pytest.mark.parametrize("flags", [{}, {"stem": "overview"}, {"next": True}, {"team": "T"}])
+@pytest.mark.parametrize("groups", [2, 5, 14])
+def test_names_groups_and_words_stay_text(groups, flags, format):
+    hostile = "{{< env HOME >}} <b> @fig-x"
+    names = np.array([f"{hostile} {at}" for at in range(28)], dtype=object)
+    data = records("rate", np.arange(28) ** 2, [5] + [300] * 27, hostile, hostile, names=names)
+    data = replace(data, groups=names[np.arange(28) % groups], group_heading=hostile, teams=names)
+    data = replace(data, rosters={"T": np.arange(5)})
+    words = [f"{key}={hostile}" for key in ("player", "estimate", "first")]
+    text = source(years(data, 2), format=format, everything=True, words=words, **flags).text
+    assert "env HOME" in text
+    assert not re.findall(r".{0,60}(?:\{\{<|<b>|@fig-x)", re.sub("<script.*", "", text))
