@@ -56,7 +56,7 @@ def on_effects(league: League, season: Season, fits: Iterable[Fit]) -> Iterator[
                 points[name].append(f"{signed(each_player[name].iloc[member])} for {column.level}")
         for covariate, said in points.items():
             listed = ", ".join(said[:_MOST_LEVELS]) + ", and more" * (len(said) > _MOST_LEVELS)
-            yield f"Effect of {covariate} on the {_noun(season)}, by {fit.method}: {listed}."
+            yield f"Effect of {covariate} on the estimates of {fit.method}: {listed}."
 
 
 def on_difference(league: League, season: Season, table: pd.DataFrame) -> str:

@@ -96,8 +96,8 @@ def _style(header: str, values: pd.Series, decimals: int) -> Callable[[float], s
         return partial(_signed, decimals=decimals)
     if header in _RATES:
         return partial(as_rate, decimals=decimals)
-    if header in _RECORDS:
-        return "{:z.10g}".format
+    if header in _RECORDS and values.dtype.kind == "f":
+        return f"{{:z.{_decimals_for(values.dropna().tolist(), digits=4, fewest=1)}f}}".format
     if header in _LOSSES:
         return "{:#.6g}".format
     if header in _CHANCES:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from support import real_files
 
 from report.fitting import League
 from report.season import Input, Season
@@ -83,3 +84,12 @@ def test_each_group_has_its_own_ranks_average_and_bar():
             0.27 if name == "batter" else 0.1, abs=0.02
         )
         assert 0.3 < group.above_average.mean() < 0.7
+
+
+@pytest.mark.parametrize("history", ["on", "off"])
+def test_the_stand_in_kickers_of_2021_are_not_ranked(shrinkage, history):
+    real_files("field-goals")
+    options = "--dataset", "field-goals", "--season", 2021, "--through", 10, "--history", history
+    rows = shrinkage("predict", *options, "--format", "csv").rows
+    assert len(rows) == 40
+    assert all((row["qualified"] == "true") == (int(row["trials"]) > 8) for row in rows)

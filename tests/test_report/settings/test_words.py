@@ -30,3 +30,9 @@ def test_any_column_can_be_renamed_whatever_its_case():
     words = Words(YDL="distance", raw="As recorded")
     found = words.column("ydl"), words.column("raw", "Raw rate"), words.column("rank", "Rank")
     assert found == ("distance", "As recorded", "Rank")
+
+
+@pytest.mark.parametrize(("key", "meant"), [("playr", "player"), ("distanse", "distance")])
+def test_a_key_that_is_no_word_and_no_column_is_refused(shrinkage, key, meant):
+    done = shrinkage("report", "--dataset", "simulated-attempts", "--words", f"{key}=x")
+    assert (done.status, f"Did you mean {meant!r}" in done.err) == (1, True)
