@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from estimators.counts import Counts, Floats
-from estimators.records import Attempts, Record
+from estimators.counts import Attempts, Counts, Floats, Record
 
 Talent = Literal["normal", "skewed", "two-humped"]
 

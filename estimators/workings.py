@@ -7,8 +7,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators.counts import Floats
-from estimators.records import Attempts
+from estimators.counts import Attempts, Floats
 
 
 class Source(NamedTuple):

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from estimators.counts import Floats
-from estimators.records import Record
+from estimators.counts import Floats, Record
 
 WEIGHTS = (5, 4, 3)
 PADDING = 1200

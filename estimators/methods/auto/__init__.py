@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from estimators.counts import Counts
+from estimators.counts import Counts, Record
 from estimators.methods.auto.design import Window
 from estimators.methods.auto.difficulty import fit_difficulty
-from estimators.methods.auto.estimates import Estimates, covariate_slopes, for_new_players
+from estimators.methods.auto.estimates import Estimates, for_new_players
 from estimators.methods.auto.model import WINDOW, fit_model
 from estimators.methods.auto.projection import Projection
 from estimators.posteriors import Posterior
-from estimators.records import Record
 from estimators.result import Shrinkage
 
 __all__ = ["WINDOW", "auto", "auto_with_history"]
@@ -59,7 +58,7 @@ class AutoPrior:
         new = for_new_players(
             self.fitted, Counts(0 * trials, trials, covariates, model.link.family)
         )
-        slopes, errors = covariate_slopes(model)
+        slopes, errors = self.fitted.slopes
         values = {
             "trials": trials,
             "centre": new.belief.peers,

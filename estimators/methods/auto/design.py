@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import special
 
-from estimators.counts import Counts, Floats, Indices
+from estimators.counts import Counts, Floats, Indices, Record
 from estimators.families import Family
-from estimators.records import Record
 
-WAVES = 0.5 * 0.9 ** np.arange(7)
+WAVES = 0.4 * 0.9 ** np.arange(7)
 """The sizes of the cosines that let the curve in trials bend, beside a slope of size 1."""
 FURTHEST = 2.5
 """In standard deviations of log trials. A few extreme records must not set the slope."""
@@ -19,8 +19,11 @@ BANDS = 512
 """With only totals to go on, a larger league is pooled into this many bands of log trials."""
 ENOUGH_ROWS, FEWEST_SEASONS = 6000, 3
 """Older seasons stop teaching the model once it has these. They still count for a player."""
-MAX_ROWS = 30_000
+MAX_ROWS = 20_000
 """Beyond this, the model is fitted to a sample of the players."""
+WALKS = 0.005 * 2.0 ** np.arange(9)
+"""How far the league's level may step in a season, on the link's scale."""
+USUAL_WALK, WOBBLE, DRIFT = 0.04, 0.7, 0.3
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Link:
     @classmethod
     def of(cls, counts: Counts) -> "Link":
         """Logarithms and log odds have no unit. Measurements take theirs from their spread."""
-        if np.isfinite(counts.family.bounds[0]):
+        if counts.family.discrete:
             return cls(counts.family, 1.0)
         squares = counts.trials @ (counts.rate - counts.league_rate) ** 2
         squares += counts.dispersion or (0 if counts.scatter is None else counts.scatter.mean())
@@ -59,6 +62,10 @@ class Link:
         size = counts.trials.sum()
         low, high = np.multiply(self.family.bounds, size)
         return float(np.clip(counts.successes.sum(), low + 0.5, high - 0.5) / size)
+
+    def guess_phi(self, counts: Counts) -> float:
+        """1 for counts. Measurements have no natural φ, so half their variance is called noise."""
+        return 1.0 if self.family.discrete else float(self.unit**2 / 18 * counts.trials.mean())
 
     def keep_inside(self, rate: Floats, peers: Floats, weight: Floats) -> Floats:
         """A restated record can lie out of bounds, but a mean that includes the peers may not."""
@@ -107,16 +114,15 @@ class Cells(NamedTuple):
 
     @classmethod
     def of(cls, counts: Counts, pool: bool) -> "Cells":
-        if not pool or counts.covariates is not None or len(counts) < 4 * BANDS:
+        if not pool or counts.covariates is not None or len(counts) <= BANDS:
             return cls(counts, np.ones(len(counts)), np.zeros(len(counts)))
         # In place: for a million players, fresh arrays cost more than the arithmetic.
         work = np.log(counts.trials)
         work -= work.min()
         work *= (BANDS - 1) / (work.max() or 1)
         band = np.rint(work, out=work).astype(np.intp)
-        names = group_names(counts)
-        if counts.groups is not None:
-            band += BANDS * positions(names, counts.groups)
+        for at, members in enumerate(counts.members.values() if counts.groups is not None else ()):
+            band[members] += BANDS * at
         size = np.bincount(band)
         (used,) = np.nonzero(size)
         cell, size = (np.cumsum(size > 0) - 1)[band], size[used]
@@ -125,7 +131,9 @@ class Cells(NamedTuple):
         rate = np.bincount(cell, counts.rate) / size
         np.subtract(counts.rate, rate.take(cell, out=work, mode="clip"), out=work)
         within = np.bincount(cell, np.square(work, out=work)) / size
-        groups = np.array(names, object)[used // BANDS] if names else None
+        groups = (
+            None if counts.groups is None else np.array([*counts.members], object)[used // BANDS]
+        )
         pooled = Counts(rate * trials, trials, family=counts.family, groups=groups)
         return cls(pooled, size.astype(np.float64), within, cell)
 
@@ -172,8 +180,10 @@ class Design:
     group_share: Floats
 
     @classmethod
-    def of(cls, counts: Counts, size: Floats) -> "Design":
-        values, names = _covariates(counts), group_names(counts)
+    def of(cls, cells: Cells, seasons: Sequence[Counts]) -> "Design":
+        counts, size, values = cells.counts, cells.size, _covariates(cells.counts)
+        # This season's groups come first, and then any that have gone.
+        names = [*{g: 0 for each in seasons[::-1] if each.groups is not None for g in each.members}]
         is_category = np.zeros(values.shape[1], bool)
         is_category[: len(counts.columns)] = [each.level is not None for each in counts.columns]
         sd = np.where(is_category, 1, values.std(axis=0))
@@ -195,7 +205,6 @@ class Design:
         now = one * (earlier is None)
         return dict.fromkeys(("level", "spread", "luck", "phi", "carry_over", "fade"), one) | {
             "level_now": now,
-            "spread_now": now,
             "numbers": standard[:, ~self.is_category],
             "categories": standard[:, self.is_category],
             "groups": groups,
@@ -213,6 +222,9 @@ class Window:
     """With difficulty, the rates on the league's mix and the trials that they are worth."""
     link: Link
     levels: Floats
+    """The league's underlying rate in each season, and then in the next."""
+    level_variance: Floats
+    """On the link's scale."""
     times: Floats
     """In usual steps between seasons."""
     cells: Cells
@@ -220,14 +232,12 @@ class Window:
 
     @classmethod
     def of(cls, seasons: Sequence[Record], records: Sequence[Counts]) -> "Window":
-        link, last = Link.of(records[-1]), seasons[-1]
+        link, last = max(map(Link.of, records), key=lambda link: link.unit), seasons[-1]
         times = np.array([season.time for season in seasons], dtype=np.float64)
         times /= np.median(np.diff(times)) if len(times) > 1 else 1
         cells = Cells.of(last.counts, pool=len(seasons) == 1 and last.attempts is None)
-        levels = np.array([link.level(record) for record in records])
-        return cls(
-            seasons, records, link, levels, times, cells, Design.of(cells.counts, cells.size)
-        )
+        levels = league_levels(link, records, times)
+        return cls(seasons, records, link, *levels, times, cells, Design.of(cells, records))
 
     def training_rows(self) -> Rows:
         sizes = np.cumsum([len(season.counts) for season in reversed(self.seasons)])
@@ -269,15 +279,51 @@ class Window:
         return Earlier(start, rate, trials, self.times[at + 1] - self.times[at])
 
 
+def league_levels(link: Link, records: Sequence[Counts], times: Floats) -> tuple[Floats, Floats]:
+    """Smooth the league's rates, and forecast the next. Also returns variances on the link's scale.
+
+    The level is a random walk, with a steady drift and a wobble that lasts one season. Their
+    common size is averaged over `WALKS`, of which those above twice the usual need evidence.
+    """
+    family, rates = link.family, np.array([_level(link, each, records[-1]) for each in records])
+    trials = np.array([record.trials.sum() for record in records])
+    phi = records[-1].known_dispersion or link.guess_phi(records[-1])
+    noise = phi / (trials * family.variance(rates) * link.unit**2)
+    if len(rates) == 1:
+        return np.repeat(rates, 2), (noise + np.array([0, USUAL_WALK**2])) * link.unit**2
+    # Measured from the last season, so that the vague prior on the level costs no precision.
+    observed = (family.link(rates) - family.link(rates[-1])) / link.unit
+    t = np.append(times - times[-1], 1)
+    walk = (np.abs(t[:, None]) + np.abs(t) - np.abs(t[:, None] - t)) / 2
+    shape = walk + WOBBLE**2 * np.eye(len(t)) + DRIFT**2 * np.outer(t, t)
+    kernels = 100 + np.multiply.outer(WALKS**2, shape)
+    total = kernels[:, :-1, :-1] + np.diag(noise)
+    gain = np.linalg.solve(total, kernels[:, :-1])
+    deviance = np.linalg.solve(total, observed) @ observed + np.linalg.slogdet(total).logabsdet
+    mass = special.softmax(-deviance / 2 - 2 * np.log(np.maximum(WALKS, 2 * USUAL_WALK)))
+    means = observed @ gain
+    variances = np.diagonal(kernels, axis1=1, axis2=2) - (gain * kernels[:, :-1]).sum(axis=1)
+    variance = np.maximum(mass @ (variances + (means - mass @ means) ** 2), 0)
+    return link.move(rates[-1], mass @ means), variance * link.unit**2
+
+
 def new_rows(design: Design, cells: Cells, level: float) -> Rows:
     """Rows for players who have no earlier seasons."""
     counts, order = cells.counts, np.arange(len(cells.size))
-    records = cells.size, counts.trials, counts.rate, cells.within
+    records = cells.size, np.clip(counts.trials, *design.curve.ends), counts.rate, cells.within
     return Rows(0 * order, order, *records, np.full(len(order), level), design.columns(counts))
 
 
-def group_names(counts: Counts) -> list[Any]:
-    return [] if counts.groups is None else sorted(set(counts.groups.tolist()), key=str)
+def _level(link: Link, season: Counts, last: Counts) -> float:
+    """A season's rate, as it would have been with the last season's mix of groups."""
+    if season.groups is None or not (shared := [g for g in season.members if g in last.members]):
+        return link.level(season)
+    then = season[np.concatenate([season.members[g] for g in shared])]
+    rates = [last[last.members[g]].league_rate for g in shared]
+    expected = then.trials * np.repeat(rates, [len(season.members[g]) for g in shared])
+    recorded, usual = link.level(then), link.level(replace(then, successes=expected))
+    gap = link.family.link(recorded) - link.family.link(usual)
+    return float(link.move(link.level(last), gap / link.unit))
 
 
 def positions(names: Sequence[Any], values: NDArray[Any]) -> Indices:

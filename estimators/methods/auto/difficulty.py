@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators.counts import Counts, Floats, Indices
+from estimators.counts import Attempts, Counts, Floats, Indices, Record
 from estimators.methods.auto.design import Link, positions
-from estimators.records import Attempts, Record
 from estimators.workings import Curve
 
 NODES, SPLINES, MIX_BINS = 256, 30, 128

@@ -10,7 +10,7 @@ from scipy import special
 
 from estimators.counts import Counts, Floats, Indices
 from estimators.methods.auto.design import Cells, Rows, new_rows, positions
-from estimators.methods.auto.model import Belief, Linear, Model, believe
+from estimators.methods.auto.model import BLOCKS, Belief, Linear, Model, believe
 from estimators.workings import Coefficient, Difficulty, Effect, Source
 
 NODES = (-1.5, 1 / 6), (0.0, 2 / 3), (1.7, 1 / 6)
@@ -65,7 +65,7 @@ class Estimates:
 
     @property
     def half_signal(self) -> float:
-        weights = self.rows.size * self.rows.trials + 1e-300
+        weights = self.rows.size * self.rows.trials
         return float(np.exp(np.average(np.log(self.belief.strength), weights=weights)))
 
     @property
@@ -76,12 +76,14 @@ class Estimates:
     def variance(self) -> Floats:
         """Each posterior variance, averaged over the error in the prior's mean and strength."""
         of_mean, of_worth = self.errors
+        # A learnt φ is lognormal, so its mean lies above the fitted value by this factor.
+        mean_phi = np.exp(min(self.model.errors("phi")[0], BLOCKS["phi"].sd) ** 2 / 2)
         total = np.zeros(len(self.counts))
         for node, mass in NODES:
             worth = self.belief.worth * np.exp(node * np.minimum(of_worth, 3))
             mean, trials = self._posterior_mean(worth), self.counts.trials + worth[self.row]
             from_prior = ((worth * of_mean)[self.row] / trials) ** 2
-            own = self.conjugate_variance(mean, trials)
+            own = self.conjugate_variance(mean, trials) * mean_phi
             total += mass * (own + from_prior + (mean - self.estimate) ** 2)
         return np.maximum(total, 1e-300)
 
@@ -91,10 +93,12 @@ class Estimates:
         linear, model = Linear(self.rows), self.model
         belief = believe(model.link, self.rows, linear.nudged(model.coefficients))
         slopes = map(linear.slopes, (belief.mean, np.log(belief.worth)))
-        mean, worth = (np.einsum("ij,ij->i", s @ model.covariance, s) ** 0.5 for s in slopes)
+        mean, worth = (
+            np.abs(np.einsum("ij,ij->i", s @ model.covariance, s)) ** 0.5 for s in slopes
+        )
         # No prior mean is better known than the league's rate, however long the history.
-        size = model.link.family.variance(model.level) * self.dispersion / model.trials
-        return np.maximum(mean, np.sqrt(size) * (1 - belief.past_weight[0])), worth
+        least = model.link.family.variance(model.level) * np.sqrt(model.level_variance)
+        return np.maximum(mean, least * (1 - belief.past_weight[0])), worth
 
     @property
     def shared_sd(self) -> Floats:
@@ -105,10 +109,8 @@ class Estimates:
         """The mean of each group's estimates, weighted by trials."""
         if self.known_averages is not None or self.counts.groups is None:
             return self.known_averages or {}
-        names, trials = self.model.design.groups, self.counts.trials
-        group = positions(names, self.counts.groups)
-        means = np.bincount(group, trials * self.estimate) / np.bincount(group, trials)
-        return dict(zip(names, means.tolist(), strict=True))
+        trials, members = self.counts.trials, self.counts.members.items()
+        return {g: float(np.average(self.estimate[at], weights=trials[at])) for g, at in members}
 
     @property
     def group_average(self) -> Floats | None:
@@ -122,38 +124,54 @@ class Estimates:
         if self.counts.covariates is None:
             return []
         design, centre, effects = self.model.design, self.peers.rate.mean(), []
-        for column, slope in enumerate(covariate_slopes(self.model)[0] / self.model.link.unit):
+        origins = np.where(design.is_category, 0, design.covariate_mean)
+        for column, slope in enumerate(self.slopes[0] / self.model.link.unit):
             values = np.unique(self.counts.covariates[:, column])
             if len(values) > EFFECT_POINTS:
                 values = np.linspace(values[0], values[-1], EFFECT_POINTS)
-            moved = self.model.link.move(centre, slope * (values - design.covariate_mean[column]))
+            moved = self.model.link.move(centre, slope * (values - origins[column]))
             effects.append(Effect(column, values, self.peers.weight.mean() * (moved - centre)))
         return effects
 
+    @cached_property
+    def slopes(self) -> Floats:
+        """Each covariate's slope per unit, above its standard error, on the link's scale.
+
+        A category's level is measured from the average player, as its own zero means nothing.
+        """
+        design, block = self.model.design, self.model.block
+        order = np.argsort(np.argsort(design.is_category, kind="stable"))
+        terms = np.eye(len(block))[np.isin(block, ("numbers", "categories"))][order]
+        terms *= design.covariate_factor[:, None]
+        names = np.array([each.name for each in self.counts.columns] or range(len(terms)), object)
+        siblings = np.equal.outer(names, names) & design.is_category
+        return self.model.contrasts(terms - siblings * design.covariate_mean @ terms)
+
     @property
     def coefficients(self) -> list[Coefficient]:
-        """The intercept is for the average covariates, group and trial."""
-        model, unit = self.model, self.model.link.unit
-        of_level = np.isin(model.block, ("level", "level_now"))
-        centre = model.link.family.link(model.level) + unit * of_level @ model.coefficients
-        error = unit * np.sqrt(of_level @ model.covariance @ of_level)
-        table = [Coefficient("intercept", None, float(centre), float(error))]
-        groups = unit * model["groups"], unit * model.errors("groups")
-        for term, columns in ("covariate", covariate_slopes(model)), ("group", groups):
-            table += [
-                Coefficient(term, at, *pair)
-                for at, pair in enumerate(np.transpose(columns).tolist())
-            ]
+        """The intercept is the league's, for the average player. Groups are measured from it."""
+        model = self.model
+        ((level,), (error,)) = model.contrasts(np.isin(model.block, ("level", "level_now"))[None])
+        table = [Coefficient("intercept", None, model.link.family.link(model.level) + level, error)]
+        terms = np.eye(len(model.block))[model.block == "groups"]
+        groups = model.contrasts(terms - model.design.group_share @ terms)
+        for term, pairs in (
+            ("covariate", self.slopes.T),
+            ("group", groups.T[: len(self.group_averages)]),
+        ):
+            table += [Coefficient(term, at, *pair) for at, pair in enumerate(pairs.tolist())]
         return table
 
     @property
     def parameters(self) -> dict[str, float]:
         model, belief = self.model, self.belief
         shares = {name: float(special.expit(model[name][0])) for name in ("carry_over", "fade")}
+        curve = np.abs(self.rows.columns["curve"] @ model["curve"]) @ self.rows.size
+        luck = np.abs(belief.luck) @ self.rows.size
         return {
             "centre": float(np.average(belief.peers, weights=self.rows.size)),
             "phi": self.dispersion,
-            "trend_used": float(model["curve"].any() * special.expit(-model["luck"][0])),
+            "trend_used": float(1 - luck / curve) if curve else 0.0,
         } | (shares if self.rows.past else {})
 
     def conjugate_variance(self, mean: Floats, trials: Floats) -> Floats:
@@ -175,11 +193,3 @@ def for_new_players(fitted: Estimates, counts: Counts) -> Estimates:
     cells = Cells.of(counts, pool=bool(counts.trials.all()))
     rows = new_rows(fitted.model.design, cells, fitted.model.level)
     return Estimates(fitted.model, rows, cells.of_player, counts, None, fitted.group_averages)
-
-
-def covariate_slopes(model: Model) -> Floats:
-    """On the link's scale, per unit of each covariate; and below them, their standard errors."""
-    design, slopes = model.design, np.empty((2, len(model.design.is_category)))
-    for block, columns in ("numbers", ~design.is_category), ("categories", design.is_category):
-        slopes[:, columns] = model[block], model.errors(block)
-    return slopes * design.covariate_factor * model.link.unit

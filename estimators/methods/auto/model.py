@@ -7,9 +7,10 @@ players get more of them, and partly because luckier ones do. Only the first par
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from estimators.counts import Floats
@@ -17,7 +18,7 @@ from estimators.methods.auto.design import Design, Earlier, Link, Rows, Window
 
 WINDOW = 8
 """No season further back than this many is looked at."""
-UNEVEN = 0.7
+UNEVEN = 0.65
 """The curve's pull on any one player has a standard deviation of this share of itself."""
 
 PREDICTORS = CENTRE, CURVE, SPREAD, LUCK, PHI, CARRY_OVER, FADE = range(7)
@@ -35,21 +36,20 @@ class Block(NamedTuple):
 
 BLOCKS = {
     "level": Block(CENTRE, 0, 1),
-    "level_now": Block(CENTRE, 0, 0.1),
+    "level_now": Block(CENTRE, 0, 0.5),
     "numbers": Block(CENTRE, 0, 0.2, learnt=True),
     "categories": Block(CENTRE, 0, 0.2, learnt=True),
     "groups": Block(CENTRE, 0, 0.2, learnt=True),
     "curve": Block(CURVE, 0, 0.1, learnt=True),
     "spread": Block(SPREAD, -3, 2),
-    "spread_now": Block(SPREAD, 0, 0.4),
     "group_spreads": Block(SPREAD, 0, 0.7, learnt=True),
-    "luck": Block(LUCK, -1, 2),
+    "luck": Block(LUCK, -2, 2),
     "phi": Block(PHI, 0, 0.7),
-    "carry_over": Block(CARRY_OVER, 2.1, 3.5),
+    "carry_over": Block(CARRY_OVER, 2.1, 2),
     "fade": Block(FADE, 2.1, 1),
 }
-NEED_HISTORY = "level_now", "spread_now", "carry_over", "fade"
-NEED_TREND = "curve", "luck"
+NEED_HISTORY = "level_now", "carry_over", "fade"
+NEED_CURVE = "curve", "luck"
 
 MAX_STEPS, LONGEST_STEP, TOLERANCE, NUDGE = 100, 1.5, 1e-3, 1e-4
 
@@ -72,19 +72,23 @@ class Belief(NamedTuple):
 
 def believe(link: Link, rows: Rows, predictors: Floats) -> Belief:
     """The model itself. `predictors` has a leading axis for the seven of them."""
-    centre, curve, spread, luck, log_phi, carry_over, fade = predictors
-    lucky, phi = special.expit(luck), np.exp(log_phi)
-    skill = (1 - lucky) * curve
-    peers = link.move(rows.level, centre + skill)
+    centre, curve, spread, log_rho, log_phi, carry_over, fade = predictors
+    phi = np.exp(log_phi)
+    # Luck accounts for the curve up to a multiple ρ of each record's noise, and skill for the rest.
+    noise = np.sqrt(phi / (rows.trials * link.family.variance(rows.level))) / link.unit
+    reach = np.exp(log_rho) * noise
+    luck = reach * np.tanh(curve / reach)
+    peers = link.move(rows.level, centre + curve - luck)
     usual = link.family.variance(link.move(rows.level, centre)) * np.exp(spread)
-    strength = phi / link.unit**2 / (usual + link.family.variance(peers) * (UNEVEN * skill) ** 2)
+    uneven = link.family.variance(peers) * (UNEVEN * (curve - luck)) ** 2
+    strength = phi / link.unit**2 / (usual + uneven)
     weight, weighted_rate, left = remember(
         rows.past, strength, special.expit(carry_over[..., :1]), special.expit(fade[..., :1])
     )
     mean = peers
     if rows.past:
         mean = link.keep_inside(weighted_rate + (1 - weight) * peers, peers, 1 - weight)
-    return Belief(peers, strength, weight, mean, strength / left, phi, lucky * curve)
+    return Belief(peers, strength, weight, mean, strength / left, phi, luck)
 
 
 def remember(
@@ -118,7 +122,7 @@ def record_moments(link: Link, trials: Floats, belief: Belief) -> tuple[Floats, 
     variance = link.family.variance(mean) * (1 + belief.worth / trials) / (weight - c)
     skew = link.variance_slope(mean) * (2 + belief.worth / trials) / (weight - 2 * c)
     # Records that were selected for their luck vary less: part of their variance has become bias.
-    return mean, variance / (1 + (mean - belief.mean) ** 2 / variance), skew
+    return mean, variance * np.exp(-np.minimum((mean - belief.mean) ** 2 / variance, 3)), skew
 
 
 @dataclass(frozen=True)
@@ -128,9 +132,8 @@ class Model:
     link: Link
     design: Design
     level: float
-    trials: float
-    """The league's, this season."""
-    block: np.ndarray[tuple[int], np.dtype[np.str_]]
+    level_variance: float
+    block: NDArray[np.str_]
     """Each coefficient's block."""
     coefficients: Floats
     covariance: Floats
@@ -140,6 +143,11 @@ class Model:
 
     def errors(self, block: str) -> Floats:
         return np.sqrt(self.covariance.diagonal()[self.block == block])
+
+    def contrasts(self, terms: NDArray[Any]) -> Floats:
+        """Sums of coefficients on the link's scale, above their standard errors."""
+        variances = np.einsum("ij,ij->i", terms @ self.covariance, terms)
+        return self.link.unit * np.array([terms @ self.coefficients, np.sqrt(variances)])
 
     def believe(self, rows: Rows) -> Belief:
         return believe(self.link, rows, Linear(rows).predictors(self.coefficients))
@@ -168,27 +176,27 @@ class Linear:
 
 
 def fit_model(window: Window, rows: Rows) -> Model:
-    """Fit with the curve in trials, and again without it unless the data favour it."""
+    """Fit without the curve in trials and with it, and keep the one that the data favour."""
     blocks = BLOCKS | {"phi": _phi_prior(window)}
     if not rows.past:
         blocks |= {name: blocks[name]._replace(sd=0) for name in NEED_HISTORY}
-    model, size = _solve(window, rows, blocks)
+    no_curve = {name: blocks[name]._replace(sd=0) for name in NEED_CURVE}
+    flat, _ = _solve(window, rows, blocks | no_curve)
+    curved, size = _solve(window, rows, blocks, start=flat.coefficients)
     # The Savage–Dickey ratio: how much less likely the data make a curve of exactly 0.
-    curve = model.block == "curve"
-    covariance = model.covariance[np.ix_(curve, curve)] / size**2
-    distance = model["curve"] @ np.linalg.pinv(covariance) @ model["curve"] / size**2
-    if (distance + np.linalg.slogdet(covariance).logabsdet) / 2 > 1e-6:
-        return model
-    flat = {name: blocks[name]._replace(sd=0) for name in NEED_TREND}
-    return _solve(window, rows, blocks | flat)[0]
+    terms = curved.block == "curve"
+    variances, axes = np.linalg.eigh(curved.covariance[np.ix_(terms, terms)] / size**2)
+    variances = np.maximum(variances, 1e-15)
+    log_factor = ((curved["curve"] @ axes / size) ** 2 / variances + np.log(variances)).sum() / 2
+    return curved if log_factor > TOLERANCE else flat
 
 
 def posterior_covariance(information: Floats, sd: Floats) -> Floats:
     """Under independent normal priors, where an `sd` of 0 fixes a coefficient."""
     scale = np.outer(sd, sd)
-    # Through eigenvalues, because trials in the billions make the matrix all but singular.
-    values, vectors = np.linalg.eigh(information * scale)
-    return np.asarray((vectors / (1 + np.maximum(values, 0))) @ vectors.T * scale)
+    scaled = information * scale
+    # The diagonal is padded a little, because trials in the billions make it all but singular.
+    return np.asarray(np.linalg.inv(scaled + np.diag(1 + 1e-12 * scaled.diagonal())) * scale)
 
 
 def _phi_prior(window: Window) -> Block:
@@ -196,10 +204,8 @@ def _phi_prior(window: Window) -> Block:
     counts, link = window.records[-1], window.link
     if known := counts.dispersion or link.family.dispersion:
         return Block(PHI, np.log(known), 0)
-    guess = BLOCKS["phi"]
-    if not np.isfinite(link.family.bounds[0]):
-        # Measurements have no natural φ, so start from noise that is half of their variance.
-        guess = Block(PHI, np.log(link.unit**2 / 18 * counts.trials.mean()), BLOCKS["spread"].sd)
+    sd = BLOCKS["phi" if link.family.discrete else "spread"].sd
+    guess = Block(PHI, np.log(link.guess_phi(counts)), sd)
     if not (measured := counts.known_dispersion) or counts.rows is None:
         return guess
     freedom = (counts.rows - 1) @ (link.family.variance(counts.rate) > 0)
@@ -208,30 +214,34 @@ def _phi_prior(window: Window) -> Block:
     return Block(PHI, mean, precisions.sum() ** -0.5)
 
 
-def _solve(window: Window, rows: Rows, blocks: dict[str, Block]) -> tuple[Model, float]:
+def _solve(
+    window: Window, rows: Rows, blocks: dict[str, Block], start: Floats | None = None
+) -> tuple[Model, float]:
     """Fisher scoring for the posterior mode. Also returns the size that it learnt for the curve."""
     linear = Linear(rows)
     mean, guess, learnt = np.array([blocks[name][1:] for name in linear.block]).T
     same_block = np.equal.outer(linear.block, linear.block)
-    coefficients, sd, covariance = mean, guess, np.zeros(same_block.shape)
-    step, pace = np.zeros(len(mean)), 1.0
+    of_rates = np.isin(linear.predictor, (CENTRE, CURVE))
+    coefficients = mean if start is None else start
+    sd, covariance, step, pace = guess, np.zeros(same_block.shape), np.zeros(len(mean)), 1.0
     for _ in range(MAX_STEPS):
         score, information = _score(window.link, rows, linear, coefficients, covariance)
         covariance = posterior_covariance(information, sd)
         precision = 1 / np.where(sd > 0, sd, np.inf) ** 2
         slope = score - precision * (coefficients - mean)
         newton = covariance @ slope
+        # A step against the last one shows that the last one overshot.
+        pace = pace / 2 if slope @ step < 0 else min(1.25 * pace, 1)
+        longest = np.where(of_rates, np.abs(newton[of_rates]).max(), np.abs(newton))
+        step = pace * newton / np.maximum(longest / LONGEST_STEP, 1)
+        coefficients = coefficients + step
         # Schall's update of each learnt variance, with one degree of freedom given to the guess.
         freedom = same_block @ (1 - precision * covariance.diagonal())
-        squares = same_block @ (coefficients + newton - mean) ** 2
+        squares = same_block @ (coefficients - mean) ** 2
         before, sd = sd, np.where(learnt, np.sqrt((squares + guess**2) / (freedom + 1)), sd)
-        if step.any() and slope @ newton + precision @ (sd - before) ** 2 < TOLERANCE:
+        if pace * slope @ newton + precision @ (sd - before) ** 2 < TOLERANCE:
             break
-        # A step against the last one shows that the last one overshot.
-        pace = pace / 2 if slope @ step < 0 else min(1.5 * pace, 1)
-        step = pace * newton / max(1, np.abs(newton).max() / LONGEST_STEP)
-        coefficients = coefficients + step
-    league = float(window.levels[-1]), float(window.records[-1].trials.sum())
+    league = float(window.levels[-2]), float(window.level_variance[-2])
     model = Model(window.link, window.design, *league, linear.block, coefficients, covariance)
     return model, float(before[linear.block == "curve"][0])
 
@@ -254,8 +264,22 @@ def _score(
     # Squares say less than normal theory claims where events are rare, and nothing of one trial.
     pairs = 1 + link.curvature / rows.trials
     trust = (pairs > 0) / np.maximum(pairs, 0.5) / (2 + skew**2 / variance)
-    of_mean, of_square = (
-        by_mean.T * (rows.size / variance),
-        by_square.T * (rows.size * trust / variance**2),
-    )
-    return of_mean @ residual + of_square @ square, of_mean @ by_mean + of_square @ by_square
+    if trust.any():
+        # They also say less where they are seen to have heavy tails, or one outlier would set φ.
+        excess = square / variance
+        usual = np.average(excess, weights=rows.size * trust)
+        trust /= max(np.mean(rows.size * trust * (excess - usual) ** 2) / max(1 + usual, 1) ** 2, 1)
+    of_mean = by_mean.T * (rows.size / variance)
+    of_square = by_square.T * (rows.size * trust / variance**2)
+    score = of_mean @ residual + of_square @ square
+    information = of_mean @ by_mean + of_square @ by_square
+    if rows.past:
+        # Skill lasts and luck does not, so a player's past centres on the peers if ρ is right.
+        # Those records have taught the other coefficients already, as rows of their own.
+        peers, strength, weight, mean, worth, phi, _ = (each[0] for each in belief)
+        explained = phi * link.family.variance(peers) * (1 / strength - 1 / worth)
+        by_rho = weight * (belief.peers[1 + LUCK] - peers) / NUDGE
+        of_past, at = by_rho / np.where(explained > 0, explained, np.inf), linear.predictor == LUCK
+        score[at] += of_past @ (mean - peers)
+        information[at, at] += of_past @ by_rho
+    return score, information

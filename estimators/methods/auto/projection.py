@@ -25,9 +25,6 @@ DRIFT = (0.0, 0.05)
 WIDENING = (0.0, 1.0)
 """The share by which true rates have missed their forecasts by more than the model expects."""
 USUAL_EXPERIENCE = 4
-WALKS = 0.005 * 2.0 ** np.arange(9)
-"""How far the league's level may step in a season, on the link's scale."""
-USUAL_WALK, WOBBLE, LEVEL_DRIFT = 0.04, 0.7, 0.3
 
 
 class _Forecast(NamedTuple):
@@ -50,7 +47,7 @@ class Projection(Estimates):
         link, last, row = window.link, now.level, now.row
         self.now, self.forecast = now, _forecast(now.model, now.rows)
         self.learnt, self.error, self.widening = _learn(now.model, rows)
-        self.level, self.level_variance = _next_level(window, now.dispersion)
+        self.level, self.level_variance = float(window.levels[-1]), window.level_variance[-1]
 
         new, level = self.forecast, self.level
         stretch = link.family.variance(level) / link.family.variance(last)
@@ -100,7 +97,9 @@ class Projection(Estimates):
 
 
 def _forecast(model: Model, rows: Rows) -> _Forecast:
-    link, belief = model.link, model.believe(rows)
+    # What set this season's level apart from the league's course does not last.
+    lasting_columns = rows.columns | {"level_now": 0 * rows.columns["level_now"]}
+    link, belief = model.link, model.believe(rows._replace(columns=lasting_columns))
     carry_over, fade = special.expit([*model["carry_over"], *model["fade"]])
     # The filter's next step, as in `remember`, with this season as the latest of the past.
     explained = 1 - belief.strength / belief.worth
@@ -161,28 +160,3 @@ def _bends(values: Floats) -> Floats:
     """A line and a parabola in each standardised column, level beyond four deviations."""
     values = np.clip(values, -4, 4)
     return np.hstack([values, values**2 / 2])
-
-
-def _next_level(window: Window, phi: float) -> tuple[float, float]:
-    """The league's next rate, and its variance on the link's scale.
-
-    The level is a random walk, with a steady drift and a wobble that lasts one season. Their
-    common size is averaged over `WALKS`, of which those above twice the usual need evidence.
-    """
-    link, family, levels = window.link, window.link.family, window.levels
-    trials = np.array([record.trials.sum() for record in window.records])
-    noise = phi / (trials * family.variance(levels) * link.unit**2)
-    if len(levels) == 1:
-        return float(levels[0]), float(noise[0] + USUAL_WALK**2) * link.unit**2
-    observed = (family.link(levels) - family.link(levels[-1])) / link.unit
-    t = np.append(window.times - window.times[-1], 1)
-    walk = (np.abs(t[:, None]) + np.abs(t) - np.abs(t[:, None] - t)) / 2
-    shape = walk + WOBBLE**2 * np.eye(len(t)) + LEVEL_DRIFT**2 * np.outer(t, t)
-    kernels = 100 + np.multiply.outer(WALKS**2, shape)
-    total, ahead = kernels[:, :-1, :-1] + np.diag(noise), kernels[:, :-1, -1]
-    gain = np.linalg.solve(total, ahead[..., None])[..., 0]
-    deviance = np.linalg.solve(total, observed) @ observed + np.linalg.slogdet(total).logabsdet
-    mass = special.softmax(-deviance / 2 - 2 * np.log(np.maximum(WALKS, 2 * USUAL_WALK)))
-    means, variances = gain @ observed, kernels[:, -1, -1] - (gain * ahead).sum(axis=1)
-    variance = max(mass @ (variances + (means - mass @ means) ** 2), 0) * link.unit**2
-    return float(link.move(levels[-1], mass @ means)), float(variance)

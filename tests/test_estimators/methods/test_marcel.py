@@ -3,7 +3,7 @@ import pytest
 
 from estimators.counts import checked_counts
 from estimators.methods.marcel import marcel
-from estimators.records import Record
+from estimators.counts import Record
 
 
 def season(people, successes, trials):

@@ -7,7 +7,7 @@ from scipy import special
 
 from estimators.counts import checked_counts
 from estimators.methods.auto.model import estimate_season
-from estimators.records import Attempts, Record
+from estimators.counts import Attempts, Record
 from estimators.simulate import simulate_league
 
 

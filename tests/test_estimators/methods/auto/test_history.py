@@ -13,7 +13,7 @@ import estimators
 from estimators.counts import checked_counts
 from estimators.methods.auto.model import WINDOW, estimate_season
 from estimators.methods.auto.window import open_window
-from estimators.records import Record
+from estimators.counts import Record
 from estimators.simulate import simulate_league
 from report.fitting import League
 from report.reading import read_input

@@ -10,7 +10,7 @@ import estimators
 from estimators.counts import checked_counts
 from estimators.methods.auto.model import apply_prior, estimate_season
 from estimators.methods.auto.rows import MAX_ROWS
-from estimators.records import Record
+from estimators.counts import Record
 
 SHAPES = [
     {"mean": 0.404, "tau2": 0.0003, "trials": (300, 860)},

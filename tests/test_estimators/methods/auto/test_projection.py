@@ -5,7 +5,7 @@ from scipy import special
 from estimators.counts import checked_counts
 from estimators.methods.auto.model import project
 from estimators.methods.marcel import marcel
-from estimators.records import Record
+from estimators.counts import Record
 from estimators.simulate import simulate_league
 
 

@@ -1,2 +1,0 @@
-from estimators.counts import Attempts as Attempts
-from estimators.counts import Record as Record
