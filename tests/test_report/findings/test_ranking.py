@@ -20,6 +20,7 @@ from report.findings.difficulty import find_difficulty
 from report.findings.ranking import rank
 from report.findings.standings import Standings
 from report.findings.trust import Trust
+from report.season import Attempts
 
 # The league's rate is 1/2, so each estimate is (successes + 25) / 150.
 SPREAD = season([50, 62, 59, 38, 41, 50], 100)
@@ -130,6 +131,19 @@ def test_the_funnel_tells_far_out_from_just_out():
     # 35 is three standard errors under the average of 50.6, and 80 six over.
     assert [(each.side, names(each.furthest)) for each in trust.far_out] == [(1, ["P23"])]
     assert [(each.side, names(each.furthest)) for each in trust.just_out] == [(-1, ["P22"])]
+
+
+def test_with_equal_skill_few_fall_outside_the_funnel_however_hard_their_attempts(monkeypatch):
+    monkeypatch.undo()
+    random = np.random.default_rng(0)
+    player = np.repeat(np.arange(150), 200)
+    distance = np.clip(random.normal(random.uniform(3, 22, 150)[player], 4), 0, 30).round()
+    made = random.binomial(1, 0.7 - 0.014 * distance).astype(float)
+    data = season(np.bincount(player, made), 200)
+    assert Trust(ranking_of(data)).outside_band > 0.2 * 150
+    data = replace(data, attempts=Attempts(player, made, {"distance": distance}))
+    trust = Trust(ranking_of(data, difficulty="distance"))
+    assert (trust.outside_band < 0.08 * 150, trust.luck.count) == (True, 0)
 
 
 def test_namesakes_are_told_apart():
