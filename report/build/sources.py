@@ -10,8 +10,8 @@ from report.build.in_place import Filled, check_values
 from report.build.record import Stamp
 from report.build.request import Request
 from report.document.fill import Source, Writer, fonts_of, save_files
+from report.document.listing import versions
 from report.document.templates import parts_of
-from report.document.versions import versions
 from report.errors import UserError, did_you_mean, quoted
 from report.kinds import KINDS, Contents, Report
 from report.paths import DOCUMENT, own_template

@@ -1,8 +1,10 @@
-"""Code that a report prints: where the lab's listing finds its data, and the library's source."""
+"""What lets a reader repeat a report: the listing's data files, the source, and the versions."""
 
 import inspect
+import platform
 import re
 from dataclasses import dataclass, replace
+from importlib.metadata import version
 from pathlib import Path
 
 from markupsafe import Markup
@@ -12,6 +14,7 @@ from estimators.methods import lab
 from report.fitting import League
 from report.reading.plain_csv import PlainCsv, plain_files
 from report.season import Season
+from report.version import VERSION
 
 # What can stand between quotes in a listing as it is.
 _SAFE_PATH = re.compile(r"[\w .,%()/+'-]+")
@@ -74,3 +77,14 @@ def lab_code() -> Markup:
     sources = (inspect.cleandoc("\n" + inspect.getsource(function)) for function in _PRINTED)
     constants = (f"# {name}: {formulas}" for name, formulas in lab.FORMULAS.items())
     return Markup("\n".join(constants) + "\n\n" + "\n\n".join(sources))
+
+
+def versions(quarto_version: str) -> dict[str, str]:
+    """The software that made a report."""
+    libraries = ("NumPy", "pandas", "SciPy", "statsmodels", "Matplotlib")
+    return {
+        "shrinkage-report": VERSION,
+        "Python": platform.python_version(),
+        **{name: version(name) for name in libraries},
+        "Quarto": quarto_version,
+    }

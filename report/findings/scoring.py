@@ -128,13 +128,10 @@ class Scoring:
         """How firm the gap to the best is, for an estimator that loses more."""
         return strength_of(self.comparisons[method, self.best])
 
-    def negligible(self, method: str) -> bool:
-        """Whether its gap to the best is real, and yet too small to matter."""
-        return self.ranks[method] > 1 and self.comparisons[method, self.best].negligible
-
     @property
     def slightly_behind(self) -> list[str]:
-        return list(filter(self.negligible, self.beaten))
+        """Those whose gap to the best is real, and yet too small to matter."""
+        return [method for method, test in self.against_best.items() if test.negligible]
 
     def behind(self, *strengths: Strength) -> list[str]:
         """Those whose gap to the best has one of these strengths."""

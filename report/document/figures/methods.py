@@ -174,8 +174,8 @@ def differences(
     """
     tests, labels = scoring.against_best, _labels(scoring)
     negligible = finer.get("negligible", "")
-    words = {"tie": tie, "too few": too_few or tie, "worse": worse}
-    verdicts = [(scoring.negligible(m) and negligible) or words[scoring.verdict(m)] for m in tests]
+    words = {"tie": tie, "too few": too_few or tie, "differ": worse}
+    verdicts = [(test.negligible and negligible) or words[test.verdict] for test in tests.values()]
     left = 0.25 + _CHARACTER * max(len(labels[method]) for method in tests)
     figure, axes = single_axes(0.75 + 0.22 * max(len(tests), 3), left=left, right=1.45)
     axes.axvline(0, color=GREY, linewidth=0.8)
