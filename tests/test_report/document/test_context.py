@@ -6,7 +6,6 @@ from pathlib import Path
 import jinja2.defaults
 import pytest
 from lab_seasons import SEASONS
-from report.document.shortcodes import PART
 from support import ROOT, real_files
 from wording import league_from_files, league_of, season, source_of
 
@@ -16,6 +15,7 @@ from report.build import sources
 from report.document import markup
 from report.document.fill import Writer
 from report.document.parts import Part
+from report.settings.documents import PART
 
 MANUAL = (ROOT / "docs" / "templates.md").read_text(encoding="utf-8")
 
