@@ -357,7 +357,12 @@ ASKED = {
         "FTM-A",
         TWO_READ,
     ),
-    "unknown headings": ("Wer,Treffer,Versuche,Quote|Ivy,60,80,.75|Jo,45,90,.50", None, "no column", TWO_READ),
+    "unknown headings": (
+        "Wer,Treffer,Versuche,Quote|Ivy,60,80,.75|Jo,45,90,.50",
+        None,
+        "no column",
+        TWO_READ,
+    ),
     "two columns of text": (
         "shop,town,made,n|Ivy,Ayr,60,80|Jo,Ely,45,90",
         None,

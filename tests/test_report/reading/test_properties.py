@@ -91,7 +91,9 @@ TEXT = st.one_of(st.text(st.characters(codec="utf-8")), st.lists(PIECES, max_siz
 @settings(max_examples=150)
 @given(st.lists(TEXT, min_size=1, max_size=6, unique=True), st.booleans(), st.booleans())
 def test_parsers_give_a_value_or_nothing(texts, one_way, end):
-    assert not np.isinf([*under_each_mark(pa.array(texts)), parse_numbers(pa.array(texts), None)]).any()
+    assert not np.isinf(
+        [*under_each_mark(pa.array(texts)), parse_numbers(pa.array(texts), None)]
+    ).any()
     for text in texts:
         moment = parse_period(text, Style("dmy" if one_way else "ymd", one_way, one_way), end)
         assert moment is None or math.isfinite(moment[1])
