@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators.counts import Counts, Covariate, Floats, Indices
+from estimators.counts import Attempts, Counts, Covariate, Floats, Indices
 from estimators.families import BINOMIAL, NORMAL, POISSON
 
 Texts = NDArray[np.object_]
@@ -90,6 +90,8 @@ class Origin:
     """File names, each with its SHA-256 unless the file holds other seasons too."""
     simulated: bool = False
     credit: str | None = None
+    roles: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """For each file, the headings of the player and of the counts, by role."""
 
 
 @dataclass(frozen=True)
@@ -99,25 +101,6 @@ class Variant:
     text: str
     kept: int
     out_of: int
-
-
-@dataclass(frozen=True, eq=False)
-class Categories:
-    """Text stored as positions in `levels`, which are the same in every season."""
-
-    codes: Indices
-    levels: tuple[str, ...]
-
-
-@dataclass(frozen=True, eq=False)
-class Attempts:
-    """One half's single attempts."""
-
-    player: Indices
-    """A position in the season's `players`."""
-    made: Floats
-    """1 or 0, or the measurement."""
-    difficulty: Mapping[str, Floats | Categories]
 
 
 @dataclass(frozen=True, eq=False)
@@ -252,43 +235,25 @@ class Season:
     def _checksum(self) -> str:
         digest = hashlib.sha256()
         for view in dict.fromkeys(filter(None, [self, self.current(), self.before_latest()])):
-            texts = [view.players, view.names, view.teams, view.groups]
-            digest.update("\1".join("\0".join(each) for each in texts if each is not None).encode())
-            arrays = [
-                view.successes,
-                view.trials,
-                view.covariates,
-                view.test_rate,
-                view.test_trials,
-                view.scatter,
-                view.rows,
-            ]
-            labels: list[object] = [view.through, view.covariate_names, list(view.rosters)]
+            columns: list[NDArray[Any] | None] = [*view.rosters.values()]
+            columns += [view.players, view.names, view.teams, view.groups]
+            columns += [view.successes, view.trials, view.covariates, view.scatter, view.rows]
+            columns += [view.test_rate, view.test_trials]
             for attempts in filter(None, [view.attempts, view.test_attempts]):
-                features = attempts.difficulty.values()
-                arrays += [attempts.made, *map(_numbers, (attempts.player, *features))]
-                labels += [getattr(feature, "levels", None) for feature in features]
-            for column in [*arrays, *map(_numbers, view.rosters.values())]:
-                digest.update(b"-" if column is None else column.astype("<f8").tobytes())
-            digest.update(repr([labels, view.omissions, view.rounded]).encode())
-        digest.update(
-            repr(
-                [
-                    self.name,
-                    self.time,
-                    self.cut,
-                    self.apart_by,
-                    self.read_as,
-                    self.per,
-                    self.variant,
-                ]
-            ).encode()
-        )
+                columns += [attempts.player, attempts.success, *attempts.difficulty.values()]
+            for column in columns:
+                digest.update(_as_bytes(column) + b"\1")
+            labels = view.through, view.covariate_names, list(view.rosters), view.omissions
+            digest.update(repr([labels, view.rounded]).encode())
+        facts = self.name, self.time, self.cut, self.apart_by, self.read_as, self.per, self.variant
+        digest.update(repr(facts).encode())
         return digest.hexdigest()
 
 
-def _numbers(values: Floats | Indices | Categories) -> Floats:
-    return np.asarray(values.codes if isinstance(values, Categories) else values, np.float64)
+def _as_bytes(column: NDArray[Any] | None) -> bytes:
+    if column is None:
+        return b"-"
+    return "\0".join(column).encode() if column.dtype == object else column.astype("<f8").tobytes()
 
 
 @dataclass(frozen=True)

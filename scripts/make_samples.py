@@ -96,7 +96,7 @@ def write_goals(folder: Path) -> None:
 
 
 def write_carries(folder: Path) -> None:
-    """Skewed gains, which are shorter against a crowded defence. Some runners meet more of those."""
+    """Skewed gains, shorter against a crowded defence, which some runners meet more often."""
     random = np.random.default_rng(6)
     rows: list[Sequence[object]] = []
     for number in range(1, 21):

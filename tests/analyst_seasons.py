@@ -15,7 +15,7 @@ import pytest
 from wording import season
 
 from estimators import Fit
-from estimators.counts import Covariate
+from estimators.counts import Attempts, Covariate
 from estimators.fitting import fit_seasons
 from estimators.result import Shrinkage
 from estimators.workings import Curve, Effect, Source
@@ -23,7 +23,7 @@ from report import kinds
 from report.document.fill import Writer
 from report.findings.ranking import rank
 from report.fitting import League
-from report.season import Attempts, Cut, Input, Season
+from report.season import Cut, Input, Season
 from report.settings.headings import words_for_measure
 from report.settings.load import load_settings
 

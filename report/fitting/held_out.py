@@ -7,17 +7,17 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 import pandas as pd
 
-from estimators import Fit, Score, counts, score
-from estimators.counts import Floats, Record
+from estimators import Fit, Score, score
+from estimators.counts import Attempts, Floats, Record
 from estimators.evaluation.losses import attempt_losses, ratio
 from estimators.families import BINOMIAL
 from estimators.result import Shrinkage
-from report.season import Attempts, Categories, Season
+from report.season import Season
 
 
 def record_of(season: Season) -> Record:
     """All that an estimator is given of a season. The second half is not in it."""
-    return Record(season.counts, season.people, season.time or 0.0, plain(season.attempts))
+    return Record(season.counts, season.people, season.time or 0.0, season.attempts)
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Forecast:
     brier: float = np.nan
 
     @classmethod
-    def of(cls, fit: Fit, attempts: counts.Attempts | None) -> "Forecast":
+    def of(cls, fit: Fit, attempts: Attempts | None) -> "Forecast":
         if attempts is None:
             return cls(fit)
         chance = fit.estimate[attempts.player]
@@ -83,11 +83,11 @@ def backtest(
         return Backtest(after, target, {})
     rate, trials = np.full(len(before.people), np.nan), np.zeros(len(before.people))
     rate[there], trials[there] = later.counts.rate[here], later.counts.trials[here]
-    if attempts := plain(later.attempts):
+    if attempts := later.attempts:
         player = pd.Index(before.people).get_indexer(pd.Index(later.people))[attempts.player]
         kept = player >= 0
         difficulty = {header: each[kept] for header, each in attempts.difficulty.items()}
-        attempts = counts.Attempts(player[kept], attempts.success[kept], difficulty)
+        attempts = Attempts(player[kept], attempts.success[kept], difficulty)
 
     found = {method: Forecast.of(fit, attempts).score(rate, trials) for method, fit in fits.items()}
     scores = {
@@ -117,13 +117,3 @@ def name_after(name: str | None) -> str:
 
 def _one_on(year: str) -> str:
     return str(int(year) + 1).zfill(len(year))[-len(year) :]
-
-
-def plain(attempts: Attempts | None) -> counts.Attempts | None:
-    if attempts is None:
-        return None
-    difficulty = {
-        header: np.array(each.levels, object)[each.codes] if isinstance(each, Categories) else each
-        for header, each in attempts.difficulty.items()
-    }
-    return counts.Attempts(attempts.player, attempts.made, difficulty)

@@ -24,7 +24,6 @@ from report.fitting.held_out import (
     Projection,
     backtest,
     name_after,
-    plain,
     record_of,
 )
 from report.fitting.own import name_of, own_functions
@@ -52,7 +51,7 @@ class League:
         self._fits: dict[tuple[Season, str, str, bool], Fit] = {}
         self._record, self._forecast = (
             cache(record_of),
-            cache(lambda fit, attempts: Forecast.of(fit, plain(attempts))),
+            cache(lambda fit, attempts: Forecast.of(fit, attempts)),
         )
         self._standings, self._table = cache(self._make_standings), cache(self._make_table)
         # A user's function may read a file or the clock, so no two runs are known to agree.

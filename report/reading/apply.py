@@ -1,7 +1,7 @@
 """Follow a reading: a table's cells become typed rows. Nothing is guessed here."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,11 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from estimators.counts import Floats, Indices
-from report.errors import UserError
 from report.reading.counts import read_counts
-from report.reading.names import WITH_SLUG, one_spelling, without_marks
-from report.reading.numbers import numbers, rough_numbers
-from report.reading.questions import Fault, Question, Questions, bad_cells, bad_rows
+from report.reading.names import WITH_SLUG, has_slugs, one_spelling, without_marks
+from report.reading.numbers import is_text, numbers, rough_numbers
+from report.reading.questions import Fault, Question, bad_cells, bad_rows
 from report.reading.spec import Reading
 from report.reading.table import (
     Cells,
@@ -34,8 +33,8 @@ from report.reading.table import (
     texts,
     written,
 )
-from report.reading.times import AFTER_THE_DAY
-from report.reading.vocabulary import MADE, OUTCOME, plain
+from report.reading.times import AFTER_THE_DAY, in_time_order
+from report.reading.vocabulary import MADE, OUTCOME, meaning, plain
 from report.season import Mask, Reason
 
 # Programs that take years for amounts write 2019.0 or 2,019, and sites add a star.
@@ -81,17 +80,21 @@ class Rows:
         if len(self.seasons) == 1:
             return {self.seasons[0]: self.frame}
         known = self.frame[~missing(self.label("season"))[self.at]]
-        return {self.seasons[code]: own for code, own in known.groupby("season", sort=False)}
+        return {
+            self.seasons[own.season.iloc[0]]: own for _, own in known.groupby("season", sort=False)
+        }
+
+    @cached_property
+    def timeline(self) -> dict[str | None, float | None]:
+        """Each season's name and time, in time order where the names show one."""
+        names = [name for name in self.by_season if name]
+        return dict(in_time_order(names).items()) if names else {None: None}
 
     @cached_property
     def career(self) -> Indices:
         """A number for each player in each season."""
-        frame = self.frame
-        return (
-            numbered(frame.player, frame.season)
-            if len(self.seasons) > 1
-            else frame.player.to_numpy()
-        )
+        player = self.frame.player.to_numpy()
+        return numbered(player, self.frame.season) if len(self.seasons) > 1 else player
 
     @cached_property
     def has_repeats(self) -> bool:
@@ -109,6 +112,20 @@ class Rows:
         return repeated(self.visit) if self.has_repeats else np.zeros(len(self.frame), dtype=bool)
 
     @cached_property
+    def occasion(self) -> Indices:
+        """Like `visit`, but telling games and stints apart where the file does."""
+        games = [codes(self.cells(h)) for h in self.reading.spare if meaning(h).role == "game"]
+        return numbered(self.visit, *games, *self.frame.filter(["stint"]).to_numpy().T)
+
+    @cached_property
+    def spare_text(self) -> list[str]:
+        return [heading for heading in self.reading.spare if is_text(self.table.sample[heading])]
+
+    @property
+    def is_log(self) -> bool:
+        return self.reading.outcomes or (self.per_attempt and len(self.frame) > 3)
+
+    @cached_property
     def per_attempt(self) -> bool:
         one_each = self.reading.has_trials and self.frame.trials.max() == 1
         is_counted = self.reading.measure in ("proportion", "mean")
@@ -116,7 +133,7 @@ class Rows:
 
     @cached_property
     def droppable(self) -> Indices:
-        """The rows that are each wrong by themselves. If most are, it is the reading that is wrong."""
+        """The rows that are each wrong by themselves, unless most are: then the reading is."""
         faults = [
             each.rows for each in self.questions if isinstance(each, Fault) and each.droppable
         ]
@@ -130,6 +147,29 @@ class Rows:
 
     def label(self, role: str) -> Cells:
         return label(self.table, self.reading, role)
+
+    def with_parts(self, season: pd.DataFrame) -> pd.DataFrame:
+        if not len(parts := self.parts):
+            return season
+        own = parts[parts.season.isin(season.season[:1]) & parts.player.isin(season.player)]
+        return pd.concat([season, own]).sort_index()
+
+    def clash(
+        self, group: Indices, wrong: Mask, why: str, ways: Sequence[str], heading: str | None = None
+    ) -> Fault:
+        """Each `wrong` row conflicts with one of its group that differs under `heading`."""
+        differing = codes(self.cells(heading)) if heading else self.at
+
+        def partner(row: int) -> int:
+            own = np.searchsorted(self.at, row)
+            return int(self.at[np.argmax((group == group[own]) & (differing != differing[own]))])
+
+        def cause(row: int) -> str:
+            period = self.label("period") if self.reading.calendar and group is self.visit else None
+            when = "" if period is None else f" in {period.name} {period.iloc[row]}"
+            return f"both have {self.names.iloc[row]!r}{when}, {why}"
+
+        return Fault(self.at[wrong], cause, ways, partner=partner)
 
 
 def apply(table: Table, reading: Reading) -> Rows:
@@ -155,19 +195,21 @@ def apply(table: Table, reading: Reading) -> Rows:
     if reading.namesakes is not None:
         at = reading.namesakes.index.to_numpy()
         marks = pa.array(reading.namesakes.tolist(), pa.string())
-        player = _with_texts(
-            player, at, pc.binary_join_element_wise(written(player.iloc[at]), marks, " ")
-        )
+        keys = pc.binary_join_element_wise(written(player.iloc[at]), marks, " ")
+        player = _with_texts(player, at, keys)
     columns |= {"player": codes(player), "has_id": has_id, "season": np.zeros(len(table), np.int32)}
     seasons: list[str | None] = [None]
     if "season" in reading.labels:
         season = label(table, reading, "season")
         columns["season"], seasons = codes(season), texts(season).to_pylist()
         questions += bad_rows(missing(season), f"{season.name} is missing")
-    if reading.calendar:
-        columns["period"] = _periods(table, reading)
+    if calendar := reading.calendar:
+        cells, moments = label(table, reading, "period"), calendar.moments
+        columns["period"] = per_text(
+            cells, lambda v: [moments.get(t, np.nan) for t in v.to_pylist()]
+        )
         why = "which is not a half, week, month or date like the others"
-        questions += bad_cells(label(table, reading, "period"), np.isnan(columns["period"]), why)
+        questions += bad_cells(cells, np.isnan(columns["period"]), why)
     if "stint" in reading.labels:
         columns["stint"] = rough_numbers(label(table, reading, "stint"))
     if "born" in reading.labels:
@@ -176,16 +218,20 @@ def apply(table: Table, reading: Reading) -> Rows:
     frame = pd.DataFrame(columns, copy=False)
     if "team" in reading.labels:
         frame["team"] = _categories(label(table, reading, "team"), slice(None))
-        frame.loc[reading.totals, "team"] = None
+        frame.loc[reading.totals.tolist(), "team"] = None
     if "group" in reading.labels:
         frame["group"] = _categories(group := label(table, reading, "group"), live)
         questions += bad_rows(missing(group), f"the group {group.name} is missing")
-    features = {
-        h: _feature(table, reading, h, live) for h in (*reading.covariates, *reading.difficulty)
-    }
-    questions += _unread(table, reading, features.items())
+    features = {}
+    for what, headings in (("covariate", reading.covariates), ("difficulty", reading.difficulty)):
+        for heading in headings:
+            cells, is_category = table[heading], heading in reading.categories
+            features[heading] = _categories(cells, live) if is_category else _measurements(cells)
+            questions += bad_rows(missing(cells), f"the {what} {heading} is missing")
+            unread = pd.isna(features[heading]) & ~missing(cells)
+            questions += bad_cells(cells, unread, "which is not a number like the others")
     parts = frame.iloc[reading.left_out.get(Reason.IN_TOTAL, [])].copy()
-    parts[list(parts.filter(regex="successes|trials"))] = 0.0
+    parts[parts.filter(regex="successes|trials").columns] = 0.0
     frame = frame if live.all() else frame[live]
     described = pd.DataFrame(features, copy=False)
     return Rows(table, reading, frame, parts, described, texts(player), names, seasons, questions)
@@ -212,12 +258,6 @@ def label(table: Table, reading: Reading, role: str) -> Cells:
     return table.once((role, source, filled), make)
 
 
-def has_slugs(cells: Cells) -> bool:
-    return bool(
-        len(cells) and fully_match(texts(cells)[:200], r".+ .+\\[^\\ ]+|.+\\\pL.*").mean() > 0.5
-    )
-
-
 def identify(table: Table, reading: Reading) -> tuple[Cells, Mask]:
     """Each row's player, and whether that is an id."""
 
@@ -226,7 +266,7 @@ def identify(table: Table, reading: Reading) -> tuple[Cells, Mask]:
         if not reading.by_id:
             return one_spelling(player), np.zeros(len(table), dtype=bool)
         # Sites give a negative id to the row for a league's average.
-        has_id = ~missing(player) & ~matches(player, r"-9{3,}|-1")
+        has_id = ~missing(player) & ~per_text(player, lambda each: pc.starts_with(each, "-999"))
         if fully_match(written(player[has_id].head(200)), r"\d+\.0").all():
             player = replaced(player, r"^(\d+)\.0$", r"\1")  # As pandas writes them beside a blank.
         player = one_spelling(player)
@@ -238,9 +278,8 @@ def identify(table: Table, reading: Reading) -> tuple[Cells, Mask]:
         only = known.drop_duplicates("name", keep=False).set_index("name").id
         at = np.flatnonzero(~has_id)
         ids = pa.array(only.reindex(codes(name)[at]).astype("Int64"))
-        return _with_texts(
-            player, at, pc.coalesce(texts(player).take(ids), written(name.iloc[at]))
-        ), has_id
+        keys = pc.coalesce(texts(player).take(ids), written(name.iloc[at]))
+        return _with_texts(player, at, keys), has_id
 
     who = reading.labels["player"], reading.labels.get("name")
     return table.once((who, reading.by_id, reading.filled_down), make)
@@ -251,19 +290,6 @@ def _with_texts(cells: Cells, at: Indices, new: pa.Array) -> Cells:
     positions = codes(cells).copy()
     positions[at] = len(texts(cells)) + np.arange(len(at))
     return from_codes(coded.indices.to_numpy()[positions], coded.dictionary, cells.name)
-
-
-def _periods(table: Table, reading: Reading) -> Floats:
-    calendar = reading.calendar
-    assert calendar
-    moments, shifts = calendar.moments, calendar.shifts
-    cells = label(table, reading, "period")
-    period = per_text(cells, lambda each: [moments.get(t, np.nan) for t in each.to_pylist()])
-    if calendar.phase:
-        period += per_text(
-            table[calendar.phase], lambda v: [shifts.get(t, 0) for t in v.to_pylist()]
-        )
-    return period
 
 
 def is_age(heading: object) -> bool:
@@ -284,71 +310,7 @@ def _categories(cells: Cells, rows: Mask | slice) -> pd.Categorical:
     return pd.Categorical.from_codes(position, pd.Index(levels.to_pylist(), dtype=object))
 
 
-def _feature(table: Table, reading: Reading, heading: str, live: Mask) -> Floats | pd.Categorical:
-    cells = table[heading]
-    if heading in reading.categories:
-        return _categories(cells, live)
+def _measurements(cells: Cells) -> Floats:
+    """Numbers, with 1 and 0 for yes and no."""
     values = rough_numbers(cells)
     return np.where(np.isnan(values) & matches(cells, OUTCOME), matches(cells, MADE), values)
-
-
-def _unread(
-    table: Table, reading: Reading, features: Iterable[tuple[str, Floats | pd.Categorical]]
-) -> Questions:
-    for heading, values in features:
-        what = "covariate" if heading in reading.covariates else "difficulty"
-        blank = missing(table[heading])
-        yield from bad_rows(blank, f"the {what} {heading} is missing")
-        why = "which is not a number like the others"
-        yield from bad_cells(table[heading], pd.isna(values) & ~blank, why)
-
-
-def successive(data: Rows, test: Rows | None) -> tuple[Rows, str, pd.DataFrame] | None:
-    """Each record that has an earlier one: its file, its columns' prefix, and that earlier one."""
-    frame, counts = data.frame, ["successes", "trials"]
-    if not data.reading.adds_up:
-        return None
-    if test:
-        if not test.reading.adds_up:
-            return None
-        by_season = len(data.seasons) > 1 and len(test.seasons) > 1 and frame.season.nunique() > 1
-        code = {name: at for at, name in enumerate(data.seasons)}
-        season = np.array([code.get(name, -1) for name in test.seasons])[test.frame.season]
-        keys = ["player", "season"] if by_season else ["player"]
-        totals = frame.groupby(keys, sort=False)[counts].sum()
-        earlier = test.frame[["player"]].assign(season=season).join(totals, on=keys)
-        return test, "", earlier.loc[test.frame.trials > 0, counts].dropna()
-    if data.reading.test_counts:
-        later = frame.loc[frame.test_trials > 0, counts]
-        return (data, "test_", later) if data.reading.has_test_trials else None
-    if "period" not in frame:
-        return None
-    in_time = (
-        frame[[*counts, "period"]].assign(career=data.career).sort_values("period", kind="stable")
-    )
-    return data, "", in_time.groupby("career", sort=False)[counts].shift().dropna()
-
-
-def holds(later: pd.DataFrame, earlier: pd.DataFrame, reading: Reading) -> Mask:
-    """Whether each later record could include the earlier one."""
-    made, tried = (later.to_numpy() - earlier.to_numpy()).T
-    lowest = -np.inf if reading.measure == "mean" else 0
-    return np.asarray(
-        (tried >= (made if reading.measure == "proportion" else 0)) & (made >= lowest)
-    )
-
-
-def differenced(files: list[Rows]) -> list[Rows]:
-    """Running totals as the play of each period by itself."""
-    if not (found := successive(files[0], files[1] if len(files) > 1 else None)):
-        raise UserError(
-            f"{files[0].table.path}: --running-totals needs counts at two times or more."
-        )
-    rows, prefix, earlier = found
-    frame, columns = rows.frame.copy(), [prefix + name for name in earlier]
-    later = frame.loc[earlier.index, columns]
-    frame.loc[earlier.index, columns] = later.to_numpy() - earlier.to_numpy()
-    falls = np.sort(earlier.index[~holds(later, earlier, rows.reading)])
-    fault = Fault(falls, lambda row: f"the running total of {rows.names.iloc[row]!r} falls")
-    questions = [*rows.questions, *[fault] * bool(len(falls))]
-    return [*files[:-1], replace(rows, frame=frame, questions=questions)]

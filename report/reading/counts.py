@@ -98,7 +98,7 @@ class _Reader:
             ways = flags("success", *distinct(cells, made & ~matches(cells, NUMERIC)))
             self.questions += bad_cells(cells, unknown, why, [" ".join(ways)] * bool(ways))
         trials = self.required("frequency") if "frequency" in self.reading.labels else 1.0
-        return made * trials, np.ones(len(made)) * trials
+        return made.astype(np.float64) * trials, np.ones(len(made)) * trials
 
     def half(self, counts: Counted) -> tuple[Floats, Floats]:
         reading, is_first = self.reading, counts is self.reading.counts

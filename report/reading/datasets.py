@@ -82,7 +82,7 @@ DATASETS = {
                 "201c248cbbc53cc348843e0ef338164a7b114518fb8d5a345be8efce4d83cff8",
             )
         ],
-        {**_KICKING, "statistic": "field-goal rate"},
+        {**_KICKING, "statistic": "field-goal rate", "success": "field goal", "ydl": "yard line"},
         _WSABI_CREDIT,
         split="9",
     ),

@@ -2,13 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from report.reading.table import Cells, codes, from_codes, rewritten, texts
+from report.reading.table import Cells, codes, from_codes, fully_match, rewritten, texts
 
 # What word processors and web pages put in place of what was typed.
 _LOOKALIKES = {"[‘’ʼ´]": "'", "[‐‑–—]": "-", r"[\s\pZ]+": " ", r"[\x{200b}\x{feff}]": ""}
@@ -22,6 +21,10 @@ _MARKS = {
 }
 WITH_SLUG = r"^(.+)\\([\pL\d_.'-]+)$"
 """A name and a site's id for it, as in Ada Lund\\lundad01."""
+
+
+def has_slugs(names: Cells) -> bool:
+    return bool(len(names) and fully_match(texts(names)[:200], WITH_SLUG).mean() > 0.5)
 
 
 def without_marks(names: Cells) -> Cells:
@@ -72,9 +75,9 @@ def name_words(name: str) -> frozenset[str]:
     return frozenset(re.findall(r"[^\W_]+", re.sub("['’]", "", letters.casefold())))
 
 
-def may_be_one_person(one: str, other: str, common: Collection[str]) -> bool:
-    """Names that share a telling word, as after a marriage or with a first name cut short."""
+def may_be_one_person(one: str, other: str) -> bool:
+    """Names that share a word, as after a marriage or with a first name cut short."""
     first, second = name_words(one), name_words(other)
-    shared = {word for word in first & second if len(word) > 1 and word not in common}
+    shared = {word for word in first & second if len(word) > 1}
     numbered = any(re.search(r"\d", word) for word in first ^ second)
     return first == second or (bool(shared) and not numbered)

@@ -115,7 +115,7 @@ def shows_rate(cells: Cells, made: Floats, tried: Floats) -> bool:
 def counts_up(cells: Cells, player: Indices) -> bool:
     """Whether a column numbers the rows, or under a heading such as "attempt" each player's."""
     values = pd.Series(rough_numbers(cells))
-    if len(values) > 12 and numbers_the_rows(values.to_numpy()):
+    if len(values) > 12 and numbers_the_rows(np.asarray(values, np.float64)):
         return True
     if not re.fullmatch("(?i)attempt|shot|putt|try|trial|kick", str(cells.name)):
         return False

@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -37,6 +37,9 @@ class Fault:
     """The row that a row conflicts with."""
     advice: str = ""
     """What to do, where no option can be offered as it stands."""
+
+    def advising(self, advice: str) -> "Fault":
+        return replace(self, advice=advice)
 
 
 Question = Doubt | Fault
@@ -77,6 +80,7 @@ def ask(cause: str, ways: Iterable[str] = ()) -> str:
 
 
 ADD, SEPARATE = flags("repeats", "add", "separate")
+NO_PERIODS = f"--column period=none {ADD}"
 NOT_A_PROPORTION = (
     "For a count per exposure, name the roles events and exposure with --column ROLE=HEADER. "
     "For a mean, name total or value, with trials"

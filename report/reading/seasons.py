@@ -9,20 +9,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from estimators.counts import Indices
+from estimators.counts import Attempts, Indices
 from estimators.panel import add_up, average_covariates
-from report.errors import UserError
+from report.errors import UserError, quoted
 from report.reading.apply import Rows, is_age
 from report.reading.table import check_limit, written
 from report.reading.times import Calendar
-from report.season import Attempts, Categories, Cut, Mask, Omission, Reason, Season, View
+from report.season import FAMILY_OF, Cut, Mask, Omission, Reason, Season, View
 
 MIN_PLAYERS = 2
 # With no id, a name that comes back after more years than this is a namesake's.
 LONGEST_ABSENCE = 10
 
 
-class TooFewPlayers(Exception):
+class TooFewPlayers(UserError):
     pass
 
 
@@ -35,12 +35,12 @@ class Stretch:
     """For every row of the file."""
     calendar: Calendar | None
 
-    def where(self, rows: "pd.Series[bool]") -> "Stretch":
+    def where(self, rows: "pd.Series[bool] | Mask") -> "Stretch":
         return replace(self, frame=self.frame[rows])
 
-    def name(self, end: Literal["min", "max"]) -> str | None:
+    def name(self, end: Literal["min", "max"], unit: str = "") -> str | None:
         """Its first or its last period."""
-        return self.calendar.name(self.frame.period.agg(end)) if self.calendar else None
+        return self.calendar.name(self.frame.period.agg(end), unit) if self.calendar else None
 
 
 class People:
@@ -83,20 +83,10 @@ class Plan:
     """A dataset's own cut for the back-test, in place of the middle."""
     read_as: str
     words: Mapping[str, str]
+    period_word: str
+    """The user's own name for the column of periods, if any."""
+    group_names: Mapping[str, str]
     facts: Mapping[str, Any]
-
-
-def end_of(rows: Rows, frame: pd.DataFrame, option: str, typed: str) -> float:
-    """The last moment of the period that --split or --through names, among a season's rows."""
-    calendar = rows.reading.calendar
-    assert calendar
-    first = frame.period.min()
-    if (last := calendar.end_of(typed, first, frame.period.max())) is None:
-        example = calendar.labels[first]
-        raise UserError(
-            f"{rows.table.path}: --{option} {typed} is not a {calendar.heading} such as {example!r}."
-        )
-    return last
 
 
 def build_season(
@@ -107,67 +97,39 @@ def build_season(
     **facts: Any,
 ) -> Season:
     """`files` has the season's rows in the data, and then in any second-half file."""
-    data, test = files[0][0], files[-1][0]
-    roster, stretches = _roster(files, people, facts["time"])
-    first, second, cut = stretches[0], None, None
+    (data, _), (test, _) = files[0], files[-1]
+    reading, path = data.reading, test.table.path
+    roster, (first, *others) = _roster(files, people, facts["time"])
+    second, cut = None, None
     apart_by: Literal["files", "columns", "split"] | None = None
-    has_trials = (
-        test.reading.has_test_trials if data.reading.test_counts else test.reading.has_trials
-    )
-    if len(files) == 2:
-        apart_by, second = "files", stretches[1]
+    if others:
+        apart_by, second = "files", others[0]
         if plan.split:
-            first, second = (
-                _divide(data, first, plan.split)[0],
-                _divide(test, second, plan.split, is_first=False)[1],
-            )
-        if len(second.frame) and second.frame.player.min() > first.frame.player.max():
-            raise UserError(
-                f"{test.table.path}: none of its players, such as {roster.players[second.frame.player.iloc[0]]!r}, "
-                f"is in {data.table.path}, which has {roster.players[0]!r}."
-            )
-    elif data.reading.test_counts:
-        later = {
-            "successes": first.frame.test_successes,
-            "trials": first.frame.test_trials,
-            "rounded": False,
-        }
-        apart_by, second = (
-            "columns",
-            replace(first, frame=first.frame.assign(**later), calendar=None),
-        )
+            first = _divide(data, first, plan.split)[0]
+            second = _divide(test, second, plan.split, is_first=False)[1]
+        if second.frame.player.min() > first.frame.player.max():
+            stranger, known = roster.players[[second.frame.player.iloc[0], 0]]
+            cause = f"none of its players, such as {stranger!r}, is in {data.table.path}"
+            raise UserError(f"{path}: {cause}, which has {known!r}.")
+    elif reading.test_counts:
+        later = {name: first.frame[f"test_{name}"] for name in ("successes", "trials")}
+        frame = first.frame[["player"]].assign(**later)
+        apart_by, second = "columns", replace(first, frame=frame, calendar=None)
     elif first.calendar:
         apart_by = "split" if plan.split else None
         first, second, cut = _divide(data, first, plan.split or plan.usual_split)
-    if (
-        second
-        and not has_trials
-        and second.frame.player[second.frame.trials > 0].duplicated().any()
-    ):
-        raise UserError(
-            f"{test.table.path}: a player has several second-half rates, which cannot be "
-            "added up without their trials. Add a column of trials."
-        )
-    reading = data.reading
-    views = _Views(
-        roster,
-        plan,
-        reading.covariates,
-        reading.difficulty,
-        apart_by is not None,
-        tuple(dropped),
-        facts,
-    )
+    has_trials = reading.has_test_trials if reading.test_counts else test.reading.has_trials
+    if second and not has_trials and not second.frame.player[second.frame.trials > 0].is_unique:
+        cause = "a player has several second-half rates, which cannot be added up"
+        raise UserError(f"{path}: {cause} without their trials. Add a column of trials.")
+    described = reading.covariates, reading.difficulty
+    views = _Views(roster, plan, *described, bool(apart_by), tuple(dropped), facts)
     try:
-        try:
-            season = views.season([first], second, has_trials, halved=second is not None)
-        except TooFewPlayers:
-            if apart_by or second is None:
-                raise
-            # Too early in the season for a back-test, but not for standings.
-            return views.season([first, second])
-    except TooFewPlayers as error:
-        raise UserError(f"{data.table.path}: {error}") from error
+        season = views.season([first], second, has_trials, halved=second is not None)
+    except TooFewPlayers:
+        if apart_by or second is None:
+            raise
+        return views.season([first, second])  # Too early for a back-test, but not for standings.
     return replace(season, cut=cut, apart_by=apart_by)
 
 
@@ -179,32 +141,18 @@ def _roster(
     check_limit(files[0][0].table.path, "players in a season", len(codes))
     # A player's number is at most one more than any before it, so a new one raises the maximum.
     is_first = np.diff(np.maximum.accumulate(position), prepend=-1) > 0
-    entrants, names, stretches, start = [], [], [], 0
+    players = np.asarray(files[0][0].players.take(codes))
+    names, entrants, stretches, start = players.copy(), [], [], 0
     for rows, frame in files:
         own = slice(start, start := start + len(frame))
         entrants.append(frame.filter(["player", "has_id", "born"])[is_first[own]])
-        has_names = "name" in rows.reading.labels or rows.reading.namesakes is not None
-        at = entrants[-1].index
-        names.append(
-            np.asarray(written(rows.names.iloc[at])) if has_names else np.full(len(at), "", object)
-        )
-        stretches.append(
-            Stretch(
-                frame.assign(player=position[own].astype(np.int32)),
-                rows.features,
-                rows.reading.calendar,
-            )
-        )
-    players, shown = np.asarray(files[0][0].players.take(codes)), np.concatenate(names)
-    numbers = people.numbers(pd.concat(entrants), time)
-    columns = {
-        "players": players,
-        "names": np.where(shown == "", players, shown),
-        "people": numbers,
-    }
-    return pd.DataFrame(
-        {name: pd.Series(v, dtype=v.dtype, copy=False) for name, v in columns.items()}, copy=False
-    ), stretches
+        if "name" in rows.reading.labels or rows.reading.namesakes is not None:
+            shown = np.asarray(written(rows.names.iloc[entrants[-1].index]))
+            names[position[own][is_first[own]][shown != ""]] = shown[shown != ""]
+        frame = frame.assign(player=position[own].astype(np.int32))
+        stretches.append(Stretch(frame, rows.features, rows.reading.calendar))
+    roster = pd.DataFrame({"players": players, "names": names}, dtype=object, copy=False)
+    return roster.assign(people=people.numbers(pd.concat(entrants), time)), stretches
 
 
 def _divide(
@@ -214,7 +162,8 @@ def _divide(
     if (calendar := stretch.calendar) is None:
         return stretch, stretch, None
     played = np.sort(stretch.frame.period.unique())
-    last = end_of(rows, stretch.frame, "split", split) if split else played[(len(played) - 1) // 2]
+    last = played[(len(played) - 1) // 2]
+    last = calendar.end_of(f"{rows.table.path}: --split", split, played) if split else last
     if is_first and last < played[0]:
         hint = " For several seasons give only the month and day, as in --split 06-30."
         raise UserError(
@@ -268,7 +217,8 @@ class _Views:
             facts["covariate_columns"] = tuple(covariates.columns)
         if fitted.sum() < MIN_PLAYERS:
             raise TooFewPlayers(
-                f"too few players. Shrinkage needs at least {MIN_PLAYERS} with {max(minimum, 1):,} "
+                f"{quoted(facts['origin'].files)}: too few players. "
+                f"Shrinkage needs at least {MIN_PLAYERS} with {max(minimum, 1):,} "
                 f"or more trials, and there {'is' if fitted.sum() else 'are'} {fitted.sum()}."
             )
         left_out = {Reason.NO_TRIALS: trials == 0, Reason.FEW_TRIALS: (trials > 0) & ~enough}
@@ -286,44 +236,31 @@ class _Views:
         if "team" in rows:
             facts["teams"], facts["rosters"] = _teams(first, fitted)
         if "group" in totals:
-            facts["groups"] = totals.group.to_numpy(object)[fitted]
-        names, both = self.roster.names.to_numpy(), [*first, *filter(None, [second])]
-        omissions = [
-            Omission(r, names[who].tolist(), halved=halved)
-            for r, who in left_out.items()
-            if who.any()
-        ]
+            totals["groups"] = totals.group.astype(object).replace(self.plan.group_names)
+        columns = {**self.roster, **totals.drop(columns="group", errors="ignore")}
+        facts |= {str(name): column.to_numpy()[fitted] for name, column in columns.items()}
+        names, frames = self.roster.names.to_numpy(), [rows, *([second.frame] if second else [])]
+        absent = {reason: names[who].tolist() for reason, who in left_out.items() if who.any()}
+        omissions = [Omission(reason, who, halved=halved) for reason, who in absent.items()]
         return Season(
-            **{
-                name: self.roster[name].to_numpy()[fitted]
-                for name in ("players", "names", "people")
-            },
-            **{
-                name: totals[name].to_numpy()[fitted]
-                for name in ("successes", "trials", "scatter", "rows")
-            },
             **facts,
             attempts=self._attempts(first, fitted, fitted),
-            through=first[-1].name("max"),
+            through=first[-1].name("max", self.plan.period_word),
             omissions=(*self.dropped, *omissions),
-            rounded=sum(
-                int(s.frame.rounded[s.frame.trials > 0].sum()) for s in both if "rounded" in s.frame
-            ),
+            rounded=sum(int(f.rounded[f.trials > 0].sum()) for f in frames if "rounded" in f),
             recut=_Recut(self, tuple(first), second if second_has_trials else None, halved),
             read_as=self._describe(first, second),
         )
 
     def _totals(self, rows: pd.DataFrame) -> pd.DataFrame:
         """For everyone on the roster."""
-        player = pd.Categorical.from_codes(
-            rows.player.to_numpy(), self.roster.index, validate=False
-        )
-        totals = add_up(rows.filter(["successes", "trials", "group"]).assign(player=player))
-        return (
-            totals
-            if len(totals) == len(self.roster)
-            else totals.reindex(self.roster.index).fillna({"trials": 0})
-        )
+        everyone, family = self.roster.index, FAMILY_OF[self.plan.facts["measure"]]
+        player = pd.Categorical.from_codes(rows.player.to_numpy(), everyone, validate=False)
+        rows = rows.filter(["successes", "trials", "group"]).assign(player=player)
+        totals = add_up(rows, scatter=family.dispersion is None)
+        if len(totals) < len(everyone):
+            return totals.set_axis(np.asarray(totals.index)).reindex(everyone).fillna({"trials": 0})
+        return totals
 
     def _attempts(self, stretches: Sequence[Stretch], fitted: Mask, among: Mask) -> Attempts | None:
         """The attempts of those `among` the fitted players, who are numbered among all those."""
@@ -333,14 +270,7 @@ class _Views:
             each.where(among[each.frame.player] & (each.frame.trials > 0)) for each in stretches
         ]
         rows, features = _with_features(chosen, self.difficulty)
-        difficulty = {
-            str(heading): Categories(
-                column.cat.codes.to_numpy(np.intp), tuple(column.cat.categories)
-            )
-            if column.dtype == "category"
-            else column.to_numpy()
-            for heading, column in features.items()
-        }
+        difficulty = {heading: features[heading].to_numpy() for heading in self.difficulty}
         return Attempts((np.cumsum(fitted) - 1)[rows.player], rows.successes.to_numpy(), difficulty)
 
     def _describe(self, first: Sequence[Stretch], second: Stretch | None) -> str:

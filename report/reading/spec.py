@@ -65,7 +65,6 @@ class Reading:
 
     questions: Sequence[Question] = ()
     """What the proposal had to leave open."""
-    notes: Sequence[str] = ()
 
     @property
     def outcomes(self) -> bool:
@@ -86,9 +85,10 @@ class Reading:
         """Whether a row could be the sum of others."""
         return self.has_trials and not self.outcomes and self.measure != "effect"
 
-    def heading(self, role: str) -> str | None:
-        source = self.labels.get(role) or self.counts.get(role)
-        return "+".join(source) if source else None
+    def heading(self, *roles: str) -> str | None:
+        """Of the first of these roles that has a column."""
+        sources = (self.labels.get(role) or self.counts.get(role) for role in roles)
+        return next(("+".join(source) for source in sources if source), None)
 
     def live(self, rows: int) -> Mask:
         """Which of the table's rows are data."""

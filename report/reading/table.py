@@ -4,6 +4,7 @@ A column's cells are a dictionary-encoded Series, so that each distinct text is 
 often it occurs. A Categorical would do, but it copies a million names into Python strings.
 """
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -193,8 +194,16 @@ def matches(cells: Cells, pattern: str) -> Mask:
     return found[codes(cells)] if found.any() else np.zeros(len(cells), dtype=bool)
 
 
+def one_of(cells: Cells, values: Iterable[str]) -> Mask:
+    listed = [re.escape(each) for each in values]
+    return matches(cells, "|".join(listed)) if listed else np.zeros(len(cells), dtype=bool)
+
+
 def missing(cells: Cells) -> Mask:
-    return matches(cells, MISSING)
+    # Names are mostly too long, and a length is quicker to find than a match.
+    found = np.array(pc.less_equal(pc.binary_length(texts(cells)), len("#div/0!")))
+    found[found] = fully_match(texts(cells).filter(found), MISSING)
+    return found[codes(cells)]
 
 
 def share(cells: Cells, pattern: str) -> float:

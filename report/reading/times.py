@@ -4,13 +4,15 @@ import calendar
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
+from estimators.counts import Floats
 from estimators.panel import season_times
+from report.errors import UserError
 from report.reading.vocabulary import plain
 
 Kind = Literal["number", "month", "date", "name"]
@@ -69,10 +71,6 @@ class Calendar:
     start: float = 0
     """The month or week in which a winter season starts. Earlier ones are a `cycle` later."""
     cycle: float = 0
-    phase: str | None = None
-    """The heading of a column that sets the playoffs' weeks apart from the others."""
-    shifts: Mapping[str, float] = field(default_factory=dict)
-    """How far each of its values moves a week."""
 
     @classmethod
     def of(cls, heading: str, rows: Mapping[str, int], dates: str) -> "Calendar":
@@ -100,23 +98,22 @@ class Calendar:
     @cached_property
     def labels(self) -> dict[float, str]:
         """Each moment as the file writes it."""
-        playoffs = {
-            at + shift: f"{text} ({self.phase if value[:1] in '1tTyY' else value})"
-            for value, shift in self.shifts.items()
-            for text, at in self.moments.items()
-        }
-        return playoffs | {at: text for text, at in self.moments.items()}
+        return {at: text for text, at in self.moments.items()}
 
-    def name(self, moment: float) -> str:
+    def name(self, moment: float, unit: str = "") -> str:
         """Such as "week 10" or "June"."""
         label = self.labels[moment]
-        if not re.fullmatch(r"\d{1,4}([.,]0+)?( \(.*\))?", label):
+        if not re.fullmatch(r"\d{1,4}([.,]0+)?", label):
             return label
-        unit = _UNIT_NAMES.get(plain(self.heading), self.heading.lower().replace("_", " "))
+        unit = unit or _UNIT_NAMES.get(plain(self.heading), self.heading.lower().replace("_", " "))
         return f"{unit} {re.sub(r'[.,]0+$', '', label)}"
 
-    def end_of(self, typed: str, first: float, last: float) -> float | None:
-        """The end of a period that the user names, in a season that runs from `first` to `last`."""
+    def has_year(self, typed: str) -> bool:
+        return (parse_period(typed, self.style) or ("",))[0] == "date"
+
+    def end_of(self, option: str, typed: str, season: Floats) -> float:
+        """The end of the period that an option names, in a season with these periods."""
+        first, last = season.min(), season.max()
         for at, label in self.labels.items():
             if label.casefold() == typed.casefold():
                 return at
@@ -128,9 +125,13 @@ class Calendar:
             year = min(max(date.fromordinal(int(middle)).year, 2), date.max.year - 1)
             days = (_day_count(year + by, month, day, clamp=True) for by in (-1, 0, 1))
             return min(days, key=lambda each: abs(each - middle))
+        if kind != self.kind:
+            raise UserError(
+                f"{option} {typed} is not a {self.heading} such as {self.labels[first]!r}."
+            )
         # Before a winter season's start comes its own spring, unless the season never gets there.
         is_spring = 0 < value < self.start and last > self.cycle + 1
-        return value + self.cycle * is_spring if kind == self.kind else None
+        return value + self.cycle * is_spring
 
 
 def date_orders(texts: Iterable[str]) -> tuple[list[str], str]:

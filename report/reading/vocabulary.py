@@ -22,7 +22,7 @@ LABELS = {
     "season": "season year yearid seasonid seasonyear yr",
     "period": "period periods half halves month months week weeks wk gameweek matchweek matchday "
     "date dates gamedate matchdate",
-    "game": "game gameno gamenumber round rd match day gw md gameid gamepk matchid",
+    "game": "game gameno gamenumber round rd match day gw md gameid gamepk matchid opponent opp",
     "stint": "stint",
     "team": "team teams tm teamid club squad posteam teamname teamabbr teamabbreviation teamcode "
     "franchise kickingteam possessionteam",
@@ -83,7 +83,7 @@ NOT_COUNTS = re.compile(
     r"inning|hole|rounds?|game|day|stint|height|weight|jersey|difficulty|simulated|"
 )
 # Ids of things that are not the player.
-NOT_PEOPLE = re.compile(
+_NOT_PEOPLE = re.compile(
     "(.*(game|match|team|league|lg|measure|event|season|round|opponent|venue|franch|div)"
     "|row|record|entry|line|play|shot|attempt|pitch|visit|order|transaction|type|category|group)id"
 )
@@ -194,6 +194,11 @@ def meaning_of(heading: Heading) -> Meaning:
 
 def is_id(header: str) -> bool:
     return meaning(header).role == "id" or bool(re.search(r"(\b|_)(?i:id)$|[a-z]I[Dd]$", header))
+
+
+def may_identify(header: str) -> bool:
+    """Whether this is some unknown kind of id, such as a Facility ID."""
+    return is_id(header) and not meaning(header).role and not _NOT_PEOPLE.fullmatch(plain(header))
 
 
 def words_for(role: str) -> list[str]:

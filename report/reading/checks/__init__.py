@@ -11,8 +11,9 @@ from report.errors import UserError
 from report.reading.apply import Rows
 from report.reading.checks.columns import check_columns
 from report.reading.checks.repeats import check_repeats
-from report.reading.checks.time import check_restarts, check_running_totals, check_second_half
+from report.reading.checks.time import check_restarts, check_second_half
 from report.reading.questions import Doubt, Fault, ask, flag
+from report.reading.running_totals import check_running_totals
 from report.reading.table import codes
 
 _LINES_SHOWN = 5
@@ -35,14 +36,11 @@ def checked(files: Sequence[Rows]) -> list[Rows]:
     UserError
         If there is a doubt about a whole file.
     """
-    data, test = files[0], files[1] if len(files) > 1 else None
     asked = [[*rows.questions, *check_columns(rows), *check_repeats(rows)] for rows in files]
     for rows, questions in zip(files, asked, strict=True):
         questions += () if any(isinstance(q, Doubt) for q in questions) else check_restarts(rows)
-    asked[-1] += [
-        *(check_second_half(data, test) if test else ()),
-        *check_running_totals(data, test),
-    ]
+    asked[-1] += check_second_half(files[0], files[1]) if len(files) > 1 else ()
+    asked[-1] += check_running_totals(files)
     result = [replace(rows, questions=each) for rows, each in zip(files, asked, strict=True)]
     if any(isinstance(question, Doubt) for each in asked for question in each):
         raise UserError(describe_all(result))

@@ -9,7 +9,6 @@ from estimators.counts import Floats
 from report.errors import quoted
 from report.reading.apply import Rows
 from report.reading.numbers import NUMERIC, counts_up, is_text, rough_numbers, shows_rate
-from report.reading.propose.totals import spare_text
 from report.reading.questions import Doubt, Questions, column_flags, flag
 from report.reading.table import codes, matches, numbered, repeated, share, texts, varies
 from report.reading.vocabulary import COUNT_ROLES, NOT_COUNTS, OUTCOME, WINS, meaning_of, plain
@@ -34,7 +33,7 @@ def check_columns(rows: Rows) -> Questions:
     ):
         yield Doubt(
             f"each player has one {reading.heading('value')}, and nothing says how precise it is. "
-            "Add --column se=HEADER for its standard error, or --column trials=HEADER if it is a mean"
+            "Add --column se=HEADER for its standard error, or --column trials=HEADER for a mean"
         )
     yield from _features(rows)
 
@@ -80,7 +79,7 @@ def _tallies(rows: Rows) -> Questions:
 
 def _has_each_outcome_once(rows: Rows, outcome: str) -> bool:
     """For a player and period, and within any categories such as home and away."""
-    few = [h for h in spare_text(rows) if 4 * len(texts(rows.table.sample[h])) <= len(rows.frame)]
+    few = [h for h in rows.spare_text if 4 * len(texts(rows.table.sample[h])) <= len(rows.frame)]
     cell = numbered(rows.visit, *(codes(rows.cells(h)) for h in few[:4]))
     return (
         repeated(cell).mean() > 0.5
@@ -165,12 +164,17 @@ def _draws(rows: Rows) -> Questions:
             cause = f"{heading} holds draws, which could each count as half a win, or "
             ways = column_flags("draws", heading, "none")
             if lost := reading.heading("failures"):
-                ways += column_flags("failures", f"{lost}+{heading}")
+                ways.append(
+                    " ".join(
+                        column_flags("successes", won)
+                        + column_flags("failures", f"{lost}+{heading}")
+                    )
+                )
             yield Doubt(cause + ("be left out, or count as losses" if lost else "as no win"), ways)
 
 
 def _features(rows: Rows) -> Questions:
-    """A covariate or a group describes a player, and a difficulty an attempt. None is an outcome."""
+    """A covariate or a group describes a player, and a difficulty an attempt, and no outcome."""
     reading, frame = rows.reading, rows.frame
     roles = {h: role for role, source in reading.counts.items() for h in source}
     roles |= {h: f"test_{role}" for role, source in reading.test_counts.items() for h in source}

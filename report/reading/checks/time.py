@@ -1,28 +1,39 @@
-"""Later counts are later play: no week stands for two, and no record includes an earlier one."""
+"""Later counts are later play: no week stands for two, and a second half comes second."""
+
+import re
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from estimators.counts import Floats
-from estimators.families import BINOMIAL
-from report.reading.apply import Rows, holds, successive
-from report.reading.propose.spelling import which_phase
-from report.reading.questions import ADD, Doubt, Questions, column_flags, flags
-from report.reading.table import codes, texts, varies
-from report.reading.times import Calendar, in_time_order
+from report.reading.apply import Rows
+from report.reading.questions import NO_PERIODS, Doubt, Questions, column_flags, flags
+from report.reading.table import codes, numbered, share, texts, varies
+from report.reading.times import PHASES, Calendar, in_time_order
 from report.reading.vocabulary import plain
 
-_ENOUGH = 20
+_PHASE = "|".join([*PHASES.values(), "league|cup"])
+_PHASE_HEADING = re.compile("(season|game)(type|phase)|(is)?(playoffs?|postseason)(game)?|phase")
 
 
 def check_restarts(rows: Rows) -> Questions:
-    """Rows that run in time order, go back to a period that the player has had, and run on."""
-    calendar, frame = rows.reading.calendar, rows.frame
+    """Weeks that start again, as in the playoffs, are not the same weeks."""
+    calendar, frame, sample = rows.reading.calendar, rows.frame, rows.table.sample
     if calendar is None or calendar.kind == "date" or "period" in rows.reading.settled:
         return
+    heading = calendar.heading
+    same = f". If it is the same {heading}, give {column_flags('period', heading)[0]}"
+    for phase in rows.reading.spare if calendar.kind == "number" else ():
+        if _PHASE_HEADING.fullmatch(plain(phase)) or share(sample[phase], _PHASE) > 0.9:
+            cells = rows.cells(phase)
+            if varies(numbered(frame.season, frame.period), codes(cells)).any():
+                usual = texts(cells)[int(np.bincount(codes(cells)).argmax())].as_py()
+                cause = f"a {heading} comes under more than one {phase}, so may stand for two"
+                yield Doubt(cause + same, [*flags("where", f"{phase}={usual}"), NO_PERIODS])
+                return
+    # Rows that run in time order, go back to a period that the player has had, and run on.
     change = frame.period.groupby(rows.career, sort=False).diff().to_numpy()
-    back, on, heading = change < 0, change > 0, calendar.heading
+    back, on = change < 0, change > 0
     fewer, more = sorted([back.sum(), on.sum()])
     if 2 * fewer > more or not fewer:
         return
@@ -32,67 +43,13 @@ def check_restarts(rows: Rows) -> Questions:
         yield Doubt(cause, column_flags("period", "none", heading))
         return
     again = back & pd.Series(rows.visit).duplicated().to_numpy()
-    if back.sum() > on.sum() or not again.any():
-        return
-    row = rows.at[again][0]
-    cause = f"{heading} goes back to {rows.label('period').iloc[row]} on line {rows.table.frame.index[row]}"
-    for phase in (h for h in rows.reading.spare if len(texts(rows.table.sample[h])) <= 5):
-        values = codes(rows.cells(phase))
-        changes = (pd.Series(values).groupby(rows.career).diff().fillna(0) != 0).to_numpy()
-        if changes[again].all() and back[changes].mean() > 0.8 and varies(rows.visit, values).any():
-            yield which_phase(rows, phase, f"{cause}, where {phase} changes")
-            return
-    restarting = len(np.unique(rows.career[again]))
     flips = frame.successes.groupby(rows.career).diff().fillna(0) != 0
-    sorted_by_outcome = rows.per_attempt and np.array_equal(flips, back)
-    if 1 < restarting == again.sum() and 3 * back.sum() <= on.sum() and not sorted_by_outcome:
-        cause += f" ({restarting:,} players), as if playoffs or another season followed"
-        yield Doubt(
-            f"{cause}. If so, add a column that says which", column_flags("period", heading)
-        )
-
-
-def check_running_totals(data: Rows, test: Rows | None) -> Questions:
-    """Season-to-date figures hold the earlier ones, so adding or scoring them counts play twice."""
-    if "running_totals" in data.reading.settled or data.per_attempt:
-        return
-    if not (found := successive(data, test)):
-        return
-    rows, prefix, earlier = found
-    later = rows.frame.loc[earlier.index, [prefix + name for name in earlier]].set_axis(
-        earlier.columns, axis=1
-    )
-    if not len(later) or holds(later, earlier, rows.reading).mean() < 0.98:
-        return
-    evident = data.reading.measure == "proportion" and _too_alike(later, earlier)
-    if not test and not prefix:
-        # Separate records come in any order, so that k of them rise with the chance 1/k!.
-        rises = (later.trials > earlier.trials).groupby(
-            pd.Series(rows.career, rows.at)[later.index]
-        )
-        odds = special.gammaln(rises.sum() + 1 + 1).sum()
-        doubled = later.trials.sum() > 1.3 * earlier.trials.sum() and rises.sum().max() > 1
-        grows = rises.sum().sum() > 0.6 * len(later)
-        evident |= grows and odds > np.log(20 if doubled else 500)
-    if evident:
-        cause = "its later counts seem to include the earlier ones, as running totals do"
-        yield Doubt(cause, flags("running-totals", "yes", "no"))
-
-
-def _too_alike(later: pd.DataFrame, earlier: pd.DataFrame) -> bool:
-    """Rates far closer than separate attempts would leave them."""
-    variance = BINOMIAL.variance(
-        (later.successes + earlier.successes) / (later.trials + earlier.trials)
-    )
-    usable = (earlier.trials > 0) & (later.trials > earlier.trials) & (variance > 0)
-    if usable.sum() < _ENOUGH:
-        return False
-    gap = later.successes / later.trials - earlier.successes / earlier.trials
-    squares = (gap**2 / (variance * (1 / later.trials + 1 / earlier.trials)))[usable]
-    # The squares average 1 or more for separate attempts, and this much if one holds the other.
-    if_held = ((later.trials - earlier.trials) / (later.trials + earlier.trials))[usable].mean()
-    is_rare = special.chdtr(len(squares), squares.sum()) < 0.001
-    return bool(is_rare and if_held / 3 < squares.mean() < 2 * if_held)
+    is_sorted_by_outcome = rows.per_attempt and np.array_equal(flips, back)
+    steady = 1 < len(np.unique(rows.career[again])) == again.sum() and 3 * back.sum() <= on.sum()
+    if steady and not is_sorted_by_outcome:
+        cause = f"{heading} goes back on line {rows.table.frame.index[rows.at[again][0]]}, and for "
+        cause += "other players too, as if playoffs or another season followed"
+        yield Doubt(f"{cause}{same}. For one part, give --where HEADER=VALUE", [NO_PERIODS])
 
 
 def check_second_half(data: Rows, test: Rows) -> Questions:
@@ -144,7 +101,7 @@ def _periods(data: Rows, early: pd.DataFrame, test: Rows, late: pd.DataFrame) ->
             cause = f"{start}, and {data.table.path} runs to {own.labels[before[-1]]}"
             yield Doubt(
                 f"{cause}, but a second half comes later",
-                [*ways, f"{column_flags('period', 'none')[0]} {ADD}"],
+                [*ways, NO_PERIODS],
             )
     elif own is None and calendar.kind == "number" and played[0] <= 1:
         middle = [calendar.labels[played[(len(played) - 1) // 2]]] * (len(played) > 1)
@@ -174,6 +131,6 @@ def _repeats_first_half(early: pd.DataFrame, late: pd.DataFrame) -> float | None
         return None
     last = float((running - totals.trials.sum()).abs().idxmin())
     so_far = late[late.period <= last].groupby("player")[counts].sum().reindex(totals.index)
-    same = np.isclose(so_far, totals).all(axis=1)
-    enough = same.mean() > 0.8 and totals.trials[same].sum() >= _ENOUGH
+    same = np.asarray(np.isclose(so_far, totals).all(axis=1))
+    enough = same.mean() > 0.8 and totals.trials[same].sum() >= 20
     return last if enough and last < running.index[-1] else None

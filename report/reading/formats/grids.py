@@ -207,7 +207,7 @@ def _table_in(
     path: Path, grid: pd.DataFrame, finder: Finder, separator: str | None, notes: Sequence[str]
 ) -> Table:
     check_limit(path, "rows", len(grid) - 1)
-    breaks = grid.index[(grid == "").to_numpy(bool).all(axis=1)].to_numpy()[:MAX_BREAKS]
+    breaks = 1 + np.flatnonzero((grid == "").to_numpy(bool).all(axis=1))[:MAX_BREAKS]
     after = (breaks[:, None] + np.arange(ROWS_AFTER_BREAK + 1)).ravel()
     searched = grid[(grid.index <= HEADER_SEARCH_ROWS + 1) | grid.index.isin(after)]
     rows = dict(zip(searched.index, searched.to_numpy().tolist(), strict=True))

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, zip_longest
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -42,7 +43,7 @@ class Layout:
 class Finder:
     """Knows the usual headings, those that the user named by role, and which table is meant."""
 
-    def __init__(self, named: Mapping[str, str], table: int | None) -> None:
+    def __init__(self, named: Mapping[Any, str], table: int | None) -> None:
         self.table = table
         self._named = dict.fromkeys(OUTCOMES, "successes") | {
             plain(word): role.removeprefix("test_")

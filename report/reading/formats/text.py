@@ -146,7 +146,7 @@ def _load(path: Path, body: pa.Buffer, separator: str, width: int, span: range) 
         order = np.argsort(np.concatenate([np.delete(np.arange(len(lines)), at), at]))
         table = pa.concat_tables([table, repaired]).take(order)
     frame: pd.DataFrame = table.to_pandas(types_mapper=pd.ArrowDtype)
-    return frame.set_axis(lines)
+    return frame.set_axis(pd.Index(lines))
 
 
 def _line_numbers(

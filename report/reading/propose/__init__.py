@@ -23,8 +23,19 @@ from report.reading.propose.columns import (
 )
 from report.reading.propose.statistic import MEASURES, Proportion, later_measure, named_measure
 from report.reading.questions import Doubt, column_flags
+from report.reading.running_totals import differenced
 from report.reading.spec import Counted, Reading
-from report.reading.table import Source, Table, codes, distinct, missing, numbered, share, varies
+from report.reading.table import (
+    Source,
+    Table,
+    codes,
+    distinct,
+    missing,
+    numbered,
+    one_of,
+    share,
+    varies,
+)
 from report.reading.vocabulary import COUNT_ROLES, PAIR, find_heading, plain, require_heading
 from report.season import Reason
 from report.settings.reading import ReadingSettings
@@ -60,22 +71,26 @@ def propose(tables: Sequence[Table], options: ReadingSettings) -> list[Rows]:
         reading = _roles(table, options, len(tables) == 1, readings[0] if readings else None)
         reading = sifting.with_labels_filled(table, reading)
         readings.append(people.with_id(table, sifting.with_conditions(table, reading, options)))
+    kept, end = options.keep_player, options.through
     amendments: list[Callable[[Rows], Reading]] = [
         partial(spelling.in_order, given=options.order),
         people.with_namesakes_by_birth,
         totals.with_player_totals,
         totals.without_season_totals,
-        partial(totals.without_summaries, kept=options.keep_player),
+        partial(totals.without_averages, kept=kept),
+        partial(totals.without_sums, kept=kept, by_team=True),
+        partial(totals.without_subtotals, kept=kept),
+        partial(totals.without_sums, kept=kept, by_team=False),
+        partial(totals.without_other_wholes, kept=kept),
         *([_without_bad_rows] if options.bad_rows else []),
         *([people.with_namesakes_separated] if options.repeats == "separate" else []),
+        *([partial(spelling.through, typed=end, wanted=options.season)] if end else []),
     ]
     files: list[Rows] = []
     for table, reading in zip(tables, people.with_ids_tested(tables, readings), strict=True):
-        reading = sifting.without_non_data(table, reading, options.keep_player)
-        reading = _with_real_times(table, reading)
-        rows = apply(
-            table, spelling.with_spelling(table, reading, options, next(iter(files), None))
-        )
+        reading = _with_real_times(table, sifting.without_non_data(table, reading, kept))
+        first = files[0] if files else None
+        rows = apply(table, spelling.with_spelling(table, reading, options, first))
         for amend in amendments:
             if (amended := amend(rows)) is not rows.reading:
                 rows = apply(table, amended)
@@ -85,7 +100,34 @@ def propose(tables: Sequence[Table], options: ReadingSettings) -> list[Rows]:
         if options.bad_rows and (amended := _without_bad_rows(test)) is not test.reading:
             data, test = people.matched(files[0], apply(test.table, amended))
         files = [data, test]
-    return files
+    _check_options(files, options)
+    return differenced(files) if options.running_totals == "yes" else files
+
+
+def _check_options(files: Sequence[Rows], options: ReadingSettings) -> None:
+    """An option takes effect, or it is an error."""
+    reading, timed = files[0].reading, [bool(rows.reading.calendar) for rows in files]
+    measure, labels, kept = reading.measure, reading.labels, options.keep_player
+    apart = reading.test_counts or (len(files) == 2 and not timed[1])
+    periods = "needs a column of periods. Name one, as in --column period=HEADER"
+    wins = reading.adds_up and reading.heading("successes", "failures")
+    outcomes = reading.outcomes and measure == "proportion"
+    found = not kept or any(one_of(rows.names, kept).any() for rows in files)
+    for wrong, cause in (
+        (options.split and apart, "the halves are already apart, so leave out --split"),
+        (options.split and not any(timed), f"--split {periods}"),
+        (options.order and not any(timed), f"--order {periods}"),
+        (options.through and not all(timed), f"--through {periods}"),
+        (options.per_game and not reading.adds_up, "--per-game needs counts to multiply"),
+        (options.per != 1 and measure != "rate", "--per needs the roles events and exposure"),
+        (options.success and measure != "proportion", "--success needs a proportion"),
+        (options.min_trials > 1 and measure == "effect", "--min-trials needs trials, and not se"),
+        ("frequency" in labels and not outcomes, "a frequency goes with one column of outcomes"),
+        ("draws" in labels and not wins, "draws go with counts of wins or losses"),
+        (not found, f"no row is named {quoted(kept)}, so check --keep-player"),
+    ):
+        if wrong:
+            raise UserError(f"{files[0].table.path}: {cause}.")
 
 
 def _roles(table: Table, options: ReadingSettings, alone: bool, first: Reading | None) -> Reading:
@@ -103,33 +145,18 @@ def _roles(table: Table, options: ReadingSettings, alone: bool, first: Reading |
     given = {role: source for role, source in named.items() if role in _COUNTED}
     counts, test_counts = _statistic(columns, given, named_test, options, alone, first)
     alone_in_cell = list(counts) == ["successes"]
-    pairs = (
-        alone_in_cell
-        and not options.success
-        and share(columns.sample[counts["successes"][0]], PAIR) > 0.5
-    )
+    pairs = alone_in_cell and not options.success and _holds_pairs(columns, counts)
     log = (alone_in_cell and not pairs) or list(counts) == ["value"]
-    for role in (
-        "season",
-        "team",
-        "born",
-        "stint",
-        "simulated",
-        *["frequency"] * (alone_in_cell and log),
-    ):
+    for role in ("season", "team", "born", "stint", "simulated"):
         choose_label(columns, role)
+    if alone_in_cell and log:
+        choose_label(columns, "frequency")
     if not test_counts and "period" not in labels:
         choose_period(columns, by_game=alone or bool(options.split or options.through))
     if "player" not in labels and counts:
         stand_in_player(columns, described, may_number=alone, log=log)
     if columns.doubts:
         raise UserError(f"{table.place}: {' Also, '.join(map(str, columns.doubts))}")
-    notes = [
-        f"{table.path.name}: {heading!r} is not used. Add {column_flags(role, heading)[0]}?"
-        for role in ("season", "period")
-        if role not in labels
-        for heading in columns.near_misses(role, cutoff=0.87)
-    ]
     chosen = ("split", "through", "scale", "repeats", "running_totals")
     settled = {*named, *(name for name in chosen if getattr(options, name))}
     return Reading(
@@ -145,8 +172,11 @@ def _roles(table: Table, options: ReadingSettings, alone: bool, first: Reading |
         success=options.success,
         blanks_are_zero=bool(options.blanks),
         running_totals=options.running_totals == "yes",
-        notes=[*table.notes, *notes],
     )
+
+
+def _holds_pairs(columns: Columns, counts: Counted) -> bool:
+    return share(columns.sample[counts["successes"][0]], PAIR) > 0.5
 
 
 def _statistic(
@@ -175,12 +205,9 @@ def _statistic(
     if first is None:
         own = take(search(named).choose())
         later = take(search(named_test, True, own).choose()) if alone and marked else {}
-        if (
-            list(later) == ["successes"]
-            and not share(columns.sample[later["successes"][0]], PAIR) > 0.5
-        ):
+        if list(later) == ["successes"] and not _holds_pairs(columns, later):
             columns.doubts.append(
-                Doubt("no column holds test_trials. Name one, as in --column test_trials=HEADER")
+                Doubt("no column holds test_trials. Give --column test_trials=HEADER")
             )
         return own, later
     if named_test:

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 import numpy as np
 
 from report.errors import quoted
-from report.reading.apply import has_slugs
+from report.reading.names import has_slugs
 from report.reading.numbers import is_text, numbers_the_rows, rough_numbers
 from report.reading.questions import Doubt, column_flags
 from report.reading.table import (
@@ -24,7 +24,7 @@ from report.reading.table import (
     varies,
 )
 from report.reading.times import DATE, NUMBERED
-from report.reading.vocabulary import NOT_PEOPLE, OUTCOME, is_id, meaning_of, plain, words_for
+from report.reading.vocabulary import OUTCOME, is_id, may_identify, meaning_of, plain, words_for
 
 # Dates, money and times are not numbers, and yet name nobody.
 _NO_NAME = rf"{DATE}|-?\p{{Sc}} ?[\d.,]+|-?[\d.,]+ ?\p{{Sc}}|\d+(:\d\d)+"
@@ -69,10 +69,10 @@ class Columns:
             self.labels[role] = (found[0],)
             self.taken.add(found[0])
 
-    def near_misses(self, role: str, cutoff: float = 0.8) -> list[str]:
+    def near_misses(self, role: str) -> list[str]:
         """Unknown headings that look like a misspelling of this role."""
         words = [word for word in words_for(role) if len(word) > 4]
-        return [h for h in self.offers("") if get_close_matches(self.word(h), words, 1, cutoff)]
+        return [h for h in self.offers("") if get_close_matches(self.word(h), words, 1, 0.8)]
 
     def shown(self) -> str:
         """Each column with its type and a few values, for the user to choose from."""
@@ -148,7 +148,7 @@ def stand_in_player(columns: Columns, described: set[str], may_number: bool, log
     sample, labels = columns.sample, columns.labels
     times = [h for role in ("season", "period") for h in labels.get(role, ())]
     text = _text_columns(columns, described) or list(labels.get("team", ()))
-    ids = [h for h in columns.offers("") if is_id(h) and not NOT_PEOPLE.fullmatch(columns.word(h))]
+    ids = list(filter(may_identify, columns.free()))
 
     def tells_apart(heading: str) -> bool:
         filled = ~missing(sample[heading]) & ~matches(sample[heading], re.escape(heading))
@@ -162,14 +162,14 @@ def stand_in_player(columns: Columns, described: set[str], may_number: bool, log
         if labels.get("team") == labels["player"]:
             del labels["team"]
     elif text or times or log or not may_number:
-        teams = [h for h in labels.get("team", ()) if h not in text]
-        # Those who made the attempts come again and again.
-        again = [h for h in (*teams, *text, *ids) if repeated(codes(sample[h])).mean() > 0.5]
-        offered = found or again or ids or (grouping_numbers(columns) if log else [])
-        ways = column_flags(
-            "player", *offered[:5], *["none"] * (may_number and not times and not log)
-        )
+        # Those who made the attempts come again and again, but a league's name is in every row.
+        others = dict.fromkeys([*labels.get("team", ()), *text, *ids])
+        again = [h for h in others if 1 < len(texts(sample[h])) <= 0.75 * len(sample)]
+        offered = (found or again or ids or grouping_numbers(columns) * log)[:5]
         form = ". Name it, as in --column player=HEADER" * (not offered)
+        ways = column_flags(
+            "player", *offered, *["none"] * (may_number and not (times or log or again))
+        )
         columns.doubts.append(Doubt(f"no column holds the players. {columns.shown()}{form}", ways))
 
 

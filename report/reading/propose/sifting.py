@@ -13,9 +13,10 @@ from report.errors import UserError, did_you_mean, quoted
 from report.reading.apply import identify, label
 from report.reading.counts import ZERO
 from report.reading.numbers import NUMERIC, rough_numbers
-from report.reading.questions import Fault, ask, bad_cells, bad_rows, flag, flags
+from report.reading.questions import Fault, ask, bad_cells, bad_rows, flags
 from report.reading.spec import Reading
 from report.reading.table import (
+    MISSING,
     Cells,
     Table,
     codes,
@@ -24,6 +25,7 @@ from report.reading.table import (
     matches,
     missing,
     numbered,
+    one_of,
     per_text,
     repeated,
     share,
@@ -81,8 +83,8 @@ def _without_counts(table: Table, reading: Reading) -> tuple[Mask, Mask]:
     ]
 
     def make() -> tuple[Mask, Mask]:
-        blank = np.all([missing(table[h]) | matches(table[h], DID_NOT_PLAY) for h in headings], 0)
-        again = np.all([matches(table[h], re.escape(table.headings[h].own)) for h in headings], 0)
+        blank = np.all([matches(table[h], f"{MISSING}|{DID_NOT_PLAY}") for h in headings], 0)
+        again = np.all([one_of(table[h], [table.headings[h].own]) for h in headings], 0)
         return blank, again
 
     return table.once(("without counts", *headings), make)
@@ -179,18 +181,13 @@ def _comparable(
         times = {n: each[1] for n, each in moments.items() if each and each[0] == kind != "month"}
         if not times:
             raise UserError(
-                f"{table.path}: --where compares numbers, or dates with their year, but {cells.name} "
-                f"holds {quoted(names, 3)} and the bound is {value!r}. To end a season early, give --through."
+                f"{table.path}: --where compares numbers, or dates with their year, and not "
+                f"{quoted(names, 3)} with {value!r}. To end a season early, give --through."
             )
         times[value] = times.get(value, bound)
     return per_text(cells, lambda each: [times.get(t, np.nan) for t in each.to_pylist()]), times[
         value
     ] or 0
-
-
-def is_kept(names: Cells, kept: Sequence[str]) -> Mask:
-    """The rows that the user vouched for."""
-    return matches(names, "|".join(map(re.escape, kept))) if kept else np.zeros(len(names), bool)
 
 
 def without_non_data(table: Table, reading: Reading, kept: Sequence[str]) -> Reading:
@@ -217,7 +214,7 @@ def without_non_data(table: Table, reading: Reading, kept: Sequence[str]) -> Rea
         says = matches(cells, SUMMARY_PERIOD if role in ("season", "period") else everyone)
         if role == "name" and says.any():
             says &= ~identify(table, reading)[1]  # A row with an id of its own is a player.
-        leave_out(Reason.TOTAL, says & ~is_kept(cells, kept))
+        leave_out(Reason.TOTAL, says & ~one_of(cells, kept))
     counted = table[next(iter(reading.counts.values()))[0]]
     if (lost := live & unnamed).any() and (lost & matches(counted, NUMERIC)).sum() > max(
         2, 0.2 * live.sum()
@@ -226,13 +223,12 @@ def without_non_data(table: Table, reading: Reading, kept: Sequence[str]) -> Rea
     else:
         leave_out(Reason.NO_PLAYER, unnamed)
     if reading.outcomes and (unmarked := live & missing(counted)).any():
-        marks = matches(counted, "|".join(map(re.escape, reading.success)) or MADE)
+        marks = one_of(counted, reading.success) if reading.success else matches(counted, MADE)
         # Some keep a log by marking only the successes.
         asks = reading.measure == "proportion" and (live & ~blank & ~marks).sum() < unmarked.sum()
         if asks and not reading.blanks_are_zero:
             cause = f"{counted.name} is blank, which could be a miss or no attempt at all"
-            ways = [*ZERO, flag("where", f"{counted.name}!=")]
-            reading = reading.asking(Fault(np.flatnonzero(unmarked), lambda _: cause, ways))
+            reading = reading.asking(Fault(np.flatnonzero(unmarked), lambda _: cause, ZERO))
         blank = blank & ~(unmarked & (asks or reading.blanks_are_zero))
     leave_out(Reason.NO_COUNTS, blank)
     if {"estimator", "estimate"} <= set(table.headings) and "player" in labels:

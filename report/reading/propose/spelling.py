@@ -3,8 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -23,7 +21,7 @@ from report.reading.numbers import (
     rounding,
     under_each_mark,
 )
-from report.reading.questions import ADD, Doubt, column_flags, flag, flags
+from report.reading.questions import NO_PERIODS, Doubt, flag, flags
 from report.reading.spec import Counted, Reading
 from report.reading.table import (
     LIMITS,
@@ -34,19 +32,17 @@ from report.reading.table import (
     fully_match,
     matches,
     missing,
-    numbered,
     share,
     texts,
     varies,
 )
-from report.reading.times import PHASES, Calendar, date_orders, in_time_order, parse_period
+from report.reading.times import Calendar, date_orders, in_time_order, parse_period
 from report.reading.vocabulary import MADE, OUTCOME, plain, rate_base
-from report.season import Mask
+from report.season import Mask, Reason
 from report.settings.reading import ReadingSettings
 
 _LIKELY_SUCCESS = f"{MADE}|goal|scored|in|w|success.*|complete.*|converted"
 _TWO_YEARS = r"\D*(\d\d)?\d\d[-/_](\d\d)?\d\d\D*|\d{6}|\d{8}"
-_PHASE_HEADING = re.compile("(season|game)(type|phase)|(is)?(playoffs?|postseason)(game)?|phase")
 # How far a second half's average may lie from the first's and still show its scale.
 _SAME_SCALE = 5
 
@@ -157,9 +153,9 @@ def _with_scale(
     bare = np.flatnonzero(live & ~has_percent_sign(cells) & (values > 0))[:50_000]
     in_percent: bool | None = options.scale == "percent"
     if len(bare) and not options.scale and not rate_base(heading):
-        trials = sum(numbers(table[h], reading.decimal)[bare] for h in counts.get("trials", ()))
+        parts = [numbers(table[h], reading.decimal)[bare] for h in counts.get("trials", ())]
         slack, values = rounding(cells)[bare], values[bare]
-        in_percent = _shows_percent(heading, values, slack, trials if "trials" in counts else None)
+        in_percent = _shows_percent(heading, values, slack, np.sum(parts, 0) if parts else None)
         if in_percent is None and (first or counts is reading.test_counts):
             in_percent = _like_first_half(table, reading, heading, values.mean(), first)
         # Sites head fractions with a % sign too, so that heading leaves 0.7 open.
@@ -232,7 +228,7 @@ def _with_calendar(table: Table, reading: Reading, live: Mask, options: ReadingS
 
 
 def in_order(rows: Rows, given: Sequence[str]) -> Reading:
-    """Time order comes from dates and numbers, or else from an order that all players' rows share."""
+    """Time order comes from the periods themselves, and never from the order of the rows."""
     calendar = rows.reading.calendar
     if calendar is None:
         return rows.reading
@@ -244,14 +240,7 @@ def in_order(rows: Rows, given: Sequence[str]) -> Reading:
         return _from_its_start(rows, calendar, seen, given)
     if given:
         raise UserError(f"{rows.table.path}: --order needs every {calendar.heading}, in order.")
-    return _with_phases(rows, calendar) if calendar.kind == "number" else rows.reading
-
-
-def _steps_taken(rows: Rows) -> set[tuple[float, float]]:
-    """Each change of period from one of a player's rows to the next."""
-    after = np.floor(rows.frame.period)
-    steps = pd.concat([after.groupby(rows.career).shift(), after], axis="columns")
-    return {(a, b) for a, b in steps.dropna().drop_duplicates().to_numpy().tolist() if a != b}
+    return rows.reading
 
 
 def _from_its_start(rows: Rows, calendar: Calendar, seen: Floats, given: Sequence[str]) -> Reading:
@@ -278,33 +267,25 @@ def _from_its_start(rows: Rows, calendar: Calendar, seen: Floats, given: Sequenc
 
 
 def _possible_starts(rows: Rows, seen: Floats, cycle: int) -> list[float]:
-    """A season starts in January or after its longest break. One start if the evidence agrees."""
+    """A season starts in January or after its longest break. One start if these agree."""
     idle = pd.Series(np.diff(seen, prepend=seen[-1] - cycle) - 1, seen)
     after_break, january = idle.index[idle == idle.max()].tolist(), float(seen[0])
     season = rows.label("season") if "season" in rows.reading.labels else None
     two_years = season is not None and share(season, _TWO_YEARS) > 0.5
     by_year = season is not None and plain(str(season.name)).startswith("y") and not two_years
-    taken = _steps_taken(rows)
-    by_rows = [
-        s for s in seen.tolist() if len({(b - s) % cycle > (a - s) % cycle for a, b in taken}) == 1
-    ]
-    # Any three months fit some start, forwards or backwards, and so do a few in alphabetical order.
-    if len(by_rows) == 1 and (len(seen) > 4 or by_rows[0] in [*after_break, january]):
-        if by_rows != [january]:
-            return [*by_rows, *[january] * by_year]
-        # Rows in the calendar's order may only have been sorted.
-        if not two_years:
-            return [january] if by_year or january in after_break else [january, *after_break]
-    if two_years and idle.max() <= 1:
+    if two_years and not idle.max():
         return list(idle.index)
-    if after_break == [january] or not idle.max():
-        return [january]
     is_clear = not by_year and idle.max() >= 2 * idle.nlargest(2).min() and idle.max() > cycle / 6
-    return after_break[:1] if is_clear else list(dict.fromkeys([*after_break, january]))
+    starts = after_break[:1] if is_clear or not idle.max() else [*after_break, january]
+    # The rows' order decides nothing, but if it runs round from another start, we ask.
+    written = np.floor(rows.frame.period.dropna()).unique()
+    runs_round = (np.diff((written - written[0]) % cycle) > 0).all()
+    rival = [written[0]] if runs_round and (idle[written[0]] or len(seen) > 5) else []
+    return list(dict.fromkeys([*rival, *starts]))
 
 
 def _by_name(rows: Rows, calendar: Calendar, given: Sequence[str]) -> Reading:
-    """Periods such as "spring" and "autumn", in the order given, dated, or of the rows."""
+    """Periods such as "spring" and "autumn", in the order given or of their years."""
     reading, cells = rows.reading, rows.label("period").iloc[rows.at]
     names = distinct(cells, ~missing(cells))
     if given:
@@ -313,57 +294,27 @@ def _by_name(rows: Rows, calendar: Calendar, given: Sequence[str]) -> Reading:
         names.sort(key=lambda name: list(given).index(name.lower()))
     elif None not in (times := in_time_order(names)).values():
         names = list(times)
-    else:
-        shared = [calendar.labels[at] for at in _shared_order(_steps_taken(rows), calendar)]
-        names = shared or names
-        if not shared or (len(names) > 2 and names == sorted(names)):
-            cause = f"nothing shows the order in time of {calendar.heading} {quoted(names, 6)}"
-            cause += ". Give them all in order, as in --order FIRST,SECOND, or do without"
-            reading = reading.asking(Doubt(cause, [f"{column_flags('period', 'none')[0]} {ADD}"]))
+    elif len(names) > 1:
+        cause = f"nothing shows the order in time of {calendar.heading} {quoted(names, 6)}"
+        cause += ". Give them all in order, as in --order FIRST,SECOND, or do without"
+        reading = reading.asking(Doubt(cause, [NO_PERIODS]))
     moments = {name: float(at) for at, name in enumerate(names)}
     return replace(reading, calendar=replace(calendar, kind="name", moments=moments))
 
 
-def _shared_order(taken: set[tuple[float, float]], calendar: Calendar) -> list[float]:
-    """The one order that agrees with every player's rows, if there is just one."""
-    sorter = TopologicalSorter[float](dict.fromkeys(calendar.labels, ()))
-    for before, after in taken:
-        sorter.add(after, before)
-    try:
-        order = list(sorter.static_order())
-    except CycleError:
-        return []
-    return order if set(pairwise(order)) <= taken else []
-
-
-def _with_phases(rows: Rows, calendar: Calendar) -> Reading:
-    """A column of words such as REG and POST puts the playoffs' weeks after the others."""
-    reading, sample, words = rows.reading, rows.table.sample, "|".join(PHASES.values())
-    found = [h for h in reading.spare if share(sample[h], words) > 0.9]
-    found = found or [h for h in reading.spare if _PHASE_HEADING.fullmatch(plain(h))]
-    if not found:
-        return reading
-    cells, frame = rows.cells(found[0]), rows.frame
-    if share(cells, OUTCOME) == 1 and re.search("playoff|post", plain(found[0])):
-        phases = {max(PHASES): matches(cells, MADE)}
-    elif share(cells, words) == 1:
-        phases = {by: matches(cells, pattern) for by, pattern in PHASES.items() if by}
-    else:
-        collide = varies(numbered(frame.season, frame.period), codes(cells)).any()
-        cause = f"a {calendar.heading} comes under more than one {found[0]}"
-        asks = collide and "period" not in reading.settled
-        return reading.asking(which_phase(rows, found[0], cause)) if asks else reading
-    # Where the playoffs carry on from the last week, the numbers already say it all.
-    shift = sum(by * found_in for by, found_in in phases.items())
-    spans = frame.period.groupby([frame.season, pd.Series(shift, frame.index)]).agg(["min", "max"])
-    if not (spans["min"] <= spans["max"].groupby(level=0).shift()).any():
-        return reading
-    shifts = {text: float(by) for by, at in phases.items() for text in distinct(cells, at)}
-    return replace(reading, calendar=replace(calendar, phase=found[0], shifts=shifts))
-
-
-def which_phase(rows: Rows, heading: str, cause: str) -> Doubt:
-    cells, period = rows.cells(heading), rows.reading.heading("period")
-    usual = texts(cells)[int(np.bincount(codes(cells)).argmax())].as_py()
-    ways = flags("where", f"{heading}={usual}") + column_flags("period", period)
-    return Doubt(f"{cause}, so one {period} may stand for two", ways)
+def through(rows: Rows, typed: str, wanted: Sequence[str]) -> Reading:
+    """End the last season shown, or each if they are unrelated. A date with its year ends all."""
+    calendar, path = rows.reading.calendar, rows.table.path
+    if calendar is None:
+        return rows.reading
+    shown = [name for name in rows.timeline if not wanted or name in wanted]
+    ended = shown if None in rows.timeline.values() else shown[-1:]
+    later, is_dated = [rows.at[:0]], calendar.has_year(typed)
+    for name in rows.timeline if is_dated else ended:
+        period = rows.by_season[name].period
+        last = calendar.end_of(f"{path}: --through", typed, period.dropna().unique())
+        if last < period.min() and (not is_dated or name in shown[:1]):
+            first = f"{calendar.heading}, {calendar.labels[period.min()]}"
+            raise UserError(f"{path}: --through {typed} comes before the first {first}.")
+        later.append(period.index[period > last].to_numpy())
+    return rows.reading.without(Reason.UNWANTED, np.concatenate(later))

@@ -357,7 +357,7 @@ class Proportion:
         )
 
     def _offers(self) -> Iterator[Counted]:
-        """Only on evidence: a rate that agrees, the roles' own names, or a lone column of outcomes."""
+        """Only on evidence: a rate that agrees, the roles' own names, or a lone 0/1 column."""
         columns, sample = self.columns, self.columns.sample
         given = {r: source[0] for r, source in self.named.items() if len(source) == 1}
         spare = [
@@ -398,4 +398,4 @@ class Proportion:
 
 def _are_counts(values: Floats) -> bool:
     read = values[~np.isnan(values)]
-    return len(read) > len(values) / 2 and np.mean((read >= 0) & ~is_fractional(read)) > 0.9
+    return len(read) > len(values) / 2 and bool(np.mean((read >= 0) & ~is_fractional(read)) > 0.9)

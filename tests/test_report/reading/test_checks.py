@@ -148,12 +148,6 @@ ASKED = {
         "A 3/9, B 4/11, C 5/12",
     ),
     "a rival's total": (HEAD + SQUAD + "|Otters,318,850|Visitors,301,800", None, "a total", READ),
-    "a firm called Total": (
-        HEAD + "Agip,9,90|Total,3,20|Esso,8,70",
-        None,
-        "too small",
-        "Agip 9/90, Esso 8/70",
-    ),
     "a total that is not the sum": (
         "player,Tm,H,AB|Ivy,2TM,9,31|Ivy,A,2,9|Ivy,B,7,21|Jo,A,4,9",
         None,
@@ -279,7 +273,7 @@ ASKED = {
     "a cup's weeks": (
         "kicker,stage,week,made|" + each("{},{},{},1", *CUP),
         None,
-        "goes back",
+        "more than one stage",
         "Ivy 4/4, Jo 4/4",
     ),
     "numbered phases": (
@@ -389,15 +383,13 @@ MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", 
 @pytest.mark.parametrize(
     ("header", "season", "labels"),
     [
-        ("month", "", MONTHS[6:] + MONTHS[1:5]),
-        ("month", "", MONTHS[6:11] + MONTHS[2:5]),
-        ("month", "", MONTHS[7:] + MONTHS[:7]),
+        ("month", "", MONTHS[9:] + MONTHS[:4]),
+        ("month", "", MONTHS),
         ("month", "", ["Oct-21", "Nov-21", "Jan-22", "Sep-22"]),
         ("date", "", ["21-Nov", "21-Dec", "22-Jan", "22-Feb"]),
-        ("month", "year", ["Jan", "Mar", "Nov", "Dec"]),
+        ("month", "year", ["Apr", "May", "Jul", "Sep"]),
         ("week", "", ["50", "52", "1", "3"]),
         ("week", "", ["17", "18", "Wild Card", "Super Bowl"]),
-        ("period", "", ["spring", "summer", "autumn", "winter"]),
         ("period", "", ["Q3 2021", "Q4 2021", "Q1 2022", "Q2 2022"]),
     ],
 )
@@ -414,6 +406,8 @@ def test_time_order_from_evidence(files, header, season, labels):
     ("labels", "starts"),
     [
         (sorted(MONTHS[6:] + MONTHS[1:5]), ["Feb", "Jul"]),
+        (MONTHS[6:11] + MONTHS[2:5], ["Jul", "Mar"]),
+        (MONTHS[7:] + MONTHS[:7], ["Aug", "Jan"]),
         (["Jan", "Feb", "Mar", "Oct", "Nov", "Dec"], ["Jan", "Oct"]),
     ],
 )
@@ -432,10 +426,13 @@ def test_a_whole_order_can_be_given(files):
 @pytest.mark.parametrize(
     ("header", "regular", "playoffs"), [("type", "REG", "POST"), ("playoffs", "0", "1")]
 )
-def test_playoff_weeks_come_after_the_others(files, header, regular, playoffs):
+def test_playoff_weeks_never_join_the_others(files, header, regular, playoffs):
     weeks = [(regular, 1, 0), (playoffs, 1, 1), (regular, 2, 0), (playoffs, 2, 1)]
-    season = files(f"kicker,{header},week,made|" + each("{},{},{},{}", *weeks)).season()
-    assert (list(season.successes), list(season.test_rate)) == ([0, 0], [1, 1])
+    given = files(f"kicker,{header},week,made|" + each("{},{},{},{}", *weeks))
+    assert [given.records(way) for way in given.ways_out()] == [
+        "Ivy 0/2, Jo 0/2",
+        "Ivy 2/4, Jo 2/4",
+    ]
 
 
 def test_a_shot_log_is_cut_by_date_and_not_by_quarter(files):

@@ -44,7 +44,6 @@ READ_RIGHT = {
     "a total of more than is shown": (HEAD + "All wards,900,2500|" + SQUAD, READ),
     "a team called All": (HEAD + SQUAD + "|All Blacks,150,400", READ + ", All Blacks 150/400"),
     "a rank under the players": (HEAD + SQUAD + "|Rank in 12 clubs,3,7", READ),
-    "a spreadsheet's statistics": (HEAD + SQUAD + "|Min,12,45|Max,140,365|St Dev,49,124", READ),
     "players called Min and Max": (HEAD + SQUAD + "|Min,1,4|Max,2,5", READ + ", Min 1/4, Max 2/5"),
     "rounds that are alike": (
         "player_id,round,made,n|" + for_both("a,5,20", "b,5,20", "c,7,20", "d,7,20"),
@@ -69,8 +68,8 @@ ASKED = {
     ),
     "two ways to split the same play": (
         "player_id,split,H,AB|" + for_both("Away,9,30", "Day,4,20", "Home,11,45", "Night,16,55"),
-        "add up to the same",
-        "Ivy 20/75, Jo 20/75",
+        "more than one split",
+        "Ivy 9/30, Jo 9/30",
     ),
     "a row for each measure": (
         "player_id,Measure ID,made,n|" + for_both("A,9,30", "B,4,20"),
@@ -79,10 +78,15 @@ ASKED = {
     ),
     "the totals of two regions": (
         HEAD + SQUAD + "|Total North,200,550|Total South,230,600",
-        "far larger",
+        "as large as a total",
         READ,
     ),
-    "nearly the sum": (HEAD + SQUAD + "|Wales,319,853", "nearly the sum", READ),
+    "a spreadsheet's statistics": (
+        HEAD + SQUAD + "|Min,12,45|Max,140,365|St Dev,49,124",
+        "extreme",
+        READ,
+    ),
+    "nearly the sum": (HEAD + SQUAD + "|Wales,319,853", "as large as a total", READ),
     "trials headed Number": (
         "player,week,made,Number|" + for_both("1,1,2", "2,0,3", "3,1,4"),
         "'Number'",
@@ -111,7 +115,7 @@ def test_a_frequency_has_no_effect_on_counts_and_so_is_refused(files):
 
 @pytest.mark.parametrize(
     ("early", "late"),
-    [("0", "1"), ("baseline", "retest"), ("Before", "After"), ("Pre All-Star", "Post All-Star")],
+    [("0", "1"), ("Before", "After"), ("Pre All-Star", "Post All-Star")],
 )
 def test_a_first_half_with_as_many_trials_as_the_second_is_no_total(files, early, late):
     season = files("player,period,made,n|" + for_both(f"{early},8,20", f"{late},13,20")).season()

@@ -68,8 +68,8 @@ def test_a_second_half_of_events(files, text, second, options):
         ("--column events=G", "--column exposure=HEADER"),
         ("--column events=G --column se=Min", "do not go together"),
         ("--column value=G", "nothing says how precise"),
-        ("--column total=G --column trials=Min --per 90", "--per cannot be used"),
-        ("--column value=G --column se=Min --min-trials 5", "--min-trials cannot be used"),
+        ("--column total=G --column trials=Min --per 90", "--per needs"),
+        ("--column value=G --column se=Min --min-trials 5", "--min-trials needs"),
         ("--column value=Min --column se=G", "G is '0'"),
         (RATE + " --group G", "holds events, so is no group"),
     ],
@@ -82,7 +82,7 @@ def test_measurements_keep_their_difficulty(files):
     season = files("player,pts,zone|A,3,far|A,0,near|B,2,near").season(
         "--column value=pts --difficulty zone"
     )
-    assert season.attempts.made.tolist() == [3, 0, 2]
+    assert season.attempts.success.tolist() == [3, 0, 2]
 
 
 def test_a_group_is_that_of_most_trials_up_to_the_cut(files):
@@ -122,7 +122,7 @@ WEEKS = "season,week,day,player,made,n|" + "|".join(
         ('--where "day<=2021-09"', [30, 8]),
         ('--where "day>=2021-11-20"', [20]),
         ("--through 9", [30, 10]),
-        ("--through 9 --season 2020-21", [10]),
+        ("--through 9 --season 2020-21", [10, 30]),
         ("--column period=day --through 2020-11-19", [10]),
         ("--column period=day --through 11-20", [30, 26]),
     ],

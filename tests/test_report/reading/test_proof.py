@@ -44,6 +44,10 @@ READ_RIGHT = {
         "shot_id,player,made|1,Ivy,1|2,Ivy,0|3,Jo,1",
         "Ivy 1/2, Jo 1/1",
     ),
+    "one slug, two births": (
+        "Player,Born,made,n|Ivo\\Ivo,1988,3,9|Ivo\\Ivo,2002,1,5|Jo\\Jo,1990,4,8|Al\\Al,1990,1,2",
+        "Ivo 3/9, Ivo 1/5, Jo 4/8, Al 1/2",
+    ),
     "wins and losses": ("Club,Won,Lost|Ivy,3,6|Jo,4,4", TWO),
     "no draws to ask about": ("Club,W,D,L|Ivy,3,0,6|Jo,4,0,4", TWO),
     "wins beside another statistic": ("Goalie,W,L,SV,SA|Ivy,1,1,3,9|Jo,2,0,4,8", TWO),
@@ -75,9 +79,9 @@ ASKED = {
         "a miss or no attempt",
         "Ivy 1/3, Jo 1/2",
     ),
-    "one slug, two births": (
-        "Player,Born,made,n|Ivo\\Ivo,1988,3,9|Ivo\\Ivo,2002,1,5|Jo\\Jo,1990,4,8|Al\\Al,1990,1,2",
-        "a different Born",
+    "one name, two ages": (
+        "Player,Age,Tm,made,n|Ivo\\Ivo,36,A,3,9|Ivo\\Ivo,22,B,1,5|Jo\\Jo,30,A,4,8|Al\\Al,30,A,1,2",
+        "a different Age",
         "Ivo 3/9, Ivo 1/5, Jo 4/8, Al 1/2",
     ),
     "shirt numbers": (

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from report.reading import read_input
-from report.reading.times import in_time_order
 from report.reading.messages import tell_about_input
+from report.reading.times import in_time_order
 from report.season import Season
 from report.settings import Settings
 
@@ -142,9 +142,7 @@ def test_a_total_row_is_no_team(files):
 
 
 def attempts(kept):
-    roof = kept.difficulty["roof"]
-    roofs = [roof.levels[code] for code in roof.codes]
-    return list(zip(kept.player, kept.made, kept.difficulty["yards"], roofs, strict=True))
+    return list(zip(kept.player, kept.success, *kept.difficulty.values(), strict=True))
 
 
 def test_attempts_keep_their_difficulty_in_both_halves(files):
@@ -154,7 +152,7 @@ def test_attempts_keep_their_difficulty_in_both_halves(files):
     for season in (files(LOG).season(options), apart):
         assert attempts(season.attempts)[:2] == [(0, 1, 30, "open"), (1, 0, 45, "dome")]
         assert attempts(season.test_attempts) == [(0, 1, 41, "dome"), (0, 1, 25, "open")]
-        assert len(season.whole().attempts.made) == 7
+        assert len(season.whole().attempts.success) == 7
 
 
 def test_a_covariate_describes_a_player_and_a_difficulty_an_attempt(files):
