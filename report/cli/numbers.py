@@ -20,7 +20,7 @@ from report.fitting.held_out import name_after
 from report.reading import read_input
 from report.reading.messages import tell_about_input
 from report.season import Failure, Season
-from report.settings import Settings
+from report.settings import Settings, Words
 from report.settings.load import refuse
 from report.tables import export, results
 from report.tables.text import as_text, side_by_side
@@ -41,7 +41,9 @@ class _Run:
 
     def __init__(self, settings: Settings, command: str, defaults: Sequence[str]) -> None:
         self.settings, self.failed = settings, False
-        self.league = league = League(read_input(settings), settings)
+        read = read_input(settings)
+        # A project's names for columns are for its reports, and this may be another file.
+        self.league = league = League(read, settings.model_copy(update={"words": Words()}))
         named = [league.checked(method) for method in settings.estimator]
         extra = () if command == "compare" else league.extra
         self.methods = list(dict.fromkeys([*(named or filter(league.takes, defaults)), *extra]))
@@ -123,7 +125,7 @@ def predict(settings: Settings) -> int:
             tables += [table for _, table in made]
             explained = [
                 *remarks.on_columns(league, season),
-                *remarks.on_effects(league, season, fits),
+                *remarks.on_effects(league, fits),
             ]
     for remark in explained:
         note(remark)
@@ -171,15 +173,16 @@ def _evaluate_projections(settings: Settings) -> int:
             "players, and a season column that says which came first."
         )
     for test in backtests:
-        for method in (each for each in run.methods if each not in test.scores):
-            note(f"Season {test.target.name}: {method} is left out: it cannot fit the one before.")
+        for method, refusal in test.refusals.items():
+            note(f"Season {test.target.name}: {method} is left out: {refusal}.")
             run.failed |= method in run.named
 
     def with_total(table: pd.DataFrame) -> str:
         pooled = results.pooled_backtest_table(run.league.backtests([*run.methods, "marcel"]))
         return f"{_text(table)}\n\nAll seasons together:\n{as_text(pooled)}"
 
-    return run.finish([results.backtest_table(backtests)], with_total if backtests[1:] else _text)
+    tables = [results.backtest_table(backtests)] if any(t.scores for t in backtests) else []
+    return run.finish(tables, with_total if backtests[1:] else _text)
 
 
 def compare(settings: Settings, a: str, b: str) -> int:

@@ -36,11 +36,11 @@ def on_columns(league: League, season: Season) -> Iterator[str]:
         )
 
 
-def on_effects(league: League, season: Season, fits: Iterable[Fit]) -> Iterator[str]:
+def on_effects(league: League, fits: Iterable[Fit]) -> Iterator[str]:
     """A category's effect at each level; a number's at its ends, and any peak or trough between."""
     for fit in fits:
         signed = f"{{:+z.{rate_decimals(fit.estimate[:MAX_ROWS].tolist())}f}}".format
-        each_player = league.effects(season, fit)
+        each_player = league.effects(fit)
         points: dict[str, list[str]] = defaultdict(list)
         for effect in fit.effects.values():
             column, change = fit.counts.columns[effect.column], effect.change

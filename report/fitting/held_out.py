@@ -1,13 +1,13 @@
 """What is fitted is kept apart from what is scored: the second half, or the next season."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
-from estimators import Fit, Score, score
+from estimators import CannotFit, Fit, Score, score
 from estimators.counts import Attempts, Floats, Record
 from estimators.evaluation.losses import attempt_losses, ratio
 from estimators.families import BINOMIAL
@@ -71,35 +71,43 @@ class Backtest:
     after: Season
     target: Season
     scores: Mapping[str, ProjectionScore]
+    refusals: Mapping[str, str] = field(default_factory=dict)
+    """Why an estimator has no score."""
 
 
 def backtest(
-    after: Season, target: Season, fits: Mapping[str, Fit], methods: Sequence[str]
+    after: Season, target: Season, project: Callable[[Season, str], Fit], methods: Sequence[str]
 ) -> Backtest:
-    """Score these of the fits, which include Marcel's. With nobody in both seasons, none."""
+    """Score each method's projection, against Marcel's. With nobody in both seasons, none."""
     before, later = after.whole(), target.whole()
-    _, there, here = np.intersect1d(before.people, later.people, True, return_indices=True)
-    if not len(there):
+    place = pd.Index(before.people).get_indexer(pd.Index(later.people))
+    if not (stayed := place >= 0).any():
         return Backtest(after, target, {})
-    rate, trials = np.full(len(before.people), np.nan), np.zeros(len(before.people))
-    rate[there], trials[there] = later.counts.rate[here], later.counts.trials[here]
+    rate, trials = np.full((2, len(before.people)), np.nan)
+    rate[place[stayed]] = later.counts.rate[stayed]
+    trials[place[stayed]] = later.counts.trials[stayed]
     if attempts := later.attempts:
-        player = pd.Index(before.people).get_indexer(pd.Index(later.people))[attempts.player]
+        player = place[attempts.player]
         kept = player >= 0
         difficulty = {header: each[kept] for header, each in attempts.difficulty.items()}
         attempts = Attempts(player[kept], attempts.success[kept], difficulty)
 
-    found = {method: Forecast.of(fit, attempts).score(rate, trials) for method, fit in fits.items()}
+    found, refusals = {}, {}
+    for method in (*methods, "marcel"):
+        try:
+            found[method] = Forecast.of(project(after, method), attempts).score(rate, trials)
+        except CannotFit as refusal:
+            refusals[method] = str(refusal)
     scores = {
         method: ProjectionScore(
             **asdict(score),
-            trials=float(later.trials[here].sum()),
+            trials=float(later.trials[stayed].sum()),
             relative_to_marcel=ratio(score.weighted_mse, found["marcel"].weighted_mse),
         )
         for method, score in found.items()
         if method in methods
     }
-    return Backtest(after, target, scores)
+    return Backtest(after, target, scores, refusals)
 
 
 def name_after(name: str | None) -> str:

@@ -2,15 +2,16 @@
 
 import secrets
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 import pandas as pd
 
-from estimators import METHODS, CannotFit, Comparison, Fit, Score, compare
+from estimators import METHODS, Comparison, Fit, Score, compare
 from estimators.counts import Floats, Indices
+from estimators.families import FAMILIES
 from estimators.fitting import fit_seasons
 from estimators.frames import Given
 from estimators.methods.auto import WINDOW
@@ -45,7 +46,7 @@ class League:
         self.labels |= {name: name for name in self._own}
         # The methods that --also adds, in the order given.
         self.extra = tuple(dict.fromkeys(self.checked(name_of(each)) for each in settings.also))
-        _check_settings(read, settings)
+        self._check_settings()
         self._timeline = [season for season in read.known if season.time is not None]
         self._times = [season.time or 0.0 for season in self._timeline]
         self._fits: dict[tuple[Season, str, str, bool], Fit] = {}
@@ -56,9 +57,6 @@ class League:
         self._standings, self._table = cache(self._make_standings), cache(self._make_table)
         # A user's function may read a file or the clock, so no two runs are known to agree.
         self._run = secrets.token_hex() if self._own else None
-
-    def label(self, method: str) -> str:
-        return self.labels[method]
 
     def checked(self, method: str) -> str:
         """The name of a method as the user wrote it, in its proper case."""
@@ -91,7 +89,7 @@ class League:
         """For each player, the trials that are enough to be ranked."""
         return standings.qualifying_trials(season, self.settings.qualify)
 
-    def effects(self, season: Season, fit: Fit) -> pd.DataFrame:
+    def effects(self, fit: Fit) -> pd.DataFrame:
         """How far each --covariate moves each player from the average player."""
         return standings.effects(fit, self.settings.covariate)
 
@@ -112,10 +110,10 @@ class League:
         timeline = self._timeline[: self.seasons_before(upto) + 1] if upto else self._timeline
         pairs = [pair for pair in pairwise(timeline) if upto or pair[1].name in shown]
         tested = (
-            backtest(after, target, self._projections(after, names), names)
+            backtest(after, target, lambda s, m: self.project(s, m).fit, names)
             for after, target in pairs[-(last or len(pairs)) :]
         )
-        return [each for each in tested if each.scores]
+        return [each for each in tested if each.scores or each.refusals]
 
     def latest(self) -> Season:
         """The last of the seasons shown."""
@@ -171,14 +169,9 @@ class League:
         """The rate that is scored: the estimate, moved to the difficulty of the attempts."""
         return self._forecast(fit, season.test_attempts).fit.estimate
 
-    def compare(
-        self, season: Season, fits: Mapping[str, Fit] | Sequence[Fit]
-    ) -> dict[tuple[str, str], Comparison]:
+    def compare(self, season: Season, fits: Sequence[Fit]) -> dict[tuple[str, str], Comparison]:
         assert season.test_rate is not None
-        if season.scored < 2:
-            return {}
-        listed = fits.values() if isinstance(fits, Mapping) else fits
-        predictions = {fit.method: self.held_out_prediction(season, fit) for fit in listed}
+        predictions = {fit.method: self.held_out_prediction(season, fit) for fit in fits}
         return compare(predictions, season.test_rate, family=season.counts.family.name)
 
     def better(self, season: Season) -> Better | None:
@@ -232,29 +225,23 @@ class League:
             table = table.join(standings.next_attempts(season, fit, self.settings.attempts))
         return table
 
-    def _projections(self, after: Season, methods: Sequence[str]) -> dict[str, Fit]:
-        fits = {}
-        for method in (*methods, "marcel"):
-            try:
-                fits[method] = self.project(after, method).fit
-            except CannotFit:
-                continue
-        return fits
-
     def seasons_before(self, season: Season) -> int:
         """How many known seasons are earlier than this one."""
         return 0 if season.time is None else bisect_left(self._times, season.time)
 
-
-def _check_settings(read: Input, settings: Settings) -> None:
-    """Refuse what can be seen to have no effect only once the data is read."""
-    if any(season.measure == "effect" for season in read.known):
-        for name in ("attempts", "qualify"):
-            if getattr(settings, name) is not None:
-                raise UserError(f"--{name} counts attempts, which an effect does not have.")
-    columns = [*REPORT_COLUMNS, *read.headings]
-    for key in settings.words.model_extra or ():
-        if key.casefold() not in map(str.casefold, columns):
-            keys = [*Words.model_fields, *columns]
-            hint = did_you_mean(key, keys) or f" The keys are {quoted(keys, 60)}."
-            raise UserError(f"--words: {key!r} is neither a word of ours nor a column.{hint}")
+    def _check_settings(self) -> None:
+        """Refuse what can be seen to have no effect only once the data is read."""
+        read, settings = self.read, self.settings
+        for method in filterfalse(self.takes, self.extra):
+            nouns = " and ".join(FAMILIES[each].noun for each in METHODS[method].families)
+            raise UserError(f"--also {method}: it takes only {nouns}.")
+        if any(season.measure == "effect" for season in read.known):
+            for name in ("attempts", "qualify"):
+                if getattr(settings, name) is not None:
+                    raise UserError(f"--{name} counts attempts, which an effect does not have.")
+        columns = [*REPORT_COLUMNS, *read.headings]
+        for key in settings.words.model_extra or ():
+            if key.casefold() not in map(str.casefold, columns):
+                keys = [*Words.model_fields, *columns]
+                hint = did_you_mean(key, keys) or f" The keys are {quoted(keys, 60)}."
+                raise UserError(f"--words: {key!r} is neither a word of ours nor a column.{hint}")

@@ -210,7 +210,7 @@ def _record(season: Season, players: pd.DataFrame, name: str | None = None) -> p
 
 def _further(league: League, season: Season, fit: Fit, projected: bool) -> pd.DataFrame:
     """The team and the rank, and whatever the options and the data add."""
-    standings, effects = league.table(season, fit), league.effects(season, fit)
+    standings, effects = league.table(season, fit), league.effects(fit)
     table = standings.filter(_LATER)
     table = table.assign(
         **{name: _counted(table[name]) for name in ("next_lower", "next_upper") if name in table}

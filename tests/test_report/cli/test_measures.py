@@ -97,6 +97,8 @@ def test_only_an_estimator_that_is_named_is_said_not_to_take_the_measure(numbers
     assert (numbers.done.status, "left out" in numbers.done.err) == (0, False)
     assert set(numbers("predict", measure, "--estimator", "eb2,auto").estimator) == {"auto"}
     assert (numbers.done.status, "takes only proportions" in numbers.done.err) == (1, True)
+    assert numbers("evaluate", measure, "--next", "--estimator", "eb2").empty
+    assert (numbers.done.status, "takes only proportions" in numbers.done.err) == (1, True)
 
 
 @pytest.mark.parametrize("measure", ROLES)
@@ -142,3 +144,8 @@ def test_evaluate_is_the_answer_key_to_a_variant(shrinkage):
         losses = report.load(variant=student).table("losses").set_index("estimator").sse
         assert losses.to_dict() == {method: keys[-1][method] for method in estimators.LAB}
     assert keys[0]["mle"] != keys[1]["mle"]
+
+
+def test_a_report_refuses_to_add_an_estimator_that_does_not_take_the_measure(shrinkage):
+    done = shrinkage("report", "--dataset", "simulated-goals", "--also", "eb2")
+    assert (done.status, "eb2: it takes only proportions" in done.err) == (1, True)

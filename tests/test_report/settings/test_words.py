@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from report.settings import Words
@@ -36,3 +38,8 @@ def test_any_column_can_be_renamed_whatever_its_case():
 def test_a_key_that_is_no_word_and_no_column_is_refused(shrinkage, key, meant):
     done = shrinkage("report", "--dataset", "simulated-attempts", "--words", f"{key}=x")
     assert (done.status, f"Did you mean {meant!r}" in done.err) == (1, True)
+
+
+def test_a_projects_names_for_columns_do_not_stop_numbers_on_other_data(shrinkage):
+    Path("_quarto.yml").write_text("shrinkage: {words: {ydl: distance}}")
+    assert shrinkage("predict", "--dataset", "efron-morris").status == 0
