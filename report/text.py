@@ -19,13 +19,12 @@ def decode(
     raw: bytes, path: Path, encoding: str | None = None, other_way: str = ""
 ) -> tuple[str, str]:
     """The text with plain line ends, and its encoding: the one that is named, or a usual one."""
-    if encoding or raw.isascii():
-        used = encoding or "utf-8"
-        try:
-            text = raw.decode(used)
-        except UnicodeError as error:
+    used = encoding or "utf-8"
+    try:
+        text = raw.decode(used)
+    except UnicodeError as error:
+        if encoding:
             raise UserError(f"{path} is not {used} text: {error}. Check --encoding.") from error
-    else:
         from bs4.dammit import UnicodeDammit
 
         decoded = UnicodeDammit(raw, user_encodings=_USUAL)
