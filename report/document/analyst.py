@@ -28,7 +28,7 @@ from report.findings.standings import Standings
 from report.findings.trust import Trust
 
 Context = dict[str, Any]
-_TEAM_WIDTH = 16
+_TEAM_WIDTH, _NAMED = 16, 12
 _NO_VALUE = markup.fixed(math.nan)
 
 
@@ -113,11 +113,11 @@ def _context(ranking: Ranking) -> Context:
 
 
 def _league_context(ranking: Ranking) -> Context:
-    """With the values that name players. Groups have a first and a last each."""
+    """With the values that name players. The largest groups have a first and a last each."""
     context = _context(ranking)
     groups, rate = context["ranking"].groups, context["rate"]
-    first = [player for each in groups for player in each.leaders]
-    last = [player for each in groups for player in each.trailers]
+    first = [player for each in groups[:_NAMED] for player in each.leaders]
+    last = [player for each in groups[:_NAMED] for player in each.trailers]
     alone = len(groups) == 1
     context["values"] |= {
         "leader": _names(first),
@@ -139,4 +139,4 @@ def _shortened(teams: Sequence[str]) -> list[str]:
 
 
 def _names(players: Sequence[Entry]) -> Markup:
-    return markup.listing((player.name for player in players), 10) if players else _NO_VALUE
+    return markup.listing((player.name for player in players), _NAMED) if players else _NO_VALUE

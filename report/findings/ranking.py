@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Literal, Self
+from math import nan
+from typing import Any, Literal, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -30,37 +31,37 @@ class Entry:
     at: int
     """The position in the season's arrays."""
     name: str
-    team: str | None
-    group: str | None
-    rank: int
-    """Among everyone in the group. Pages print `qualified_rank`."""
     qualified: bool
     side: int
     """+1 if very likely above the average, −1 if very likely below it, and otherwise 0."""
-    qualified_rank: float
-    rank_lower: float
-    rank_upper: float
-    chance_best: float
     successes: float
     trials: float
     raw: float
     estimate: float
-    lower: float
-    upper: float
     average: float
-    above_average: float
-    held_out: float
-    expected: float
-    over_expected: float
-    next_lower: float
-    next_upper: float
+    team: str | None = None
+    group: str | None = None
+    rank: int = 1
+    """Among everyone in the group. Pages print `qualified_rank`."""
+    qualified_rank: float = nan
+    rank_lower: float = nan
+    rank_upper: float = nan
+    chance_best: float = nan
+    lower: float = nan
+    upper: float = nan
+    above_average: float = nan
+    held_out: float = nan
+    expected: float = nan
+    over_expected: float = nan
+    next_lower: float = nan
+    next_upper: float = nan
 
     @property
     def below_average(self) -> float:
         return 1 - self.above_average
 
 
-_NUMBERS = [each.name for each in fields(Entry) if each.type is float]
+_FIELDS = {each.name for each in fields(Entry)}
 
 
 @dataclass(frozen=True)
@@ -235,30 +236,29 @@ class Ranking:
         """The rows of page one's chart, in blocks. Of many groups, each one's first player."""
         pages = [each.front_page for each in self.featured_groups]
         blocks = [block for page in pages for block in (page.first, page.last, page.short) if block]
-        blocks = blocks or [[p for each in self.groups for p in each.leaders[:1]]]
+        blocks = blocks or [[p for each in self.groups[: _CHARTED + 1] for p in each.leaders[:1]]]
         return blocks if 0 < sum(map(len, blocks)) <= _CHARTED else []
 
-    def listing(self, on_paper: bool) -> Selection:
-        """Everyone, or both ends of too large a league. Groups share the rows by their size."""
-        everyone, asked = len(self.season.players), on_paper and self.league.settings.listed
+    def listings(self, on_paper: bool) -> list[tuple[Self, Selection]]:
+        """Each group's rows: everyone, or both ends of too large a league.
+
+        Groups share the rows by their size. Of too many groups, the largest get a pair each.
+        """
+        everyone, asked = self.count, on_paper and self.league.settings.listed
         whole, part = _ON_PAPER if on_paper else _ON_SCREEN
         rows = everyone if everyone <= whole else part
         if asked:
             rows = min(everyone if asked == "all" else int(asked), MAX_TABLE_ROWS)
-        rows = max(rows * self.count // everyone, 1)
-        return self._select(rows - rows // 2, rows // 2)
+        groups = self.groups if rows >= everyone else self.groups[: max(rows // 3, 1)]
+        shares = ((each, max(rows * each.count // everyone, min(rows, 2))) for each in groups)
+        return [(each, each._select(share - share // 2, share // 2)) for each, share in shares]
 
     def entries(self, positions: Iterable[int]) -> list[Entry]:
         """The rows of the players at these positions in the season."""
-        rows = self.frame.loc[list(positions)]
-        texts = rows.reindex(columns=["team", "group"]).astype(object).fillna("")
-        whole = zip(rows["rank"].fillna(1), rows["qualified"], rows["side"], strict=True)
-        numbers = rows.reindex(columns=_NUMBERS).astype(float).to_numpy().tolist()
+        rows = self.frame.loc[list(positions)].to_dict("index")
         return [
-            Entry(at, name, team or None, group or None, int(rank), bool(qualified), side, *rest)
-            for at, name, (team, group), (rank, qualified, side), rest in zip(
-                rows.index, rows["name"], texts.to_numpy(), whole, numbers, strict=True
-            )
+            Entry(at, **{key: row[key] for key in _FIELDS & row.keys() if pd.notna(row[key])})
+            for at, row in cast(dict[int, dict[str, Any]], rows).items()
         ]
 
     def _select(self, first: int, last: int) -> Selection:

@@ -105,7 +105,7 @@ def test_page_one_shows_a_small_league_whole_and_both_ends_of_a_larger(size, sho
 )
 def test_who_is_listed(size, listed, on_paper, shown):
     data = season(np.arange(size), [1] + [1000] * (size - 1))
-    rows = ranking_of(data, listed=listed).listing(on_paper)
+    ((_, rows),) = ranking_of(data, listed=listed).listings(on_paper)
     assert (len(rows.first), rows.skipped, len(rows.last), len(rows.short)) == shown
 
 
@@ -115,6 +115,12 @@ def test_those_who_stand_out_come_from_the_furthest(better, first):
     found = [ranking.clearly(side, 1) for side in (1, -1)]
     assert [(names(players), count) for players, count in found] == [(["P4"], 2), (["P0"], 2)]
     assert names(ranking.leaders) == [first]
+
+
+def test_very_many_groups_do_not_lengthen_a_pdf():
+    groups = np.array([f"g{at % 100}" for at in range(500)], dtype=object)
+    listings = ranking_of(season(np.arange(500), 1000, groups=groups)).listings(on_paper=True)
+    assert [len(rows.players) for _, rows in listings] == [2] * 33
 
 
 def test_each_group_is_ranked_alone():
