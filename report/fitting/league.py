@@ -52,7 +52,7 @@ class League:
         self._fits: dict[tuple[Season, str, str, bool], Fit] = {}
         self._record, self._forecast = (
             cache(record_of),
-            cache(lambda fit, attempts: Forecast.of(fit, attempts)),
+            cache(Forecast.of),
         )
         self._standings, self._table = cache(self._make_standings), cache(self._make_table)
         # A user's function may read a file or the clock, so no two runs are known to agree.

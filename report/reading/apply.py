@@ -76,10 +76,10 @@ class Rows:
 
     @cached_property
     def by_season(self) -> dict[str | None, pd.DataFrame]:
-        """Less any rows whose season is missing."""
+        """Less any rows whose season is missing or unreadable, which have the code −1."""
         if len(self.seasons) == 1:
             return {self.seasons[0]: self.frame}
-        known = self.frame[~missing(self.label("season"))[self.at]]
+        known = self.frame[self.frame.season >= 0]
         return {
             self.seasons[own.season.iloc[0]]: own for _, own in known.groupby("season", sort=False)
         }
@@ -201,8 +201,13 @@ def apply(table: Table, reading: Reading) -> Rows:
     seasons: list[str | None] = [None]
     if "season" in reading.labels:
         season = label(table, reading, "season")
-        columns["season"], seasons = codes(season), texts(season).to_pylist()
+        seasons = texts(season).to_pylist()
         questions += bad_rows(missing(season), f"{season.name} is missing")
+        # One slip among years would be a season of its own, and leave them all in no order.
+        odd = ~matches(season, r"\d.*")
+        odd = odd if odd[live].mean() < 0.25 else missing(season)
+        questions += bad_cells(season, odd & ~missing(season), "which is no season like the others")
+        columns["season"] = np.where(odd, -1, codes(season)) if odd.any() else codes(season)
     if calendar := reading.calendar:
         cells, moments = label(table, reading, "period"), calendar.moments
         columns["period"] = per_text(

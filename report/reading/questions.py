@@ -46,7 +46,9 @@ Question = Doubt | Fault
 Questions = Iterator[Question]
 
 
-def bad_rows(rows: Mask, cause: str | Callable[[int], str], ways: Sequence[str] = ()) -> Questions:
+def bad_rows(
+    rows: Mask, cause: str | Callable[[int], str], ways: Sequence[str] = ()
+) -> Iterator[Fault]:
     """Rows that are each wrong by themselves."""
     if rows.any():
         said = cause if callable(cause) else lambda _: str(cause)

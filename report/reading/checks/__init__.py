@@ -64,7 +64,9 @@ def describe_faults(rows: Rows, season: int | None = None) -> str:
         if season is not None and "season" in rows.reading.labels:
             at = at[codes(rows.label("season"))[at] == season]
         if len(at):
-            drop = [flag("bad-rows", "drop")] * (fault.droppable and len(rows.droppable) > 0)
+            drop = [flag("bad-rows", "drop")] * bool(
+                fault.droppable and not fault.advice and len(rows.droppable)
+            )
             way_out = fault.advice, *fault.ways, *drop
             by_way_out[way_out].append(_describe(rows, fault, at, len(everywhere)))
     sentences = (

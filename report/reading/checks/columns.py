@@ -11,7 +11,15 @@ from report.reading.apply import Rows
 from report.reading.numbers import NUMERIC, counts_up, is_text, rough_numbers, shows_rate
 from report.reading.questions import Doubt, Questions, column_flags, flag
 from report.reading.table import codes, matches, numbered, repeated, share, texts, varies
-from report.reading.vocabulary import COUNT_ROLES, NOT_COUNTS, OUTCOME, WINS, meaning_of, plain
+from report.reading.vocabulary import (
+    COUNT_ROLES,
+    NOT_COUNTS,
+    OUTCOME,
+    WINS,
+    meaning,
+    meaning_of,
+    plain,
+)
 
 # A column cannot be the trials if this many rows should then show two successes, and none does.
 _TOO_MANY_DOUBLES = 10
@@ -25,12 +33,7 @@ def check_columns(rows: Rows) -> Questions:
             yield from list(_tallies(rows)) or _other_trials(rows)
         yield from _x(rows)
         yield from _draws(rows)
-    if (
-        reading.outcomes
-        and reading.measure == "mean"
-        and not rows.has_repeats
-        and not reading.settled & {"trials"}
-    ):
+    if reading.outcomes and reading.measure == "mean" and not rows.has_repeats:
         yield Doubt(
             f"each player has one {reading.heading('value')}, and nothing says how precise it is. "
             "Add --column se=HEADER for its standard error, or --column trials=HEADER for a mean"
@@ -52,39 +55,30 @@ def _spare_counts(rows: Rows) -> list[str]:
 def _several(rows: Rows, headings: Iterable[str]) -> list[str]:
     """The columns of whole numbers, some of them above 1, that do not just number the attempts."""
     samples = {h: np.nan_to_num(rough_numbers(rows.table.sample[h])) for h in headings}
-    whole = (
-        h for h, values in samples.items() if values.max(initial=0) > 1 and not (values % 1).any()
-    )
+    whole = (h for h, each in samples.items() if each.max() > 1 and not (each % 1).any())
     return [h for h in whole if not counts_up(rows.cells(h), rows.career)]
 
 
 def _tallies(rows: Rows) -> Questions:
     """A table may have a row for each outcome, beside how often it came."""
-    reading, sample = rows.reading, rows.table.sample
-    if "successes" not in reading.counts or reading.test_counts:
+    reading, sample, outcome = rows.reading, rows.table.sample, rows.reading.heading("successes")
+    if outcome not in sample.headings or not (
+        reading.outcomes or share(sample[outcome], OUTCOME) == 1
+    ):
         return
-    outcome = reading.counts["successes"][0]
-    if not reading.outcomes and share(sample[outcome], OUTCOME) != 1:
+    sizes = _spare_counts(rows) if reading.outcomes else reading.counts.get("trials", ())
+    if reading.test_counts or not (found := _several(rows, sizes)):
         return
-    found = _several(
-        rows, _spare_counts(rows) if reading.outcomes else reading.counts.get("trials", ())
-    )
+    # Such a table has each outcome once for a player and period, and for any home and away.
+    few = [h for h in rows.spare_text if 4 * len(texts(sample[h])) <= len(rows.frame)]
+    cell = numbered(rows.visit, *(codes(rows.cells(h)) for h in few[:4]))
+    twice = repeated(numbered(cell, codes(rows.cells(outcome)))).any()
     usual, worded = [h for h in found if plain(h) in _TALLIES], is_text(sample[outcome])
-    if found and ((worded and usual) or _has_each_outcome_once(rows, outcome)):
+    if (worded and usual) or (repeated(cell).mean() > 0.5 and not twice):
         found = (usual or found)[:4]
         ways = column_flags("frequency", *found)
         ways += column_flags("trials", *found * (not worded), *["none"] * reading.outcomes)
         yield Doubt(f"{quoted(found)} could say how often each row's outcome happened", ways)
-
-
-def _has_each_outcome_once(rows: Rows, outcome: str) -> bool:
-    """For a player and period, and within any categories such as home and away."""
-    few = [h for h in rows.spare_text if 4 * len(texts(rows.table.sample[h])) <= len(rows.frame)]
-    cell = numbered(rows.visit, *(codes(rows.cells(h)) for h in few[:4]))
-    return (
-        repeated(cell).mean() > 0.5
-        and not repeated(numbered(cell, codes(rows.cells(outcome)))).any()
-    )
 
 
 def _other_trials(rows: Rows) -> Questions:
@@ -115,9 +109,8 @@ def _single_attempts(rows: Rows, outcome: str) -> Questions:
         values = np.nan_to_num(rough_numbers(rows.cells(heading)))
         is_usual = meaning_of(rows.table.headings[heading]).role == "trials"
         likely = is_usual or (np.median(values) <= 10 and rows.revisited.mean() < 0.05)
-        if np.mean(values >= made) > 0.95 and (
-            likely or _doubles(made, values) < _TOO_MANY_DOUBLES
-        ):
+        is_possible = np.mean(values >= made) > 0.95
+        if is_possible and (likely or _doubles(made, values) < _TOO_MANY_DOUBLES):
             rivals.append(heading)
     if rivals or not rows.has_repeats:
         cause = f"no column holds trials to go with {outcome!r}"
@@ -139,38 +132,23 @@ def _x(rows: Rows) -> Questions:
     reading = rows.reading
     heading = reading.heading("rate")
     if heading in ("x", "X") and reading.has_trials and not reading.settled & {"rate", "scale"}:
-        cells = rows.cells(heading).head(2_000)
-        x = rough_numbers(cells)
-        if (
-            matches(cells, r"[\d,]+(\.0*)?").all()
-            and x.max() > 1
-            and (x <= rows.frame.trials.head(2_000)).all()
-        ):
+        x, is_count = rough_numbers(cells := rows.cells(heading)), matches(cells, r"[\d,]+(\.0*)?")
+        if is_count.all() and x.max() > 1 and (x <= rows.frame.trials).all():
             ways = column_flags("successes", heading) + column_flags("rate", heading)
             yield Doubt(f"{heading} could hold successes or percentages", ways)
 
 
 def _draws(rows: Rows) -> Questions:
-    reading, headings = rows.reading, rows.table.headings
-    won = reading.heading("successes")
-    if (
-        "draws" in reading.settled
-        or won not in headings
-        or WINS not in meaning_of(headings[won]).statistics("successes")
-    ):
+    reading = rows.reading
+    won, lost = reading.heading("successes") or "", reading.heading("failures")
+    if "draws" in reading.settled or WINS not in meaning(won).statistics("successes"):
         return
-    for heading in (h for h in reading.spare if meaning_of(headings[h]).role == "draws"):
-        if (rough_numbers(rows.cells(heading)) > 0).any():
-            cause = f"{heading} holds draws, which could each count as half a win, or "
-            ways = column_flags("draws", heading, "none")
-            if lost := reading.heading("failures"):
-                ways.append(
-                    " ".join(
-                        column_flags("successes", won)
-                        + column_flags("failures", f"{lost}+{heading}")
-                    )
-                )
-            yield Doubt(cause + ("be left out, or count as losses" if lost else "as no win"), ways)
+    for drawn in (heading for heading in reading.spare if meaning(heading).role == "draws"):
+        if (rough_numbers(rows.cells(drawn)) > 0).any():
+            as_lost = column_flags("successes", won) + column_flags("failures", f"{lost}+{drawn}")
+            ways = column_flags("draws", drawn, "none") + [" ".join(as_lost)] * bool(lost)
+            others = "be left out, or count as losses" if lost else "as no win"
+            yield Doubt(f"{drawn} holds draws, which could count as half a win, or {others}", ways)
 
 
 def _features(rows: Rows) -> Questions:
@@ -184,9 +162,9 @@ def _features(rows: Rows) -> Questions:
         "group": reading.labels.get("group", ()),
     }
     for what, heading in ((what, h) for what, headings in asked.items() for h in headings):
-        meaning = meaning_of(rows.table.headings[heading])
+        known = meaning_of(rows.table.headings[heading])
         # A held-out column has no role when another wins over it, and is no less held out.
-        if role := roles.get(heading, f"test_{meaning.role}" * meaning.held_out):
+        if role := roles.get(heading, f"test_{known.role}" * known.held_out):
             yield Doubt(f"{heading} holds {role}, so is no {what}")
         elif what == "difficulty" and not rows.per_attempt:
             yield Doubt(

@@ -38,17 +38,18 @@ def check_repeats(rows: Rows) -> Questions:
         wrong = two_teams & varies(group, team)
         yield rows.clash(group, wrong, why, [SEPARATE, ADD], reading.labels["team"][0])
     if not rows.is_log and rows.revisited.any():
-        yield from list(_other_play(rows)) or _one_name_twice(rows, two_teams)
+        yield from list(_other_play(rows, two_teams)) or _one_name_twice(rows, two_teams)
 
 
-def _other_play(rows: Rows) -> Questions:
+def _other_play(rows: Rows, two_teams: Mask) -> Questions:
     """Rows of one occasion may be other tables, other statistics, or the same play split twice."""
-    twice = repeated(occasion := rows.occasion)
+    teams = [codes(rows.cells(heading)) for heading in rows.reading.labels.get("team", ())]
+    twice = repeated(occasion := numbered(rows.occasion, *teams)) & ~two_teams
     if rows.table.sections:
         section = np.searchsorted(rows.table.sections, rows.table.frame.index[rows.at])
         ways = flags("table", *range(1, min(len(rows.table.sections) + 2, 5)))
-        if (wrong := varies(occasion, section)).any():
-            yield rows.clash(occasion, wrong, "in two tables", [*ways, ADD])
+        if (wrong := varies(rows.visit, section)).any():
+            yield rows.clash(rows.visit, wrong, "in two tables", [*ways, ADD])
     measures = [each for each in rows.reading.spare if _MEASURE.fullmatch(plain(each))]
     for heading in dict.fromkeys([*measures, *rows.spare_text] if twice.any() else ()):
         values = distinct(cells := rows.cells(heading), twice)

@@ -155,22 +155,27 @@ def stand_in_player(columns: Columns, described: set[str], may_number: bool, log
         keys = (codes(sample[each])[filled] for each in (heading, *times))
         return bool(filled.any() and np.mean(repeated(numbered(*keys))) < 0.3)
 
+    teams = [h for h in labels.get("team", ()) if h not in text]
     found = [name for each in ids for name in _names_for(columns, each)]
-    found = found or [h for h in text if not log and tells_apart(h)]
+    for among in (text, teams) if not log else ():
+        found = found or list(filter(tells_apart, among))
     if len(found) == 1:
         columns.assign("player", found)
         if labels.get("team") == labels["player"]:
             del labels["team"]
     elif text or times or log or not may_number:
         # Those who made the attempts come again and again, but a league's name is in every row.
-        others = dict.fromkeys([*labels.get("team", ()), *text, *ids])
-        again = [h for h in others if 1 < len(texts(sample[h])) <= 0.75 * len(sample)]
-        offered = (found or again or ids or grouping_numbers(columns) * log)[:5]
-        form = ". Name it, as in --column player=HEADER" * (not offered)
-        ways = column_flags(
-            "player", *offered, *["none"] * (may_number and not (times or log or again))
+        again = [
+            h for h in (*teams, *text, *ids) if 1 < len(texts(sample[h])) <= 0.75 * len(sample)
+        ]
+        again = again or grouping_numbers(columns)
+        offered = found[:5] or (again if log and len(again) == 1 else [])
+        form = (
+            ". Name it, as in --column player=HEADER"
+            + ", or number the rows with none" * may_number
         )
-        columns.doubts.append(Doubt(f"no column holds the players. {columns.shown()}{form}", ways))
+        cause = f"no column holds the players. {columns.shown()}{form * (not offered)}"
+        columns.doubts.append(Doubt(cause, column_flags("player", *offered)))
 
 
 def grouping_numbers(columns: Columns) -> list[str]:

@@ -25,6 +25,7 @@ from report.reading.questions import NO_PERIODS, Doubt, flag, flags
 from report.reading.spec import Counted, Reading
 from report.reading.table import (
     LIMITS,
+    MISSING,
     Cells,
     Table,
     codes,
@@ -58,24 +59,18 @@ def with_spelling(
     if reading.measure == "proportion":
         for counts in (reading.counts, reading.test_counts):
             reading = _with_scale(table, reading, counts, live, options, first)
-    innings = [h for h in reading.counts.get("exposure", ()) if plain(h) in ("ip", "innings")]
-    thirds = [
-        h for h in innings if matches(table[h], r"\d+([.,][012])?")[live & ~missing(table[h])].all()
-    ]
+    for heading in reading.counts.get("exposure", ()):
+        in_thirds = matches(table[heading], rf"\d+([.,][012])?|{MISSING}")[live].all()
+        if in_thirds and plain(heading) in ("ip", "innings"):
+            reading = replace(reading, in_thirds=reading.in_thirds | {heading})
     described = (*reading.covariates, *reading.difficulty)
-    text = (
-        first.reading.categories
-        if first
-        else {h for h in described if _is_category(table[h], live)}
-    )
-    for heading in (*(h for h in described if h in text), *reading.labels.get("group", ())):
-        if (
-            len(levels := distinct(table[heading], live & ~missing(table[heading])))
-            > LIMITS["categories"]
-        ):
+    text = frozenset(heading for heading in described if _is_category(table[heading], live))
+    reading = replace(reading, categories=first.reading.categories if first else text)
+    for heading in (*text, *reading.labels.get("group", ())):
+        levels, most = distinct(table[heading], live), LIMITS["categories"]
+        if len(levels) > most:
             cause = f"{heading} has {len(levels):,} different values, such as {levels[0]!r}"
-            reading = reading.asking(Doubt(f"{cause}. The limit is {LIMITS['categories']}"))
-    reading = replace(reading, in_thirds=frozenset(thirds), categories=frozenset(text))
+            reading = reading.asking(Doubt(f"{cause}. The limit is {most}"))
     return _with_calendar(table, reading, live, options) if "period" in reading.labels else reading
 
 
@@ -85,18 +80,12 @@ def _with_outcomes(table: Table, reading: Reading, live: Mask, is_first: bool) -
     seen = distinct(cells, live)
     if reading.success:
         folded = {each.casefold() for each in seen}
-        lists = (
-            [each] if each.casefold() in folded else each.split(",") for each in reading.success
-        )
+        lists = ([w] if w.casefold() in folded else w.split(",") for w in reading.success)
         words = [word.strip() for each in lists for word in each]
-        never = [
-            Doubt(
-                f"{cells.name} is never {word!r}.{did_you_mean(word, seen)} It has {quoted(seen)}"
-            )
-            for word in words
-            if is_first and word.casefold() not in folded
-        ]
-        return replace(reading, success=words).asking(*never)
+        for word in (each for each in words if is_first and each.casefold() not in folded):
+            cause = f"{cells.name} is never {word!r}.{did_you_mean(word, seen)}"
+            reading = reading.asking(Doubt(f"{cause} It has {quoted(seen)}"))
+        return replace(reading, success=words)
     if (~matches(cells, OUTCOME))[live].mean() <= 0.1 or not is_text(cells.head(100_000)):
         return reading
     likely = flags("success", *distinct(cells, live & matches(cells, _LIKELY_SUCCESS)))
@@ -124,17 +113,16 @@ def _with_decimal_mark(
         is_open = np.abs(point - comma) > 0
         if (role == "rate" and reading.measure == "proportion") or not is_open.any():
             continue
+        reading = replace(reading, decimal="point" if (point > comma).any() else "comma")
         # Fixed decimals would mark every value, so a plain 200 beside 1.250 means thousands.
         if role in WHOLE and (point == comma).any():
-            return replace(reading, decimal="point" if (point > comma).any() else "comma")
+            return reading
         if table.separator != ",":
-            example = values[int(is_open.argmax())].as_py()
-            cause = f"{example!r} could have a decimal mark or a thousands separator"
-            mark = "point" if (point > comma).any() else "comma"
-            return replace(reading, decimal=mark).asking(
-                Doubt(cause, flags("decimal", "point", "comma"))
+            cause = (
+                f"'{values[is_open.argmax()]}' could have a decimal mark or a thousands separator"
             )
-    return reading
+            return reading.asking(Doubt(cause, flags("decimal", "point", "comma")))
+    return replace(reading, decimal="point")
 
 
 def _with_scale(
@@ -160,9 +148,8 @@ def _with_scale(
             in_percent = _like_first_half(table, reading, heading, values.mean(), first)
         # Sites head fractions with a % sign too, so that heading leaves 0.7 open.
         if in_percent is None and _headed_percent(heading) and values.max() <= 1:
-            cause = (
-                f"{values[0]:g} under {heading} could mean {values[0]:g}% or {100 * values[0]:g}%"
-            )
+            x = values[0]
+            cause = f"{x:g} under {heading} could mean {x:g}% or {100 * x:g}%"
             reading = reading.asking(Doubt(cause, flags("scale", "percent", "fraction")))
     divisor = rate_base(heading) or (100 if in_percent else 1)
     return replace(reading, divisors={**reading.divisors, heading: divisor})

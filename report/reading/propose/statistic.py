@@ -7,12 +7,10 @@ from itertools import permutations, product
 
 import numpy as np
 
-from estimators.counts import Floats
 from report.errors import quoted
 from report.reading.numbers import (
     NUMERIC,
     counts_up,
-    is_fractional,
     numbers_the_rows,
     rough_numbers,
     shows_rate,
@@ -20,7 +18,7 @@ from report.reading.numbers import (
 from report.reading.propose.columns import Columns, grouping_numbers
 from report.reading.questions import NOT_A_PROPORTION, Doubt, column_flags
 from report.reading.spec import Counted
-from report.reading.table import Source, codes, matches, share
+from report.reading.table import Source, codes, one_of, share
 from report.reading.vocabulary import (
     COUNT_ROLES,
     NOT_COUNTS,
@@ -52,100 +50,48 @@ MEASURES: dict[tuple[str, ...], Measure] = {
     ("value",): "mean",
 }
 """The statistics that are no proportions. Only the user can choose one, by naming its roles."""
-_SYNONYMS = {
-    "se": "se|stderr(or)?|standarderror",
-    "events": "events|observed",
-    "value": "value|effect|estimate",
-}
+_SIZES, _ERRORS = (
+    ("n", "count", "att", "attempts", "trials"),
+    ("se", "stderr", "stderror", "standarderror"),
+)
 
 
 def _as_flags(counts: Counted, prefix: str = "") -> str:
     return " ".join(column_flags(prefix + role, "+".join(s))[0] for role, s in counts.items())
 
 
-def _headed_as(columns: Columns, role: str) -> list[Source]:
-    """Columns whose heading is the role's own name."""
-    pattern = _SYNONYMS.get(role, role)
-    found = [h for h in columns.free() if re.fullmatch(pattern, columns.word(h))]
-    found = found or (columns.offers(role) if role == "trials" else [])
-    return [(h,) for h in found if not columns.is_text(h) and not columns.meanings[h].held_out]
-
-
 def named_measure(columns: Columns, named: Counted) -> Counted:
-    """The columns of a count per exposure or of a mean, of which the user named at least one."""
-    given = {role: source for role, source in named.items() if source}
-    forms = [form for form in MEASURES if set(given) <= set(form)]
-    found = [
-        dict(zip(form, sources, strict=True))
-        for form in forms
-        for sources in product(
-            *([given[r]] if r in given else _headed_as(columns, r) for r in form)
-        )
-        if not any(named.get(role) == () for role in form)
-    ]
-    if list(given) == ["value"] and "player" in columns.labels:
-        who = codes(columns.sample[columns.labels["player"][0]])
-        found = [
-            c
-            for c in found
-            if "trials" not in c or not counts_up(columns.sample[c["trials"][0]], who)
-        ]
-    if exact := [each for each in found if each.keys() == given.keys() and len(each) > 1]:
-        return exact[0]
-    if len(found) == 1:
-        return found[0]
-    roles = " and ".join(given)
-    if found:
-        ways = [
-            _as_flags(
-                {r: s for r, s in c.items() if r not in given}
-                or {"trials": ("none",), "se": ("none",)}
-            )
-            for c in found
-        ]
-        columns.doubts.append(Doubt(f"more than one column could go with {roles}, or none", ways))
-    elif forms:
-        wanted = " or ".join(
-            f"--column {r}=HEADER" for form in forms for r in form if r not in given
-        )
-        columns.doubts.append(
-            Doubt(f"the role {roles} needs another. {columns.shown()}. Add {wanted}")
-        )
-    else:
-        pairs = ", ".join(" with ".join(form) for form in MEASURES if len(form) > 1)
-        columns.doubts.append(
-            Doubt(f"the roles {roles} do not go together. Name {pairs}, or value alone")
-        )
+    """The columns of a count per exposure or of a mean, which the user must name in full."""
+    given = {role for role, source in named.items() if source}
+    sizes = [h for h in columns.free() if columns.word(h) in (*_SIZES, *_ERRORS)]
+    if given == set(named) == {"value"} and sizes:
+        cause = f"each value could be one measurement, or {sizes[0]!r} could say how precise it is"
+        role = "trials" if columns.word(sizes[0]) in _SIZES else "se"
+        ways = column_flags(role, sizes[0]) + column_flags("trials", "none")
+        columns.doubts.append(Doubt(cause, ways))
+    for form in (form for form in MEASURES if set(form) == given):
+        return {role: named[role] for role in form}
+    cause = f"the roles {quoted(sorted(given))} make no statistic. {columns.shown()}"
+    forms = ", ".join(" with ".join(form) for form in MEASURES if len(form) > 1)
+    columns.doubts.append(Doubt(f"{cause}. With --column ROLE=HEADER, name {forms}, or value"))
     return {}
 
 
 def later_measure(columns: Columns, named: Counted, first: Counted, own_file: bool) -> Counted:
-    """The second half of such a statistic: as named, marked "test", or headed as the first."""
-
-    def find(role: str, heading: str) -> Source:
-        spellings = [f"test {heading}", f"{heading} test", f"test {role}", *[heading] * own_file]
-        return tuple(filter(None, (find_heading(columns.table, each) for each in spellings)))[:1]
-
-    found = {
-        role: named[role] if role in named else sum((find(role, h) for h in source), ())
-        for role, source in first.items()
-    }
-    complete = all(r in named or len(found[r]) == len(first[r]) for r in first) and all(
-        found.values()
-    )
-    if complete and "rate" not in named and (own_file or len(first) > 1):
-        return found
-    if (
-        rate := named.get("rate")
-        or found.get("value")
-        or named.get("value")
-        or find("rate", "rate")
-    ):
+    """The second half of such a statistic: as named, or in a file of its own as the first is."""
+    found = dict(named)
+    for role, source in first.items() if own_file else ():
+        same = tuple(filter(None, (find_heading(columns.table, each) for each in source)))
+        found.setdefault(role, same if len(same) == len(source) else ())
+    lacking = [role for role in first if not found.get(role)]
+    if not lacking and "rate" not in named and (own_file or len(first) > 1):
+        return {role: found[role] for role in first}
+    if rate := found.get("rate") or found.get("value"):
         return {"rate": rate}
-    if own_file or any(named.values()) or any(found.values()):
-        wanted = " ".join(f"--column test_{role}=HEADER" for role in first if not found[role])
+    if own_file or any(named.values()):
+        wanted = " ".join(f"--column test_{role}=HEADER" for role in lacking)
         cause = f"the second half lacks a column that the first has. {columns.shown()}"
-        columns.doubts.append(Doubt(f"{cause}. Name it, as in {wanted}"))
+        columns.doubts.append(Doubt(f"{cause}. Give {wanted}, or --column test_rate=HEADER"))
     return {}
 
 
@@ -237,26 +183,23 @@ class Proportion:
         return set.intersection(*(self._meaning(s).statistics(r) for r, s in counts.items()))
 
     def _go_together(self, pair: Counted) -> bool:
-        one, other = pair.values()
-        tags = [tag[2] if (tag := tagged(h)) else None for h in (*one, *other)]
-        if one == other or (len(set(tags) - {None}) > 1 and len(tags) == 2):
-            return False  # Hits in one year are not out of the at-bats in another.
+        (one, *more), (other, *others) = pair.values()
+        tags = {tag[2] if (tag := tagged(heading)) else None for heading in (one, other)}
         if all(role in self.named for role in pair):
-            return True
+            # Hits in one year are not out of the at-bats in another.
+            return bool(more or others) or len(tags - {None}) < 2
+        columns, who = self.columns, self.columns.labels.get("player")
         if (
-            len(set(tags)) > 1
-            or self.columns.is_text(one[0])
-            or not self._of_one_set(one[0], other[0])
+            one == other
+            or len(tags) > 1
+            or columns.is_text(one)
+            or not self._of_one_set(one, other)
         ):
             return False
-        sample, who = self.columns.sample, self.columns.labels.get("player")
-        if (
-            who
-            and self.columns.is_binary(one[0])
-            and counts_up(sample[other[0]], codes(sample[who[0]]))
-        ):
+        is_log = who and columns.is_binary(one)
+        if who and is_log and counts_up(columns.sample[other], codes(columns.sample[who[0]])):
             return False
-        loose = any(each.generic or not each.uses for each in map(self._meaning, (one, other)))
+        loose = any(each.generic or not each.uses for each in map(self._meaning, pair.values()))
         weak = any(self._meaning(pair[role]).weak for role in pair if role not in self.named)
         return bool(self._statistics(pair)) or (loose and not weak)
 
@@ -264,44 +207,35 @@ class Proportion:
         """Headings that come again, for short and long passes, pair only with their own kind."""
         headings = self.columns.table.headings
         stems = {h: re.sub(r"\.+\d+$", "", each.own) for h, each in headings.items()}
-        twins = [[h for h in headings if stems[h] == stems[each]] for each in (one, other)]
-        if len(twins[0]) == len(twins[1]) == 1:
-            return True
+        made, tried = ([h for h in headings if stems[h] == stems[each]] for each in (one, other))
         if headings[one].group or headings[other].group:
-            return headings[one].group == headings[other].group
-        if len(twins[0]) == len(twins[1]):
-            return twins[0].index(one) == twins[1].index(other)
-        return (
-            len(twins[0]) == 1 or abs(list(headings).index(one) - list(headings).index(other)) == 1
-        )
+            return len(made) == len(tried) == 1 or headings[one].group == headings[other].group
+        if len(made) == len(tried):
+            return made.index(one) == tried.index(other)
+        return len(made) == 1 or abs(list(headings).index(one) - list(headings).index(other)) == 1
 
     def _self_contained(self) -> list[str]:
         """Columns that need no trials: each cell is an outcome, or made and attempted together."""
-        columns, sample = self.columns, self.columns.sample
+        columns, sample, pool = self.columns, self.columns.sample, self._pool
 
         def fits(heading: str) -> bool:
-            no_trials = self.named.get("trials") == ()
-            return (
-                no_trials or columns.is_text(heading) or not share(sample[heading], OUTCOME) <= 0.9
-            )
+            is_single = self.named.get("trials") == () or columns.is_text(heading)
+            return is_single or not share(sample[heading], OUTCOME) <= 0.9
 
         def is_usual(heading: str) -> bool:
-            first = re.split("[-/–]", columns.table.headings[heading].own)[0]
-            of_pairs = meaning(first).role == "successes" or plain(first) in ("m", "c")
-            if of_pairs and share(sample[heading], PAIR) > 0.5:
-                return not meaning(first).weak
-            return (
-                columns.meanings[heading].role == "successes" and not columns.meanings[heading].weak
-            )
+            known = columns.meanings[heading]
+            if not known.role and share(sample[heading], PAIR) > 0.5:
+                first = re.split("[-/–]", heading)[0]  # As in FGM-A, or C/ATT.
+                known = meaning("made" if plain(first) in ("m", "c") else first)
+            return known.role == "successes" and not known.weak
 
         if "successes" in self.named:
             source = self.named["successes"]
             return list(source) if len(source) == 1 and (self.success or fits(source[0])) else []
-        wanted = "|".join(map(re.escape, self.success))
         return (
-            [h for h in self._pool if wanted and matches(sample[h], wanted).any()]
-            or [h for h in self._pool if is_usual(h) and fits(h)]
-            or [h for h in self._pool if columns.word(h) in OUTCOMES and fits(h)]
+            [h for h in pool if one_of(sample[h], self.success).any()]
+            or [h for h in pool if is_usual(h) and fits(h)]
+            or [h for h in pool if columns.word(h) in OUTCOMES and fits(h)]
         )
 
     def _strong(self, counts: Counted) -> bool:
@@ -338,64 +272,38 @@ class Proportion:
         if len(given := [role for role in present if role in self.named]) > 1:
             both = quoted("+".join(present[role]) for role in given)
             return Doubt(f"{both} do not go together. Name two counts of one time")
-        own = [each.own for each in columns.table.headings.values()]
-        if not present and 2 * sum(bool(re.fullmatch(NUMERIC, h)) for h in own) > len(own):
+        if 2 * sum(bool(re.fullmatch(NUMERIC, h)) for h in columns.meanings) > len(
+            columns.meanings
+        ):
             return Doubt("this line holds numbers. Add a header, such as player,successes,trials")
-        usual = given or [role for role in present if not self._meaning(present[role]).weak]
-        cause = f"no column holds {prefix}successes or {prefix}trials"
-        offers = list(self._offers())
-        if usual:
-            wanted, have = "successes" if usual[0] == "trials" else "trials", present[usual[0]]
-            cause = f"no column holds {prefix}{wanted} to go with {'+'.join(have)!r}"
-            offers += [
-                {wanted: (h,)} for h in columns.near_misses(wanted) if not columns.is_text(h)
-            ]
+        cause, offers = f"no column holds {prefix}successes or {prefix}trials", list(self._offers())
+        if usual := given or [role for role in present if not self._meaning(present[role]).weak]:
+            wanted = "successes" if usual[0] == "trials" else "trials"
+            cause = f"no column holds {prefix}{wanted} to go with {'+'.join(present[usual[0]])!r}"
+            offers += [{wanted: (heading,)} for heading in columns.near_misses(wanted)]
+        if offers:
+            return Doubt(f"{cause}. {columns.shown()}", [_as_flags(c, prefix) for c in offers[:4]])
         form = f"--column {prefix}successes=HEADER --column {prefix}trials=HEADER"
-        advice = f". Name the two counts, as in {form}. {NOT_A_PROPORTION}" * (not offers)
-        return Doubt(
-            f"{cause}. {columns.shown()}{advice}", [_as_flags(c, prefix) for c in offers[:4]]
-        )
+        return Doubt(f"{cause}. {columns.shown()}. Name them, as in {form}. {NOT_A_PROPORTION}")
 
     def _offers(self) -> Iterator[Counted]:
-        """Only on evidence: a rate that agrees, the roles' own names, or a lone 0/1 column."""
+        """Only on evidence: a rate that agrees with two counts, or a lone column of 0 and 1."""
         columns, sample = self.columns, self.columns.sample
-        given = {r: source[0] for r, source in self.named.items() if len(source) == 1}
-        spare = [
-            *given.values(),
-            *(h for h in columns.free() if not NOT_COUNTS.fullmatch(columns.word(h))),
-        ]
-        values = {h: rough_numbers(sample[h]) for h in spare[:30] if not columns.is_text(h)}
-        counts = {h: each for h, each in values.items() if _are_counts(each)}
+        given = {role: source[0] for role, source in self.named.items() if len(source) == 1}
+        spare = [h for h in columns.free() if not NOT_COUNTS.fullmatch(columns.word(h))]
+        values = {h: rough_numbers(sample[h]) for h in [*given.values(), *spare][:30]}
+        counts = {h: each for h, each in values.items() if np.mean(each % 1 == 0) > 0.9}
         rates = [h for h in values if h not in counts or columns.meanings[h].role == "rate"]
         for (made, other), role in product(permutations(counts, 2), ("trials", "failures")):
             offer = {"successes": made, role: other}
             tried = counts[other] + counts[made] * (role == "failures")
-            fits = given.items() <= offer.items() and not (counts[made] > tried).mean() > 0.1
-            if fits and any(shows_rate(sample[h], counts[made], tried) for h in rates):
+            shown = (shows_rate(sample[heading], counts[made], tried) for heading in rates)
+            if given.items() <= offer.items() and any(shown):
                 yield {each: (heading,) for each, heading in offer.items()}
-        if given or self.first is not None:
-            return
-        for form in (each for each in MEASURES if len(each) > 1):
-            for sources in product(*(_headed_as(columns, role) for role in form)):
-                # "Total" heads the trials as often as a sum of measurements.
-                if "trials" not in form or {"total", "trials"} == {
-                    columns.word(s[0]) for s in sources
-                }:
-                    yield dict(zip(form, sources, strict=True))
-        binary = [
-            h
-            for h in columns.free()
-            if columns.is_binary(h) and columns.meanings[h].role != "simulated"
-        ]
+        binary = [heading for heading in counts if columns.is_binary(heading)]
         who = columns.labels.get("player") or tuple(grouping_numbers(columns))
         rivals = [h for h in counts if h not in (*binary, *who) and not numbers_the_rows(counts[h])]
-        if len(binary) == 1 and who and not rivals and not sample[who[0]].is_unique:
-            yield {
-                "successes": (binary[0],),
-                **({} if "player" in columns.labels else {"player": who}),
-            }
-
-
-def _are_counts(values: Floats) -> bool:
-    read = values[~np.isnan(values)]
-    return len(read) > len(values) / 2 and bool(np.mean((read >= 0) & ~is_fractional(read)) > 0.9)
+        if len(binary) == 1 and who and not (given or rivals or sample[who[0]].is_unique):
+            yield {"successes": (binary[0],)} | (
+                {} if "player" in columns.labels else {"player": who}
+            )

@@ -31,7 +31,7 @@ def test_events_without_exposure_count_if_the_player_has_other_exposure(files):
     ("text", "columns", "measure", "rates", "sizes"),
     [
         ("ward,O,E|A,3,0.6|B,8,10", "events=O expected=E", "ratio", [5, 0.8], [0.6, 10]),
-        ("player,Y,Att|A,-3,2|B,40,10", "total=Y", "mean", [-1.5, 4], [2, 10]),
+        ("player,Y,Att|A,-3,2|B,40,10", "total=Y trials=Att", "mean", [-1.5, 4], [2, 10]),
         ("player,Y,n|A,−1.5,2|B,4.125,8", "value=Y trials=n", "mean", [-1.5, 4.125], [2, 8]),
         ("player,Y|A,1.250|A,2|B,-4", "value=Y", "mean", [1.625, -4], [2, 1]),
         ("player;Y|A;1,25|A;2|B;-4", "value=Y", "mean", [1.625, -4], [2, 1]),
@@ -48,8 +48,7 @@ def test_the_roles_choose_the_measure(files, text, columns, measure, rates, size
     ("text", "second", "options"),
     [
         ("player,G,Min|A,1,90|B,2,90", "player,Min,G|B,180,1|A,45,1", ""),
-        ("player,G,Min|A,1,90|B,2,90", "player,rate|B,.5|A,2", ""),
-        ("player,G,Min,test G,test Min|A,1,90,1,45|B,2,90,1,180", None, ""),
+        ("player,G,Min|A,1,90|B,2,90", "player,rate|B,.5|A,2", "--column test_rate=rate"),
         (
             "player,G,Min,a,b|A,1,90,1,45|B,2,90,1,180",
             None,
@@ -65,17 +64,24 @@ def test_a_second_half_of_events(files, text, second, options):
     ("options", "cause"),
     [
         ("", "no column holds successes"),
-        ("--column events=G", "--column exposure=HEADER"),
-        ("--column events=G --column se=Min", "do not go together"),
+        ("--column events=G", "events with exposure"),
+        ("--column events=G --column se=Min", "make no statistic"),
         ("--column value=G", "nothing says how precise"),
         ("--column total=G --column trials=Min --per 90", "--per needs"),
         ("--column value=G --column se=Min --min-trials 5", "--min-trials needs"),
-        ("--column value=Min --column se=G", "G is '0'"),
+        ("--column value=Min --column se=G", "G is 0"),
         (RATE + " --group G", "holds events, so is no group"),
     ],
 )
 def test_the_reader_guesses_no_family(files, options, cause):
     assert cause in files("player,G,Min|A,0,90|B,2,90").refusal(options)
+
+
+def test_a_value_beside_a_count_may_be_a_mean(files):
+    given = files("player,game,Y,n|A,1,2,5|A,2,3,4|B,1,1,2")
+    ways = given.ways_out("--column value=Y")
+    sizes = [given.season(f"--column value=Y {way}").current().trials[0] for way in ways]
+    assert sizes == [9, 2]
 
 
 def test_measurements_keep_their_difficulty(files):

@@ -56,6 +56,11 @@ READ_RIGHT = {
         "player,n,rate|Ivy,3,.666|Jo,6,.166|Kit,9,.888",
         "Ivy 2/3, Jo 1/6, Kit 8/9",
     ),
+    "a trade to another league": (
+        "player_id,Tm,Lg,H,AB|Ivy,A,AL,1,4|Ivy,B,NL,2,5|Jo,A,AL,1,4|Jo,B,NL,3,4",
+        TWO,
+    ),
+    "teams beside their league": ("lg,team,W,L|N,Ivy,3,6|N,Jo,4,4", TWO),
     "two games in a week": (
         "player,week,game,made,n|Ivy,1,a,1,4|Ivy,1,b,2,5|Jo,1,a,4,8",
         TWO,
@@ -125,6 +130,10 @@ def test_what_a_draw_is_worth_is_asked(files):
     [
         (HEAD + SQUAD + "|Ace,95,80|Bo,101,82", ""),
         (HEAD + SQUAD + "|Ace,95,80|Bo,101,82", "--bad-rows drop"),
+        (
+            "player,PTS,G|Ace,95,80|Bo,101,82|" + "|".join(f"P{n},9,80" for n in range(300)),
+            "--column successes=PTS --column trials=G",
+        ),
         ("player,n,rate|Ivy,110,.250|Jo,88,.320|Kit,100,.250|Lu,50,.300|Mo,20,.300", ""),
     ],
 )
@@ -159,6 +168,14 @@ def test_years_with_no_heading_can_be_named(files):
     given = files(",team,made,n|2030,Ivy,3,9|2030,Jo,4,8|2031,Ivy,1,2|2031,Jo,1,3")
     way = given.ways_out("--column player=team")[0]
     assert given.records(f"--column player=team {way}") == TWO + " | Ivy 1/2, Jo 1/3"
+
+
+def test_a_slip_among_years_is_no_season(files):
+    rows = "|".join(f"{year},{who},1,4" for year in (2030, 2031) for who in "ABC")
+    assert (
+        "line 8: season is 'about 2031'"
+        in files(f"season,player,made,n|{rows}|about 2031,D,1,4").refusal()
+    )
 
 
 def test_the_highest_stint_gives_the_team(files):
