@@ -70,7 +70,7 @@ GENERIC, WINS = 0, len(STATISTICS) - 1
 OUTCOMES = ("outcome", "result", "events", "shotoutcome", "shotresult", "fieldgoalresult")
 MADE = r"1|1[.,]0*(e.?0+)?|true|t|yes|y|made|make|made shot|hit|good|success|win|won|wahr|vrai|✓|✔"
 MISSED = "0|0[.,]0*(e.?0+)?|false|f|no|n|missed|miss(ed shot)?|no good|blocked|failure"
-    "|loss|lost|falsch|faux"
+MISSED += "|loss|lost|falsch|faux"
 OUTCOME = f"{MADE}|{MISSED}"
 PAIR = r"(\d[\d,.]*) ?(?:[-/–]|-?of-?|-?for-?) ?(\d[\d,.]*)"
 """Made and attempted in one cell, as in 74-200."""
