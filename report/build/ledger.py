@@ -90,6 +90,16 @@ class Ledger:
         self._commit(moves, entries, forget=retired)
         self._tell_kept(kept)
 
+    def amend(self, name: str, edit: Callable[[str], str]) -> None:
+        """Change the text of a file, if it is as we wrote it. It stays as fresh as it was."""
+        entry, path = self._record.get(name), self._scratch / "amended"
+        if entry and (checksum := self._checksum_if_ours(name)):
+            text = (self._out / name).read_bytes().decode()
+            if (edited := edit(text)) != text:
+                path.write_bytes(edited.encode())
+                entries = {name: Entry(entry.fingerprint, sha256(path), checksum)}
+                self._commit([(path, self._out / name)], entries)
+
     def expect(self, names: Collection[str], fingerprint: str, strictly: bool = True) -> None:
         """Make way for files that Quarto may now write here itself. `record.confirm` follows.
 

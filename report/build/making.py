@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from report.build import in_place, sources
@@ -15,6 +15,8 @@ from report.build.record import Stamp, stem_of
 from report.build.request import Request
 from report.build.stage import Stage
 from report.document.fill import Writer
+from report.document.site import relinked
+from report.document.templates import Templates
 from report.fitting import League
 from report.kinds import KINDS, Contents, Report, first_reports
 from report.pages import Pages
@@ -97,7 +99,16 @@ class Making:
         )
         batch.run()
         sweep(batch.made)
+        if self._is_main and "html" in request.settings.to and not self._league.choice:
+            self._relink(ledger, batch.failures)
         return batch
+
+    def _relink(self, ledger: Ledger, failures: Collection[Failure]) -> None:
+        """Lead earlier runs' pages to this run's, which needs neither their settings nor Quarto."""
+        templates = Templates(self.request.folder, {"settings": self.request.settings})
+        for stem, links in Pages(self._league, (each.name for each in failures)).links.items():
+            bar = templates.fill("site/links.html.j2", {"stem": stem, "links": links})
+            ledger.amend(f"{stem}.html", partial(relinked, bar=bar))
 
     def fill_document(self, ledger: Ledger) -> tuple[Filled, list[Path]]:
         """Write the parts of the last report for the user's document, and publish its tables.

@@ -1,7 +1,11 @@
 """Which pages link to which."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from html import unescape
+
+_PAGES = re.compile(r'(?s)<ul class="site-pages">.*?</ul>')
 
 
 @dataclass(frozen=True)
@@ -36,3 +40,12 @@ def links_between(
     if projection:
         links[projection] = Links(previous=pages[-1] if pages else None, overview=overview)
     return links
+
+
+def relinked(page: str, bar: str) -> str:
+    """A finished page, with the links to other pages that a newly filled bar has."""
+    old, new = _PAGES.search(page), _PAGES.search(bar)
+    # Quarto writes our entities in its own way.
+    if not (old and new) or unescape(old[0]) == unescape(new[0]):
+        return page
+    return page[: old.start()] + new[0] + page[old.end() :]

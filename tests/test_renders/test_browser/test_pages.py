@@ -1,10 +1,12 @@
 """Whole pages: their links, their fit to the screen, and their accessibility."""
 
 import re
+import shutil
 from urllib.parse import unquote
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from support import make_report
 
 CUT = (
     "all => all.filter(f => f.scrollWidth > f.clientWidth + 1).map(f => f.textContent.slice(0, 60))"
@@ -28,7 +30,7 @@ def test_accessible_and_no_wider_than_the_screen(visit, name, width, scheme):
 
 def test_pages_link_to_their_neighbours_and_only_to_files_that_were_made(visit, site):
     bars, titles = {}, {}
-    for name in ("2019", "2020", "2021", "overview"):
+    for name in ("2019", "2020", "2021", "overview", "projection-after-2021"):
         page = visit(name)
         bars[name], titles[name] = page.locator(".site-links a").all_inner_texts(), page.title()
         links = page.locator("a").evaluate_all("all => all.map(a => a.getAttribute('href'))")
@@ -37,11 +39,12 @@ def test_pages_link_to_their_neighbours_and_only_to_files_that_were_made(visit, 
     assert bars == {
         "2019": ["Overview", "2020 →", "CSV"],
         "2020": ["Overview", "← 2019", "2021 →", "CSV"],
-        "2021": ["Overview", "← 2020", "CSV"],
-        "overview": ["CSV"],
+        "2021": ["Overview", "← 2020", "Projection", "CSV"],
+        "overview": ["Projection", "CSV"],
+        "projection-after-2021": ["Overview", "← 2021", "CSV"],
     }
     assert [title[:4] for title in titles.values()][:3] == ["2019", "2020", "2021"]
-    assert len(set(titles.values())) == 4
+    assert len(set(titles.values())) == 5
     assert visit("report").locator(".site-links a").all_inner_texts() == ["PDF", "Word", "CSV"]
 
 
@@ -103,3 +106,18 @@ def test_on_a_wide_screen_no_table_is_folded_and_a_year_leads_to_its_report(visi
     page = visit("overview", 360)
     page.locator("#tbl-reports").get_by_role("link", name="2020").click()
     assert page.url.endswith("/2020.html")
+
+
+def test_a_page_that_the_user_edited_is_not_relinked_and_the_others_stay_ours(site, tmp_path):
+    folder = shutil.copytree(site.parent, tmp_path / "copy") / "reports"
+    projection = folder / "projection-after-2021.html"
+    (folder / "2021.html").unlink()
+    (folder / "overview.html").write_bytes(edited := (site / "overview.html").read_bytes() + b" ")
+    make_report(folder.parent, "data.csv", "--to", "html", "--qualify", "500", "--next")
+    assert (folder / "overview.html").read_bytes() == edited
+    assert 'href="2021.html"' not in (folder / "2020.html").read_text(
+        "utf-8"
+    ) + projection.read_text("utf-8")
+    make_report(folder.parent, "data.csv", "--to", "html", "--qualify", "500")
+    assert 'href="2021.html"' in projection.read_text("utf-8")
+    assert [path.name for path in folder.glob("*edited*")] == ["overview.edited-1.html"]

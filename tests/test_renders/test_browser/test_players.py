@@ -95,7 +95,9 @@ def test_a_sorted_table_prints_the_highest_first_and_says_so(visit, tmp_path):
     page.pdf(path=tmp_path / "page.pdf", format="A4")
     printed = " ".join(pdf_pages(tmp_path / "page.pdf"))
     assert "in order of estimate" not in printed
-    assert re.search(rf"Sorted by Successes, highest first\. Rank [^.]+ Second half \d+ {most} ", printed)
+    assert re.search(
+        rf"Sorted by Successes, highest first\. Rank [^.]+ Second half \d+ {most} ", printed
+    )
 
 
 @pytest.mark.parametrize("width", [390, 1400])
