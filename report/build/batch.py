@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count, pairwise
 
-from report.build import freshness, in_place, options, sources
+from report.build import bypass, freshness, in_place, options, sources
 from report.build.ledger import Ledger
 from report.build.record import Stamp
 from report.build.request import REPORT_FORMATS, Request
@@ -147,7 +147,8 @@ class Batch:
         if runs_code:
             name = report.season and report.season.name
             in_place.save_settings(request, folder, **({"season": [name]} if name else {}))
-        documents = {}
+        documents: dict[str, str] = {}
+        bypassed: list[str] = []
         for format in request.formats:
             flavour = options.flavour(request, format)
             placed.update(filled.parts[flavour])
@@ -169,11 +170,16 @@ class Batch:
                 "format": "typst" if flavour == "pdf" else format,
                 "shrinkage-report": {"cites": options.has_bibliography(given.theirs)},
             }
+            if format == "html":
+                look = self.stage.extension if self.stage.is_all_ours else None
+                text, front, bypassed = bypass.take_out(text, front, folder, look)
             lines = (
                 f"{json.dumps(k)}: {json.dumps(v, ensure_ascii=False)}" for k, v in front.items()
             )
             documents[_SUFFIXES[format]] = "\n".join(["---", *lines, "---", text])
-        return Draft(report.stem, filled.stamp, folder, documents, tables, filled.font_warning)
+        return Draft(
+            report.stem, filled.stamp, folder, documents, tables, filled.font_warning, bypassed
+        )
 
     def _publish(self, draft: Draft) -> None:
         try:

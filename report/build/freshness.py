@@ -60,7 +60,7 @@ def of_files(request: Request) -> str:
     settings = request.settings
     files = filter(None, [settings.data, settings.test]) if settings.data else SAMPLES.glob("*.csv")
     # What is not a plain file, such as a pipe, never has the same signature twice.
-    signatures = [_signature(path) if path.is_file() else _unknown() for path in sorted(files)]
+    signatures = [signature(path) if path.is_file() else _unknown() for path in sorted(files)]
     return fingerprint(settings.dataset, signatures)
 
 
@@ -128,24 +128,6 @@ def named_files(request: Request) -> list[Path]:
     return sorted(path for path in found if not path.is_relative_to(project / EXTENSION))
 
 
-def remember(file: Path, key: str, watched: Iterable[Path], what: Any) -> None:
-    """Keep what a run found, so that the same run again need not read its data."""
-    signatures = {os.path.relpath(path, file.parent): _signature(path) for path in watched}
-    file.write_text(json.dumps({"key": key, "files": signatures, "what": what}))
-
-
-def recall(file: Path, key: str) -> Any:
-    """What was remembered, if it has this key and the watched files are as they were."""
-    try:
-        match json.loads(file.read_bytes()):
-            case {"key": last, "files": dict(files), "what": what} if last == key:
-                if all(_signature(file.parent / name) == then for name, then in files.items()):
-                    return what
-    except (OSError, ValueError, RecursionError):
-        pass  # This is only a shortcut: the full run finds out what is wrong.
-    return None
-
-
 def _about_documents(options: Options) -> Options:
     """Less the project's own section and ours, which Quarto puts into no document."""
     return {key: value for key, value in options.items() if key not in ("project", "shrinkage")}
@@ -174,7 +156,7 @@ def _contents(folder: Path, pattern: str = "*.*") -> list[tuple[str, str]]:
     return [(path.relative_to(folder).as_posix(), sha256(path)) for path in paths]
 
 
-def _signature(path: Path) -> list[int] | None:
+def signature(path: Path) -> list[int] | None:
     if not path.exists():
         return None
     status = path.stat()

@@ -10,11 +10,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, redirect_stderr
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from report.build import freshness, in_place, look, options, record
 from report.build.freshness import fingerprint
 from report.build.in_place import Filled
 from report.build.ledger import Ledger
+from report.build.memory import Memory
 from report.build.record import PRIVATE, Stamp
 from report.build.request import Command, Request, make_request
 from report.errors import UserError
@@ -24,8 +26,11 @@ from report.settings.documents import Document, read_document
 from report.settings.project import Project, check_needs_no_set_up, open_project
 from report.terminal import note, recording
 
+if TYPE_CHECKING:
+    from report.build.making import Making
+    from report.build.stage import Stage
+
 Ready = tuple[Request, Filled]
-_USUAL_LETTERS = {*map(chr, range(0x250)), *"‘’“”–—…"}
 
 
 def make_reports(flags: Mapping[str, object]) -> int:
@@ -113,76 +118,71 @@ class Run:
         return [(request, filled) for request, filled in prepared if filled]
 
     def _prepare(self, request: Request, is_rendered_anyway: bool) -> Filled | None:
-        analysis, files = (
-            freshness.of_analysis(request, self.quarto.version),
-            freshness.of_files(request),
-        )
-        inputs = fingerprint(analysis, files, request.settings.model_dump(exclude={"to"}))
-        document, is_preview = request.document, self.command.is_preview
-        if document:
-            parts_memo = request.folder / in_place.private_folder(document.name) / "made.json"
-            parts_key = _parts_key(request, document, inputs)
-            made = freshness.recall(parts_memo, parts_key)
-            flavours = {options.flavour(request, each) for each in request.possible_formats}
-            if made and flavours <= set(made["filled"]["parts"]) and (made["is_one"] or is_preview):
-                self._tell(made["notes"])
-                return Filled(**made["filled"])
-        names = [each.name for each in self.project.documents]
-        key = fingerprint(inputs, freshness.of_writing(request), request.formats, names)
-        memo = self._home(request) / PRIVATE / f"last-run{_suffix_of(request)}.json"
-        if not (document and is_rendered_anyway) and (notes := freshness.recall(memo, key)):
+        memory = Memory(request, self.quarto.version, self._home(request))
+        if recalled := memory.recall_parts():
+            filled, notes = recalled
+            self._tell(notes)
+            return filled
+        if not (request.document and is_rendered_anyway) and (notes := memory.recall_batch()):
             self._tell(notes)
             return None
+        from report.build.stage import Stage
 
-        with ExitStack() as stack:
-            from report.build.stage import Stage
-
-            stage = stack.enter_context(Stage(request, self.quarto))
-            if not document or (request.settings.kind == "season" and not is_preview):
+        with Stage(request, self.quarto) as stage:
+            is_series = request.settings.kind == "season" and not self.command.is_preview
+            if is_series or not request.document:
                 stage.warm_up()
-            from report.build.making import Making
+            return self._read_and_make(request, memory, stage, is_rendered_anyway)
 
-            with self._each_note_once() as notes:
-                making = Making(request, analysis, files, self.quarto.version)
-                reason = making.why_not_used()
-                if reason and is_rendered_anyway:
+    def _read_and_make(
+        self, request: Request, memory: Memory, stage: "Stage", is_rendered_anyway: bool
+    ) -> Filled | None:
+        from report.build.making import Making
+        from report.build.stage import Stage
+
+        with self._each_note_once() as notes:
+            making = Making(request, memory.analysis, memory.files, self.quarto.version)
+            if reason := making.why_not_used():
+                if is_rendered_anyway:
                     raise UserError(reason)
-                if reason:
-                    note(reason)
-            if reason and document != self.project.main_document:
+                note(reason)
+        if reason and request.document == self.project.main_document:
+            default = self._default_for(request)
+            with Stage(default, self.quarto) as plain:
+                self._make_batch(making, default, plain, memory, notes)
+        if reason:
+            return None
+        if not (request.document and making.reports):
+            self._make_batch(making, request, stage, memory, notes)
+            return None
+        if not making.is_one_document:
+            if self.project.is_site:
+                name = request.document.name
+                raise UserError(f"{name} can show one season. Set `season` under `shrinkage:`.")
+            if not self.command.is_preview:
+                self._make_batch(making, request, stage, memory, notes)
+            # Where Quarto renders a document that is for every season, it shows the last.
+            if not is_rendered_anyway:
                 return None
-            if reason:
-                request = self._default_for(request)
-                stage = stack.enter_context(Stage(request, self.quarto))
-            is_one = making.is_one_document and not reason
-            if document and self.project.is_site and making.reports and not is_one:
-                raise UserError(
-                    f"{document.name} can show one season. Set `season` under `shrinkage:`."
-                )
-
-            if not (making.reports or request.settings.out.exists()):
-                self._fail(making.failures)
-            elif not (is_one or (document and is_preview and making.reports)):
-                with self._ledger(request) as ledger:
-                    batch = making.make_batch(
-                        request, ledger, stage, self._older_than_its_words(request)
-                    )
-                self._fail(batch.failures)
-                if batch.is_final and not batch.failures:
-                    out = request.settings.out
-                    watched = [out, *(out / name for name in ledger.files())]
-                    freshness.remember(memo, key, watched, [*notes, batch.summary])
-            if not (document and making.reports and (is_one or is_rendered_anyway)):
-                return None
-
-        # Where Quarto renders a document that is for every season, it shows the last.
         with self._ledger(request) as ledger, recording() as more:
-            filled, watched = making.fill_document(ledger)
-        # With a font missing nothing is remembered, so that installing it is enough.
-        if not filled.font_warning:
-            made = {"filled": asdict(filled), "notes": [*notes, *more], "is_one": is_one}
-            freshness.remember(parts_memo, parts_key, watched, made)
+            filled, written = making.fill_document(ledger)
+        memory.remember_parts(filled, written, [*notes, *more], making.is_one_document)
         return filled
+
+    def _make_batch(
+        self, making: "Making", request: Request, stage: "Stage", memory: Memory, notes: list[str]
+    ) -> None:
+        failures = making.failures
+        if making.reports or request.settings.out.exists():
+            is_older = self._older_than_its_words(request)
+            with self._ledger(request) as ledger:
+                batch = making.make_batch(request, ledger, stage, is_older)
+            failures = batch.failures
+            if batch.is_final and not failures:
+                memory.remember_batch(ledger.files(), [*notes, batch.summary])
+        for failure in failures:
+            note(f"Error: {failure}")
+            self.status = 1
 
     def make_way(self, ready: Sequence[Ready]) -> None:
         """Get the project and the output folder ready for Quarto to render these."""
@@ -290,24 +290,3 @@ class Run:
         for message in [each for each in notes if each not in self._told]:
             self._told.add(message)
             note(message)
-
-    def _fail(self, failures: Sequence[object]) -> None:
-        for failure in failures:
-            note(f"Error: {failure}")
-            self.status = 1
-
-
-def _parts_key(request: Request, document: Document, inputs: str) -> str:
-    """Of the document, only what a part depends on."""
-    return fingerprint(
-        inputs,
-        freshness.of_words(request.project, None),
-        sorted(document.parts),
-        document == request.project.main_document,
-        options.typeface(request.options),
-        sorted(set(document.text) - _USUAL_LETTERS),
-    )
-
-
-def _suffix_of(request: Request) -> str:
-    return f"-{fingerprint(request.document.name)[:12]}" if request.document else ""

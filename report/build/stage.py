@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory, gettempdir, mkdtemp
 
 import psutil
 
-from report.build import look, options
+from report.build import bypass, look, options
 from report.build.freshness import named_files
 from report.build.in_place import SETTINGS, private_folder
 from report.build.record import PRIVATE
@@ -95,6 +95,8 @@ class Draft:
     tables: Mapping[str, Path]
     """Finished CSV files, by name."""
     font_warning: str | None
+    bypassed: list[str]
+    """What was taken out of the source for HTML."""
     files: dict[str, Path] = field(default_factory=dict)
     """What Quarto has made so far, by name."""
     error: str | None = None
@@ -117,7 +119,7 @@ class Stage:
         self._is_open = True
         self.warnings: list[str] = []
 
-        self._extension = look.extension_files(request.folder)
+        self.extension = look.extension_files(request.folder)
         commentary, named = Commentary(request.folder), named_files(request)
         files = {Path(os.path.abspath(path)) for path in [*named, *commentary.images]}  # noqa: PTH100
         # A file given by an absolute path is found where it is.
@@ -130,16 +132,15 @@ class Stage:
                 str(request.folder.resolve()),
                 "--no-execute-daemon",
             ]
-        # Typst spends a third of its time listing the machine's fonts. Ours are all in
-        # `font-paths`, so it need not unless the user has had a way to name another.
         has_a_say = [
-            *(options.for_format(request.options, "pdf"), self._arguments, named, commentary.texts),
-            *(
-                (request.folder / "templates").exists(),
-                request.document and "{=typst}" in request.document.text,
-            ),
+            *(options.for_format(request.options, format) for format in request.formats),
+            *(self._arguments, named, commentary.texts, request.document),
+            (request.folder / "templates").exists(),
         ]
-        self._variables = {} if any(has_a_say) else {"TYPST_IGNORE_SYSTEM_FONTS": "true"}
+        self.is_all_ours = not any(has_a_say)
+        """Whether the user has had no way to name a font, an image or a script."""
+        # Typst spends a third of its time listing the machine's fonts. Ours are in `font-paths`.
+        self._variables = {"TYPST_IGNORE_SYSTEM_FONTS": "true"} if self.is_all_ours else {}
 
     def __enter__(self) -> "Stage":
         return self
@@ -198,7 +199,7 @@ class Stage:
                 copy = folder / file.relative_to(self._root)
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, copy)
-        look.write_changed(project / look.EXTENSION, self._extension)
+        look.write_changed(project / look.EXTENSION, self.extension)
         (project / "_quarto.yml").write_text(_PROJECT)
         return project
 
@@ -227,7 +228,10 @@ class Stage:
                 made = project / f"{draft.folder.name}-{suffix}.{suffix}"
                 if not made.is_file():
                     raise UserError(f"Quarto made no {suffix} file. Does the template set another?")
-                shutil.copyfile(made, draft.folder / f"report.{suffix}")
+                content = made.read_bytes()
+                if suffix == "html" and draft.bypassed:
+                    content = bypass.put_back(content, draft.bypassed)
+                (draft.folder / f"report.{suffix}").write_bytes(content)
             return [None] * len(units)
         except UserError as error:
             # Quarto stops at the first bad source, so find out which are good.

@@ -156,7 +156,7 @@ def outline_of(kind: str, project: Path) -> str | None:
         return read_text(own)
     if own_template(project, f"{kind}.qmd.j2") or not (TEMPLATES / name).is_file():
         return None
-    return read_text(TEMPLATES / name)
+    return (TEMPLATES / name).read_text(encoding="utf-8")
 
 
 def fonts_of(sources: Iterable[Source], own_text: str) -> Fonts:

@@ -100,7 +100,9 @@ def parts_of(kind: str, project: Path) -> list[str]:
     while waiting:
         if (name := waiting.pop(0)) not in texts:
             paths = [path for path in (TEMPLATES / name, own_template(project, name)) if path]
-            texts[name] = text = "".join(read_text(path) for path in paths if path.is_file())
+            texts[name] = text = "".join(
+                path.read_text("utf-8", "replace") for path in paths if path.is_file()
+            )
             waiting += re.findall(r"""["']([\w/-]+\.md\.j2)["']""", text)
             # A catalogue may include its appendices by their bare names, in a loop.
             for names in re.findall(r"\{%\s*for \w+ in \[(.*?)\]", text):
