@@ -6,12 +6,11 @@ What cannot be known to be unchanged has a fingerprint that is new in every run.
 import datetime
 import hashlib
 import html
-import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from report.build.look import BRAND_FILES, EXTENSION

@@ -7,13 +7,12 @@ batch. If only prose has changed, no data is read and NumPy is not imported.
 import io
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext, redirect_stderr
-from dataclasses import asdict, dataclass, field, replace
+from contextlib import contextmanager, nullcontext, redirect_stderr
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from report.build import freshness, in_place, look, options, record
-from report.build.freshness import fingerprint
+from report.build import freshness, in_place, look, record
 from report.build.in_place import Filled
 from report.build.ledger import Ledger
 from report.build.memory import Memory

@@ -29,7 +29,7 @@ class Project:
     @property
     def is_site(self) -> bool:
         """A website or a book: Quarto gives it a look, and empties and publishes its output."""
-        return (self.options.get("project") or {}).get("type", "default") != "default"
+        return str((self.options.get("project") or {}).get("type", "default")) != "default"
 
     @property
     def main_document(self) -> Document | None:

@@ -30,7 +30,7 @@ def stand_in(monkeypatch):
             pass
 
     monkeypatch.setattr(stage, "Render", Render)
-    monkeypatch.setattr(canvas, "save", lambda *_, **__: None)
+    monkeypatch.setattr(canvas, "save", lambda _, paths, *__, **___: [p.touch() for p in paths])
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from report.build import look
-from report.build.memory import recall, remember
 from report.build.ledger import FileInUse, Ledger
+from report.build.memory import recall, remember
 from report.build.record import Record, Stamp, confirm
 from report.errors import UserError
 
