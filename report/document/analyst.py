@@ -18,10 +18,9 @@ from report.document.figures.labels import distinct_labels
 from report.document.rates import Rates, Units, number
 from report.findings.analysis import Analysis
 from report.findings.changes import Changes
-from report.findings.check import Check
+from report.findings.check import Check, TrackRecord
 from report.findings.difficulty import find_difficulty, find_effects
 from report.findings.overview import CLOSE, Overview
-from report.findings.projection import TrackRecord
 from report.findings.ranking import MAX_TABLE_ROWS, VERY_LIKELY, Entry, Ranking
 from report.findings.sheet import Sheet
 from report.findings.standings import Standings

@@ -4,7 +4,7 @@ from functools import partial
 
 from report.document import analyst
 from report.document.site import Links
-from report.findings.projection import TESTED_SEASONS, track_record
+from report.findings.check import TESTED_SEASONS, track_record
 from report.findings.ranking import Ranking
 from report.fitting import League
 from report.kinds.report import Contents, Report, data_of, left_out

@@ -17,7 +17,7 @@ from analyst_seasons import (
 from wording import season
 
 from report.findings.changes import find_changes
-from report.findings.projection import track_record
+from report.findings.check import track_record
 from report.findings.ranking import rank
 
 
