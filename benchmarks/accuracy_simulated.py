@@ -1,117 +1,118 @@
 """Errors and coverage in simulated seasons, where the true rates are known."""
 
 import itertools
-from collections.abc import Callable, Iterable
-from concurrent.futures import ProcessPoolExecutor
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
-from scipy import special
 
 import estimators
-from benchmarks.accuracy_tools import RIVALS, header
+from benchmarks.accuracy_tools import header
 from benchmarks.measure import print_row
-from estimators.counts import Floats, checked_counts
-from estimators.methods.auto.estimates import Estimates
-from estimators.methods.auto.model import estimate_season, project
-from estimators.methods.marcel import marcel
-from estimators.records import Record
-from estimators.simulate import simulate_league
+from estimators.counts import Counts, Floats, Record
+from estimators.families import BINOMIAL, NORMAL, POISSON
+from estimators.fitting import fit_seasons
 
-SEASONS = {18: 150, 200: 40, 5000: 8}
-"""Per setting, by the number of players."""
-LEAGUES = {20: 50, 200: 10}
-SPREADS = (0.1, 0.25, 0.6)
-TRIALS = (5, 60), (10, 600), (300, 860)
-TALENTS = ("normal", "skewed", "two-humped")
-KINDS: dict[str, dict[str, Any]] = {
-    "One earlier season": {"seasons": 2},
-    "Four earlier seasons": {"seasons": 5, "talent": "skewed"},
-    "Two in which nothing carries over": {"seasons": 3, "memory": 0},
-    "Difficulty, and one earlier season": {"seasons": 2, "difficulty": 3},
+KINDS = {
+    "Proportions": (BINOMIAL, 1.0),
+    "Counts": (POISSON, 1.0),
+    "Counts with φ = 2.6": (POISSON, 2.6),
+    "Means with standard errors": (NORMAL, 1.0),
+    "Means from single attempts": (NORMAL, 0.25),
+    "Means from totals alone": (NORMAL, 0.25),
 }
-Setting = tuple[int, tuple[Any, ...]]
+"""Each has a family and its φ."""
+MEAN = 0.25
 
 
-def _coverage(found: Estimates, truth: Floats) -> float:
-    """The share of true rates that lie between the posterior's 2.5% and 97.5% points."""
-    posterior = found.posterior()
-    place = special.betainc(
-        posterior.alpha[posterior.index], posterior.beta[posterior.index], truth
-    )
-    return float(np.mean(np.abs(place - 0.5) < 0.475, where=~np.isnan(truth)))
+class Drawn(NamedTuple):
+    counts: Counts
+    truth: Floats
+    rival: Floats
+    """The estimates that auto's are measured against."""
 
 
-def _seasons(setting: Setting) -> tuple[str, float, float]:
-    number, (players, mean, spread, trials, tie, talent) = setting
-    tau2, losses, coverage = (spread * mean * (1 - mean)) ** 2, np.zeros(1 + len(RIVALS)), []
-    for seed in range(1000 * number, 1000 * number + SEASONS[players]):
-        s = estimators.simulate_season(players, mean, tau2, trials, tie, talent, seed)
-        found = estimate_season(Record(checked_counts(s.successes, s.trials)))
-        rivals = (estimators.fit(s.successes, s.trials, rival).estimate for rival in RIVALS)
-        losses += ((np.array([found.estimate, *rivals]) - s.true_rate) ** 2).sum(axis=1)
-        coverage.append(_coverage(found, s.true_rate))
-    return f"{players:,}", losses[0] / losses[1:].min(), float(np.mean(coverage))
+def cut_after_bad_runs(seed: int) -> Drawn:
+    """Trials follow luck alone: a rate under 0.21 so far makes a cut nine times as likely."""
+    rng = np.random.default_rng(seed)
+    truth, playing = rng.normal(MEAN, 0.015, 300), np.ones(300, bool)
+    made, tried = np.zeros((2, 300))
+    for _ in range(25):
+        made += playing * rng.binomial(20, truth)
+        tried += playing * 20
+        playing &= rng.random(300) > np.where(made / tried < 0.21, 0.35, 0.04)
+    return Drawn(Counts(made, tried), truth, estimators.fit(made, tried, "beta-binomial").estimate)
 
 
-def _leagues(setting: Setting) -> tuple[str, float, float]:
-    number, (kind, players, mean, spread, trials, tie) = setting
-    shape = {"players": players, "mean": mean, "spread": spread, "trials": trials, "tie": tie}
-    losses, coverage = np.zeros(2), []
-    for seed in range(1000 * number, 1000 * number + LEAGUES[players]):
-        league = simulate_league(**KINDS[kind], **shape, seed=seed)
-        (*earlier, last), truth = league.seasons, league.true_rates[-1]
-        found, alone = estimate_season(last, earlier), estimate_season(last)
-        losses += [np.sum((each.estimate - truth) ** 2) for each in (found, alone)]
-        coverage.append(_coverage(found, truth))
-    return f"{kind}, {players} players", losses[0] / losses[1], float(np.mean(coverage))
+def trials_follow_skill(seed: int) -> Drawn:
+    """The opposite: trials follow talent alone. The rival believes the whole trend."""
+    s = estimators.simulate_season(300, MEAN, 0.001, (10, 600), tie=0.7, seed=seed)
+    rival = estimators.fit(s.successes, s.trials, "group-linear")
+    return Drawn(rival.counts, s.true_rate, rival.estimate)
 
 
-def _projections(setting: Setting) -> tuple[str, float, float]:
-    number, (seasons, players, mean, spread, trials, tie) = setting
-    losses, coverage = np.zeros(2), []
-    for seed in range(1000 * number, 1000 * number + 2 * LEAGUES[players]):
-        league = simulate_league(seasons + 1, players, mean, spread, trials, tie, seed=seed)
-        *known, later = league.seasons
-        found, (who, rows) = project(known), later.find(known[-1].people)
-        truth = np.full(players, np.nan)
-        truth[who] = league.true_rates[-1][rows]
-        losses += [np.nansum((each - truth) ** 2) for each in (found.estimate, marcel(known))]
-        coverage.append(_coverage(found, truth))
-    return f"From {seasons}, {players} players", losses[0] / losses[1], float(np.mean(coverage))
+def draw(kind: str, strength: float, trials: tuple[int, int], heavy: bool, seed: int) -> Drawn:
+    """600 players whose prior is worth `strength` trials. The rival is an oracle who knows it.
+
+    Talent has the family's conjugate distribution, or with `heavy` Student's t on 4 degrees of
+    freedom on the link's scale, for which the oracle is only the best linear rule.
+    """
+    rng, (family, phi) = np.random.default_rng(seed), KINDS[kind]
+    tried = np.rint(np.exp(rng.uniform(np.log(trials[0]), np.log(trials[1]), 600)))
+    slope = float(family.variance(MEAN))
+    variance = phi * slope / (strength + (family is BINOMIAL))
+    if heavy:
+        shift = np.sqrt(variance / 2) / slope * rng.standard_t(4, 600)
+        truth = family.inverse(family.link(MEAN) + shift)
+    else:
+        prior = family.distribution(np.array([MEAN]), np.array([variance]))
+        truth = np.concatenate([prior.quantile(p) for p in rng.random(600)])
+    if family is BINOMIAL:
+        total = rng.binomial(tried.astype(int), truth) * 1.0
+    elif family is NORMAL:
+        total = rng.normal(tried * truth, np.sqrt(phi * tried))
+    else:
+        # A gamma mixture of Poisson counts has the variance φ times its mean.
+        expected = rng.gamma(tried * truth / (phi - 1), phi - 1) if phi > 1 else tried * truth
+        total = rng.poisson(expected) * 1.0
+    counts = Counts(total, tried, family=family, dispersion=phi if "errors" in kind else None)
+    if "attempts" in kind:
+        counts = replace(counts, scatter=phi * rng.chisquare(tried - 1), rows=tried)
+    return Drawn(counts, truth, (total + strength * MEAN) / (tried + strength))
 
 
-def _table(
-    name: str, run: Callable[[Setting], tuple[str, float, float]], grid: Iterable[tuple[Any, ...]]
-) -> None:
-    with ProcessPoolExecutor() as pool:
-        found = pool.map(run, enumerate(grid), chunksize=4)
-        results = pd.DataFrame(found, columns=["group", "ratio", "coverage"])
-    header(name, "Mean ratio", "Worst", "Over 1.05", "Coverage", "Middle 80%", "Lowest")
-    for label, group in results.groupby("group", sort=False):
-        low, high = group.coverage.quantile([0.1, 0.9])
-        print_row(
-            label,
-            f"{group.ratio.mean():.3f}",
-            f"{group.ratio.max():.2f}",
-            f"{(group.ratio > 1.05).sum()} of {len(group)}",
-            f"{group.coverage.mean():.1%}",
-            f"{low:.1%}–{high:.1%}",
-            f"{group.coverage.min():.1%}",
+def scored(seasons: Iterable[Drawn], longest: float = np.inf) -> tuple[float, float]:
+    """Auto's squared error over the rival's, and its coverage of records up to this length."""
+    errors, hits = np.zeros(2), []
+    for counts, truth, rival in seasons:
+        fit = fit_seasons([Record(counts)], "auto", "typeset")
+        errors += ((np.array([fit.estimate, rival]) - truth) ** 2).sum(axis=1)
+        lower, upper = fit.interval
+        hits += [*((lower < truth) & (truth < upper))[counts.trials <= longest]]
+    return errors[0] / errors[1], float(np.mean(hits))
+
+
+def cut_players() -> None:
+    header("200 seasons of 300 players", "Error over the rival's", "Coverage at 60 trials or fewer")
+    for name, season in (
+        ("Cut after bad runs, against `beta-binomial`", cut_after_bad_runs),
+        ("Trials follow skill alone, against `group-linear`", trials_follow_skill),
+    ):
+        ratio, coverage = scored(map(season, range(100, 300)), longest=60)
+        print_row(name, f"{ratio:.2f}", f"{coverage:.1%}")
+
+
+def families() -> None:
+    header("600 players", "Error over the oracle's", "Worst", "Coverage", "Lowest")
+    for kind in KINDS:
+        grid = list(itertools.product((30, 100, 300), ((10, 600), (20, 150)), (False, True)))
+        ratios, coverage = np.transpose(
+            [
+                scored(draw(kind, *setting, seed=100 * at + seed) for seed in range(10))
+                for at, setting in enumerate(grid)
+            ]
         )
-
-
-def one_season() -> None:
-    grid = itertools.product(SEASONS, (0.02, 0.25, 0.5, 0.9), SPREADS, TRIALS, (0, 0.7), TALENTS)
-    _table("Players", _seasons, grid)
-
-
-def with_history() -> None:
-    grid = itertools.product(KINDS, LEAGUES, (0.05, 0.7), SPREADS, TRIALS[:2], (0, 0.7))
-    _table("League", _leagues, grid)
-
-
-def next_season() -> None:
-    grid = itertools.product((1, 4), LEAGUES, (0.05, 0.7), SPREADS, TRIALS[:2], (0, 0.7))
-    _table("Seasons known", _projections, grid)
+        ratios = ratios[[not heavy for *_, heavy in grid]]
+        shares = (f"{share:.1%}" for share in (coverage.mean(), coverage.min()))
+        print_row(kind, f"{ratios.mean():.3f}", f"{ratios.max():.2f}", *shares)

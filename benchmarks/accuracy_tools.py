@@ -4,10 +4,10 @@ import numpy as np
 from scipy import special
 
 from benchmarks.measure import print_row
+from estimators import Fit
 from estimators.counts import Floats
 
 RIVALS = ("sure", "eb2", "group-linear")
-METHODS = ("auto", *RIVALS)
 
 
 def header(*cells: str) -> None:
@@ -16,9 +16,9 @@ def header(*cells: str) -> None:
     print_row(*["---"] * len(cells))
 
 
-def holds(prediction: Floats, sd: Floats, rate: Floats, trials: Floats) -> Floats:
-    """1 where a 95% interval, widened by the held-out rate's own noise, holds that rate."""
+def holds(fit: Fit, prediction: Floats, rate: Floats, trials: Floats) -> list[bool]:
+    """Whether each 95% interval, widened by the held-out rate's own noise, holds that rate."""
     scored = ~np.isnan(rate)
-    prediction, sd, rate, trials = (column[scored] for column in (prediction, sd, rate, trials))
-    variance = sd**2 + (prediction * (1 - prediction) - sd**2) / trials
-    return ((rate - prediction) ** 2 <= special.ndtri(0.975) ** 2 * variance).astype(np.float64)
+    prediction, sd, rate, trials = (each[scored] for each in (prediction, fit.sd, rate, trials))
+    variance = sd**2 + fit.dispersion * fit.family.variance(prediction) / trials
+    return list((rate - prediction) ** 2 <= special.ndtri(0.975) ** 2 * variance)

@@ -21,6 +21,8 @@ ENOUGH_ROWS, FEWEST_SEASONS = 6000, 3
 """Older seasons stop teaching the model once it has these. They still count for a player."""
 MAX_ROWS = 20_000
 """Beyond this, the model is fitted to a sample of the players."""
+OWN_SPREADS = 30
+"""So many of the largest groups have a spread of their own."""
 WALKS = 0.005 * 2.0 ** np.arange(9)
 """How far the league's level may step in a season, on the link's scale."""
 USUAL_WALK, WOBBLE, DRIFT = 0.04, 0.7, 0.3
@@ -67,7 +69,7 @@ class Link:
         """1 for counts. Measurements have no natural φ, so half their variance is called noise."""
         return 1.0 if self.family.discrete else float(self.unit**2 / 18 * counts.trials.mean())
 
-    def keep_inside(self, rate: Floats, peers: Floats, weight: Floats) -> Floats:
+    def keep_inside(self, rate: Floats, peers: Any, weight: Any) -> Floats:
         """A restated record can lie out of bounds, but a mean that includes the peers may not."""
         low, high = self.family.bounds
         reach = 1 - np.clip(weight / 2, 1e-9, 0.5)
@@ -164,7 +166,7 @@ class TrialsCurve:
         place, (first, last) = self.place(trials), self.place(np.array(self.ends))
         along = (place - first) / (last - first or 1)
         waves = np.cos(np.pi * np.outer(along, 2 + np.arange(len(WAVES)))) * WAVES
-        return np.column_stack([place, waves]) - self.origin
+        return np.asarray(np.column_stack([place, waves]) - self.origin)
 
 
 @dataclass(frozen=True)
@@ -188,9 +190,9 @@ class Design:
         is_category[: len(counts.columns)] = [each.level is not None for each in counts.columns]
         sd = np.where(is_category, 1, values.std(axis=0))
         factor = 1 / np.where(np.ptp(values, axis=0) > 0, sd, np.inf)
-        share = np.average(_members(names, counts), 0, size * counts.trials) if names else []
+        share = (size * counts.trials) @ _members(names, counts) / (size @ counts.trials)
         curve = TrialsCurve.of(counts.trials, size)
-        return cls(curve, values.mean(axis=0), factor, is_category, names, np.array(share))
+        return cls(curve, values.mean(axis=0), factor, is_category, names, share)
 
     def columns(self, counts: Counts, earlier: TrialsCurve | None = None) -> dict[str, Floats]:
         """For players of this season, or of the earlier one that has this curve."""
@@ -205,10 +207,11 @@ class Design:
         now = one * (earlier is None)
         return dict.fromkeys(("level", "spread", "luck", "phi", "carry_over", "fade"), one) | {
             "level_now": now,
+            "spread_now": now,
             "numbers": standard[:, ~self.is_category],
             "categories": standard[:, self.is_category],
             "groups": groups,
-            "group_spreads": groups,
+            "group_spreads": groups[:, np.argsort(-self.group_share, kind="stable")[:OWN_SPREADS]],
             "curve": curve.terms(counts.trials),
         }
 

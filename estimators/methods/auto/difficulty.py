@@ -33,8 +33,8 @@ class Mix:
     @classmethod
     def of(cls, link: Link, ease: Floats) -> "Mix":
         bins = ((ease - ease.min()) / (np.ptp(ease) or 1) * (MIX_BINS - 1)).astype(np.intp)
-        size = np.bincount(bins)
-        centres, share = np.bincount(bins, ease)[size > 0] / size[size > 0], size[size > 0]
+        size = _sums(bins)
+        centres, share = _sums(bins, ease)[size > 0] / size[size > 0], size[size > 0]
         skills = np.linspace(-15, 15, 601) - ease.mean()
         rates = link.family.inverse(skills[:, None] + centres) @ share / len(ease)
         return cls(link, skills, link.family.link(rates) - skills)
@@ -79,8 +79,8 @@ class Term:
 
     def improve(self, surplus: Floats, information: Floats) -> Floats:
         """One Newton step from the attempts' scores and information. Returns the changes."""
-        weight = np.bincount(self.level, information, len(self.effect))
-        target = np.bincount(self.level, surplus, len(self.effect)) + weight * self.effect
+        weight = _sums(self.level, information, len(self.effect))
+        target = _sums(self.level, surplus, len(self.effect)) + weight * self.effect
         if self.basis is None:
             precision = weight + 1 / self.variance
             # Without a centre of their own, the levels would drag on the other terms for long.
@@ -126,25 +126,23 @@ def fit_difficulty(seasons: Sequence[Record]) -> tuple[FittedDifficulty, list[Co
     league, curves = mix.skill(link.level(counts)), []
     for (name, (values, term)), effect in zip(columns.items(), effects, strict=True):
         level = term.level[now]
-        tried, made = (
-            np.bincount(level, each[now], len(values)) for each in (single.trials, outcome)
-        )
+        tried, made = (_sums(level, each[now], len(values)) for each in (single.trials, outcome))
         rate = Mix.of(link, ease[now] - effect[level]).rate(league + effect)
         if term.basis is None:
             np.divide(made, tried, out=rate, where=tried > 0)
         curves.append(Curve(name, values, effect, rate, tried, made))
-    expected = np.bincount(attempts[-1].player, family.inverse(league + ease[now]))
+    expected = _sums(attempts[-1].player, family.inverse(league + ease[now]))
     difficulty = FittedDifficulty(tuple(curves), mix, expected, counts.successes - expected)
 
     # One Newton step from the shrunken skill undoes its shrinkage, and stays finite for a player
     # who never misses. With attempts that are all alike, it gives back the record as it was.
-    rows, residual = np.bincount(player), outcome - fitted
-    skill = np.bincount(player, family.link(fitted) - ease) / rows
-    information, surplus = (np.bincount(player, x) for x in (family.variance(fitted), residual))
+    rows, residual = _sums(player), outcome - fitted
+    skill = _sums(player, family.link(fitted) - ease) / rows
+    information, surplus = (_sums(player, x) for x in (family.variance(fitted), residual))
     shrunken, slope = mix.rate(skill), mix.slope(skill)
     worth = information * family.variance(shrunken) / slope**2
     total = worth * (shrunken + slope * surplus / information)
-    scatter = np.bincount(player, (residual - (surplus / rows)[player]) ** 2)
+    scatter = _sums(player, (residual - (surplus / rows)[player]) ** 2)
     records = [
         replace(
             s.counts, successes=total[a:b], trials=worth[a:b], scatter=scatter[a:b], rows=rows[a:b]
@@ -169,7 +167,7 @@ def _column(name: str, values: NDArray[Any]) -> tuple[NDArray[Any], Term]:
         by_rank = np.quantile(nodes, np.linspace(0, 1, NODES // 2), method="nearest")
         nodes = np.union1d(by_rank, np.linspace(nodes[0], nodes[-1], NODES // 2))
     level = np.searchsorted((nodes[1:] + nodes[:-1]) / 2, values)
-    size = np.bincount(level, minlength=len(nodes))
+    size = _sums(level, None, len(nodes))
     along = (nodes - nodes[0]) / (np.ptp(nodes) or 1)
     slope = along - np.average(along, weights=size)
     slope /= np.sqrt(np.average(slope**2, weights=size)) or 1
@@ -200,3 +198,7 @@ def _backfit(link: Link, attempts: Counts, terms: Sequence[Term]) -> Floats:
         ):
             break
     return fitted
+
+
+def _sums(by: Indices, values: Floats | None = None, length: int = 0) -> Floats:
+    return np.bincount(by, values, length).astype(np.float64)

@@ -10,7 +10,7 @@ from scipy import special
 
 from estimators.counts import Counts, Floats, Indices
 from estimators.methods.auto.design import Cells, Rows, new_rows, positions
-from estimators.methods.auto.model import BLOCKS, Belief, Linear, Model, believe
+from estimators.methods.auto.model import Belief, Linear, Model, believe
 from estimators.workings import Coefficient, Difficulty, Effect, Source
 
 NODES = (-1.5, 1 / 6), (0.0, 2 / 3), (1.7, 1 / 6)
@@ -77,7 +77,7 @@ class Estimates:
         """Each posterior variance, averaged over the error in the prior's mean and strength."""
         of_mean, of_worth = self.errors
         # A learnt φ is lognormal, so its mean lies above the fitted value by this factor.
-        mean_phi = np.exp(min(self.model.errors("phi")[0], BLOCKS["phi"].sd) ** 2 / 2)
+        mean_phi = np.exp(min(self.model.errors("phi")[0], 1) ** 2 / 2)
         total = np.zeros(len(self.counts))
         for node, mass in NODES:
             worth = self.belief.worth * np.exp(node * np.minimum(of_worth, 3))

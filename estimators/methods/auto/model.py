@@ -42,13 +42,14 @@ BLOCKS = {
     "groups": Block(CENTRE, 0, 0.2, learnt=True),
     "curve": Block(CURVE, 0, 0.1, learnt=True),
     "spread": Block(SPREAD, -3, 2),
+    "spread_now": Block(SPREAD, 0, 0.4),
     "group_spreads": Block(SPREAD, 0, 0.7, learnt=True),
     "luck": Block(LUCK, -2, 2),
-    "phi": Block(PHI, 0, 0.7),
+    "phi": Block(PHI, 0, 1),
     "carry_over": Block(CARRY_OVER, 2.1, 2),
     "fade": Block(FADE, 2.1, 1),
 }
-NEED_HISTORY = "level_now", "carry_over", "fade"
+NEED_HISTORY = "level_now", "spread_now", "carry_over", "fade"
 NEED_CURVE = "curve", "luck"
 
 MAX_STEPS, LONGEST_STEP, TOLERANCE, NUDGE = 100, 1.5, 1e-3, 1e-4
@@ -139,18 +140,23 @@ class Model:
     covariance: Floats
 
     def __getitem__(self, block: str) -> Floats:
-        return self.coefficients[self.block == block]
+        return np.asarray(self.coefficients[self.block == block])
 
     def errors(self, block: str) -> Floats:
-        return np.sqrt(self.covariance.diagonal()[self.block == block])
+        return np.asarray(np.sqrt(self.covariance.diagonal()[self.block == block]))
 
     def contrasts(self, terms: NDArray[Any]) -> Floats:
         """Sums of coefficients on the link's scale, above their standard errors."""
         variances = np.einsum("ij,ij->i", terms @ self.covariance, terms)
-        return self.link.unit * np.array([terms @ self.coefficients, np.sqrt(variances)])
+        return np.asarray(self.link.unit * np.array([terms @ self.coefficients, variances**0.5]))
 
     def believe(self, rows: Rows) -> Belief:
         return believe(self.link, rows, Linear(rows).predictors(self.coefficients))
+
+    def surprise(self, rows: Rows) -> Floats:
+        """Half the squared distance of each record from its mean, in standard deviations."""
+        mean, variance, _ = record_moments(self.link, rows.trials, self.believe(rows))
+        return ((rows.rate - mean) ** 2 + rows.within) / variance / 2
 
 
 class Linear:
@@ -163,7 +169,7 @@ class Linear:
         self.predictor = np.repeat([block.predictor for block in BLOCKS.values()], widths)
 
     def predictors(self, coefficients: Floats) -> Floats:
-        return (np.equal.outer(PREDICTORS, self.predictor) * coefficients) @ self.matrix.T
+        return np.asarray(np.equal.outer(PREDICTORS, self.predictor) * coefficients @ self.matrix.T)
 
     def nudged(self, coefficients: Floats) -> Floats:
         """The predictors, and then a copy with each one nudged, so that one pass gives slopes."""
@@ -172,7 +178,7 @@ class Linear:
 
     def slopes(self, values: Floats) -> Floats:
         """By every coefficient, of values that were computed from `nudged`."""
-        return self.matrix * ((values[1:] - values[0]) / NUDGE)[self.predictor].T
+        return np.asarray(self.matrix * ((values[1:] - values[0]) / NUDGE)[self.predictor].T)
 
 
 def fit_model(window: Window, rows: Rows) -> Model:
@@ -188,6 +194,8 @@ def fit_model(window: Window, rows: Rows) -> Model:
     variances, axes = np.linalg.eigh(curved.covariance[np.ix_(terms, terms)] / size**2)
     variances = np.maximum(variances, 1e-15)
     log_factor = ((curved["curve"] @ axes / size) ** 2 / variances + np.log(variances)).sum() / 2
+    # The evidence must not rest on one record.
+    log_factor -= np.max(flat.surprise(rows) - curved.surprise(rows))
     return curved if log_factor > TOLERANCE else flat
 
 
@@ -269,17 +277,17 @@ def _score(
         excess = square / variance
         usual = np.average(excess, weights=rows.size * trust)
         trust /= max(np.mean(rows.size * trust * (excess - usual) ** 2) / max(1 + usual, 1) ** 2, 1)
-    of_mean = by_mean.T * (rows.size / variance)
-    of_square = by_square.T * (rows.size * trust / variance**2)
-    score = of_mean @ residual + of_square @ square
-    information = of_mean @ by_mean + of_square @ by_square
+    roots = np.sqrt(np.concatenate([rows.size / variance, rows.size * trust / variance**2]))
+    slopes = np.vstack([by_mean, by_square]) * roots[:, None]
+    score, information = roots * np.append(residual, square) @ slopes, slopes.T @ slopes
     if rows.past:
         # Skill lasts and luck does not, so a player's past centres on the peers if ρ is right.
         # Those records have taught the other coefficients already, as rows of their own.
         peers, strength, weight, mean, worth, phi, _ = (each[0] for each in belief)
         explained = phi * link.family.variance(peers) * (1 / strength - 1 / worth)
         by_rho = weight * (belief.peers[1 + LUCK] - peers) / NUDGE
-        of_past, at = by_rho / np.where(explained > 0, explained, np.inf), linear.predictor == LUCK
+        lasting, at = special.expit(coefficients[-2:]).prod(), linear.predictor == LUCK
+        of_past = lasting * by_rho / np.where(explained > 0, explained, np.inf)
         score[at] += of_past @ (mean - peers)
         information[at, at] += of_past @ by_rho
     return score, information

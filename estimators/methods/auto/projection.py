@@ -59,7 +59,7 @@ class Projection(Estimates):
         rest = 1 - self.own.weight - self.earlier.weight
         pull = stretch * (new.columns[:, 1:] @ self.learnt[1:])[row] / rest
         self.peers = Source(link.keep_inside(level + pull, level, 0.02), rest)
-        mean = sum(each.weight * each.rate for each in (self.own, self.earlier, self.peers))
+        mean = np.sum([s.weight * s.rate for s in (self.own, self.earlier, self.peers)], axis=0)
         self.estimate = link.keep_inside(mean, self.peers.rate, rest)
 
     @cached_property

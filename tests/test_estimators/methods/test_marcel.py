@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from estimators.counts import checked_counts
+from estimators.counts import Record, checked_counts
+from estimators.families import NORMAL
 from estimators.methods.marcel import marcel
-from estimators.counts import Record
 
 
 def season(people, successes, trials):
@@ -29,3 +31,11 @@ def test_three_seasons_weighted_and_padded():
 def test_the_young_improve_twice_as_fast_as_the_old_decline():
     aged = marcel(SEASONS, age=np.array([34, 24]))
     assert aged == pytest.approx([0.985 * VETERAN, 1.03 * NEWCOMER])
+
+
+def test_means_are_padded_with_two_regular_seasons_of_their_own_group():
+    counts = replace(SEASONS[-1].counts, successes=np.array([-800.0, 700]), family=NORMAL)
+    padding = 2 * 370
+    assert marcel([Record(counts)])[0] == pytest.approx((-4000 - padding / 5) / (2000 + padding))
+    apart = replace(counts, groups=np.array(["a", "b"], object))
+    assert marcel([Record(apart)]) == pytest.approx([-2, 7])

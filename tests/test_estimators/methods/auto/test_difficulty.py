@@ -5,10 +5,14 @@ import pandas as pd
 import pytest
 from scipy import special
 
-from estimators.counts import checked_counts
-from estimators.methods.auto.model import estimate_season
-from estimators.counts import Attempts, Record
+import estimators
+from estimators.counts import Attempts, Record, checked_counts
+from estimators.fitting import fit_seasons
 from estimators.simulate import simulate_league
+
+
+def estimate_season(*seasons):
+    return fit_seasons(seasons, "auto", "typeset")
 
 
 def record(player, success, **difficulty):
@@ -80,7 +84,7 @@ def test_attempts_that_are_all_alike_change_nothing():
     (season,) = simulate_league(1, 40, trials=(3, 60), spread=0.5, difficulty=1).seasons
     alike = {"x": np.ones(len(season.attempts.player))}
     found = estimate_season(replace(season, attempts=replace(season.attempts, difficulty=alike)))
-    assert found.own.rate == pytest.approx(season.counts.rate, abs=1e-6)
+    assert found.shrinkage.model.own.rate == pytest.approx(season.counts.rate, abs=1e-6)
     assert found.estimate == pytest.approx(estimate_season(Record(season.counts)).estimate)
 
 
@@ -89,7 +93,7 @@ def test_a_column_that_decides_every_attempt_gives_finite_answers():
     season = record(player, distance < 120, distance=distance)
     found = estimate_season(season)
     assert found.estimate == pytest.approx(0.6, abs=0.02)
-    assert np.isfinite(found.variance).all()
+    assert np.isfinite(found.sd).all()
 
 
 def test_a_missing_number_is_refused():
@@ -102,9 +106,8 @@ def test_coverage_with_history():
     hits = []
     for seed in range(25):
         league = simulate_league(2, 40, 0.8, 0.5, (5, 80), difficulty=3, seed=seed)
-        posterior = estimate_season(league.seasons[1], league.seasons[:1]).posterior()
-        truth = league.true_rates[1]
-        hits.append((posterior.quantile(0.025) < truth) & (truth < posterior.quantile(0.975)))
+        (lower, upper), truth = estimate_season(*league.seasons).interval, league.true_rates[1]
+        hits.append((lower < truth) & (truth < upper))
     assert 0.93 <= np.mean(hits) <= 0.975
 
 
@@ -113,4 +116,40 @@ def test_attempts_that_nobody_misses_add_nothing_to_what_is_known():
     player = np.append(season.attempts.player, np.zeros(300, int))
     success = np.append(season.attempts.success, np.ones(300))
     found = estimate_season(record(player, success, tap_in=np.arange(1500) >= 1200))
-    assert found.own.weight[0] == pytest.approx(np.median(found.own.weight), abs=0.1)
+    assert found.weight[0] == pytest.approx(np.median(found.weight), abs=0.1)
+
+
+def test_a_category_shows_its_recorded_rate_beside_a_column_that_explains_it():
+    rng = np.random.default_rng(0)
+    feet = rng.uniform(0, 30, 5000)
+    kind = np.where(feet > 22, "three", "two").astype(object)
+    made = rng.random(5000) < special.expit(1 - feet / 15)
+    found = estimate_season(record(np.arange(5000) % 20, made, feet=feet, kind=kind))
+    assert found.curves["kind"].rate == pytest.approx(pd.Series(made).groupby(kind).mean().values)
+
+
+def test_five_hundred_categories_are_shrunken():
+    rng = np.random.default_rng(0)
+    ease, hole = rng.normal(0, 0.5, 500), rng.integers(0, 500, 6000)
+    made = rng.random(6000) < special.expit(ease[hole])
+    found = estimate_season(record(np.arange(6000) % 30, made, hole=hole.astype(object)))
+    curve = found.curves["hole"]
+    # Twelve attempts have the noise variance 1/3 in log odds, so 0.25 falls to 0.14 at best.
+    assert np.mean((curve.effect - ease[curve.values.astype(int)]) ** 2) < 0.17
+
+
+def test_strokes_gained_against_the_field_in_any_unit():
+    rng = np.random.default_rng(0)
+    skill, player = rng.normal(0, 0.2, 40), np.arange(8000) % 40
+    yards = rng.uniform(50, 200, 8000) - 200 * skill[player]
+    strokes = 2 + np.sqrt(np.abs(yards)) / 6 + skill[player] + rng.normal(0, 0.5, 8000)
+    shots = pd.DataFrame({"player": player, "yards": yards, "a": strokes, "b": 7 - 1000 * strokes})
+    fit, scaled = (
+        estimators.fit(value, data=shots, player="player", difficulty="yards", family="normal")
+        for value in "ab"
+    )
+    assert np.std(fit.estimate - skill) < 0.05 < 0.2 < np.std(fit.counts.rate - skill)
+    assert fit.dispersion == pytest.approx(0.25, rel=0.05)
+    assert fit.over_expected.sum() == pytest.approx(0, abs=1e-6)
+    assert scaled.estimate == pytest.approx(7 - 1000 * fit.estimate)
+    assert scaled.sd == pytest.approx(1000 * fit.sd, rel=1e-3)

@@ -2,11 +2,14 @@ import numpy as np
 import pytest
 from scipy import special
 
-from estimators.counts import checked_counts
-from estimators.methods.auto.model import project
+from estimators.counts import Record, checked_counts
+from estimators.fitting import fit_seasons
 from estimators.methods.marcel import marcel
-from estimators.counts import Record
 from estimators.simulate import simulate_league
+
+
+def project(seasons):
+    return fit_seasons(seasons, "auto", "typeset", ahead=True)
 
 
 def outcomes(seeds, **shape):
@@ -16,8 +19,7 @@ def outcomes(seeds, **shape):
         league = simulate_league(**shape, seed=seed)
         *known, later = league.seasons
         ahead, (who, rows) = project(known), later.find(known[-1].people)
-        limits = (ahead.posterior().quantile(p) for p in (0.025, 0.975))
-        guesses = np.array([ahead.estimate, *limits, marcel(known)])
+        guesses = np.array([ahead.estimate, *ahead.interval, marcel(known)])
         found.append(np.vstack([guesses[:, who], league.true_rates[-1][rows]]))
     return np.hstack(found)
 
@@ -40,7 +42,7 @@ def test_it_is_close_to_the_best_that_the_true_model_allows():
     best = 0.5 + weights @ [season.counts.rate - 0.5 for season in league.seasons]
     ahead = project(league.seasons)
     assert np.std(ahead.estimate - best) < 0.003
-    assert np.mean(ahead.variance) == pytest.approx(variance - weights @ talent[3], rel=0.15)
+    assert np.mean(ahead.sd**2) == pytest.approx(variance - weights @ talent[3], rel=0.15)
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +68,7 @@ def test_age_bends_the_projection_and_its_effect_is_shown(ageing):
         for s in seasons
     ]
     assert np.std(aged.estimate - truth) < 0.9 * np.std(project(plain).estimate - truth)
-    (effect,) = aged.effects
+    (effect,) = aged.effects.values()
     assert effect.values.tolist() == list(range(20, 37))
     # At a rate of a half, 0.02 in log odds is 0.005.
     young, old = np.interp([23, 33], effect.values, effect.change)
@@ -75,7 +77,7 @@ def test_age_bends_the_projection_and_its_effect_is_shown(ageing):
 
 
 def test_the_three_sources_make_the_projection(ageing):
-    ahead = project(ageing[0])
+    ahead = project(ageing[0]).shrinkage.model
     sources = ahead.own, ahead.earlier, ahead.peers
     assert sum(s.weight for s in sources) == pytest.approx(1)
     assert sum(s.weight * s.rate for s in sources) == pytest.approx(ahead.estimate)
@@ -106,7 +108,7 @@ def test_the_leagues_next_level(rates, low, high):
         Record(checked_counts(np.full(20, round(5000 * rate)), np.full(20, 5000)), np.arange(20), t)
         for t, rate in enumerate(rates)
     ]
-    assert low < project(seasons).level < high
+    assert low < project(seasons).average < high
 
 
 def test_intervals_widen_where_past_projections_missed_by_more_than_the_model_expects():
