@@ -80,6 +80,7 @@ def check_running_totals(files: Sequence[Rows]) -> Questions:
         # Separate records come in any order, so that k + 1 of them rise with the chance 1/(k + 1)!.
         surprise = special.gammaln(rises + 2).sum()
         steadily = rises.max() > 1 and steps.later.trials.sum() > 1.3 * steps.earlier.trials.sum()
+        steadily |= (steps.later.trials > 1.4 * steps.earlier.trials).all()
         evident |= grows.mean() > 0.6 and surprise > np.log(20 if steadily else 500)
     if evident:
         cause = "its later counts seem to include the earlier ones, as running totals do"

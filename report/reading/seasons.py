@@ -310,23 +310,19 @@ def _with_features(
 
 def _teams(stretches: Sequence[Stretch], fitted: Mask) -> tuple[Any, dict[str, Indices]]:
     """Each fitted player's latest team, by period and stint, and all who played for each team."""
-    in_time = [
-        each.frame.filter(["player", "team", "period", "stint"])
-        .sort_values([key for key in ("period", "stint") if key in each.frame], kind="stable")
-        .dropna(subset="team")
-        for each in stretches
-        if "team" in each.frame
-    ]
-    spells = pd.concat(in_time).drop_duplicates(["player", "team"], keep="last")
-    spells = spells[fitted[spells.player]]
-    if spells.empty:
-        return None, {}
-    position, teams = (np.cumsum(fitted) - 1)[spells.player], spells.team.to_numpy(object)
-    latest = np.full(fitted.sum(), "", object)
-    is_last = ~spells.player.duplicated(keep="last").to_numpy()
-    latest[position[is_last]] = teams[is_last]
-    squads = spells.groupby("team", observed=True).indices
-    return latest, {str(team): np.sort(position[squads[team]]) for team in sorted(squads, key=str)}
+    latest, position = np.full(fitted.sum(), "", object), np.cumsum(fitted) - 1
+    rosters: dict[str, Indices] = {}
+    for frame in (each.frame for each in stretches if "team" in each.frame):
+        player, team = frame.player.to_numpy(), pd.Categorical(frame.team)
+        at = np.lexsort([frame.index, *(frame[key] for key in ("stint", "period") if key in frame)])
+        at = at[(team.codes[at] >= 0) & fitted[player[at]]]
+        spells = pd.Series(position[player[at]], team.codes[at])
+        last = spells.drop_duplicates(keep="last")
+        latest[last] = team.categories.to_numpy()[last.index]
+        for code, own in spells.groupby(level=0).indices.items():
+            name = team.categories[code]
+            rosters[name] = np.union1d(rosters.get(name, at[:0]), spells.to_numpy()[own])
+    return (latest, dict(sorted(rosters.items()))) if rosters else (None, {})
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,8 @@ _NOT_PEOPLE = re.compile(
 # A row is a summary if its whole label says so. A word inside a name is no evidence.
 _OF = (
     r"league|lg|tour|team|field|overall|grand|national|state|season|career|club|squad|conference"
-    r"|division|class|weighted|player|opp\.?|opponents?|(?-i:[A-Z]{2,5})|\d{4}(-\d\d)?"
+    r"|division|class|weighted|player|opp\.?|opponents?|\d{4}(-\d\d)?"
+    r"|l?pga|w?nba|nfl|nhl|mlb|ncaa|(?-i:AL|NL|US|UK)"
 )
 _SUMMARY = (
     rf"(({_OF}) ?)*((sub-?)?totals?|averages?|avg\.?)|(({_OF}) )+(mean|median)"

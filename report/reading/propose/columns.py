@@ -159,6 +159,8 @@ def stand_in_player(columns: Columns, described: set[str], may_number: bool, log
     found = [name for each in ids for name in _names_for(columns, each)]
     for among in (text, teams) if not log else ():
         found = found or list(filter(tells_apart, among))
+    if not found and len(ids) == 1 and len(text) <= 1 and not log:
+        found = text or ids  # The id then tells any namesakes apart.
     if len(found) == 1:
         columns.assign("player", found)
         if labels.get("team") == labels["player"]:

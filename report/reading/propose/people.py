@@ -127,8 +127,12 @@ def born_apart(rows: Rows) -> Mask:
     born = rows.frame.born.groupby(rows.career)
     slack = 2 if is_age(rows.reading.heading("born")) else 0
     apart = (born.transform("max") - born.transform("min") > slack).to_numpy()
-    # Where it differs for most, the column describes the row, as a patient's age does.
-    return apart & (2 * len(np.unique(rows.career[apart])) < len(np.unique(rows.career)))
+    # In a log, or as an age that differs for most, it describes the row: a patient, say.
+    return apart & ((not slack and not rows.is_log) or _are_few(rows, apart))
+
+
+def _are_few(rows: Rows, some: Mask) -> bool:
+    return 2 * len(np.unique(rows.career[some])) < len(np.unique(rows.career))
 
 
 def with_namesakes_by_birth(rows: Rows) -> Reading:
@@ -136,6 +140,8 @@ def with_namesakes_by_birth(rows: Rows) -> Reading:
     reading, frame = rows.reading, rows.frame
     has_ids = reading.by_id and reading.labels.get("name") != reading.labels["player"]
     if has_ids or is_age(reading.heading("born")) or not (apart := born_apart(rows)).any():
+        return reading
+    if not _are_few(rows, apart):
         return reading
     born = frame.born[frame.player.isin(frame.player[apart])].dropna()
     return replace(reading, namesakes=born.map("(born {:.0f})".format))

@@ -224,11 +224,13 @@ def without_non_data(table: Table, reading: Reading, kept: Sequence[str]) -> Rea
         leave_out(Reason.NO_PLAYER, unnamed)
     if reading.outcomes and (unmarked := live & missing(counted)).any():
         marks = one_of(counted, reading.success) if reading.success else matches(counted, MADE)
+        made, missed = (live & marks).sum(), (live & ~blank & ~marks).sum()
         # Some keep a log by marking only the successes.
-        asks = reading.measure == "proportion" and (live & ~blank & ~marks).sum() < unmarked.sum()
+        asks = reading.measure == "proportion" and (missed < unmarked.sum() or not made)
         if asks and not reading.blanks_are_zero:
-            cause = f"{counted.name} is blank, which could be a miss or no attempt at all"
-            reading = reading.asking(Fault(np.flatnonzero(unmarked), lambda _: cause, ZERO))
+            cause = f"{counted.name} is blank, which could be an outcome or no attempt at all"
+            ways = ZERO * bool(made) + flags("where", f"{counted.name}!=") * bool(made and missed)
+            reading = reading.asking(Fault(np.flatnonzero(unmarked), lambda _: cause, ways))
         blank = blank & ~(unmarked & (asks or reading.blanks_are_zero))
     leave_out(Reason.NO_COUNTS, blank)
     if {"estimator", "estimate"} <= set(table.headings) and "player" in labels:

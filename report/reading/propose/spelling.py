@@ -65,7 +65,10 @@ def with_spelling(
             reading = replace(reading, in_thirds=reading.in_thirds | {heading})
     described = (*reading.covariates, *reading.difficulty)
     text = frozenset(heading for heading in described if _is_category(table[heading], live))
-    reading = replace(reading, categories=first.reading.categories if first else text)
+    if first:
+        alike = zip(reading.difficulty, first.reading.difficulty, strict=True)
+        text = frozenset(own for own, theirs in alike if theirs in first.reading.categories)
+    reading = replace(reading, categories=text)
     for heading in (*text, *reading.labels.get("group", ())):
         levels, most = distinct(table[heading], live), LIMITS["categories"]
         if len(levels) > most:

@@ -237,8 +237,13 @@ def without_other_wholes(rows: Rows, kept: Sequence[str]) -> Reading:
     made = rows.frame.successes.to_numpy()
     near &= np.abs(_total(made, table) - 2 * made) < 0.01 * made
     doubtful |= near & (2 * near.sum() > len(sizes))
-    if (says := _says(rows, r"totals? .*|.* totals?")).any():
-        largest = pd.Series(trials).mask(says).groupby(table).transform("max").to_numpy()
-        says &= (trials > 1.5 * largest) & (trials >= _LARGE)
-        doubtful |= says & (_total(says, table) > 1)
-    return _judged(rows, kept, sure, doubtful, "is as large as a total, and could be one")
+    if (hinted := _says(rows, _HINTS)).any():
+        others = pd.Series(trials).mask(hinted).groupby(table)
+        towers = (trials > 1.5 * others.transform("max")).to_numpy() & (trials >= _LARGE)
+        whole = towers & (trials > 0.95 * others.transform("sum")) & (others.transform("count") > 3)
+        doubtful |= (sums := np.asarray(whole) & _says(rows, _SUM))
+        doubtful |= towers & _says(rows, _RIVALS) & (_total(sums, table) > 0)
+        # One firm may be called so, but hardly two in a table.
+        for says in (towers & _says(rows, "totals? .*"), _says(rows, ".* (sub-?)?totals?")):
+            doubtful |= says & (_total(says, table) > 1)
+    return _judged(rows, kept, sure, doubtful, "could be a total, by its size or its label")

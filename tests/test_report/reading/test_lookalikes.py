@@ -78,7 +78,7 @@ ASKED = {
     ),
     "the totals of two regions": (
         HEAD + SQUAD + "|Total North,200,550|Total South,230,600",
-        "as large as a total",
+        "could be a total",
         READ,
     ),
     "a spreadsheet's statistics": (
@@ -86,7 +86,7 @@ ASKED = {
         "extreme",
         READ,
     ),
-    "nearly the sum": (HEAD + SQUAD + "|Wales,319,853", "as large as a total", READ),
+    "nearly the sum": (HEAD + SQUAD + "|Wales,319,853", "could be a total", READ),
     "trials headed Number": (
         "player,week,made,Number|" + for_both("1,1,2", "2,0,3", "3,1,4"),
         "'Number'",

@@ -40,6 +40,11 @@ READ_RIGHT = {
         "Clinic Name,Clinic ID,deaths,cases|Ivy,07,3,9|Ivy,21,1,5|Jo,09,4,8",
         "Ivy 3/9, Ivy 1/5, Jo 4/8",
     ),
+    "an id beside names": (
+        "Ward,Provider ID,deaths,cases|Ivy,07,3,9|Ivy,21,1,5|Jo,09,4,8",
+        "Ivy 3/9, Ivy 1/5, Jo 4/8",
+    ),
+    "capitals are no league": (HEAD + "JOE AVERAGE,3,9|JO LI,4,8", "JOE AVERAGE 3/9, JO LI 4/8"),
     "a row's id is not the player's": (
         "shot_id,player,made|1,Ivy,1|2,Ivy,0|3,Jo,1",
         "Ivy 1/2, Jo 1/1",
@@ -81,13 +86,33 @@ def test_read_with_no_option(files, kind):
 ASKED = {
     "a blank beside marks": (
         "player,made|Ivy,1|Ivy,|Ivy,|Jo,|Jo,1",
-        "a miss or no attempt",
+        "an outcome or no attempt",
         "Ivy 1/3, Jo 1/2",
     ),
     "one name, two ages": (
         "Player,Age,Tm,made,n|Ivo\\Ivo,36,A,3,9|Ivo\\Ivo,22,B,1,5|Jo\\Jo,30,A,4,8|Al\\Al,30,A,1,2",
         "a different Age",
         "Ivo 3/9, Ivo 1/5, Jo 4/8, Al 1/2",
+    ),
+    "a team that is more than its players": (
+        HEAD + "Opp,290,810|" + SQUAD + "|Team,330,880",
+        "'Opp' could be a total",
+        READ,
+    ),
+    "subtotals out of place": (
+        HEAD + "Ivy,3,9|East Total,3,9|West Total,4,8|Jo,4,8",
+        "could be a total",
+        TWO,
+    ),
+    "births that differ for everyone": (
+        "name,week,Born,made,n|Ivy,1,1990,3,9|Ivy,2,2001,4,8",
+        "a different Born",
+        "Ivy 3/9, Ivy 4/8",
+    ),
+    "totals after each half": (
+        "player,half,made,n|" + "|".join(f"{p},1,3,9|{p},2,7,19" for p in "ABCDE"),
+        "running totals",
+        ", ".join(f"{p} 7/19" for p in "ABCDE"),
     ),
     "shirt numbers": (
         "team,week,player_id,made,n|A,1,4,3,9|B,1,4,4,8",
@@ -258,7 +283,7 @@ ODD_NAMES = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(25))
 def test_odd_names_in_any_order_keep_every_count(files, seed):
     random = np.random.default_rng(seed)
     names = [

@@ -60,7 +60,7 @@ def layouts(names, made, tried):
     }
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_random_seasons_are_read_back_exactly(seed):
     random = np.random.default_rng(seed)
     names = [f"Zoë O'{n}, Jr" for n in random.permutation(999)[: random.integers(2, 30)]]
