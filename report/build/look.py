@@ -39,7 +39,10 @@ def install(project: Path, files: Mapping[str, str]) -> None:
     """Refresh these files of the extension. One that the user has edited is kept."""
     folder = project / EXTENSION
     record = folder / _CHECKSUMS
-    written = json.loads(record.read_bytes()) if record.is_file() else {}
+    try:
+        written = json.loads(record.read_bytes())
+    except (OSError, ValueError):
+        written = {}
     for name, text in files.items():
         path = folder / name
         if (

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from report.build.stage import Stage
 
 Ready = tuple[Request, Filled]
+_OUR_INDEX = "# A bare `quarto preview` needs an index."
 
 
 def make_reports(flags: Mapping[str, object]) -> int:
@@ -90,7 +91,9 @@ def before_quarto(command: Command, inputs: Sequence[str], is_all: bool, output_
         in_place.clear_the_way(command, project, other, formats)
     if can_relieve:
         kept = [request.document for request, _ in left]
-        in_place.skip([each.name for each in asked if each not in kept], inputs)
+        # The extension hides our index, but not in an old Quarto, nor before it is installed.
+        index = [each.name for each in others if _OUR_INDEX in each.text]
+        in_place.skip([*index, *(each.name for each in asked if each not in kept)], inputs)
     return 0
 
 

@@ -50,11 +50,13 @@ def test_each_season_of_field_goals_has_its_own_numbers_and_figures(shrinkage):
         assert [row["name"] for row in ranked[:3] if row["name"] not in chart] == []
         for text in (html_text(f"reports/{year}.html"), pdf_text(f"reports/{year}.pdf")):
             assert f"Season {year}" in text and f"{ranked[0]['name']} ({ranked[0]['team']})" in text
-            printed = re.search(r"MLE ([\d.]+) [\d.]+ \d 1.000", text)[1]
+            printed = re.search(r"The raw rate [\d.]+ ([\d.]+)", text)[1]
             assert float(printed) == pytest.approx(losses[0], abs=5e-4)
         if year in FIELD_GOALS:
             assert losses[:6] == pytest.approx(FIELD_GOALS[year][2], abs=1e-6)
-    assert "2011 0.567 0.761 0.693 0.567 0.509" in pdf_text("reports/overview.pdf")
+    assert f"2011 {1 - FIELD_GOALS['2011'][2][1] / FIELD_GOALS['2011'][2][0]:.0%} less" in pdf_text(
+        "reports/overview.pdf"
+    )
     pages = pypdf.PdfReader("reports/overview.pdf").pages
     links = {a.get_object().get("/A", {}).get("/URI") for p in pages for a in p.get("/Annots", [])}
     assert links - {None} == {f"{year}.{suffix}" for year in years for suffix in ("html", "pdf")}
@@ -94,6 +96,6 @@ def test_an_interrupted_batch_is_finished_by_the_next_run(shrinkage, how):
         assert "Traceback" not in process.stderr.read()
     finished = {path.stem for path in Path("reports").glob("*.pdf")}
     assert finished == {path.stem for path in Path("reports").glob("????.csv")}
-    assert all("Every player" in pdf_text(f"reports/{stem}.pdf") for stem in finished)
+    assert all("The full table" in pdf_text(f"reports/{stem}.pdf") for stem in finished)
     rest = rebuilt(shrinkage(*command[len(COMMAND) :]))
     assert rest and sorted([*finished, *rest]) == ["2001", "2002", "2003", "overview"]

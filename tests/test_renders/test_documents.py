@@ -79,7 +79,7 @@ def test_every_format_has_the_losses_and_no_broken_reference(sample):
         text = read(sample / f"report.{suffix}")
         assert [loss for loss in losses if loss not in text] == []
         assert not re.search(r"\?@|@(fig|tbl|eq)-|\{#|&#\d", text)
-        assert "Figure 4" in text and "def empirical_bayes" in text
+        assert "Figure 2" in text and "def empirical_bayes" in text
 
 
 def test_figures_are_vector_and_pages_are_numbered(sample):
@@ -89,7 +89,7 @@ def test_figures_are_vector_and_pages_are_numbered(sample):
 
 def test_the_combined_plot_has_every_point_in_sorted_order(sample):
     page = (sample / "report.html").read_text(encoding="utf-8")
-    svg = base64.b64decode(re.findall(r"image/svg\+xml;base64,([^\"]+)", page)[1]).decode()
+    svg = base64.b64decode(re.findall(r"image/svg\+xml;base64,([^\"]+)", page)[0]).decode()
     series = {}
     for marker, x in re.findall(r'<use xlink:href="#(\w+)" x="([\d.]+)"', svg):
         series.setdefault(marker, []).append(float(x))
@@ -161,9 +161,9 @@ def test_a_missing_font_is_named_and_the_report_is_made_again(shrinkage, monkeyp
 def test_a_long_table_repeats_its_header_and_loses_no_row(tmp_path):
     rows = season_rows(estimators.simulate_season(300))
     write_csv("data.csv", "player,successes,trials", [row[:3] for row in rows])
-    make_report(tmp_path, "data.csv", "--paper", "a4", "--to", "pdf")
+    make_report(tmp_path, "data.csv", "--paper", "a4", "--to", "pdf", "--listed", "all")
     pages = pdf_pages("reports/report.pdf")
-    assert "has the best estimate" in pages[0] and "forecast" not in " ".join(pages)
+    assert "ranks first" in pages[0] and "forecast" not in " ".join(pages)
     assert [row for row in rows if f"{row[0]} {row[1]} {row[2]}" not in " ".join(pages)] == []
     assert sum(page.startswith("Rank Player Successes") for page in pages) >= 4
     assert round(pypdf.PdfReader("reports/report.pdf").pages[0].mediabox.width) == 595
@@ -176,5 +176,5 @@ def test_a_hundred_thousand_players_stay_light(tmp_path, kind):
     text = pdf_text("reports/report.pdf")
     assert Path("reports/report.pdf").stat().st_size < 5e6
     assert "shows 2,000 of the 100,000 players" in text
-    assert ("cut to the first 2,000" in text) == (kind == "season")
+    assert ("Both ends of the" in text) == (kind == "season")
     assert len(read_csv("reports/report.csv")) == 100_000

@@ -67,6 +67,7 @@ def test_a_project_of_version_2_renders_whole(tmp_path, with_templates):
         html_text(project / "reports/report.html"),
     ):
         assert [each for each in headings if each.strip() not in text] == ["Discussion"]
+        assert not (project / "reports/index.html").exists()
         assert "Summed loss" in text and "Figure 4" in text and "&#" not in text
 
 
