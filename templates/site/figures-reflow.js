@@ -90,22 +90,17 @@ function measurePanel(group) {
     const box = edges(element);
     const anchor = getComputedStyle(element.querySelector("text")).textAnchor;
     const x = { start: box.left, end: box.right }[anchor] ?? (box.left + box.right) / 2;
-    const y = (box.top + box.bottom) / 2;
-    return { element, box, x: clamped(x, left, right), y: clamped(y, top, bottom) };
+    return { element, box, x: clamped(x, left, right) };
   });
   return scaled({ group, box: { left, top, right, bottom }, texts }, 1);
 }
 
 function scaled(panel, kx) {
-  const { box, group } = panel;
-  const ky = "square" in group.dataset ? kx : 1;
-  const moved = (each, x, y) => {
-    const [dx, dy] = [(x - box.left) * (kx - 1), (y - box.top) * (ky - 1)];
-    return { left: each.left + dx, top: each.top + dy, right: each.right + dx, bottom: each.bottom + dy };
-  };
-  const texts = panel.texts.map((text) => ({ ...text, now: moved(text.box, text.x, text.y) }));
-  const area = { ...moved(box, box.right, box.bottom), left: box.left, top: box.top };
-  return { ...panel, kx, ky, texts, extent: union([area, ...texts.map((text) => text.now)]) };
+  const shift = (x) => (x - panel.box.left) * (kx - 1);
+  const moved = ({ box, x }) => ({ ...box, left: box.left + shift(x), right: box.right + shift(x) });
+  const texts = panel.texts.map((text) => ({ ...text, now: moved(text) }));
+  const area = { ...panel.box, right: panel.box.right + shift(panel.box.right) };
+  return { ...panel, kx, texts, extent: union([area, ...texts.map((text) => text.now)]) };
 }
 
 function narrowed(panel, width) {
@@ -113,18 +108,13 @@ function narrowed(panel, width) {
   return panel;
 }
 
-function placePanel({ group, box, texts, kx, ky }, left, top) {
-  const origin = `translate(${-box.left} ${-box.top})`;
-  group.setAttribute("transform", `translate(${left} ${top}) scale(${kx} ${ky}) ${origin}`);
-  const keepSize = (element, x, y) =>
-    element.setAttribute("transform", `translate(${x} ${y}) scale(${1 / kx} ${1 / ky}) translate(${-x} ${-y})`);
-  for (const use of group.querySelectorAll("use")) {
-    const [x, y] = [use.x.baseVal.value, use.y.baseVal.value];
-    // Matplotlib writes a filled area as a marker at zero, and that must narrow with the panel.
-    if (x) keepSize(use, x, y);
-  }
-  for (const { element, x, y } of texts) keepSize(element, x, y);
-  for (const name of group.querySelectorAll("[data-point]")) keepSize(name, ...name.dataset.point.split(" ").map(Number));
+function placePanel({ group, box, texts, kx }, left, top) {
+  group.setAttribute("transform", `translate(${left} ${top - box.top}) scale(${kx} 1) translate(${-box.left})`);
+  const keepSize = (element, x) => element.setAttribute("transform", `translate(${x}) scale(${1 / kx} 1) translate(${-x})`);
+  // Matplotlib writes a filled area as a marker at zero, and that must narrow with the panel.
+  for (const use of group.querySelectorAll("use")) if (use.x.baseVal.value) keepSize(use, use.x.baseVal.value);
+  for (const { element, x } of texts) keepSize(element, x);
+  for (const name of group.querySelectorAll("[data-point]")) keepSize(name, parseFloat(name.dataset.point));
   const ticks = xTicks({ texts });
   const step = tickStep(ticks);
   ticks.forEach((tick, at) => at % step && tick.element.remove());

@@ -76,19 +76,7 @@ def name_points(
 
 
 def as_svg(figure: Figure, families: Sequence[str]) -> str:
-    """Draw a figure as SVG. This uses it up, so save any PNG first.
-
-    Parameters
-    ----------
-    figure
-        It must have 72 dots to an inch.
-    families
-        The typefaces to ask for, the first choice first.
-
-    Returns
-    -------
-    The file's text.
-    """
+    """Draw a figure of 72 dots to an inch in these typefaces. It is used up: save a PNG first."""
     for text in figure.texts:
         for axis, label in (("x", figure.get_supxlabel()), ("y", figure.get_supylabel())):
             if text.get_text() == label:
@@ -96,11 +84,13 @@ def as_svg(figure: Figure, families: Sequence[str]) -> str:
     # Matplotlib writes an artist's gid as its group's id, which is how each is found again.
     extras: dict[str, dict[str, str]] = {}
     points: dict[str, Element] = {}
+    width, height = figure.bbox.size
     for number, axes in enumerate(figure.axes):
-        axes.apply_aspect()
         axes.get_xlim()  # Settles any automatic limits, on which the positions depend.
         axes.set_gid(f"panel_{number}")
-        extras[f"panel_{number}"] = _panel(axes)
+        left, bottom, right, top = axes.bbox.extents
+        box = f"{left:.2f} {height - top:.2f} {right:.2f} {height - bottom:.2f}"
+        extras[f"panel_{number}"] = {"data-box": box}
         for name, each in (("x", axes.xaxis), ("y", axes.yaxis)):
             each.label.set_gid(f"{name}-label_{number}")
             if not each.label.get_text():
@@ -110,22 +100,15 @@ def as_svg(figure: Figure, families: Sequence[str]) -> str:
                 x, y = axes.transData.transform(text.xy)
                 # The zero keeps this apart from Matplotlib's own numbers.
                 text.set_gid(gid := f"text_0{len(extras)}")
-                extras[gid] = {"data-point": f"{x:.1f} {figure.bbox.height - y:.1f}"}
+                extras[gid] = {"data-point": f"{x:.1f} {height - y:.1f}"}
         for line in axes.lines:
             if line in _NAMED and len(marks := _take_points(axes, line)):
                 line.set_gid(gid := f"points_{len(points)}")
                 points[gid] = marks
-    renderer = Renderer(*figure.bbox.size)
+    renderer = Renderer(width, height)
     figure.draw(renderer)
     renderer.finalize()  # type: ignore[no-untyped-call]
     return _compact(renderer.file.getvalue(), extras, points, families)
-
-
-def _panel(axes: Axes) -> dict[str, str]:
-    left, bottom, right, top = axes.bbox.extents
-    height = axes.figure.bbox.height
-    box = {"data-box": f"{left:.2f} {height - top:.2f} {right:.2f} {height - bottom:.2f}"}
-    return box if axes.get_aspect() == "auto" else box | {"data-square": ""}
 
 
 def _take_points(axes: Axes, line: Line2D) -> Element:
@@ -135,7 +118,7 @@ def _take_points(axes: Axes, line: Line2D) -> Element:
     each to its name, and is several times faster.
     """
     (names, write_x, write_y), values = _NAMED[line], np.asarray(line.get_xydata())
-    figure = axes.figure
+    figure, label = axes.figure, str(line.get_label())
     x, y = line.get_transform().transform(values).T
     left, bottom, right, top = axes.bbox.padded(0.5).extents
     shown = np.flatnonzero((left <= x) & (x <= right) & (bottom <= y) & (y <= top))
@@ -150,21 +133,13 @@ def _take_points(axes: Axes, line: Line2D) -> Element:
             columns[f"data-{axis}"] = [str(write(each)) for each in column.tolist()]
     about = {
         "class": "points",
-        "data-label": one_line(_series(axes, line)),
+        "data-label": one_line(axes.get_title() if label.startswith("_") else label),
         "data-x": one_line(axes.get_xlabel() or figure.get_supxlabel()),
         "data-y": one_line(axes.get_ylabel() or figure.get_supylabel()),
     }
     group, rows = Element("g", about), zip(*columns.values(), strict=True)
     group.extend(Element("use", dict(zip(columns, row, strict=True))) for row in rows)
     return group
-
-
-def _series(axes: Axes, line: Line2D) -> str:
-    label, legend = str(line.get_label()), axes.get_legend()
-    if label.startswith("_"):
-        return axes.get_title()
-    title = legend.get_title().get_text() if legend else ""
-    return f"{title}: {label}" if title else label
 
 
 def _compact(
@@ -191,9 +166,8 @@ def _compact(
     root.set("font-size", f"{10 * _BOOK_SCALE:g}")
     for style in root.iter("style"):
         style.text = f"{style.text}{_BROWSER_FONT}"
-    return _NOT_XML.sub(
-        "\ufffd", ElementTree.tostring(root, encoding="unicode").replace(" />", "/>")
-    )
+    svg = ElementTree.tostring(root, encoding="unicode").replace(" />", "/>")
+    return _NOT_XML.sub("\ufffd", svg)
 
 
 def _tidy(element: Element, ids: dict[str, str]) -> None:
