@@ -11,7 +11,8 @@ from pathlib import Path
 
 from report.settings.layers import Options
 
-_TOKEN = re.compile(r"<!--shrinkage-(\d+)-->|data:,shrinkage-(\d+)")
+# A comment would not do: Quarto strips comments from front matter.
+_TOKEN = re.compile(r'<meta name="shrinkage-(\d+)">|data:,shrinkage-(\d+)')
 _LONG_HTML = re.compile(r"(?ms)^```\{=html\}\n((?:(?!\n```).){2000}.*?)\n```$")
 # A shortcode, a file to embed, or a table that Quarto is meant to read.
 _FOR_QUARTO = re.compile(r"\{\{<| src=|<link|url\(|<table(?![^>]*data-quarto-disable-processing)")
@@ -34,7 +35,7 @@ def take_out(
     """
     pieces: list[str] = []
 
-    def token(piece: str, form: str = "<!--shrinkage-{}-->") -> str:
+    def token(piece: str, form: str = '<meta name="shrinkage-{}">') -> str:
         pieces.append(piece)
         return form.format(len(pieces) - 1)
 
