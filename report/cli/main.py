@@ -3,13 +3,15 @@
 import argparse
 import sys
 from collections.abc import Mapping
+from contextlib import chdir
 from pathlib import Path
 from typing import get_args, get_origin
 
 from report.program import as_program
 from report.settings import SECTIONS, Settings
 from report.settings.content import Kind
-from report.settings.load import load_settings
+from report.settings.load import load_settings, relative_to_project
+from report.settings.project import find_project
 from report.version import VERSION
 
 _COMMANDS = {
@@ -42,6 +44,14 @@ def run(arguments: list[str]) -> int:
         return 0
     pair = [flags.pop(name) for name in ("A", "B") if name in flags]
     given = {name.replace("_", "-"): v for name, v in flags.items() if v is not None}
+    # With no input named, a subfolder of a project means that project, not the simulated putts.
+    folder = Path.cwd() if {"data", "dataset"} & set(given) else find_project()
+    given = relative_to_project(given, folder)
+    with chdir(folder):
+        return _run_on_data(command, given, pair)
+
+
+def _run_on_data(command: str, given: dict[str, object], pair: list[str]) -> int:
     if command == "report":
         from report.build.plan import make_reports
 

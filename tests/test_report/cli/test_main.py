@@ -32,3 +32,14 @@ def test_init_overwrites_nothing(shrinkage):
 def test_init_refuses_a_folder_that_quarto_cannot_work_in(shrinkage):
     assert "without brackets" in shrinkage("init", "lab [1]").err
     assert not Path("lab [1]").exists()
+
+
+def test_a_subfolder_means_its_project_unless_an_input_is_named(shrinkage, monkeypatch):
+    Path("_quarto.yml").write_text("shrinkage: {dataset: efron-morris, estimator: mle}")
+    Path("notes").mkdir()
+    monkeypatch.chdir("notes")
+    Path("mine.py").write_text("def half(made, tried):\n    return made / tried / 2\n")
+    rows = shrinkage("predict", "--also", "mine.py:half", "--format", "csv").rows
+    assert [row["estimator"] for row in rows] == ["mle"] * 18 + ["half"] * 18
+    rows = shrinkage("predict", "--dataset", "simulated", "--format", "csv").rows
+    assert rows[0]["estimator"] == "auto"
