@@ -222,5 +222,6 @@ class _Reader:
             games = [h for word in _GAMES for h in self.table.headings if plain(h) == word]
             ways = flags("per-game", *games[: "games" not in self.reading.labels])
             why = "which is fractional. Give totals, not per-game averages; for a mean, name value"
-            self.questions += bad_cells(cells, fractional, why, ways)
+            found = bad_cells(cells, fractional, why, ways)
+            self.questions += (replace(f, droppable=self.are_stray(fractional)) for f in found)
         return np.rint(steps * values) / steps if whole else values

@@ -55,7 +55,7 @@ def bad_rows(
         yield Fault(np.flatnonzero(rows), said, ways, droppable=True)
 
 
-def bad_cells(cells: Cells, rows: Mask, why: str, ways: Sequence[str] = ()) -> Questions:
+def bad_cells(cells: Cells, rows: Mask, why: str, ways: Sequence[str] = ()) -> Iterator[Fault]:
     return bad_rows(rows, lambda row: f"{cells.name} is {cells.iloc[row]!r}, {why}", ways)
 
 

@@ -314,14 +314,14 @@ def _teams(stretches: Sequence[Stretch], fitted: Mask) -> tuple[Any, dict[str, I
     rosters: dict[str, Indices] = {}
     for frame in (each.frame for each in stretches if "team" in each.frame):
         player, team = frame.player.to_numpy(), pd.Categorical(frame.team)
-        at = np.lexsort([frame.index, *(frame[key] for key in ("stint", "period") if key in frame)])
+        keys = [frame[key].to_numpy() for key in ("stint", "period") if key in frame]
+        at = np.lexsort(keys) if keys else np.arange(len(frame))
         at = at[(team.codes[at] >= 0) & fitted[player[at]]]
-        spells = pd.Series(position[player[at]], team.codes[at])
+        spells = pd.Series(position[player[at]], team.categories[team.codes[at]])
         last = spells.drop_duplicates(keep="last")
-        latest[last] = team.categories.to_numpy()[last.index]
-        for code, own in spells.groupby(level=0).indices.items():
-            name = team.categories[code]
-            rosters[name] = np.union1d(rosters.get(name, at[:0]), spells.to_numpy()[own])
+        latest[last] = last.index
+        for name, own in spells.groupby(level=0).indices.items():
+            rosters[str(name)] = np.union1d(rosters.get(str(name), at[:0]), spells.to_numpy()[own])
     return (latest, dict(sorted(rosters.items()))) if rosters else (None, {})
 
 

@@ -36,7 +36,10 @@ def check_repeats(rows: Rows) -> Questions:
         group = rows.visit if varies(rows.visit, team)[two_teams].any() else rows.career
         why = f"for two teams{' at once' * bool(reading.calendar)}, so may be two people"
         wrong = two_teams & varies(group, team)
-        yield rows.clash(group, wrong, why, [SEPARATE, ADD], reading.labels["team"][0])
+        # A trade can explain one period with two teams, but not one after another.
+        once = len(np.unique(group[wrong])) == len(np.unique(rows.career[wrong]))
+        ways = [SEPARATE, *[ADD] * once]
+        yield rows.clash(group, wrong, why, ways, reading.labels["team"][0])
     if not rows.is_log and rows.revisited.any():
         yield from list(_other_play(rows, two_teams)) or _one_name_twice(rows, two_teams)
 

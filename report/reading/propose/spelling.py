@@ -266,7 +266,7 @@ def _possible_starts(rows: Rows, seen: Floats, cycle: int) -> list[float]:
     if two_years and not idle.max():
         return list(idle.index)
     is_clear = not by_year and idle.max() >= 2 * idle.nlargest(2).min() and idle.max() > cycle / 6
-    starts = after_break[:1] if is_clear or not idle.max() else [*after_break, january]
+    starts = after_break[:1] if is_clear or not idle.max() else [january, *after_break]
     # The rows' order decides nothing, but if it runs round from another start, we ask.
     written = np.floor(rows.frame.period.dropna()).unique()
     runs_round = (np.diff((written - written[0]) % cycle) > 0).all()

@@ -239,7 +239,7 @@ def without_other_wholes(rows: Rows, kept: Sequence[str]) -> Reading:
     doubtful |= near & (2 * near.sum() > len(sizes))
     if (hinted := _says(rows, _HINTS)).any():
         others = pd.Series(trials).mask(hinted).groupby(table)
-        towers = (trials > 1.5 * others.transform("max")).to_numpy() & (trials >= _LARGE)
+        towers = (trials > 1.5 * others.transform("max").to_numpy()) & (trials >= _LARGE)
         whole = towers & (trials > 0.95 * others.transform("sum")) & (others.transform("count") > 3)
         doubtful |= (sums := np.asarray(whole) & _says(rows, _SUM))
         doubtful |= towers & _says(rows, _RIVALS) & (_total(sums, table) > 0)

@@ -203,6 +203,13 @@ def test_a_slip_among_years_is_no_season(files):
     )
 
 
+def test_no_way_out_is_offered_that_the_data_rules_out(files):
+    shirts = "team,week,player_id,made,n|A,1,4,3,9|B,1,4,4,8|A,2,4,1,5|B,2,4,1,7"
+    assert files(shirts).ways_out() == ["--repeats separate"]
+    averages = "player,G,FT,FTA|A,10,7.4,20|B,10,3.1,9|C,10,4,9|D,10,5,9|E,10,6,9"
+    assert files(averages).ways_out() == ["--per-game G"]
+
+
 def test_the_highest_stint_gives_the_team(files):
     season = files("playerID,stint,teamID,H,AB|i,2,NEW,1,4|i,1,OLD,2,5|j,1,OLD,4,8").season()
     assert season.teams.tolist() == ["NEW", "OLD"]
