@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from estimators.counts import Floats, Indices
 from report.reading.counts import read_counts
 from report.reading.names import WITH_SLUG, has_slugs, one_spelling, without_marks
-from report.reading.numbers import is_text, numbers, rough_numbers
+from report.reading.numbers import Mark, is_text, numbers, rough_numbers
 from report.reading.questions import Fault, Question, bad_cells, bad_rows
 from report.reading.spec import Reading
 from report.reading.table import (
@@ -24,6 +24,7 @@ from report.reading.table import (
     from_codes,
     fully_match,
     joined,
+    looked_up,
     matches,
     missing,
     numbered,
@@ -209,10 +210,8 @@ def apply(table: Table, reading: Reading) -> Rows:
         questions += bad_cells(season, odd & ~missing(season), "which is no season like the others")
         columns["season"] = np.where(odd, -1, codes(season)) if odd.any() else codes(season)
     if calendar := reading.calendar:
-        cells, moments = label(table, reading, "period"), calendar.moments
-        columns["period"] = per_text(
-            cells, lambda v: [moments.get(t, np.nan) for t in v.to_pylist()]
-        )
+        cells = label(table, reading, "period")
+        columns["period"] = looked_up(cells, calendar.moments)
         why = "which is not a half, week, month or date like the others"
         questions += bad_cells(cells, np.isnan(columns["period"]), why)
     if "stint" in reading.labels:
@@ -227,11 +226,11 @@ def apply(table: Table, reading: Reading) -> Rows:
     if "group" in reading.labels:
         frame["group"] = _categories(group := label(table, reading, "group"), live)
         questions += bad_rows(missing(group), f"the group {group.name} is missing")
-    features = {}
+    features, mark = {}, reading.decimal
     for what, headings in (("covariate", reading.covariates), ("difficulty", reading.difficulty)):
         for heading in headings:
             cells, is_category = table[heading], heading in reading.categories
-            features[heading] = _categories(cells, live) if is_category else _measurements(cells)
+            features[heading] = _categories(cells, live) if is_category else _amounts(cells, mark)
             questions += bad_rows(missing(cells), f"the {what} {heading} is missing")
             unread = pd.isna(features[heading]) & ~missing(cells)
             questions += bad_cells(cells, unread, "which is not a number like the others")
@@ -315,7 +314,7 @@ def _categories(cells: Cells, rows: Mask | slice) -> pd.Categorical:
     return pd.Categorical.from_codes(position, pd.Index(levels.to_pylist(), dtype=object))
 
 
-def _measurements(cells: Cells) -> Floats:
+def _amounts(cells: Cells, mark: Mark) -> Floats:
     """Numbers, with 1 and 0 for yes and no."""
-    values = rough_numbers(cells)
+    values = rough_numbers(cells, mark)
     return np.where(np.isnan(values) & matches(cells, OUTCOME), matches(cells, MADE), values)

@@ -60,11 +60,11 @@ def numbers(cells: Cells, mark: Mark | None) -> Floats:
     return per_text(cells, lambda texts: parse_numbers(texts, mark))
 
 
-def rough_numbers(cells: Cells) -> Floats:
+def rough_numbers(cells: Cells, otherwise: Mark = "point") -> Floats:
     """Under the mark that the column itself shows, with no question asked."""
 
     def parse(texts: pa.Array) -> Floats:
-        return parse_numbers(texts, evident_mark([under_each_mark(texts[:2_000])]) or "point")
+        return parse_numbers(texts, evident_mark([under_each_mark(texts[:2_000])]) or otherwise)
 
     return per_text(cells, parse)
 

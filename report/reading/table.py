@@ -5,7 +5,7 @@ often it occurs. A Categorical would do, but it copies a million names into Pyth
 """
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from estimators.counts import Indices
+from estimators.counts import Floats, Indices
 from report.errors import UserError
 from report.season import Mask
 
@@ -155,6 +155,11 @@ def texts(cells: Cells) -> pa.Array:
 def per_text(cells: Cells, parse: Callable[[pa.Array], Any]) -> NDArray[Any]:
     """For each row, what `parse` makes of its text."""
     return np.asarray(parse(texts(cells)))[codes(cells)]
+
+
+def looked_up(cells: Cells, values: Mapping[str, float | None]) -> Floats:
+    """For each row, the value of its text, or NaN."""
+    return per_text(cells, lambda each: np.array(list(map(values.get, each.to_pylist())), float))
 
 
 def rewritten(cells: Cells, rewrite: Callable[[pa.Array], pa.Array]) -> Cells:

@@ -80,10 +80,8 @@ class Columns:
         def one(heading: str) -> str:
             cells = self.sample[heading]
             values = [each[:20] for each in distinct(cells, ~missing(cells))[:3]]
-            kind = "text" if self.is_text(heading) else "numbers"
-            return (
-                f"{heading!r} ({kind}: {', '.join(values)})" if values else f"{heading!r} (empty)"
-            )
+            kind = "text: " if self.is_text(heading) else "numbers: "
+            return f"{heading!r} ({kind + ', '.join(values) if values else 'empty'})"
 
         headings = list(self.meanings)
         more = f", and also {quoted(headings[25:], 60)}" * (len(headings) > 25)
@@ -167,29 +165,21 @@ def stand_in_player(columns: Columns, described: set[str], may_number: bool, log
             del labels["team"]
     elif text or times or log or not may_number:
         # Those who made the attempts come again and again, but a league's name is in every row.
-        again = [
-            h for h in (*teams, *text, *ids) if 1 < len(texts(sample[h])) <= 0.75 * len(sample)
-        ]
-        again = again or grouping_numbers(columns)
-        offered = found[:5] or (again if log and len(again) == 1 else [])
-        form = (
-            ". Name it, as in --column player=HEADER"
-            + ", or number the rows with none" * may_number
+        kinds = {h: len(texts(sample[h])) for h in (*teams, *text, *ids)}
+        again = [h for h in kinds if 1 < kinds[h] <= 0.75 * len(sample)] or grouping_numbers(
+            columns
         )
+        offered = found[:5] or (again if log and len(again) == 1 else [])
+        form = ". Name it, as in --column player=HEADER" + ", or give none" * may_number
         cause = f"no column holds the players. {columns.shown()}{form * (not offered)}"
         columns.doubts.append(Doubt(cause, column_flags("player", *offered)))
 
 
 def grouping_numbers(columns: Columns) -> list[str]:
     """The one column, if there is just one, that is neither an outcome nor the rows' numbers."""
-    others = [
-        h
-        for h in columns.free()
-        if not columns.is_binary(h) and not numbers_the_rows(rough_numbers(columns.sample[h]))
-    ]
-    return [
-        h for h in others if len(others) == 1 and repeated(codes(columns.sample[h])).mean() > 0.5
-    ]
+    free = {h: columns.sample[h] for h in columns.free() if not columns.is_binary(h)}
+    others = [h for h, cells in free.items() if not numbers_the_rows(rough_numbers(cells))]
+    return [h for h in others if len(others) == 1 and repeated(codes(free[h])).mean() > 0.5]
 
 
 def _text_columns(columns: Columns, described: set[str]) -> list[str]:

@@ -3,7 +3,8 @@
 import operator
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -22,13 +23,12 @@ from report.reading.table import (
     codes,
     distinct,
     encoded,
+    looked_up,
     matches,
     missing,
     numbered,
     one_of,
-    per_text,
     repeated,
-    share,
     texts,
 )
 from report.reading.times import Style, date_orders, in_time_order, parse_period
@@ -51,23 +51,14 @@ _COMPARISONS = {
 }
 
 
-@dataclass(frozen=True)
-class Condition:
-    heading: str
-    operator: str
-    value: str
-
-
-def condition_on(table: Table, typed: str) -> Condition | None:
-    """None if the table has no such column. A heading may itself hold a sign, as in FG<40."""
+def condition_on(table: Table, typed: str) -> tuple[str, str, str] | None:
+    """Its heading, sign and value, if the table has the column. A heading may hold a sign too."""
     splits = [
-        (typed[: m.start()].strip(), m[0], typed[m.end() :].strip())
-        for m in OPERATOR.finditer(typed)
+        (typed[: m.start()].strip(), m[0], typed[m.end() :]) for m in OPERATOR.finditer(typed)
     ]
-    exact = [each for each in splits if each[0] in table.headings]
-    name, sign, value = (exact[-1:] or splits)[0]
+    name, sign, value = ([each for each in splits if each[0] in table.headings][-1:] or splits)[0]
     heading = find_heading(table, name)
-    return Condition(heading, sign.replace("==", "="), value) if heading else None
+    return (heading, sign.replace("==", "="), value.strip()) if heading else None
 
 
 def check_conditions(tables: Sequence[Table], where: Sequence[str]) -> None:
@@ -78,9 +69,7 @@ def check_conditions(tables: Sequence[Table], where: Sequence[str]) -> None:
 
 def _without_counts(table: Table, reading: Reading) -> tuple[Mask, Mask]:
     """The rows with nothing under any count's heading, and those that repeat the headings."""
-    headings = [
-        h for half in (reading.counts, reading.test_counts) for s in half.values() for h in s
-    ]
+    headings = list(chain(*reading.counts.values(), *reading.test_counts.values()))
 
     def make() -> tuple[Mask, Mask]:
         blank = np.all([matches(table[h], f"{MISSING}|{DID_NOT_PLAY}") for h in headings], 0)
@@ -93,22 +82,15 @@ def _without_counts(table: Table, reading: Reading) -> tuple[Mask, Mask]:
 def with_labels_filled(table: Table, reading: Reading) -> Reading:
     """Merged cells and pivot tables write a label only on the first of its rows."""
     counted, labels = ~np.any(_without_counts(table, reading), 0), reading.labels
-    for role in ("season", "player") if counted.sum() >= 4 else ():
-        if (
-            role not in labels
-            or not (blank := matches(label(table, reading, role), "")[counted]).any()
-        ):
+    for role in (each for each in ("season", "player") if each in labels and counted.sum() >= 4):
+        if not (blank := matches(label(table, reading, role), "")[counted]).any():
             continue
-        keys = [
-            codes(label(table, reading, r))[counted][~blank]
-            for r in {role, "season"}
-            if r in labels
-        ]
+        keys = [codes(label(table, reading, r))[counted] for r in {role, "season"} & set(labels)]
         timed = "period" in labels or "season" in labels
         evident = not blank[0] and blank.mean() >= (0.25 if timed else 0.5)
         if role == "player" and "name" in labels:
             evident = evident and missing(label(table, reading, "name"))[counted][blank].all()
-        if evident and not repeated(numbered(*keys)).any():
+        if evident and not repeated(numbered(*keys)[~blank]).any():
             with_it = {"name", "team", "group"} if role == "player" else set()
             reading = replace(reading, filled_down=reading.filled_down | {role} | with_it)
     return reading
@@ -119,15 +101,15 @@ def with_conditions(table: Table, reading: Reading, options: ReadingSettings) ->
     found = [each for typed in options.where if (each := condition_on(table, typed))]
     roles = {source[0]: role for role, source in reading.labels.items() if len(source) == 1}
     passes, said = np.ones(len(table), dtype=bool), []
-    for heading, sign in dict.fromkeys((each.heading, each.operator) for each in found):
-        values = [each.value for each in found if (each.heading, each.operator) == (heading, sign)]
+    for heading, sign in dict.fromkeys(each[:2] for each in found):
+        values = [each[2] for each in found if each[:2] == (heading, sign)]
         role = roles.get(heading)
         role = "name" if role == "player" and reading.labels.get("name") == (heading,) else role
         cells = label(table, reading, role) if role else table[heading]
         if sign in _COMPARISONS:
             compare, form = _COMPARISONS[sign]
             for value in values:
-                own, bound = _comparable(table, cells, role, sign, value, options.dates)
+                own, bound = _comparable(table, cells, role, sign, value, options)
                 # A row that cannot be compared stays, and is asked about unless it is no data.
                 unread = np.isnan(own) & ~missing(cells)
                 passes &= compare(own, bound) | unread
@@ -145,9 +127,7 @@ def with_conditions(table: Table, reading: Reading, options: ReadingSettings) ->
 
 
 def _equal(table: Table, cells: Cells, value: str, must_occur: bool) -> Mask:
-    found = (
-        matches(cells, re.escape(value) + r"(\.0+)?" * value.isdigit()) if value else missing(cells)
-    )
+    found = matches(cells, re.escape(value) + r"(\.0+)?" * value.isdigit() or MISSING)
     if must_occur and not found.any():
         seen = texts(cells)[:5000].to_pylist()
         hint = did_you_mean(value, seen) or f" It has {quoted(seen)}."
@@ -156,19 +136,16 @@ def _equal(table: Table, cells: Cells, value: str, must_occur: bool) -> Mask:
 
 
 def _comparable(
-    table: Table, cells: Cells, role: str | None, sign: str, value: str, dates: str | None
+    table: Table, cells: Cells, role: str | None, sign: str, value: str, options: ReadingSettings
 ) -> tuple[Floats, float]:
     """Each row and the bound, as numbers, as seasons or as days."""
-    bound = rough_numbers(encoded([value], None))[0]
-    if (
-        share(cells, NUMERIC) > 0.5
-        and not np.isnan(bound)
-        and not np.isnan(own := rough_numbers(cells)).all()
-    ):
+    bound, dates = rough_numbers(encoded([value], None))[0], options.dates
+    # Semicolons separate columns where the comma is the decimal mark.
+    own = rough_numbers(cells, options.decimal or ("comma" if table.separator == ";" else "point"))
+    if not np.isnan(bound) and 2 * np.isfinite(own).sum() > (~missing(cells)).sum():
         return own, bound
-    names = distinct(
-        cells, ~missing(cells) & ~matches(cells, f"{SUMMARY_PERIOD}|{re.escape(str(cells.name))}")
-    )
+    not_data = f"{MISSING}|{SUMMARY_PERIOD}|{re.escape(str(cells.name))}"
+    names = distinct(cells, ~matches(cells, not_data))
     times = in_time_order(list({*names, value})) if role == "season" else {}
     if times.get(value) is None:
         orders, example = ([dates], "") if dates else date_orders(names)
@@ -185,9 +162,7 @@ def _comparable(
                 f"{quoted(names, 3)} with {value!r}. To end a season early, give --through."
             )
         times[value] = times.get(value, bound)
-    return per_text(cells, lambda each: [times.get(t, np.nan) for t in each.to_pylist()]), times[
-        value
-    ] or 0
+    return looked_up(cells, times), times[value] or 0
 
 
 def without_non_data(table: Table, reading: Reading, kept: Sequence[str]) -> Reading:
@@ -201,12 +176,8 @@ def without_non_data(table: Table, reading: Reading, kept: Sequence[str]) -> Rea
 
     blank, header = _without_counts(table, reading)
     unnamed = _unnamed(table, reading) if "player" in labels else blank
-    as_written = (
-        _unnamed(table, replace(reading, filled_down=frozenset()))
-        if "player" in reading.filled_down
-        else unnamed
-    )
-    leave_out(Reason.EMPTY, as_written & blank)
+    is_filled = "player" in reading.filled_down
+    leave_out(Reason.EMPTY, blank & (missing(table[labels["player"][0]]) if is_filled else unnamed))
     leave_out(Reason.REPEATED_HEADER, header)
     for role in (each for each in ("player", "name", "season", "period") if each in labels):
         cells = label(table, reading, role)
@@ -216,9 +187,8 @@ def without_non_data(table: Table, reading: Reading, kept: Sequence[str]) -> Rea
             says &= ~identify(table, reading)[1]  # A row with an id of its own is a player.
         leave_out(Reason.TOTAL, says & ~one_of(cells, kept))
     counted = table[next(iter(reading.counts.values()))[0]]
-    if (lost := live & unnamed).any() and (lost & matches(counted, NUMERIC)).sum() > max(
-        2, 0.2 * live.sum()
-    ):
+    lost = live & unnamed
+    if lost.any() and (lost & matches(counted, NUMERIC)).sum() > max(2, 0.2 * live.sum()):
         reading = reading.asking(*bad_rows(lost, "no player is named"))
     else:
         leave_out(Reason.NO_PLAYER, unnamed)
@@ -248,9 +218,8 @@ def _unnamed(table: Table, reading: Reading) -> Mask:
     if not (absent := missing(player)).any():
         return absent
     if reading.by_id:
-        return (
-            absent & missing(label(table, reading, "name")) if "name" in reading.labels else absent
-        )
+        role = "name" if "name" in reading.labels else "player"
+        return absent & missing(label(table, reading, role))
     # Na and Nan are names, and so may a lone NA be.
     lone = ~repeated(codes(player)) & matches(player, ".*[a-z].*")
     return absent & ~(matches(player, "(?-i:Na|Nan)") | lone)

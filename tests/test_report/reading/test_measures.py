@@ -156,6 +156,11 @@ def test_a_cell_that_cannot_be_compared_is_not_dropped_in_silence(files):
     assert "line 3: age is '2l'" in given.refusal('--where "age<25"')
 
 
+def test_a_comparison_reads_thousands_as_the_file_writes_them(files):
+    given = files("player;made;n|A;400;1.250|B;900;2.100|C;90;200|D;5;1000")
+    assert given.records('--where "n>=1000"') == "A 400/1250, B 900/2100, D 5/1000"
+
+
 def test_a_heading_may_hold_a_sign_and_yaml_a_mapping(files):
     assert (
         files("player,FG<40,made,n|A,y,1,4|B,y,2,4|C,n,1,2").records('--where "FG<40=y"')
