@@ -59,7 +59,7 @@ def test_each_season_of_field_goals_has_its_own_numbers_and_figures(shrinkage):
     )
     pages = pypdf.PdfReader("reports/overview.pdf").pages
     links = {a.get_object().get("/A", {}).get("/URI") for p in pages for a in p.get("/Annots", [])}
-    assert links - {None} == {f"{year}.{suffix}" for year in years for suffix in ("html", "pdf")}
+    assert links - {None} == {f"{year}.pdf" for year in years}
 
 
 def test_bad_seasons_are_named_and_the_rest_are_rendered(shrinkage, tmp_path):
@@ -96,6 +96,8 @@ def test_an_interrupted_batch_is_finished_by_the_next_run(shrinkage, how):
         assert "Traceback" not in process.stderr.read()
     finished = {path.stem for path in Path("reports").glob("*.pdf")}
     assert finished == {path.stem for path in Path("reports").glob("????.csv")}
-    assert all("The full table" in pdf_text(f"reports/{stem}.pdf") for stem in finished)
+    assert all(
+        "How well the estimates predict" in pdf_text(f"reports/{stem}.pdf") for stem in finished
+    )
     rest = rebuilt(shrinkage(*command[len(COMMAND) :]))
     assert rest and sorted([*finished, *rest]) == ["2001", "2002", "2003", "overview"]

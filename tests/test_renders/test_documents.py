@@ -28,6 +28,7 @@ from support import (
 )
 
 import estimators
+from report.build.look import extension_files
 from report.document import fonts
 
 HOSTILE = [
@@ -82,6 +83,12 @@ def test_every_format_has_the_losses_and_no_broken_reference(sample):
         assert "Figure 2" in text and "def empirical_bayes" in text
 
 
+def test_the_page_holds_its_whole_look_and_needs_no_other_file(sample):
+    page, look = (sample / "report.html").read_text(encoding="utf-8"), extension_files(sample)
+    assert look["report.css"] in page and look["scripts.html"] in page
+    assert not re.search(r"<script src|<link |shrinkage-\d", page)
+
+
 def test_figures_are_vector_and_pages_are_numbered(sample):
     assert not any(page.images for page in pypdf.PdfReader(sample / "report.pdf").pages)
     assert all(page.endswith(str(n)) for n, page in enumerate(pdf_pages(sample / "report.pdf"), 1))
@@ -91,7 +98,7 @@ def test_the_combined_plot_has_every_point_in_sorted_order(sample):
     page = (sample / "report.html").read_text(encoding="utf-8")
     svg = base64.b64decode(re.findall(r"image/svg\+xml;base64,([^\"]+)", page)[0]).decode()
     series = {}
-    for marker, x in re.findall(r'<use xlink:href="#(\w+)" x="([\d.]+)"', svg):
+    for x, marker in re.findall(r'<use x="([\d.]+)"[^>]* xlink:href="#(\w+)"', svg):
         series.setdefault(marker, []).append(float(x))
     points = [xs for xs in series.values() if len(xs) > 100]
     assert [len(xs) for xs in points] == [197] * 6
@@ -164,8 +171,11 @@ def test_a_long_table_repeats_its_header_and_loses_no_row(tmp_path):
     make_report(tmp_path, "data.csv", "--paper", "a4", "--to", "pdf", "--listed", "all")
     pages = pdf_pages("reports/report.pdf")
     assert "ranks first" in pages[0] and "forecast" not in " ".join(pages)
-    assert [row for row in rows if f"{row[0]} {row[1]} {row[2]}" not in " ".join(pages)] == []
-    assert sum(page.startswith("Rank Player Successes") for page in pages) >= 4
+    text = " ".join(pages)
+    assert [row for row in rows if not re.search(f"{row[0]} [^P]*{row[1]} / {row[2]}", text)] == []
+    first = next(at for at, page in enumerate(pages) if "The full table" in page)
+    later = [page for page in pages[first + 1 :] if re.search(r"P\d+x [\d.]+%", page)]
+    assert len(later) > 1 and all(page.startswith("Rank Player Estimate") for page in later)
     assert round(pypdf.PdfReader("reports/report.pdf").pages[0].mediabox.width) == 595
 
 
