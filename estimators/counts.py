@@ -166,6 +166,21 @@ class Counts:
         return float(self.successes.sum() / self.trials.sum())
 
     @cached_property
+    def average(self) -> float:
+        """What a player is measured against: the league's rate, or the random-effects mean.
+
+        Effects have no total to divide, and weighting by 1/se² alone would make the most precise
+        one the average.
+        """
+        if not self.has_standard_errors or len(self) < 2:
+            return self.league_rate
+        from statsmodels.stats.meta_analysis import combine_effects
+
+        with np.errstate(all="ignore"):
+            tau2 = combine_effects(self.rate, 1 / self.trials, method_re="dl").tau2
+        return float(np.average(self.rate, weights=1 / (max(tau2, 0) + 1 / self.trials)))
+
+    @cached_property
     def pooled_rate(self) -> float:
         """The league's rate, kept off the family's bounds by half a success."""
         if not self.family.discrete:

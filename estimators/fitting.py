@@ -147,7 +147,7 @@ def fit_seasons(
         shrinkage = chosen.with_history([*alike, seasons[-1]], ahead)
     else:
         shrinkage = _one_season(chosen, counts, formulas)
-    average = shrinkage.model.level if ahead and shrinkage.model else counts.league_rate
+    average = shrinkage.model.level if ahead and shrinkage.model else counts.average
     return Fit(name, chosen.label, counts, shrinkage, average)
 
 

@@ -289,6 +289,17 @@ def _seasons(
     if roles.season is not None:
         times = panel.season_times(_complete(column(frame, roles.season, "season"), roles.season))
 
+    if rows.groups is not None and _varies(table[["group"]], people, times):
+        raise ValueError(
+            "a player is in several groups in one season, and those records cannot be added up; "
+            "keep one group's rows, or give player= a column that joins the player and the group"
+        )
+    if covariates is not None and rows.trials.max() == 1 and _varies(covariates, people, times):
+        raise ValueError(
+            "a covariate must have one value per player and season; "
+            "for a property of each attempt, use difficulty="
+        )
+
     records, played = [], rows.trials > 0
     for _, season in table.groupby(times):
         at = season.index[played[season.index]].to_numpy()
@@ -307,3 +318,7 @@ def _seasons(
         records.append(Record(counts, totals.index.to_numpy(np.int64), times[at[0]], attempts))
     index = labels[records[-1].people].rename(roles.player)
     return records, replace(given, index=index, rows=np.flatnonzero(times == records[-1].time))
+
+
+def _varies(columns: pd.DataFrame, people: Any, times: Any) -> bool:
+    return bool(columns.groupby([people, times]).nunique().gt(1).any(axis=None))

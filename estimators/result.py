@@ -64,7 +64,7 @@ class Fit:
     counts: Counts
     shrinkage: Shrinkage
     average: float
-    """The league's rate: all successes over all trials. In a projection, the rate expected."""
+    """The league's, as `Counts.average` has it. In a projection, the rate expected."""
     level: float = 0.95
     given: frames.Given = field(default_factory=frames.Given)
     origin: Fit | None = None
@@ -140,12 +140,13 @@ class Fit:
         averages = np.full(len(self.counts), self.average)
         if self.counts.groups is None:
             return averages
-        if self._model and self._model.group_average is not None:
+        is_by_size = not self.counts.has_standard_errors
+        if is_by_size and self._model and self._model.group_average is not None:
             return self._model.group_average
         league = (self.origin or self).counts
         for name, players in self.counts.members.items():
             if name in league.members:
-                averages[players] = league[league.members[name]].league_rate
+                averages[players] = league[league.members[name]].average
         return averages
 
     @cached_property

@@ -75,11 +75,30 @@ def test_difficulty_does_not_blame_a_kicker_for_long_kicks(kicks):
     assert fit.chance(later).tolist() == pytest.approx(truth, abs=0.06, nan_ok=True)
 
 
-def test_a_covariate_is_averaged_over_a_players_attempts(kicks):
-    fit = estimators.fit("made", data=kicks, player="kicker", covariates="distance")
-    assert fit.counts.covariates[:, 0] == pytest.approx(
-        kicks.groupby("kicker").distance.mean()[fit.index]
-    )
+def test_a_covariate_is_averaged_over_a_players_stints():
+    stints = pd.DataFrame({"who": list("aab"), "H": 2, "N": [10, 30, 9], "park": [1, 5, 2]})
+    fit = estimators.fit("H", "N", data=stints, player="who", covariates="park")
+    assert fit.counts.covariates[:, 0].tolist() == [4, 2]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "hint"),
+    [
+        ({"successes": "made", "covariates": "distance"}, "difficulty="),
+        ({"formula": "made ~ distance"}, "difficulty="),
+        ({"successes": "made", "group": "roof"}, "several groups"),
+    ],
+)
+def test_what_varies_between_attempts_does_not_describe_a_player(kicks, arguments, hint):
+    with pytest.raises(ValueError, match=hint):
+        estimators.fit(**arguments, data=kicks, player="kicker")
+
+
+def test_the_average_effect_is_the_random_effects_mean():
+    # By hand: DerSimonian and Laird's τ² is large, so the weights are nearly equal.
+    fit = estimators.fit([0, 7, 7], se=[0.1, 1, 1])
+    tau2 = (200 * 49 / 102 - 2) / (102 - 10_002 / 102)
+    assert fit.average == pytest.approx(14 / (tau2 + 1) / (2 / (tau2 + 1) + 1 / (tau2 + 0.01)))
 
 
 def test_the_player_may_be_in_the_index():
