@@ -1,6 +1,7 @@
 """Which way is good."""
 
 import re
+from collections.abc import Collection
 from typing import Literal
 
 from report.season import Measure
@@ -59,6 +60,13 @@ def implied_direction(
         return "lower"
     # Goals out of shots faced are the goalkeeper's, and hits out of batters faced the pitcher's.
     return None if out_of & _FACED and not words & _SAVES else "higher"
+
+
+def spelt_out(counted: str, beside: Collection[str]) -> str:
+    """W is a win and L a loss, but only where the data has both."""
+    letters = {"W": "wins", "L": "failures"}
+    is_result = letters.keys() <= {each.upper() for each in beside}
+    return letters.get(counted.upper(), counted) if is_result else counted
 
 
 def _words(heading: str) -> set[str]:

@@ -18,7 +18,7 @@ from estimators.methods.auto import WINDOW
 from report.errors import UserError, did_you_mean, quoted
 from report.fitting import standings
 from report.fitting.choosing import Choice
-from report.fitting.direction import Better, implied_direction
+from report.fitting.direction import Better, implied_direction, spelt_out
 from report.fitting.held_out import (
     Backtest,
     Forecast,
@@ -182,6 +182,7 @@ class League:
             # Every built-in dataset counts putts, kicks or hits that were made.
             return "higher"
         counted = " ".join(self.settings.success) or season.statistic or ""
+        counted = spelt_out(counted, self.read.headings)
         return implied_direction(counted, season.trials_heading or "", season.measure)
 
     def shown(self, season: Season) -> Indices | None:

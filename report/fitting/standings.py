@@ -13,7 +13,7 @@ from report.season import Mask, Season
 
 # A record is long if it has this share of the trials of a busy player, one at the 90th percentile.
 LONG_SHARE = 0.4
-# A shorter one qualifies if it has this much weight in its own estimate.
+# A shorter one qualifies if it has this much weight in its own estimate, earlier seasons aside.
 TELLING_WEIGHT = 0.5
 
 
@@ -51,7 +51,9 @@ def standings(
     qualified = season.trials >= qualifying_trials(season, qualify)
     # Only a model's weights say how telling a record is: the MLE gives every one a weight of 1.
     if qualify is None and fit.has_intervals:
-        qualified |= fit.weight >= TELLING_WEIGHT
+        # Earlier seasons are set aside: they must not crowd a record out, nor stand in for one.
+        earlier = fit.shrinkage.model.earlier.weight if fit.shrinkage.model else 0
+        qualified |= fit.weight >= TELLING_WEIGHT * (1 - earlier)
     alike = np.zeros(len(table), bool) if past_differs else _alike(season, fit)
     # Estimates that are equal but for rounding share a rank.
     behind = fit.estimate.round(12) * (1 if better == "lower" else -1)

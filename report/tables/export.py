@@ -66,7 +66,7 @@ def _csv_rows(batch: pa.RecordBatch) -> pa.Buffer:
 
 def _json_rows(batch: pa.RecordBatch) -> pa.Buffer:
     """Each object follows a comma. Joining columns is three times as quick as making dicts."""
-    pieces = []
+    pieces: list[str | pa.Array] = []
     for name, column in zip(batch.schema.names, batch.columns, strict=True):
         pieces += [("," if pieces else ",{") + to_json(name).decode() + ":", _json_values(column)]
     rows = pc.binary_join_element_wise(

@@ -1,6 +1,11 @@
+from pathlib import Path
+
 import pytest
 
+from report.fitting import League
 from report.fitting.direction import implied_direction
+from report.reading import read_input
+from report.settings.load import load_settings
 
 
 @pytest.mark.parametrize(
@@ -48,3 +53,18 @@ def test_a_direction_only_where_the_headings_leave_no_doubt(statistic, trials, e
 )
 def test_the_other_measures_need_more_evidence(measure, statistic, size, expected):
     assert implied_direction(statistic, size, measure) == expected
+
+
+@pytest.mark.parametrize(
+    ("header", "roles", "better"),
+    [
+        ("W,L", ["successes=W", "failures=L"], "higher"),
+        ("W,L", ["successes=L", "failures=W"], "lower"),
+        ("W,M", ["successes=W", "failures=M"], None),
+    ],
+)
+def test_w_is_a_win_only_beside_l(header, roles, better):
+    Path("table.csv").write_text(f"club,{header}\nElm,9,3\nOak,4,8\nAsh,5,7\n")
+    settings = load_settings({"data": "table.csv", "column": roles})
+    league = League(read_input(settings), settings)
+    assert league.better(league.latest()) == better

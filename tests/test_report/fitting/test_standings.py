@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import real_files
+from support import real_files, write_csv
 
 from report.fitting import League
 from report.season import Input, Season
@@ -93,3 +93,17 @@ def test_the_stand_in_kickers_of_2021_are_not_ranked(shrinkage, history):
     rows = shrinkage("predict", *options, "--format", "csv").rows
     assert len(rows) == 40
     assert all((row["qualified"] == "true") == (int(row["trials"]) > 8) for row in rows)
+
+
+def test_earlier_seasons_neither_disqualify_a_record_nor_stand_in_for_one(shrinkage):
+    rng, rates = np.random.default_rng(0), np.linspace(0.1, 0.5, 14)
+    sizes = [3000] * 12 + [150, 3000]
+    rows = [
+        [year, f"P{at}x", rng.binomial(size, rates[at]), size]
+        for year in range(2017, 2024)
+        for at, size in enumerate(sizes if year < 2023 else [*sizes[:-1], 3])
+    ]
+    write_csv("data.csv", "season,player,made,attempts", rows)
+    *_, small, veteran = shrinkage("predict", "data.csv", "--season", 2023, "--format", "csv").rows
+    assert float(small["weight"]) < 0.5
+    assert (small["qualified"], veteran["qualified"]) == ("true", "false")
