@@ -12,7 +12,7 @@ from pathlib import Path
 from report.settings.layers import Options
 
 # A comment would not do: Quarto strips comments from front matter.
-_TOKEN = re.compile(r'<meta name="shrinkage-(\d+)">|data:,shrinkage-(\d+)')
+_TOKEN = re.compile(r'<meta name="shrinkage-(\d+)">|data:image/png,shrinkage-(\d+)')
 _LONG_HTML = re.compile(r"(?ms)^```\{=html\}\n((?:(?!\n```).){2000}.*?)\n```$")
 # A shortcode, a file to embed, or a table that Quarto is meant to read.
 _FOR_QUARTO = re.compile(r"\{\{<| src=|<link|url\(|<table(?![^>]*data-quarto-disable-processing)")
@@ -45,7 +45,8 @@ def take_out(
 
     def figure(found: re.Match[str]) -> str:
         svg = base64.b64encode((folder / found[1]).read_bytes()).decode()
-        return f"]({token(f'data:image/svg+xml;base64,{svg}', 'data:,shrinkage-{}')})"
+        # Pandoc writes an <embed> for an address that does not name a type of image.
+        return token(f"data:image/svg+xml;base64,{svg}", "](data:image/png,shrinkage-{})")
 
     text = _LONG_HTML.sub(table, text)
     text = re.sub(rf"\]\({folder.name}/([\w-]+\.svg)\)", figure, text)
