@@ -86,6 +86,7 @@ def test_every_format_has_the_losses_and_no_broken_reference(sample):
 def test_the_page_holds_its_whole_look_and_needs_no_other_file(sample):
     page, look = (sample / "report.html").read_text(encoding="utf-8"), extension_files(sample)
     assert look["report.css"] in page and look["scripts.html"] in page
+    assert len(re.findall(r'<img src="data:image/svg\+xml;base64,', page)) == 2
     assert not re.search(r"<script src|<link |shrinkage-\d", page)
 
 
