@@ -53,7 +53,8 @@ class Rows:
 
     It has `player` and `season` as codes, `has_id`, `successes` and `trials` in the sense of
     `Counts`, and as the file allows `test_successes`, `test_trials`, `rounded`, `period`, `stint`,
-    `born`, `team` and `group`.
+    `born`, `team` and `group`. A mean's standard deviation gives `within` and `extra_rows`, to be
+    added to the `scatter` and `rows` of `Counts`.
     """
     parts: pd.DataFrame
     """Likewise the rows that a player's total holds, with no counts. They name the teams."""
@@ -235,7 +236,7 @@ def apply(table: Table, reading: Reading) -> Rows:
             unread = pd.isna(features[heading]) & ~missing(cells)
             questions += bad_cells(cells, unread, "which is not a number like the others")
     parts = frame.iloc[reading.left_out.get(Reason.IN_TOTAL, [])].copy()
-    parts[parts.filter(regex="successes|trials").columns] = 0.0
+    parts[parts.filter(regex="successes|trials|within|extra").columns] = 0.0
     frame = frame if live.all() else frame[live]
     described = pd.DataFrame(features, copy=False)
     return Rows(table, reading, frame, parts, described, texts(player), names, seasons, questions)

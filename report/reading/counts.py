@@ -36,12 +36,14 @@ from report.reading.table import (
     one_of,
     replaced,
 )
-from report.reading.vocabulary import MADE, OUTCOME, PAIR, plain
+from report.reading.vocabulary import DRAWN, MADE, OUTCOME, PAIR, plain
 from report.season import Mask
 
 ZERO = flags("blanks", "zero")
 WHOLE = ("successes", "failures", "trials", "events", "draws", "frequency", "games")
 """The roles that count things. The others measure them."""
+_POWERS = {"se": -2.0, "variance": -1.0}
+"""What makes a size, which is a precision, of each."""
 _SIGNED = ("value", "total", "rate")
 _GAMES = ("gp", "games", "gamesplayed", "matches", "g")
 # More rows than one in so many are no slips: the statistic is not what it was taken for.
@@ -57,6 +59,11 @@ def count_cells(table: Table, reading: Reading, counts: Counted) -> dict[str, li
     is_record = plain(str(cells.name)) in ("wl", "record", "wonlost", "winloss")
     made, rest = ([replaced(cells, f"^{PAIR}$", part)] for part in (r"\1", r"\2"))
     return {"successes": made, "failures" if is_record else "trials": rest}
+
+
+def drawn_games(results: Cells) -> Mask:
+    """Only beside wins or losses is a D or a T a draw."""
+    return matches(results, DRAWN) & matches(results, "w|win|won|l|loss|lost").any()
 
 
 def read_counts(
@@ -79,6 +86,11 @@ def read_counts(
         for prefix, half in halves.items()
         for name, values in zip(("successes", "trials"), half, strict=True)
     }
+    if "sd" in reading.labels:
+        spread = reader.column("sd", table[reading.labels["sd"][0]], whole=False)
+        # A mean of n measurements with a known spread tells as much of the noise as n rows.
+        columns["extra_rows"] = (columns["trials"] - 1).clip(0) * ~np.isnan(spread)
+        columns["within"] = columns["extra_rows"] * np.nan_to_num(spread) ** 2
     return columns | ({"rounded": reader.rounded} if reader.rounded.any() else {})
 
 
@@ -93,13 +105,16 @@ class _Reader:
     def outcomes(self) -> tuple[Floats, Floats]:
         """A row per attempt, or per outcome with the number of times that it happened."""
         cells, words = self.table[self.reading.counts["successes"][0]], self.reading.success
-        made = one_of(cells, words) if words else matches(cells, MADE)
-        if not words and (unknown := ~matches(cells, f"{OUTCOME}|{MISSING}") & self.live).any():
+        drawn = drawn_games(cells)
+        made = one_of(cells, words) if words else matches(cells, MADE) & ~drawn
+        known = matches(cells, f"{OUTCOME}|{MISSING}") | drawn
+        if not words and (unknown := ~known & self.live).any():
             why = "but with no trials column each row must be 0 or 1"
             ways = flags("success", *distinct(cells, made & ~matches(cells, NUMERIC)))
             self.questions += bad_cells(cells, unknown, why, [" ".join(ways)] * bool(ways))
         trials = np.ones(len(made)) * self.beside("frequency", 1)
-        return made * trials, trials
+        halves = drawn & ~made & ("draws" in self.reading.labels)
+        return np.where(halves, 0.5, made) * trials, trials
 
     def half(self, counts: Counted) -> tuple[Floats, Floats]:
         reading, is_first = self.reading, counts is self.reading.counts
@@ -123,14 +138,15 @@ class _Reader:
         else:
             lost = no_size & ~no_part & ((part != 0) | (is_average and is_first))
             self.questions += bad_rows(lost, f"{size_name} is missing")
-        if size_role == "se" or role == "total":
-            wrong = (size == 0) & ((np.abs(part) > 0) | (size_role == "se"))
+        if size_role in _POWERS or role == "total":
+            wrong = (size == 0) & ((np.abs(part) > 0) | (role != "total"))
             self.questions += bad_rows(wrong, f"{size_name} is 0, so {name} cannot be weighed")
 
         part, size = np.nan_to_num(part), np.nan_to_num(size)
         if is_average:
             size = size if zero and is_first else np.where(no_part, 0, size)
-            size = np.where(size > 0, size, np.inf) ** -2.0 if size_role == "se" else size
+            if size_role in _POWERS:
+                size = np.where(size > 0, size, np.inf) ** _POWERS[size_role]
             return self.made(columns[role][0], part, size) if role == "rate" else part * size, size
         draws = self.beside("draws", 0) if is_first else 0
         if size_role == "failures":
@@ -168,7 +184,7 @@ class _Reader:
 
     def total(self, role: str, parts: list[Cells], games: Floats | int | None = None) -> Floats:
         """NaN where every part is missing."""
-        games = None if role in ("rate", "value", "se") else games
+        games = None if role in ("rate", "value", *_POWERS) else games
         each = [self.column(role, cells, whole=role in WHOLE and games is None) for cells in parts]
         total = each[0]
         if len(parts) > 1:
@@ -214,6 +230,9 @@ class _Reader:
             outside = (rate < 0) | (rate > 1)
             self.impossible(outside, lambda row: f"{cells.name} is {cells.iloc[row]!r}, {why}")
             return rate
+        if self.reading.logs and role in _SIGNED:
+            self.questions += bad_cells(cells, values <= 0, "which has no logarithm")
+            return np.log(np.where(values > 0, values, np.nan))
         if cells.name in self.reading.in_thirds:
             return np.floor(values) + values % 1 * 10 / 3
         # A draw is half a win, and a shared sack half an event.

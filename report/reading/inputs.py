@@ -110,7 +110,7 @@ def _plan(
         },
     )
     counted = reading.heading("successes", "rate", "events", "total", "value")
-    size = reading.heading("trials", "exposure", "expected", "se")
+    size = reading.heading("trials", "exposure", "expected", "se", "variance")
     words = settings.words.over(_words_of(reading, counted, size) | dict(dataset.words))
     renamed = settings.words.column(period := reading.heading("period") or "")
     return Plan(
@@ -124,7 +124,8 @@ def _plan(
         group_names=dataset.groups.get(reading.heading("group") or "", {}),
         facts={
             "origin": origin,
-            "statistic": " or ".join(settings.success) or counted,
+            "statistic": " or ".join(settings.success)
+            or (f"log {counted}" if reading.logs else counted),
             "statistic_is_rate": bool(reading.heading("rate", "value")),
             "trials_heading": size,
             "measure": reading.measure,

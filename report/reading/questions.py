@@ -84,6 +84,6 @@ def ask(cause: str, ways: Iterable[str] = ()) -> str:
 ADD, SEPARATE = flags("repeats", "add", "separate")
 NO_PERIODS = f"--column period=none {ADD}"
 NOT_A_PROPORTION = (
-    "For a count per exposure, name the roles events and exposure with --column ROLE=HEADER. "
-    "For a mean, name total or value, with trials"
+    "For another statistic, name its roles with --column ROLE=HEADER: events and exposure, events "
+    "and expected, total or value with trials, or value and se"
 )

@@ -256,8 +256,11 @@ class _Views:
         """For everyone on the roster."""
         everyone, family = self.roster.index, FAMILY_OF[self.plan.facts["measure"]]
         player = pd.Categorical.from_codes(rows.player.to_numpy(), everyone, validate=False)
-        rows = rows.filter(["successes", "trials", "group"]).assign(player=player)
-        totals = add_up(rows, scatter=family.dispersion is None)
+        counts = rows.filter(["successes", "trials", "group"]).assign(player=player)
+        totals = add_up(counts, scatter=family.dispersion is None)
+        if "within" in rows:
+            spread = rows.groupby("player")[["within", "extra_rows"]].sum()
+            totals[["scatter", "rows"]] += spread.loc[np.asarray(totals.index)].to_numpy()
         if len(totals) < len(everyone):
             return totals.set_axis(np.asarray(totals.index)).reindex(everyone).fillna({"trials": 0})
         return totals

@@ -45,6 +45,8 @@ class Reading:
     running_totals: bool = False
     filled_down: frozenset[str] = frozenset()
     """The roles whose label is written only on the first of its rows."""
+    logs: bool = False
+    """Whether the values are ratios, whose standard errors are those of their logarithms."""
     decimal: Mark = "point"
     divisors: Mapping[str, float] = field(default_factory=dict)
     """By heading, what a rate with no sign is out of: 100 for a percentage."""
@@ -118,6 +120,7 @@ _COUNTS_IN_WORDS = {
     ("total", "trials"): "{} divided by {}",
     ("value", "trials"): "{}, an average over {}",
     ("value", "se"): "{}, with its standard error in {}",
+    ("value", "variance"): "{}, with its variance in {}",
     ("value",): "the average of {}",
 }
 _LABELS_IN_WORDS = {
@@ -161,7 +164,8 @@ def _counts(reading: Reading, counts: Counted, words: Mapping[str, str]) -> str:
     else:
         text = f"how often {shown[0]} is {' or '.join(reading.success) or 'a success'}"
     extras = {
-        "draws": "with {} as half a success each",
+        "draws": "with each draw in {} as half a success",
+        "sd": "with its standard deviation in {}",
         "games": "times the games in {}",
         "frequency": "with {} as the number of times",
     }
@@ -173,7 +177,9 @@ def _counts(reading: Reading, counts: Counted, words: Mapping[str, str]) -> str:
         )
     if reading.outcomes and "frequency" not in reading.labels:
         text += f", at one {words['attempt']} a row"
-    return text + ", as running totals" * reading.running_totals
+    return (
+        "the logarithm of " * reading.logs + text + ", as running totals" * reading.running_totals
+    )
 
 
 def _quoted(source: Source) -> str:

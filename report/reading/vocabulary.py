@@ -28,6 +28,10 @@ LABELS = {
     "franchise kickingteam possessionteam",
     "born": "age born birthyear yearofbirth dob birthdate dateofbirth",
     "draws": "draw draws drawn d tie ties tied t otl",
+    "sd": "sd std stdev stddev standarddeviation",
+    "se": "se sei stderr stderror standarderror",
+    "variance": "vi var variance",
+    "unit": "study subject site school hospital clinic centre center county district herd unit",
     "frequency": "freq frequency",
     "simulated": "simulated",
 }
@@ -68,10 +72,13 @@ STATISTICS = [
 ]  # fmt: skip
 GENERIC, WINS = 0, len(STATISTICS) - 1
 OUTCOMES = ("outcome", "result", "events", "shotoutcome", "shotresult", "fieldgoalresult")
-MADE = r"1|1[.,]0*(e.?0+)?|true|t|yes|y|made|make|made shot|hit|good|success|win|won|wahr|vrai|✓|✔"
+MADE = (
+    r"1|1[.,]0*(e.?0+)?|true|t|yes|y|made|make|made shot|hit|good|success|w|win|won|wahr|vrai|✓|✔"
+)
 MISSED = "0|0[.,]0*(e.?0+)?|false|f|no|n|missed|miss(ed shot)?|no good|blocked|failure"
-MISSED += "|loss|lost|falsch|faux"
+MISSED += "|l|loss|lost|falsch|faux"
 OUTCOME = f"{MADE}|{MISSED}"
+DRAWN = "d|draw|drawn|t|tie|tied"
 PAIR = r"(\d[\d,.]*) ?(?:[-/–]|-?of-?|-?for-?) ?(\d[\d,.]*)"
 """Made and attempted in one cell, as in 74-200."""
 # Numbers that describe a row, and so are never its successes or its trials.

@@ -27,6 +27,8 @@ Role = Literal[
     "value",
     "total",
     "se",
+    "variance",
+    "sd",
     "test_successes",
     "test_failures",
     "test_trials",
@@ -37,6 +39,7 @@ Role = Literal[
     "test_value",
     "test_total",
     "test_se",
+    "test_variance",
 ]
 DatasetName = Literal[
     "putts",
@@ -116,7 +119,7 @@ class ReadingSettings(Group):
         1, "N", "leave out players with fewer trials, in each half whose trials are known"
     )
     per: Annotated[float, Field(gt=0, allow_inf_nan=False)] = option(
-        1, "N", "show events per this much exposure, such as 90 minutes"
+        1, "N", "show events per this much exposure, such as 90 minutes, or per 100 expected"
     )
     group: str | None = option(
         None, "HEADER", "a column of groups, each with its own average, spread and ranks"
@@ -143,8 +146,8 @@ class ReadingSettings(Group):
     dates: Literal["dmy", "mdy", "ymd"] | None = option(
         None, "ORDER", "the order in dates like 01/02/2024, where it is open: dmy, mdy or ymd"
     )
-    scale: Literal["fraction", "percent"] | None = option(
-        None, "SCALE", "what a rate of 0.7 is, where that is open: a fraction or a percent"
+    scale: Literal["fraction", "percent", "log", "linear"] | None = option(
+        None, "SCALE", "where it is open: a rate's, fraction or percent; a ratio's, log or linear"
     )
     order: Choices[str] = option(
         [], "PERIODS", "the periods in time order, or only the first month or week"

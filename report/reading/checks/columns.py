@@ -1,5 +1,6 @@
 """No column is left over that could change the counts, and each other column fits its role."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -8,9 +9,10 @@ import pandas as pd
 from estimators.counts import Floats
 from report.errors import quoted
 from report.reading.apply import Rows
+from report.reading.counts import drawn_games
 from report.reading.numbers import NUMERIC, counts_up, is_text, rough_numbers, shows_rate
-from report.reading.questions import Doubt, Questions, column_flags, flag
-from report.reading.table import codes, matches, numbered, repeated, share, texts, varies
+from report.reading.questions import Doubt, Questions, column_flags, flag, flags
+from report.reading.table import codes, matches, numbered, repeated, share, texts
 from report.reading.vocabulary import (
     COUNT_ROLES,
     NOT_COUNTS,
@@ -38,6 +40,7 @@ def check_columns(rows: Rows) -> Questions:
             f"each player has one {reading.heading('value')}, and nothing says how precise it is. "
             "Add --column se=HEADER for its standard error, or --column trials=HEADER for a mean"
         )
+    yield from _precision(rows) if "value" in reading.counts else ()
     yield from _features(rows)
 
 
@@ -138,10 +141,38 @@ def _x(rows: Rows) -> Questions:
             yield Doubt(f"{heading} could hold successes or percentages", ways)
 
 
+def _precision(rows: Rows) -> Questions:
+    """What stands beside a value says how precise it is only in its own role, and on its scale."""
+    reading = rows.reading
+    value, error = str(reading.heading("value")), reading.heading("se") or ""
+    known = {*reading.labels, *reading.settled}
+    roles = {meaning(heading).role: heading for heading in reading.spare}
+    if "trials" in reading.counts and "se" in roles and not {"sd", "se"} & known:
+        cause = f"{roles['se']} could be each value's standard error. If so, give "
+        cause += f"{column_flags('se', roles['se'])[0]} in place of the trials"
+        yield Doubt(f"{cause}. If not, give --column se=none")
+    elif meaning(error).role == "variance" or (meaning(error).role == "sd" and "trials" in roles):
+        instead = column_flags(meaning(error).role, error)
+        instead += column_flags("trials", roles["trials"]) if "sd=" in instead[0] else []
+        yield Doubt(f"{error} is no standard error. In place of se, give {' '.join(instead)}")
+    is_ratio = re.fullmatch(
+        "a?(or|rr|hr|irr)|.*(odds|risk|rate|hazard)ratio|relativerisk", plain(value)
+    )
+    is_open = reading.measure == "effect" and "scale" not in reading.settled
+    if is_ratio and is_open and (rows.frame.successes > 0).all():
+        cause = f"{value} is a ratio, whose standard error is usually that of its logarithm"
+        yield Doubt(cause, flags("scale", "log", "linear"))
+
+
 def _draws(rows: Rows) -> Questions:
     reading = rows.reading
     won, lost = reading.heading("successes") or "", reading.heading("failures")
-    if "draws" in reading.settled or WINS not in meaning(won).statistics("successes"):
+    if "draws" in reading.settled:
+        return
+    if reading.outcomes and (drawn_games(rows.cells(won)) & (rows.frame.successes == 0)).any():
+        cause = f"{won} holds draws, which could count as half a win, or as no win"
+        yield Doubt(cause, column_flags("draws", won, "none"))
+    if WINS not in meaning(won).statistics("successes"):
         return
     for drawn in (heading for heading in reading.spare if meaning(heading).role == "draws"):
         if (rough_numbers(rows.cells(drawn)) > 0).any():
@@ -153,7 +184,7 @@ def _draws(rows: Rows) -> Questions:
 
 def _features(rows: Rows) -> Questions:
     """A covariate or a group describes a player, and a difficulty an attempt, and no outcome."""
-    reading, frame = rows.reading, rows.frame
+    reading = rows.reading
     roles = {h: role for role, source in reading.counts.items() for h in source}
     roles |= {h: f"test_{role}" for role, source in reading.test_counts.items() for h in source}
     asked = {
@@ -176,12 +207,6 @@ def _features(rows: Rows) -> Questions:
                 f"{heading} varies from attempt to attempt, so as a covariate it would reward "
                 f"easy attempts. In place of --covariate, give {flag('difficulty', heading)}"
             )
-        elif what == "group" and rows.has_repeats:
-            mixed = varies(rows.career, frame.group.cat.codes)
-            if 2 * len(np.unique(rows.career[mixed])) > len(np.unique(rows.career)):
-                yield Doubt(
-                    f"most players have more than one {heading}, so it is no group of players"
-                )
 
 
 def _changes_often(rows: Rows, heading: str) -> bool:

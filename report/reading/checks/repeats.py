@@ -6,7 +6,12 @@ import numpy as np
 
 from estimators.counts import Indices
 from report.reading.apply import Rows
-from report.reading.propose.people import born_apart, on_two_teams, unexplained_repeats
+from report.reading.propose.people import (
+    born_apart,
+    in_two_groups,
+    on_two_teams,
+    unexplained_repeats,
+)
 from report.reading.questions import ADD, SEPARATE, Doubt, Questions, column_flags, flags
 from report.reading.table import codes, distinct, numbered, repeated, share, varies
 from report.reading.vocabulary import meaning, plain
@@ -28,6 +33,10 @@ def check_repeats(rows: Rows) -> Questions:
             cause = f"{heading} holds years, and a player's rows would be added up across them"
             yield Doubt(cause, column_flags("season", heading, "none"))
             return
+    if (mixed := in_two_groups(rows)).any():
+        kind = reading.labels["group"][0]
+        fault = rows.clash(rows.career, mixed, f"in more than one {kind}", [SEPARATE], kind)
+        yield fault.advising(f"For one record, in the group of most trials, give {ADD}")
     if (apart := born_apart(rows)).any():
         born = str(reading.heading("born"))
         yield rows.clash(rows.career, apart, f"with a different {born}", [SEPARATE], born)

@@ -56,7 +56,7 @@ class Finder:
         cells = (without_tag(cell) for cell in row if cell)
         found = (self._named.get(plain(cell)) or meaning(cell).role for cell in cells)
         # Cells such as "Game" and "Draw" are data as often as they are headings.
-        return [role for role in found if role not in ("", "game", "draws")]
+        return [role for role in found if role not in ("", "game", "draws", "unit")]
 
     def merit(self, row: Row) -> tuple[int, int]:
         """How many headings are known, and how many there are. A row of numbers has none."""

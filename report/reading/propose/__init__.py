@@ -110,7 +110,8 @@ def _check_options(files: Sequence[Rows], options: ReadingSettings) -> None:
     measure, labels, kept = reading.measure, reading.labels, options.keep_player
     apart = reading.test_counts or (len(files) == 2 and not timed[1])
     periods = "needs a column of periods. Name one, as in --column period=HEADER"
-    wins = reading.adds_up and reading.heading("successes", "failures")
+    won = reading.heading("successes", "failures")
+    wins = won and (won == reading.heading("draws")) == reading.outcomes
     outcomes = reading.outcomes and measure == "proportion"
     found = not kept or any(one_of(rows.names, kept).any() for rows in files)
     for wrong, cause in (
@@ -119,11 +120,16 @@ def _check_options(files: Sequence[Rows], options: ReadingSettings) -> None:
         (options.order and not any(timed), f"--order {periods}"),
         (options.through and not all(timed), f"--through {periods}"),
         (options.per_game and not reading.adds_up, "--per-game needs counts to multiply"),
-        (options.per != 1 and measure != "rate", "--per needs the roles events and exposure"),
+        (options.per != 1 and "events" not in reading.counts, "--per needs the role events"),
+        (options.scale in ("log", "linear") and measure != "effect", "this --scale needs an se"),
+        ("sd" in labels and (measure != "mean" or reading.outcomes), "sd needs a mean's trials"),
         (options.success and measure != "proportion", "--success needs a proportion"),
         (options.min_trials > 1 and measure == "effect", "--min-trials needs trials, and not se"),
         ("frequency" in labels and not outcomes, "a frequency goes with one column of outcomes"),
-        ("draws" in labels and not wins, "draws go with counts of wins or losses"),
+        (
+            "draws" in labels and not wins,
+            "draws go with counts of wins, or are a log's own results",
+        ),
         (not found, f"no row is named {quoted(kept)}, so check --keep-player"),
     ):
         if wrong:
@@ -140,7 +146,8 @@ def _roles(table: Table, options: ReadingSettings, alone: bool, first: Reading |
     for role, typed in (("group", None if first else options.group), ("games", options.per_game)):
         if typed and (heading := (find_heading if first else require_heading)(table, typed)):
             labels[role] = (heading,)
-    described = {*covariates, *difficulty, *labels.get("group", ()), *labels.get("games", ())}
+    described = {*covariates, *difficulty}
+    described.update(*(labels.get(role, ()) for role in ("group", "games", "draws")))
     choose_player(columns, described)
     given = {role: source for role, source in named.items() if role in _COUNTED}
     counts, test_counts = _statistic(columns, given, named_test, options, alone, first)
@@ -149,6 +156,8 @@ def _roles(table: Table, options: ReadingSettings, alone: bool, first: Reading |
     log = (alone_in_cell and not pairs) or list(counts) == ["value"]
     for role in ("season", "team", "born", "stint", "simulated"):
         choose_label(columns, role)
+    if "trials" in counts and {"value", "total"} & set(counts):
+        choose_label(columns, "sd")
     if alone_in_cell and log:
         choose_label(columns, "frequency")
     if not test_counts and "period" not in labels:
@@ -169,6 +178,7 @@ def _roles(table: Table, options: ReadingSettings, alone: bool, first: Reading |
         [heading for heading in columns.free() if heading not in described],
         frozenset(settled | ({"add"} if options.repeats == "add" else set())),
         pairs=pairs,
+        logs=options.scale == "log",
         success=options.success,
         blanks_are_zero=bool(options.blanks),
         running_totals=options.running_totals == "yes",
@@ -240,13 +250,14 @@ def _named(
             raise UserError(f"--column {given}: these cannot be added up with +. Name one column.")
     if is_test and test:
         own = {role: source for role, source in own.items() if role not in _COUNTED}
-    used = [s for role, s in own.items() if s and role not in ("name", "team")] + [
+    used = [s for role, s in own.items() if s and role not in ("name", "team", "draws")] + [
         s for s in test.values() if s
     ]
     for source in (each for each in used if used.count(each) > 1):
         raise UserError(f"{table.place}: --column gives {'+'.join(source)!r} two roles.")
     columns.taken.update(
-        *(s for r, s in own.items() if r != "player" or len(s) == 1), *test.values()
+        *(s for r, s in own.items() if r != "draws" and (r != "player" or len(s) == 1)),
+        *test.values(),
     )
     return own, test
 

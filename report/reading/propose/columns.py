@@ -24,7 +24,15 @@ from report.reading.table import (
     varies,
 )
 from report.reading.times import DATE, NUMBERED
-from report.reading.vocabulary import OUTCOME, is_id, may_identify, meaning_of, plain, words_for
+from report.reading.vocabulary import (
+    NOT_COUNTS,
+    OUTCOME,
+    is_id,
+    may_identify,
+    meaning_of,
+    plain,
+    words_for,
+)
 
 # Dates, money and times are not numbers, and yet name nobody.
 _NO_NAME = rf"{DATE}|-?\p{{Sc}} ?[\d.,]+|-?[\d.,]+ ?\p{{Sc}}|\d+(:\d\d)+"
@@ -155,7 +163,8 @@ def stand_in_player(columns: Columns, described: set[str], may_number: bool, log
 
     teams = [h for h in labels.get("team", ()) if h not in text]
     found = [name for each in ids for name in _names_for(columns, each)]
-    for among in (text, teams) if not log else ():
+    units = columns.offers("unit")
+    for among in (text, teams, units) if not log else ():
         found = found or list(filter(tells_apart, among))
     if not found and len(ids) == 1 and len(text) <= 1 and not log:
         found = text or ids  # The id then tells any namesakes apart.
@@ -163,13 +172,12 @@ def stand_in_player(columns: Columns, described: set[str], may_number: bool, log
         columns.assign("player", found)
         if labels.get("team") == labels["player"]:
             del labels["team"]
-    elif text or times or log or not may_number:
+    elif text or units or times or log or not may_number:
         # Those who made the attempts come again and again, but a league's name is in every row.
-        kinds = {h: len(texts(sample[h])) for h in (*teams, *text, *ids)}
-        again = [h for h in kinds if 1 < kinds[h] <= 0.75 * len(sample)] or grouping_numbers(
-            columns
-        )
-        offered = found[:5] or (again if log and len(again) == 1 else [])
+        numeric = [h for h in columns.offers("") if not NOT_COUNTS.fullmatch(columns.word(h))]
+        others = [h for h in (*teams, *text, *ids, *numeric) if not columns.is_binary(h)]
+        again = {h for h in others if 1 < len(texts(sample[h])) <= 0.75 * len(sample)}
+        offered = (found or units)[:5] or (list(again) if log and len(again) == 1 else [])
         form = ". Name it, as in --column player=HEADER" + ", or give none" * may_number
         cause = f"no column holds the players. {columns.shown()}{form * (not offered)}"
         columns.doubts.append(Doubt(cause, column_flags("player", *offered)))
@@ -183,7 +191,8 @@ def grouping_numbers(columns: Columns) -> list[str]:
 
 
 def _text_columns(columns: Columns, described: set[str]) -> list[str]:
-    unknown = (h for h in columns.offers("") if h not in described and columns.is_text(h))
+    unknown = (h for h in columns.free() if columns.meanings[h].role in ("", "unit"))
+    unknown = (h for h in unknown if h not in described and columns.is_text(h))
     return [h for h in unknown if share(columns.sample[h], _NO_NAME) < 0.5]
 
 

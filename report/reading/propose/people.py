@@ -166,6 +166,12 @@ def on_two_teams(rows: Rows) -> Mask:
     return np.isin(rows.career, two.index[two & (teams > 1)])
 
 
+def in_two_groups(rows: Rows) -> Mask:
+    if "group" not in rows.frame or not rows.has_repeats:
+        return np.zeros(len(rows.frame), dtype=bool)
+    return varies(rows.career, rows.frame.group.cat.codes.where(rows.frame.group.notna()))
+
+
 def unexplained_repeats(rows: Rows) -> Mask:
     """The rows that share a name and an occasion, and have no id."""
     if rows.is_log or not rows.revisited.any():
@@ -175,13 +181,14 @@ def unexplained_repeats(rows: Rows) -> Mask:
 
 
 def with_namesakes_separated(rows: Rows) -> Reading:
-    """Namesakes go by their birth, or their team in every season, or else by their line."""
+    """Namesakes go by their birth, their group or team in every season, or else by their line."""
     reading, frame = rows.reading, rows.frame
     at = rows.at[unexplained_repeats(rows)]
     marks = pd.Series([f"(line {line})" for line in rows.table.frame.index[at]], at, dtype=object)
-    if (two_teams := on_two_teams(rows)).any():
-        teams = frame.team[frame.player.isin(frame.player[two_teams])].dropna()
-        marks = ("(" + teams.astype(object) + ")").combine_first(marks)
+    for role, differ in (("team", on_two_teams(rows)), ("group", in_two_groups(rows))):
+        if differ.any():
+            own = frame[role][frame.player.isin(frame.player[differ])].dropna()
+            marks = ("(" + own.astype(object) + ")").combine_first(marks)
     if (apart := born_apart(rows)).any():
         born = frame.born[apart].dropna().abs().map(f"({reading.heading('born')} {{:.0f}})".format)
         marks = born.combine_first(marks)

@@ -10,7 +10,7 @@ import pandas as pd
 from estimators.counts import Floats
 from report.errors import UserError, did_you_mean, quoted
 from report.reading.apply import Rows, apply, label
-from report.reading.counts import WHOLE, count_cells
+from report.reading.counts import WHOLE, count_cells, drawn_games
 from report.reading.numbers import (
     evident_mark,
     fits_no_count,
@@ -42,7 +42,7 @@ from report.reading.vocabulary import MADE, OUTCOME, plain, rate_base
 from report.season import Mask, Reason
 from report.settings.reading import ReadingSettings
 
-_LIKELY_SUCCESS = f"{MADE}|goal|scored|in|w|success.*|complete.*|converted"
+_LIKELY_SUCCESS = f"{MADE}|goal|scored|in|success.*|complete.*|converted"
 _TWO_YEARS = r"\D*(\d\d)?\d\d[-/_](\d\d)?\d\d\D*|\d{6}|\d{8}"
 # How far a second half's average may lie from the first's and still show its scale.
 _SAME_SCALE = 5
@@ -89,7 +89,9 @@ def _with_outcomes(table: Table, reading: Reading, live: Mask, is_first: bool) -
             cause = f"{cells.name} is never {word!r}.{did_you_mean(word, seen)}"
             reading = reading.asking(Doubt(f"{cause} It has {quoted(seen)}"))
         return replace(reading, success=words)
-    if (~matches(cells, OUTCOME))[live].mean() <= 0.1 or not is_text(cells.head(100_000)):
+    if (~matches(cells, OUTCOME) & ~drawn_games(cells))[live].mean() <= 0.1 or not is_text(
+        cells.head(100_000)
+    ):
         return reading
     likely = flags("success", *distinct(cells, live & matches(cells, _LIKELY_SUCCESS)))
     cause = f"{cells.name} holds {quoted(seen, 12)}, and nothing says which are successes"

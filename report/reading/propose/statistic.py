@@ -47,13 +47,11 @@ MEASURES: dict[tuple[str, ...], Measure] = {
     ("total", "trials"): "mean",
     ("value", "trials"): "mean",
     ("value", "se"): "effect",
+    ("value", "variance"): "effect",
     ("value",): "mean",
 }
 """The statistics that are no proportions. Only the user can choose one, by naming its roles."""
-_SIZES, _ERRORS = (
-    ("n", "count", "att", "attempts", "trials"),
-    ("se", "stderr", "stderror", "standarderror"),
-)
+_SIZES = ("n", "count", "att", "attempts", "trials")
 
 
 def _as_flags(counts: Counted, prefix: str = "") -> str:
@@ -63,12 +61,11 @@ def _as_flags(counts: Counted, prefix: str = "") -> str:
 def named_measure(columns: Columns, named: Counted) -> Counted:
     """The columns of a count per exposure or of a mean, which the user must name in full."""
     given = {role for role, source in named.items() if source}
-    sizes = [h for h in columns.free() if columns.word(h) in (*_SIZES, *_ERRORS)]
-    if given == set(named) == {"value"} and sizes:
-        cause = f"each value could be one measurement, or {sizes[0]!r} could say how precise it is"
-        role = "trials" if columns.word(sizes[0]) in _SIZES else "se"
-        ways = column_flags(role, sizes[0]) + column_flags("trials", "none")
-        columns.doubts.append(Doubt(cause, ways))
+    ways = [w for role in ("se", "variance") for w in column_flags(role, *columns.offers(role))]
+    ways += column_flags("trials", *(h for h in columns.free() if columns.word(h) in _SIZES))
+    if set(named) == {"value"} and ways:
+        cause = "each value could be one measurement, or another column could say how precise it is"
+        columns.doubts.append(Doubt(cause, ways + column_flags("trials", "none")))
     for form in (form for form in MEASURES if set(form) == given):
         return {role: named[role] for role in form}
     cause = f"the roles {quoted(sorted(given))} make no statistic. {columns.shown()}"
@@ -287,7 +284,7 @@ class Proportion:
         return Doubt(f"{cause}. {columns.shown()}. Name them, as in {form}. {NOT_A_PROPORTION}")
 
     def _offers(self) -> Iterator[Counted]:
-        """Only on evidence: a rate that agrees with two counts, or a lone column of 0 and 1."""
+        """Only on evidence: a rate that two counts give, observed and expected, or outcomes."""
         columns, sample = self.columns, self.columns.sample
         given = {role: source[0] for role, source in self.named.items() if len(source) == 1}
         spare = [h for h in columns.free() if not NOT_COUNTS.fullmatch(columns.word(h))]
@@ -300,6 +297,9 @@ class Proportion:
             shown = (shows_rate(sample[heading], counts[made], tried) for heading in rates)
             if given.items() <= offer.items() and any(shown):
                 yield {each: (heading,) for each, heading in offer.items()}
+        observed, expected = ([h for h in values if plain(h).startswith(w)] for w in ("obs", "exp"))
+        if len(observed) == len(expected) == 1 and self.first is None and not given:
+            yield {"events": (observed[0],), "expected": (expected[0],)}
         binary = [heading for heading in counts if columns.is_binary(heading)]
         who = columns.labels.get("player") or tuple(grouping_numbers(columns))
         rivals = [h for h in counts if h not in (*binary, *who) and not numbers_the_rows(counts[h])]

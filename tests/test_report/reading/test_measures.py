@@ -91,13 +91,65 @@ def test_measurements_keep_their_difficulty(files):
     assert season.attempts.success.tolist() == [3, 0, 2]
 
 
-def test_a_group_is_that_of_most_trials_up_to_the_cut(files):
+def test_rows_are_added_across_groups_only_on_request(files):
     given = files("player,half,pos,made,n|A,1,G,1,4|A,2,F,1,9|B,1,F,1,4|C,1,G,2,4")
-    season = given.season("--group pos")
+    (way,) = given.ways_out("--group pos")
+    apart = given.season(f"--group pos {way}").current()
+    assert list(zip(apart.groups, apart.trials, strict=True))[:2] == [("G", 4), ("F", 9)]
+    season = given.season("--group pos --repeats add")
     assert (season.groups.tolist(), season.current().groups.tolist()) == (list("GFG"), list("FFG"))
-    assert "no group of players" in files(
-        "player,half,at,made,n|A,1,H,1,4|A,2,R,1,9|B,1,H,1,4|B,2,R,2,4"
-    ).refusal("--group at")
+
+
+def test_a_summary_with_its_spread_equals_its_measurements(files):
+    single = files("player,x|A,1|A,2|A,6|A,4|A,8|B,3|C,5|C,9").season("--column value=x")
+    text = "Subject,game,n,mean,SD|1,a,3,3,2.6457513|1,b,2,6,2.8284271|2,a,1,3,NA|3,a,2,7,2.8284271"
+    summary = files(text).season("--column value=mean --column trials=n --column player=Subject")
+    for name in ("successes", "trials", "scatter", "rows"):
+        np.testing.assert_allclose(getattr(summary, name), getattr(single, name), 1e-6)
+
+
+@pytest.mark.parametrize(
+    ("header", "options", "advice"),
+    [
+        ("y,vi,n", "se=vi", "--column variance=vi"),
+        ("y,sd,n", "se=sd", "--column sd=sd --column trials=n"),
+        ("y,SE,n", "trials=n", "--column se=SE in place"),
+    ],
+)
+def test_a_measure_of_precision_keeps_its_own_role(files, header, options, advice):
+    given = files(f"Study,{header}|1,2,.25,9|2,3,4,8")
+    assert advice in given.refusal(f"--column value=y --column {options}")
+
+
+def test_a_variance_gives_the_standard_error_and_a_study_its_name(files):
+    read = files("Study,yi,vi|7,2,.25|9,3,4").read("--column value=yi --column variance=vi")
+    assert (read.seasons[0].se.tolist(), read.seasons[0].players.tolist()) == ([0.5, 2], ["7", "9"])
+    assert read.words["players"] == "studies"
+
+
+def test_a_ratio_with_a_standard_error_is_asked_about(files):
+    given, roles = files("site,OR,SE|A,2,.3|B,0.5,.4"), "--column value=OR --column se=SE"
+    logs, plain = (given.season(f"{roles} {way}") for way in given.ways_out(roles))
+    np.testing.assert_allclose([logs.counts.rate, plain.counts.rate], [np.log([2, 0.5]), [2, 0.5]])
+    assert logs.statistic == "log OR"
+
+
+def test_observed_and_expected_are_offered_and_may_be_per_100(files):
+    given = files("ward,Observed deaths,Expected deaths|A,3,6.0|B,8,4.0")
+    (way,) = given.ways_out()
+    np.testing.assert_allclose(given.season(f"{way} --per 100").counts.rate, [50, 200])
+
+
+@pytest.mark.parametrize(("draw", "options"), [("D", ""), ("T", ""), ("Draw", "--success W")])
+def test_draws_in_a_log_are_asked_about(files, draw, options):
+    given = files(f"player,Result|A,W|A,{draw}|A,L|B,{draw}|B,L")
+    seasons = [given.season(f"{options} {way}") for way in given.ways_out(options)]
+    assert [each.successes.tolist() for each in seasons] == [[1.5, 0.5], [1, 0]]
+
+
+def test_numbers_may_be_the_players_and_a_yes_or_no_is_not(files):
+    given = files("village,town,use|4,Y,N|4,Y,Y|9,N,N|9,Y,N|12,N,Y|12,N,Y")
+    assert given.ways_out("--column successes=use") == ["--column player=village"]
 
 
 @pytest.mark.parametrize(("levels", "refused"), [(500, False), (501, True)])
