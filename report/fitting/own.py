@@ -41,7 +41,7 @@ class OwnFunction:
         except BadEstimates as error:
             who = "" if error.position is None else f" That is {season.names[error.position]!r}."
             raise UserError(f"{self.source}: {error}.{who}") from error
-        return Fit(self.name, self.name, season.counts, shrinkage, season.counts.league_rate)
+        return Fit(self.name, self.name, season.counts, shrinkage, season.counts.average)
 
     def _call(self, successes: Floats, trials: Floats) -> ArrayLike:
         with _running(self.source, f"{self.name}(successes, trials)"):

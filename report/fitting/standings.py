@@ -34,8 +34,9 @@ def records(season: Season) -> pd.DataFrame:
 
 def qualifying_trials(season: Season, qualify: float | None) -> Floats:
     """For each player, the trials that make a record long in that player's group."""
-    if qualify is not None:
-        return np.full(len(season.trials), qualify)
+    # A study is nobody's stand-in, so every effect is ranked, with an interval for its rank.
+    if qualify is not None or season.measure == "effect":
+        return np.full(len(season.trials), qualify or 0.0)
     needed = np.empty(len(season.trials))
     for rows in season.counts.members.values():
         # Not interpolated, so that one vast record in a small group does not set the bar.

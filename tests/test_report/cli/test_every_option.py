@@ -70,6 +70,10 @@ CASES = [
      f"{WIDE} --column total=k --column trials=m"),
     ("--column test_value=r2 --column test_se=s2", f"{WIDE} --column value=r --column se=s"),
     ("--column value=r --column se=s --column test_value=r2", WIDE),
+    ("--column value=r --column trials=m --column sd=s", COUNTS),
+    ("--column value=r --column variance=s --column test_value=r2 --column test_variance=s2", WIDE),
+    *[(f"--scale {scale}", "odds.csv --column value=OR --column se=SE --column test_value=again")
+      for scale in ("log", "linear")],
     ("--column trials=k+f+d", PAIR.replace(" --column trials=m", "")),
     ("--split 2", LOG),
     ("--split 2024-04-14", "dated.csv"),
@@ -173,7 +177,7 @@ def files():
     odd = pd.DataFrame({"p": NAMES * 2, "t": np.repeat([1, 2], 12), "k": k, "m": m})
     odd = odd.assign(f=m - k, r=k / m, d=1, e=m / 2.1, s=m**-0.5, era=2001, side=["X", "Y"] * 12)
     counts = odd[["k", "m", "f", "r", "e", "s"]]
-    wide = counts[:12].join(counts[12:].reset_index(drop=True), rsuffix="2").assign(p=NAMES)
+    wide = counts[:12].join(counts[12:].reset_index(drop=True).add_suffix("2")).assign(p=NAMES)
     halves = pd.DataFrame(
         {"player": NAMES, "made": k[:12], "attempts": m[:12], "test_rate": (k / m)[12:]}
     )
@@ -202,6 +206,7 @@ def files():
         "open-mark": long[["player", "week"]].assign(k=[f"{n}.250" for n in k + 1], m=m),
         "open-scale": long.drop(columns="made").assign(attempts=m * 1000, percent=(k / m).round(1)),
         "per-game": long.assign(made=k / 8, attempts=m / 8, games=8),
+        "odds": pd.DataFrame({"study": NAMES, "OR": wide.r, "SE": wide.s, "again": wide.r2}),
         "twice": pd.concat([long, long[2:3].assign(made=3)]),
         "blank": long.assign(made=long.made.astype("Int64").mask(long.index == 3)),
         "impossible": with_row("Max", 30, 9, 0.5),
@@ -249,7 +254,7 @@ def result(shrinkage, monkeypatch, tmp_path):
             pass
 
     monkeypatch.setattr(stage, "Render", Render)
-    monkeypatch.setattr(canvas, "save", lambda *_, **__: None)
+    monkeypatch.setattr(canvas, "save", lambda _, paths, *__, **___: [p.touch() for p in paths])
 
     folders = count()
 

@@ -107,3 +107,7 @@ def test_earlier_seasons_neither_disqualify_a_record_nor_stand_in_for_one(shrink
     *_, small, veteran = shrinkage("predict", "data.csv", "--season", 2023, "--format", "csv").rows
     assert float(small["weight"]) < 0.5
     assert (small["qualified"], veteran["qualified"]) == ("true", "false")
+
+
+def test_every_effect_qualifies():
+    assert table_of([10, -10, 5, 0.1], [100, 100, 100, 0.1], measure="effect").qualified.all()
