@@ -73,9 +73,9 @@ STATISTICS = [
 GENERIC, WINS = 0, len(STATISTICS) - 1
 OUTCOMES = ("outcome", "result", "events", "shotoutcome", "shotresult", "fieldgoalresult")
 MADE = (
-    r"1|1[.,]0*(e.?0+)?|true|t|yes|y|made|make|made shot|hit|good|success|w|win|won|wahr|vrai|✓|✔"
+    r"1([.,]0*)?(e.?0+)?|true|t|yes|y|made|make|made shot|hit|good|success|w|win|won|wahr|vrai|✓|✔"
 )
-MISSED = "0|0[.,]0*(e.?0+)?|false|f|no|n|missed|miss(ed shot)?|no good|blocked|failure"
+MISSED = "0([.,]0*)?(e.?0+)?|false|f|no|n|missed|miss(ed shot)?|no good|blocked|failure"
 MISSED += "|l|loss|lost|falsch|faux"
 OUTCOME = f"{MADE}|{MISSED}"
 DRAWN = "d|draw|drawn|t|tie|tied"
