@@ -17,6 +17,7 @@ from report.season import Season
 from report.settings.load import load_settings
 
 METHODS = ("auto", NO_HISTORY, *RIVALS, "beta-binomial")
+BROWNS = "mean", "eb-moments", "eb-ml", "npeb", "harmonic", "james-stein", "sure", "group-linear"
 
 
 def print_losses(name: str, criterion: str, since: int = 0, **flags: object) -> None:
@@ -52,8 +53,20 @@ def on_second_halves() -> None:
         print_losses(title, criterion, 2013, dataset="field-goals", difficulty="ydl")
 
 
+def browns_field_test() -> None:
+    header(r"TSE\*", "All", "Non-pitchers", "Pitchers")
+    columns = []
+    for rows in {}, {"where": ["pitcher=0"]}, {"where": ["pitcher=1"]}:
+        settings = load_settings({"dataset": "brown-2005", "min-trials": 11, **rows})
+        league = League(read_input(settings), settings)
+        season = league.latest()
+        columns.append([league.score(season, league.fit(season, each)).tse for each in BROWNS])
+    for method, *scores in zip(BROWNS, *columns, strict=True):
+        print_row(f"`{method}`", *(f"{score:.3f}" for score in scores))
+
+
 TABLES = {
-    "halves": (on_second_halves,),
+    "halves": (on_second_halves, browns_field_test),
     "lahman": (
         accuracy_lahman.proportions,
         accuracy_lahman.other_statistics,

@@ -22,7 +22,7 @@ def record(player, success, **difficulty):
 
 @pytest.fixture(scope="module")
 def shots():
-    """The better the player, the longer his shots. Their raw rates hide that."""
+    """The better the player, the longer the shots. Their raw rates hide that."""
     rng = np.random.default_rng(0)
     skill, player = rng.normal(0, 0.5, 30), rng.integers(0, 30, 30_000)
     distance = np.clip(rng.normal(20 + 8 * skill[player], 7), 0, 40)
