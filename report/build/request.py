@@ -111,6 +111,11 @@ def make_request(command: Command, project: Project, document: Document | None) 
     for key in () if project.documents else command.parameters:
         hint = did_you_mean(key, Settings.flags_of("report"))
         raise UserError(f"-P {key}: there is no such setting.{hint}")
+    if "listed" in command.flags and {REPORT_FORMATS.get(each) for each in formats} <= {
+        "html",
+        None,
+    }:
+        raise UserError("--listed has no effect on HTML. Leave it out, or add --to pdf or docx.")
     formats = formats[:1] if command.only_first_format else formats
     to = [REPORT_FORMATS[name] for name in formats if name in REPORT_FORMATS]
     settings = settings.model_copy(update={"to": list(dict.fromkeys(to)) or ["html"]})

@@ -27,7 +27,7 @@ from report.findings.standings import Standings
 from report.findings.trust import Trust
 
 Context = dict[str, Any]
-_TEAM_WIDTH, _NAMED = 16, 12
+_TEAM_WIDTH, _NAME_AND_TEAM, _NAMED = 16, 36, 12
 _NO_VALUE = markup.fixed(math.nan)
 
 
@@ -106,6 +106,7 @@ def _context(ranking: Ranking) -> Context:
         "units": units,
         "number": number,
         "shortened": _shortened,
+        "crowds_a_line": _crowds_a_line,
         "target": None,
         "values": values,
     }
@@ -135,6 +136,12 @@ def _shortened(teams: Sequence[str]) -> list[str]:
     distinct = list(dict.fromkeys(teams))
     labels = dict(zip(distinct, distinct_labels(distinct, _TEAM_WIDTH), strict=True))
     return [labels[team] for team in teams]
+
+
+def _crowds_a_line(players: Sequence[Entry]) -> bool:
+    """Whether most of these names are too long to share a printed line with their teams."""
+    lengths = [len(each.name) + min(len(each.team or ""), _TEAM_WIDTH) for each in players]
+    return sum(length > _NAME_AND_TEAM for length in lengths) > len(lengths) / 2
 
 
 def _names(players: Sequence[Entry]) -> Markup:

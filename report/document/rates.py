@@ -17,12 +17,17 @@ from report.findings.ranking import Entry, Ranking
 
 _BATTING = re.compile(r"(h|hits?)/(ab|atbats?)|(ba|avg|battingaverage|obp)/(ab|atbats?|pa)")
 _MOST_DECIMALS = 10
+# A half matters in 162.5 innings, and not in a population.
+_WHOLE_FROM = 10_000
 Size = TypeVar("Size", float, Floats)
 # Words and headings that do not say what is counted.
 _GENERIC = re.compile(
     r"(?i)success(es)?|made|makes|x|n|rate|outcome|result|trials|(attempt|event|unit|measurement)s?"
-    r"|(unit of )?exposure|observed|expected|value|total"
+    r"|(unit of )?exposure|observed|expected|value|total|mean|average|avg"
 )
+# A heading that can follow a number: it holds a plural, or is an abbreviation.
+_COUNTABLE = re.compile(r"[a-z][^\W\dsui]s(?![a-z])|^[^a-z]+$|^[A-Z]+s$")
+_AVERAGE = re.compile(r"(?i:(?<![a-z])(mean|average|avg))(?![a-z])")
 
 
 @dataclass(frozen=True)
@@ -99,7 +104,6 @@ class _Vocabulary:
     attempts: str = "{attempts}"
     size: str = "{number} {attempts}"
     record: str = "{total} in {size}"
-    enough: str = "{size} or more"
     more: str = "more {attempts}"
     similar: str = "about as many {attempts}"
     short: str = "short"
@@ -134,12 +138,19 @@ _VOCABULARIES = {
         attempts="standard errors",
         size="a standard error of {number}",
         record="a raw effect of {raw} with {size}",
-        enough="{size} or less",
         more="smaller standard errors",
         similar="a similar standard error",
-        short="imprecise",
         size_heading="standard error",
     ),
+}
+# What changes where a heading such as "died" names what is counted, but is no noun.
+_BY_LABEL = {
+    "proportion": {
+        "statistic": "{successes} rate",
+        "record": "{count} of {size}",
+        "events": "events",
+    },
+    "mean": {"record": _VOCABULARIES["measurement"].record},
 }
 
 
@@ -153,33 +164,44 @@ class Units:
     def __init__(self, ranking: Ranking, rate: Rates) -> None:
         season, words = ranking.season, ranking.league.read.words
         self._season, self._rate, self._lower = season, rate, ranking.better == "lower"
-        self._column = ranking.label
+        self._column, is_outcome = ranking.label, bool(ranking.league.settings.success)
         self.has_totals, self.by_error = ranking.has_totals, season.measure == "effect"
         is_measurement = season.measure == "mean" and not self.has_totals
-        self._phrases = phrases = _VOCABULARIES["measurement" if is_measurement else season.measure]
+        phrases = _VOCABULARIES["measurement" if is_measurement else season.measure]
         counted = self._nouns(words["success"], words["successes"], season.statistic)
-        # A well-known statistic, such as FG%, has no need of its trials' heading.
-        heading = None if words["statistic"] else season.trials_heading
-        tried = self._nouns(words["attempt"], words["attempts"], heading)
-        tried = tried or (words["attempt"], words["attempts"])
+        name = counted[1] if counted else phrases.events
         if season.statistic_is_rate and counted and words["success"] == "success":
             # The heading names the proportion, and not what is counted.
-            phrases, counted = replace(phrases, unnamed="{heading}"), None
+            phrases, counted, name = replace(phrases, statistic="{heading}"), None, phrases.events
+        elif not counted:
+            phrases = replace(phrases, statistic=phrases.unnamed)
+        elif is_measurement and _AVERAGE.search(season.statistic or ""):
+            phrases = replace(phrases, statistic="{heading}")
+        elif _is_label(name, season.statistic) or (is_outcome and name[0] == "“"):
+            phrases = replace(phrases, **_BY_LABEL.get(season.measure, {}))
+            counted, name = None, f"“{season.statistic}”"
+        # A well-known statistic, such as FG%, has no need of its trials' heading.
+        heading = None if words["statistic"] else season.trials_heading
+        usual = words["attempt"], words["attempts"]
+        tried = self._nouns(*usual, heading) or usual
+        size_name = tried[1]
+        if _is_label(size_name, heading) and tried != usual:
+            is_exposure = season.measure == "rate"
+            tried = (f"unit of {size_name}", f"units of {size_name}") if is_exposure else usual
+        self._phrases, self._attempt = phrases, tried[0]
         self._nouns_of_total = counted or (words["success"], words["successes"])
-        self._attempt = tried[0]
         self.successes = counted[1] if counted else phrases.events
         self.attempts = phrases.attempts.format(attempts=tried[1], successes=self.successes)
         self.noun, self.short = phrases.noun, phrases.short
         self.more = phrases.more.format(attempts=self.attempts)
         self.similar = phrases.similar.format(attempts=self.attempts)
         unit = tried[0] if season.per == 1 else f"{number(season.per)} {tried[1]}"
-        pattern = phrases.statistic if counted else phrases.unnamed
-        self.statistic = words["statistic"] or pattern.format(
-            successes=self.successes, attempt=unit, heading=self.named(season.statistic or "")
+        self.statistic = words["statistic"] or phrases.statistic.format(
+            successes=name, attempt=unit, heading=self.named(season.statistic or "")
         )
-        self.size_heading = _heading(phrases.size_heading.format(attempts=self.attempts))
+        self.size_heading = _heading(phrases.size_heading.format(attempts=size_name))
         observed = season.measure == "ratio" and not counted
-        self.total_heading = _heading("observed" if observed else self.successes)
+        self.total_heading = _heading("observed" if observed else name)
 
     def total(self, successes: float) -> Markup:
         """A number of successes or events, or a sum of measurements."""
@@ -204,10 +226,9 @@ class Units:
         return self._phrases.size.format(number=self.length(trials), attempts=noun)
 
     def enough(self, trials: float) -> str:
-        """Such as "9 kicks or more". It is rounded towards the longer record."""
-        step, shown = 10.0**-self.size_decimals, self.shown_size(trials)
-        shown = step * (math.floor if self.by_error else math.ceil)(round(shown / step, 6))
-        return self._phrases.enough.format(size=self.size(shown**-2 if self.by_error else shown))
+        """Such as "9 kicks or more". It is rounded up."""
+        step = 10.0**-self.size_decimals
+        return f"{self.size(step * math.ceil(round(trials / step, 6)))} or more"
 
     def raw(self, record: Entry | Career) -> Markup:
         """The record's own rate."""
@@ -218,6 +239,7 @@ class Units:
         noun = self._nouns_of_total[record.successes != 1]
         return self._phrases.record.format(
             total=f"{self.total(record.successes)} {noun}",
+            count=self.total(record.successes),
             size=self.size(record.trials),
             number=self.length(record.trials),
             raw=self.raw(record),
@@ -274,6 +296,11 @@ class Units:
         return self.named(heading), self.named(heading)
 
 
+def _is_label(name: str, heading: str | None) -> bool:
+    """Whether a name is only a heading such as "fatal", which cannot follow a number."""
+    return heading is not None and name.strip("“”") == heading and not _COUNTABLE.search(heading)
+
+
 def _span(low: Markup, high: Markup) -> Markup:
     return low if low == high else Markup(f"{low} to {high}")
 
@@ -296,6 +323,7 @@ def _heading(phrase: str) -> str:
 def _decimals_of(values: Floats, digits: int = 3) -> int:
     """As many as the values have, up to those that show a typical one to so many digits."""
     sizes = np.abs(values[values != 0])
-    most = max(markup.decimals_for(float(np.median(sizes)), digits), 1) if len(sizes) else 0
+    typical = float(np.median(sizes)) if len(sizes) else math.inf
+    most = max(markup.decimals_for(typical, digits), 1) if typical < _WHOLE_FROM else 0
     exact = (places for places in range(most) if np.allclose(sizes.round(places), sizes, 1e-9, 0))
     return next(exact, most)

@@ -16,6 +16,8 @@ _ROWS = 3
 _TAIL = 0.05
 # A category is quoted only with this share of an average category's attempts.
 _COMMON = 0.25
+# A column with no more values than this is a flag or a code, with nothing between its values.
+_FEW_VALUES = 5
 
 
 class Point(NamedTuple):
@@ -38,6 +40,10 @@ class Profile:
     @property
     def categories(self) -> bool:
         return not pd.api.types.is_numeric_dtype(self.rates.index)
+
+    @property
+    def continuous(self) -> bool:
+        return not self.categories and len(self.rates) > _FEW_VALUES
 
     @property
     def flat(self) -> bool:
@@ -84,7 +90,8 @@ def find_difficulty(ranking: Ranking) -> Difficulty | None:
     over, under = extremes(fit.over_expected.round(9), np.full(ranking.count, True), _ROWS)
     qualified = ranking.frame["qualified"]
     mix = pd.Series(fit.expected_rate)[qualified | (not qualified.any())]
-    ends = ranking.entries([*mix.nsmallest(1).index, *mix.nlargest(1).index])
+    # Where all have one mix, as in a season at home and away, both ends are the same player.
+    ends = ranking.entries(mix.nsmallest(1).index) + ranking.entries(mix.nlargest(1).index)
     return Difficulty(
         [_along(curve, ranking.label(curve.name)) for curve in fit.curves.values()],
         ranking.entries(over),
@@ -112,10 +119,10 @@ def find_effects(ranking: Ranking) -> list[Profile]:
 def _along(curve: workings.Curve, label: str) -> Profile:
     if curve.numeric:
         share = np.cumsum(curve.attempts) / curve.attempts.sum()
-        low, high = (
-            Point(curve.values[at], curve.rate[at])
-            for at in np.searchsorted(share, [_TAIL, 1 - _TAIL])
-        )
+        tails = np.searchsorted(share, [_TAIL, 1 - _TAIL])
+        # A flag that is rarely set has both tails at 0.
+        quoted = tails if np.ptp(tails) else [0, -1]
+        low, high = (Point(curve.values[at], curve.rate[at]) for at in quoted)
         return Profile(curve.name, label, pd.Series(curve.rate, curve.values), (low, high))
     seen = curve.attempts > 0
     attempts = pd.Series(curve.attempts[seen], curve.values[seen].astype(str))

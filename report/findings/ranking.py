@@ -123,6 +123,12 @@ class Ranking:
     def group(self) -> str | None:
         return None if self.members is None else str(self.frame["group"].iloc[0])
 
+    @cached_property
+    def groups_are_codes(self) -> bool:
+        """Whether names such as 1, C or true mean nothing without their column's."""
+        names = pd.Series(list(self.season.counts.members), dtype=str).str.lower()
+        return bool((names.str.fullmatch(r".{0,3}|\d+|true|false")).mean() > 0.5)
+
     @property
     def better(self) -> Literal["higher", "lower"] | None:
         """Rank 1 is the highest estimate, unless lower is better."""
@@ -211,25 +217,41 @@ class Ranking:
         """Whoever ranks last, unless they also rank first."""
         return [each for each in self._sharing(self.ranked[-1:]) if each.qualified_rank > 1]
 
-    def clearly(self, side: int, limit: int) -> tuple[list[Entry], int]:
-        """The ranked who are very likely on one side of the average: the furthest, and how many."""
-        found = self.ranked[self.frame["side"].reindex(self.ranked) == side]
+    @property
+    def raw_leader(self) -> Entry | None:
+        """Of the ranked, the one with the best raw rate, if that is not shared or ranked first."""
+        raw = self.frame["raw"].reindex(self.ranked)
+        best = self.entries(
+            raw.index[raw == (raw.min() if self.better == "lower" else raw.max())][:2]
+        )
+        return best[0] if len(best) == 1 and best[0].qualified_rank > 1 else None
+
+    def clearly(self, side: int, limit: int, ranked: bool = True) -> tuple[list[Entry], int]:
+        """The ranked, or the rest, who are very likely on one side: the furthest, and how many."""
+        among = self.ranked if ranked else self.order[~np.isin(self.order, self.ranked)]
+        found = among[self.frame["side"].reindex(among) == side]
         from_the_top = (side > 0) != (self.better == "lower")
         return self.entries(found[:: 1 if from_the_top else -1][:limit]), len(found)
 
     @cached_property
     def front_page(self) -> Selection:
         """Everyone in a small league, and otherwise both ends. A group gets half the room."""
+        first, last = TOP_ROWS if self.members is None else TOP_ROWS // 2, BOTTOM_ROWS
         if self.count <= _WHOLE_LEAGUE:
-            return self._select(self.count, 0)
-        top = TOP_ROWS if self.members is None else TOP_ROWS // 2
-        if len(self.ranked) <= top + BOTTOM_ROWS + 2:
-            return self._select(len(self.ranked) or top, 0)
-        return self._select(top, BOTTOM_ROWS)
+            first, last = self.count, 0
+        elif len(self.ranked) <= first + last + 2:
+            first, last = len(self.ranked) or first, 0
+        if isinstance(asked := self.league.settings.listed, int):
+            share = max(asked * self.count // len(self.season.players), min(asked, 2))
+            if share < first + last:
+                return self._both_ends(share)
+        return self._select(first, last)
 
     @property
     def whole_on_front_page(self) -> bool:
-        return sum(len(each.front_page.players) for each in self.featured_groups) == self.count
+        """Whether page one already has as many rows as a PDF is to list."""
+        shown = sum(len(each.front_page.players) for each in self.featured_groups)
+        return shown >= self._rows(on_paper=True)
 
     @property
     def charted(self) -> list[list[Entry]]:
@@ -242,16 +264,18 @@ class Ranking:
     def listings(self, on_paper: bool) -> list[tuple[Self, Selection]]:
         """Each group's rows: everyone, or both ends of too large a league.
 
-        Groups share the rows by their size. Of too many groups, the largest get a pair each.
+        Groups get equal shares, so small ones are whole. Of too many, only the largest are listed.
         """
-        everyone, asked = self.count, on_paper and self.league.settings.listed
-        whole, part = _ON_PAPER if on_paper else _ON_SCREEN
-        rows = everyone if everyone <= whole else part
-        if asked:
-            rows = min(everyone if asked == "all" else int(asked), MAX_TABLE_ROWS)
-        groups = self.groups if rows >= everyone else self.groups[: max(rows // 3, 1)]
-        shares = ((each, max(rows * each.count // everyone, min(rows, 2))) for each in groups)
-        return [(each, each._select(share - share // 2, share // 2)) for each, share in shares]
+        rows, shares = self._rows(on_paper), {}
+        groups = self.groups if rows == self.count else self.groups[: max(rows // 3, 1)]
+        sizes = {
+            each: len(each.ranked) if rows <= len(self.ranked) else each.count for each in groups
+        }
+        # From the smallest up, so that the larger groups get what the smaller ones leave.
+        for at, each in enumerate(sorted(groups, key=sizes.__getitem__)):
+            shares[each] = min(sizes[each], rows // (len(groups) - at))
+            rows -= shares[each]
+        return [(each, each._both_ends(shares[each])) for each in groups]
 
     def entries(self, positions: Iterable[int]) -> list[Entry]:
         """The rows of the players at these positions in the season."""
@@ -260,6 +284,15 @@ class Ranking:
             Entry(at, **{key: row[key] for key in _FIELDS & row.keys() if pd.notna(row[key])})
             for at, row in cast(dict[int, dict[str, Any]], rows).items()
         ]
+
+    def _rows(self, on_paper: bool) -> int:
+        if on_paper and (asked := self.league.settings.listed):
+            return min(self.count, MAX_TABLE_ROWS, self.count if asked == "all" else int(asked))
+        whole, part = _ON_PAPER if on_paper else _ON_SCREEN
+        return self.count if self.count <= whole else part
+
+    def _both_ends(self, rows: int) -> Selection:
+        return self._select(rows - rows // 2, rows // 2)
 
     def _select(self, first: int, last: int) -> Selection:
         """So many of the ranked from each end. The longest short records fill any room left."""

@@ -77,6 +77,27 @@ class Trust:
         return float(self.ranking.fit.weight.mean())
 
     @property
+    def peers_weight(self) -> float:
+        """The share of a covariate's effect on true rates that reaches an average estimate."""
+        model = self.ranking.fit.shrinkage.model
+        return float(model.peers.weight.mean()) if model else math.nan
+
+    @property
+    def leans_on_history(self) -> tuple[float, float] | None:
+        """Among the ranked, this season's mean weight and earlier ones', if that is the larger."""
+        model, ranked = self.ranking.fit.shrinkage.model, self.ranking.ranked
+        if model is None or not len(ranked):
+            return None
+        own, earlier = (float(each.weight[ranked].mean()) for each in (model.own, model.earlier))
+        return (own, earlier) if earlier > own else None
+
+    @property
+    def noise_is_unknown(self) -> bool:
+        """Whether the data holds means alone, with no word on how one player's values vary."""
+        season = self.ranking.season
+        return season.measure == "mean" and season.counts.known_dispersion is None
+
+    @property
     def raw_range(self) -> tuple[float, float]:
         raw = self.ranking.fit.counts.rate
         return float(raw.min()), float(raw.max())

@@ -25,6 +25,9 @@ _STATISTICS = [
     ("(cmp|completions?)(pct)?", "(pass)?(att|attempts?)",
      "completion", "attempt", "completion rate"),
     ("rec|receptions?", "tgt|targets?", "catch", "target", "catch rate"),
+    ("w|wins?|won", "", "win", "result", "win rate"),
+    ("w|wins?|won", "g|gp|gms|games?(played)?", "win", "game", "win rate"),
+    ("w|wins?|won", "p|pld|played|mp|matches(played)?", "win", "match", "win rate"),
 ]  # fmt: skip
 # Abbreviations that mean one thing as a total, and those that mean one thing as its size.
 _TOTALS = {
@@ -35,6 +38,7 @@ _SIZES = {
     "ipouts": "out", "ip": "inning", "ab": "at-bat", "pa": "plate appearance", "min": "minute",
     "mins": "minute", "mp": "minute", "att": "attempt", "fga": "shot",
 }  # fmt: skip
+_PEOPLE = "pop", "popn", "population", "people"
 
 
 def words_in_headings(player: str, successes: str | None, trials: str | None) -> dict[str, str]:
@@ -65,6 +69,8 @@ def words_for_measure(measure: str, total: str | None, size: str | None) -> dict
     {'success': 'earned run', 'attempt': 'patient-year'}
     """
     counted, unit = _counted(total, _TOTALS), _counted(size, _SIZES)
+    if measure == "rate" and _letters(size) in _PEOPLE:
+        return {"success": counted or "event", "attempt": "person", "attempts": "people"}
     if measure == "rate":
         units = {"attempt": "unit of exposure", "attempts": "units of exposure"}
         return {"success": counted or "event", **({"attempt": unit} if unit else units)}

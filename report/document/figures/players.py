@@ -49,10 +49,12 @@ def intervals(
     shown = [player for block in blocks for player in block]
     gaps = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
     rows, names = np.arange(len(shown)) + 0.6 * gaps, [p.name for p in shown]
-    places = (getattr(p, numbered_by) for p in shown)
-    figure, axes = _rows(
-        rows, names, 0.145, ["" if math.isnan(n) else f"{n:,.0f}. " for n in places]
-    )
+    if numbered_by == "group":
+        before = [f"{group}: " for group in distinct_labels((str(p.group) for p in shown), 14)]
+    else:
+        places = (getattr(p, numbered_by) for p in shown)
+        before = ["" if math.isnan(place) else f"{place:,.0f}. " for place in places]
+    figure, axes = _rows(rows, names, 0.145, before)
     own, middle, lower, upper, average = np.array(
         [(p.raw, p.estimate, p.lower, p.upper, p.average) for p in shown]
     ).T

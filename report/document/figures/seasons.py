@@ -20,7 +20,7 @@ from report.document.figures.interactive import name_points
 from report.document.figures.labels import distinct_labels, label_points
 from report.document.figures.players import rate_axis
 from report.document.markup import upper_first
-from report.document.rates import Rates
+from report.document.rates import Rates, number
 from report.findings.difficulty import Profile
 from report.findings.overview import LISTED_SEASONS, Overview
 
@@ -126,13 +126,15 @@ def _profiles(
     first.set_position(boxes[0])
     panels = [first, *map(figure.add_axes, boxes[1:])]
     for axes, profile in zip(panels, profiles, strict=True):
-        if profile.categories:
-            (line,) = axes.plot(profile.rates.to_numpy(), "o", color=BLUE, label=label)
-            name_points(line, profile.rates.index, y=text)
-            _name_ticks(axes, list(profile.rates.index))
-        else:
+        if profile.continuous:
             axes.plot(profile.rates, color=BLUE, linewidth=1.6, label=label)
             axes.locator_params("x", nbins=6)
+        else:
+            names = [str(number(value)) for value in profile.rates.index]
+            (line,) = axes.plot(profile.rates.to_numpy(), "o", color=BLUE, label=label)
+            name_points(line, names, y=text)
+            _name_ticks(axes, names)
+            axes.margins(y=0.15)
         axes.set(xlabel=upper_first(profile.label), ylabel=y)
         rate_axis(axes, "y", tick)
     return figure, panels

@@ -108,7 +108,7 @@ def noisy_years():
         (
             with_distances(),
             {"better": "lower", "difficulty": "distance"},
-            ["P0 had the hardest attempts and P3 the easiest"],
+            ["P0 had the hardest mix of attempts and P3 the easiest"],
         ),
         (
             replace(SQUAD, rosters={"Ash": np.arange(15), "Elm": np.array([1])}),

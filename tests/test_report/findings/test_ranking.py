@@ -120,7 +120,13 @@ def test_those_who_stand_out_come_from_the_furthest(better, first):
 def test_very_many_groups_do_not_lengthen_a_pdf():
     groups = np.array([f"g{at % 100}" for at in range(500)], dtype=object)
     listings = ranking_of(season(np.arange(500), 1000, groups=groups)).listings(on_paper=True)
-    assert [len(rows.players) for _, rows in listings] == [2] * 33
+    assert [len(rows.players) for _, rows in listings] == [3] * 32 + [4]
+
+
+def test_a_cut_table_keeps_small_groups_whole():
+    groups = np.repeat(np.array(list("abcd"), dtype=object), [300, 80, 11, 3])
+    listings = ranking_of(season(np.arange(394), 1000, groups=groups)).listings(on_paper=True)
+    assert [len(rows.players) for _, rows in listings] == [43, 43, 11, 3]
 
 
 def test_each_group_is_ranked_alone():
