@@ -45,7 +45,8 @@ class Pages:
 
     @property
     def has_overview(self) -> bool:
-        return bool(self.seasons) and (len(self.seasons) > 1 or len(self._read.seasons) > 1)
+        is_kept = len(self._names) > 1 and self._has(OVERVIEW)
+        return bool(self.seasons) and (is_kept or max(len(self.seasons), len(self._read.seasons)) > 1)
 
     @cached_property
     def links(self) -> dict[str, Links]:

@@ -47,8 +47,7 @@ def of_analysis(request: Request, quarto_version: str) -> str:
         settings.model_dump_json(exclude=_NOT_CONTENT),
         sorted(settings.model_fields_set - _NOT_CONTENT),
         [_contents(TEMPLATES), *(_contents(package, "*.py") for package in packages)],
-        # The user's own estimator may read anything.
-        _unknown() if settings.also_files else None,
+        [sha256(path) for path in settings.also_files if path.is_file()],
         quarto_version,
         os.environ.get("SOURCE_DATE_EPOCH"),
     )
@@ -98,7 +97,7 @@ def is_knowable(request: Request) -> bool:
     """Whether the fingerprints cover all that a render reads. Code may read anything."""
     prose = _prose(request)
     is_remote = any("://" in target for target in _IMAGE.findall(prose))
-    runs_code = request.document and request.document.languages
+    runs_code = request.settings.also_files or (request.document and request.document.languages)
     return not (runs_code or is_remote or _BEYOND_FILES.search(prose))
 
 

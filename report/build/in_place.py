@@ -254,7 +254,7 @@ def clear_the_way(
                 kept = look.keep_privately(project.folder, path)
             else:
                 kept = path.rename(free_name(path, "kept"))
-            note(f"Quarto needs the name {path} while it renders, so that file is now {kept}.")
+            note(f"Quarto would replace {path}, so it has been renamed {kept}.")
 
 
 def _options_of(command: Command, project: Project, document: Document, format: str) -> Options:

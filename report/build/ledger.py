@@ -118,6 +118,11 @@ class Ledger:
         self._commit(moves, {name: Entry(fingerprint, "", ours.get(name)) for name in names})
         self._tell_kept(kept)
 
+    def withdraw(self, names: Iterable[str], fingerprint: str) -> None:
+        """Set aside what Quarto is about to make again, in case it fails. `confirm` tidies up."""
+        ours = [name for name in names if self._checksum_if_ours(name)]
+        self.set_aside([n for n in ours if not self._is_made_from(n, fingerprint)], quietly=True)
+
     def sweep(self, is_stale: Callable[[str, Stamp], bool]) -> bool:
         """Set aside each file that `is_stale` by its name and stamp. Say whether any was."""
         stamps = {n: Stamp.read(e.fingerprint) for n, e in self._record.entries().items()}
@@ -131,7 +136,7 @@ class Ledger:
         names = (name for name in self.files_of(stem) if name not in spared)
         self.set_aside([name for name in names if not self._is_made_from(name, fingerprint)])
 
-    def set_aside(self, names: Sequence[str]) -> None:
+    def set_aside(self, names: Sequence[str], quietly: bool = False) -> None:
         """Move these to out-of-date/, where each replaces only an untouched older copy."""
         folder = self._home / OUT_OF_DATE
         names = [name for name in names if not self.is_input(self._out / name)]
@@ -152,15 +157,14 @@ class Ledger:
         except FileInUse as error:
             note(f"Warning: the files of {stem_of(names[0])} are out of date. {error}")
             return
-        if places:
+        if places and not quietly:
             listed = (n if to == folder / n else f"{n} (as {to.name})" for n, to in places.items())
             note(f"Out of date, so moved to {folder}: {', '.join(listed)}.")
 
     def _supersedes(self, name: str) -> bool:
         """A copy that came from another document may be all that is left of that document."""
         entries = self._record.get(name), self._record.get(f"{OUT_OF_DATE}/{name}")
-        stamps = [Stamp.read(entry.fingerprint if entry else "") for entry in entries]
-        new, old = (stamp.source if stamp else "" for stamp in stamps)
+        new, old = (entry.source if entry else "" for entry in entries)
         return old in ("", new) and not self.is_input(self._home / OUT_OF_DATE / name)
 
     def _commit(

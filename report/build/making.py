@@ -14,6 +14,7 @@ from report.build.ledger import Ledger
 from report.build.record import Stamp, stem_of
 from report.build.request import Request
 from report.build.stage import Stage
+from report.digest import sha256
 from report.document.fill import Writer
 from report.document.site import relinked
 from report.document.templates import Templates
@@ -24,7 +25,7 @@ from report.reading import read_input
 from report.reading.messages import tell_about_input
 from report.season import Failure, Season
 from report.stems import OVERVIEW
-from report.terminal import note
+from report.terminal import note, recording
 
 _EVERY_SEASON = 0
 
@@ -110,12 +111,12 @@ class Making:
             bar = templates.fill("site/links.html.j2", {"stem": stem, "links": links})
             ledger.amend(f"{stem}.html", partial(relinked, bar=bar))
 
-    def fill_document(self, ledger: Ledger) -> tuple[Filled, list[Path]]:
+    def fill_document(self, ledger: Ledger) -> tuple[Filled, list[Path], list[str]]:
         """Write the parts of the last report for the user's document, and publish its tables.
 
         Returns
         -------
-        The parts and values, and the files that were written.
+        The parts and values, the files that were written, and the notes that will stay true.
         """
         request, document = self.request, self.request.document
         assert document
@@ -129,14 +130,24 @@ class Making:
         filled, _, tables = sources.write(
             request, report, stamp, writer, folder, f"/{address}", self._quarto_version
         )
-        # What is outgrown goes now, because no step of ours follows a render that fails.
-        ledger.sweep(lambda name, its: name not in tables and self._is_outgrown(its))
+        if request.settings.also_files:
+            # What the user's own estimator depends on is unknown, so go by what it gave.
+            given = filled.values, [sha256(path) for path in tables.values()], filled.font_warning
+            stamp = stamp._replace(data="", rest=fingerprint(self._analysis, self._files, given))
+            filled = replace(filled, stamp=str(stamp))
+        # What is outgrown goes now. This document's own outputs have their turn later.
+        ledger.sweep(
+            lambda name, its: (
+                name not in tables and its.source != document.name and self._is_outgrown(its)
+            )
+        )
         ledger.publish(report.stem, tables, str(stamp))
-        if self._is_main:
-            tell_unused(writer, request, set())
+        with recording() as notes:
+            if self._is_main:
+                tell_unused(writer, request, set())
         if filled.font_warning:
             note(filled.font_warning)
-        return filled, [*folder.iterdir(), *(request.settings.out / name for name in tables)]
+        return filled, [*folder.iterdir(), *(request.settings.out / n for n in tables)], notes
 
     def _stamp(self, report: Report) -> Stamp:
         name = report.season.name if report.season else _EVERY_SEASON

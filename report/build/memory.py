@@ -43,8 +43,9 @@ class Memory:
     def remember_parts(
         self, filled: Filled, written: Iterable[Path], notes: Sequence[str], is_one_document: bool
     ) -> None:
-        # With a font missing nothing is remembered, so that installing it is enough.
-        if not filled.font_warning:
+        # With a font missing nothing is remembered, so that installing it is enough. And the
+        # user's own estimator may read anything.
+        if not (filled.font_warning or self._request.settings.also_files):
             made = {"filled": asdict(filled), "notes": notes, "is_one_document": is_one_document}
             remember(*self._parts, written, made)
 

@@ -7,7 +7,7 @@ batch. If only prose has changed, no data is read and NumPy is not imported.
 import io
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext, redirect_stderr
+from contextlib import contextmanager, nullcontext, redirect_stderr, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -46,9 +46,10 @@ def make_reports(flags: Mapping[str, object]) -> int:
     """
     project = open_project()
     run = Run(Command(flags), project, project.documents, find_quarto())
-    ready = run.prepare(is_rendered_anyway=False)
-    for group in [ready] if project.is_site and ready else [[each] for each in ready]:
-        run.render(group)
+    with run.sweeping_on_error():
+        ready = run.prepare(is_rendered_anyway=False)
+        for group in [ready] if project.is_site and ready else [[each] for each in ready]:
+            run.render(group)
     return run.status
 
 
@@ -69,19 +70,10 @@ def before_quarto(command: Command, inputs: Sequence[str], is_all: bool, output_
     left: list[Ready] = []
     if asked or is_whole:
         run = Run(command, project, asked, find_quarto())
-        ready = run.prepare(is_rendered_anyway=not can_relieve)
+        with run.sweeping_on_error():
+            left = run.before_quarto(can_relieve, others, output_dir)
         if run.status:
             return run.status
-        # One set of our options serves a whole render, so each further document gets its own.
-        left = ready if not can_relieve else [e for e in ready[:1] if _can_share(e[0], others)]
-        for each in ready[len(left) :]:
-            run.render([each])
-        for request, _ in () if project.is_site else left:
-            if (out := request.settings.out).resolve() != output_dir:
-                raise UserError(
-                    f"Quarto decides where a document goes: set `output-dir: {out}` in `project:`."
-                )
-        run.make_way(left)
     # Under preview, a change to our options would start another render.
     if not (left or command.is_preview):
         (project.folder / GENERATED).unlink(missing_ok=True)
@@ -111,6 +103,53 @@ class Run:
     quarto: Quarto
     status: int = 0
     _told: set[str] = field(default_factory=set)
+
+    def before_quarto(
+        self, can_relieve: bool, others: Sequence[Document], output_dir: Path
+    ) -> list[Ready]:
+        """Do all that the user's Quarto will not, and return what is left to it."""
+        ready = self.prepare(is_rendered_anyway=not can_relieve)
+        if self.status:
+            return []
+        # One set of our options serves a whole render, so each further document gets its own.
+        left = ready if not can_relieve else [e for e in ready[:1] if _can_share(e[0], others)]
+        for each in ready[len(left) :]:
+            self.render([each])
+        for request, _ in () if self.project.is_site else left:
+            if (out := request.settings.out).resolve() != output_dir:
+                raise UserError(
+                    f"Quarto decides where a document goes: set `output-dir: {out}` in `project:`."
+                )
+        self.make_way(left)
+        return left
+
+    @contextmanager
+    def sweeping_on_error(self) -> Iterator[None]:
+        """A run that stops must leave no output from before its document or its data changed."""
+        try:
+            yield
+        except (UserError, OSError):
+            self.status = 1
+            raise
+        finally:
+            for document in self.documents if self.status else ():
+                # With a mistake in the settings, not even the output folder is known.
+                with suppress(UserError):
+                    self._sweep_changed(
+                        make_request(self.command, self.project, document), document
+                    )
+
+    def _sweep_changed(self, request: Request, document: Document) -> None:
+        now = freshness.of_files(request), freshness.of_words(self.project, document)
+
+        def has_changed(name: str, stamp: Stamp) -> bool:
+            # A season's own report is judged by its season's data, in its batch.
+            is_own = stamp.source == document.name and name.startswith(f"{document.stem}.")
+            return is_own and (stamp.files != now[0] or stamp.words not in ("", now[1]))
+
+        if (self._home(request) / PRIVATE).is_dir():
+            with self._ledger(request) as ledger:
+                ledger.sweep(has_changed)
 
     def prepare(self, is_rendered_anyway: bool) -> list[Ready]:
         """Make every batch, and return the documents that Quarto has yet to render in place."""
@@ -166,8 +205,8 @@ class Run:
             # Where Quarto renders a document that is for every season, it shows the last.
             if not is_rendered_anyway:
                 return None
-        with self._ledger(request) as ledger, recording() as more:
-            filled, written = making.fill_document(ledger)
+        with self._ledger(request) as ledger:
+            filled, written, more = making.fill_document(ledger)
         memory.remember_parts(filled, written, [*notes, *more], making.is_one_document)
         return filled
 
@@ -208,6 +247,8 @@ class Run:
         with self._ledger(request) as ledger:
             tables = [name for name in ledger.files() if name.endswith(".csv")]
             ledger.set_aside_others(request.document.stem, stamp, spared=[*sure, *tables])
+            if not self.command.is_preview:
+                ledger.withdraw(sure, stamp)
             # Quarto may have made any other document before that used the report.
             ledger.expect(possible, stamp, strictly=request.document.name == DOCUMENT)
             is_older = self._older_than_its_words(request)

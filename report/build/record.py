@@ -60,6 +60,11 @@ class Entry(NamedTuple):
     replaces: str | None
     """The checksum of our previous version, which an interruption may have left in place."""
 
+    @property
+    def source(self) -> str:
+        stamp = Stamp.read(self.fingerprint)
+        return stamp.source if stamp else ""
+
     def is_from(self, fingerprint: str) -> bool:
         """The input files may differ, since a change to one season leaves the others right."""
         then, now = Stamp.read(self.fingerprint), Stamp.read(fingerprint)
@@ -155,18 +160,20 @@ def confirm(out: Path, names: Iterable[str]) -> None:
 
     This takes no lock: at worst the line is lost, and the file is then kept as if edited.
     """
-    if (out / PRIVATE).is_dir():
-        record = Record(out, out)
-        known = {
-            name: entry for name in names if (entry := record.get(name)) not in (None, UNKNOWN)
-        }
-        record.update(
-            {
-                name: Entry(entry.fingerprint, sha256(out / name), None)
-                for name, entry in known.items()
-                if entry and (out / name).is_file()
-            }
-        )
+    if not (out / PRIVATE).is_dir():
+        return
+    record = Record(out, out)
+    for name in names:
+        if (entry := record.get(name)) and entry != UNKNOWN and (out / name).is_file():
+            record.update({name: Entry(entry.fingerprint, sha256(out / name), None)})
+            # The same document's previous version has now been replaced, as it would be in place.
+            old, path = record.get(f"{OUT_OF_DATE}/{name}"), out / OUT_OF_DATE / name
+            if old and old.source == entry.source != "" and path.is_file():
+                with suppress(OSError):
+                    if sha256(path) == old.sha256:
+                        path.unlink()
+                        record.update({f"{OUT_OF_DATE}/{name}": None})
+                        path.parent.rmdir()
 
 
 def stem_of(name: str) -> str:

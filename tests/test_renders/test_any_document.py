@@ -87,6 +87,37 @@ def test_no_render_costs_the_user_a_file(start):
     assert "Quarto would remove" in plain_quarto(project, "render", check=False).err
 
 
+def test_a_render_that_fails_leaves_no_outdated_pdf_and_one_that_works_no_copy(start):
+    project = start({"a.qmd": TABLE})
+    data = Path("data/simulated-putts-train.csv")
+
+    def render(text, works):
+        Path("a.qmd").write_text(text)
+        done = plain_quarto(project, "render", "--to", "pdf", check=works)
+        assert (done.status == 0) == works == Path("reports/a.pdf").exists()
+        assert works != Path("reports/out-of-date/a.pdf").exists()
+        return done.err
+
+    render(TABLE, works=True)
+    render(TABLE + r"$\nonsense{x}$", works=False)
+    render(TABLE + "More.", works=True)
+    data.write_text("\n".join(data.read_text().splitlines()[:-1]))
+    assert "moved" in render(TABLE + "{{< var loss.mel >}}", works=False)
+    assert "moved" not in render(TABLE, works=True)
+
+
+def test_the_users_own_code_evicts_another_format_only_if_its_results_change(start):
+    estimator = "def flat(made, tried):\n    return made * 0 + float(open('k').read())"
+    project = start({"a.qmd": CHUNK + TABLE, "mine.py": estimator, "k": "0.3"})
+    Path("_quarto.yml.local").write_text("shrinkage: {also: 'mine.py:flat'}")
+    for format in ("pdf", "docx"):
+        plain_quarto(project, "render", "--to", format)
+    assert Path("reports/a.pdf").exists()
+    Path("k").write_text("0.4")
+    plain_quarto(project, "render", "--to", "docx")
+    assert not Path("reports/a.pdf").exists()
+
+
 def test_frozen_code_follows_the_settings(start):
     front = "---\nformat: html\nexecute: {freeze: auto}\n---\n"
     project = start({"a.qmd": front + CHUNK + TABLE + 'In code `{python} r.values["loss.eb2"]`.'})

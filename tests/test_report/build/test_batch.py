@@ -139,8 +139,9 @@ def test_a_report_that_is_older_than_its_words_is_moved_aside(made):
     write_seasons({2001: 1, 2002: 2})
     made()
     own_template("New words.")
-    assert made("--season", 2002) == ["2002"]
-    assert {name.partition(".")[0] for name in files()} == {"2002"}
+    assert made("--season", 2002) == ["2002", "overview"]
+    assert {name.partition(".")[0] for name in files()} == {"2002", "overview"}
+    assert b"2001.html" not in files()["overview.html"]
 
 
 def test_a_sheet_goes_when_its_data_changes_however_the_data_is_then_read(made):
