@@ -42,6 +42,7 @@ class Reason(Enum):
     NO_COUNTS = "no counts"
     BAD = "impossible or unreadable"
     IN_TOTAL = "already counted in the {player}'s total row"
+    NO_RECORD = "no record in the {first}"
     NO_TRIALS = "no {attempts} in the {first}"
     FEW_TRIALS = "fewer than {minimum} {attempts} in the {first}"
     NO_TEST = "no record in the {second}"

@@ -221,7 +221,10 @@ class _Views:
                 f"Shrinkage needs at least {MIN_PLAYERS} with {max(minimum, 1):,} "
                 f"or more trials, and there {'is' if fitted.sum() else 'are'} {fitted.sum()}."
             )
-        left_out = {Reason.NO_TRIALS: trials == 0, Reason.FEW_TRIALS: (trials > 0) & ~enough}
+        # A file of its own may list only some players, so that the others did play.
+        unlisted = (np.bincount(rows.player, minlength=len(trials)) == 0) & self.apart
+        left_out = {Reason.NO_RECORD: unlisted, Reason.NO_TRIALS: (trials == 0) & ~unlisted}
+        left_out[Reason.FEW_TRIALS] = (trials > 0) & ~enough
         if second and second.frame.trials.any():
             later = self._totals(second.frame[["player", "successes", "trials"]])
             tried = later.trials.to_numpy()

@@ -28,14 +28,14 @@ def by_period(header, labels, separator=","):
     return "".join(separator.join(map(str, line)) + "\n" for line in lines)
 
 
-def assert_expected(seasons):
+def assert_expected(seasons, absent=Reason.NO_TRIALS):
     (season,) = seasons
     assert not isinstance(season, Failure), season
     assert list(season.players) == ["Ann O'Dea", "Zoë Fox", "Kim Lee"]
     assert (list(season.successes), list(season.trials)) == ([3, 1, 2], [5, 4, 3])
     np.testing.assert_allclose(season.test_rate, [0.25, 0.6, np.nan])
     left_out = {each.reason: each.items for each in season.omissions if not each.file}
-    assert left_out == {Reason.NO_TRIALS: ["Late Comer"], Reason.NO_TEST: ["Kim Lee"]}
+    assert left_out == {absent: ["Late Comer"], Reason.NO_TEST: ["Kim Lee"]}
     return season
 
 
@@ -50,7 +50,7 @@ def assert_expected(seasons):
 )
 def test_two_files_are_matched_by_player(read, second):
     Path("test.csv").write_text(second, encoding="utf-8")
-    assert_expected(read(FIRST, test="test.csv"))
+    assert_expected(read(FIRST, test="test.csv"), Reason.NO_RECORD)
 
 
 def test_two_files_with_nobody_in_common(read):
