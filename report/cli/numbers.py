@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import pandas as pd
 
-from estimators import METHODS, CannotFit, Fit
+from estimators import LAB, METHODS, CannotFit, Fit
 from estimators.methods.auto import WINDOW
 from report.cli import remarks
 from report.errors import UserError, quoted
@@ -146,7 +146,8 @@ def _estimate(
 def evaluate(settings: Settings) -> int:
     if settings.next:
         return _evaluate_projections(settings)
-    run = _Run(settings, "evaluate", [*METHODS, NO_HISTORY])
+    # An answer key's ranks and adjusted p hold only among the estimators of the student's report.
+    run = _Run(settings, "evaluate", LAB if settings.variant else [*METHODS, NO_HISTORY])
     tables = []
     for season in run.announce(run.league.read.seasons, lambda season: season):
         if not season.scored:

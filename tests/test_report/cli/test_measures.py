@@ -141,8 +141,11 @@ def test_evaluate_is_the_answer_key_to_a_variant(shrinkage):
     for student in ("s1", "s2"):
         rows = shrinkage("evaluate", "--variant", student, "--format", "csv").rows
         keys.append({row["estimator"]: float(row["sse"]) for row in rows})
-        losses = report.load(variant=student).table("losses").set_index("estimator").sse
-        assert losses.to_dict() == {method: keys[-1][method] for method in estimators.LAB}
+        losses = report.load(variant=student).table("losses").set_index("estimator")
+        assert losses.sse.to_dict() == keys[-1]
+        assert [float(row["p_adjusted"]) for row in rows if row["p_adjusted"]] == list(
+            losses.p_adjusted.dropna()
+        )
     assert keys[0]["mle"] != keys[1]["mle"]
 
 
