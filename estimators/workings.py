@@ -38,7 +38,7 @@ class Coefficient(NamedTuple):
     """A row of the table of coefficients, on the scale of the family's link."""
 
     term: str
-    """One of "intercept", "log trials", "covariate" and "group"."""
+    """One of "intercept", "covariate" and "group"."""
     position: int | None
     """Which column of the covariates, or which group."""
     estimate: float

@@ -76,14 +76,16 @@ class Estimates:
     def variance(self) -> Floats:
         """Each posterior variance, averaged over the error in the prior's mean and strength."""
         of_mean, of_worth = self.errors
-        # A learnt φ is lognormal, so its mean lies above the fitted value by this factor.
-        mean_phi = np.exp(min(self.model.errors("phi")[0], 1) ** 2 / 2)
-        total = np.zeros(len(self.counts))
+        of_phi, total = min(self.model.errors("phi")[0], 1), np.zeros(len(self.counts))
+        if not self.counts.family.discrete:
+            # Measurements whose φ is a guess may have no noise, so the raw mean stays in reach.
+            total += np.nan_to_num(of_phi * (self.counts.rate - self.estimate) / 2) ** 2
         for node, mass in NODES:
             worth = self.belief.worth * np.exp(node * np.minimum(of_worth, 3))
             mean, trials = self._posterior_mean(worth), self.counts.trials + worth[self.row]
             from_prior = ((worth * of_mean)[self.row] / trials) ** 2
-            own = self.conjugate_variance(mean, trials) * mean_phi
+            # A learnt φ is lognormal, so its mean lies above the fitted value.
+            own = self.conjugate_variance(mean, trials) * np.exp(of_phi**2 / 2)
             total += mass * (own + from_prior + (mean - self.estimate) ** 2)
         return np.maximum(total, 1e-300)
 
@@ -134,8 +136,8 @@ class Estimates:
         return effects
 
     @cached_property
-    def slopes(self) -> Floats:
-        """Each covariate's slope per unit, above its standard error, on the link's scale.
+    def covariate_terms(self) -> Floats:
+        """A row per covariate, which turns the coefficients into its slope per unit.
 
         A category's level is measured from the average player, as its own zero means nothing.
         """
@@ -145,13 +147,20 @@ class Estimates:
         terms *= design.covariate_factor[:, None]
         names = np.array([each.name for each in self.counts.columns] or range(len(terms)), object)
         siblings = np.equal.outer(names, names) & design.is_category
-        return self.model.contrasts(terms - siblings * design.covariate_mean @ terms)
+        return np.asarray(terms - siblings * design.covariate_mean @ terms)
+
+    @property
+    def slopes(self) -> Floats:
+        """Each covariate's slope on the link's scale, above its standard error."""
+        return self.model.contrasts(self.covariate_terms)
 
     @property
     def coefficients(self) -> list[Coefficient]:
-        """The intercept is the league's, for the average player. Groups are measured from it."""
-        model = self.model
-        ((level,), (error,)) = model.contrasts(np.isin(model.block, ("level", "level_now"))[None])
+        """The intercept is where numeric covariates are 0, in the average group and category."""
+        model, design = self.model, self.model.design
+        to_zero = (design.covariate_mean * ~design.is_category) @ self.covariate_terms
+        terms = np.isin(model.block, ("level", "level_now")) - to_zero
+        ((level,), (error,)) = model.contrasts(terms[None])
         table = [Coefficient("intercept", None, model.link.family.link(model.level) + level, error)]
         terms = np.eye(len(model.block))[model.block == "groups"]
         groups = model.contrasts(terms - model.design.group_share @ terms)

@@ -45,7 +45,7 @@ BLOCKS = {
     "spread_now": Block(SPREAD, 0, 0.4),
     "group_spreads": Block(SPREAD, 0, 0.7, learnt=True),
     "luck": Block(LUCK, -2, 2),
-    "phi": Block(PHI, 0, 1),
+    "phi": Block(PHI, 0, 0.85),
     "carry_over": Block(CARRY_OVER, 2.1, 2),
     "fade": Block(FADE, 2.1, 1),
 }
@@ -188,6 +188,11 @@ def fit_model(window: Window, rows: Rows) -> Model:
         blocks |= {name: blocks[name]._replace(sd=0) for name in NEED_HISTORY}
     no_curve = {name: blocks[name]._replace(sd=0) for name in NEED_CURVE}
     flat, _ = _solve(window, rows, blocks | no_curve)
+    counts, (phi_error,) = window.records[-1], flat.errors("phi")
+    if counts.family.discrete and flat["phi"] < 0 and not (rows.past or counts.known_dispersion):
+        # One total a player cannot show that counts are steadier than Poisson's, so φ stops at 1.
+        blocks["phi"] = Block(PHI, 0, 0)
+        flat, _ = _solve(window, rows, blocks | no_curve)
     curved, size = _solve(window, rows, blocks, start=flat.coefficients)
     # The Savage–Dickey ratio: how much less likely the data make a curve of exactly 0.
     terms = curved.block == "curve"
@@ -196,7 +201,11 @@ def fit_model(window: Window, rows: Rows) -> Model:
     log_factor = ((curved["curve"] @ axes / size) ** 2 / variances + np.log(variances)).sum() / 2
     # The evidence must not rest on one record.
     log_factor -= np.max(flat.surprise(rows) - curved.surprise(rows))
-    return curved if log_factor > TOLERANCE else flat
+    model = curved if log_factor > TOLERANCE else flat
+    if not blocks["phi"].sd:
+        # A φ that stopped at 1 may yet be higher, and the intervals must allow for that.
+        model.covariance[model.block == "phi", model.block == "phi"] = phi_error**2
+    return model
 
 
 def posterior_covariance(information: Floats, sd: Floats) -> Floats:

@@ -38,7 +38,9 @@ def test_single_measurements_agree_with_a_mixed_model():
     fit = estimators.fit("yards", data=rows, player="player", covariates="age", family="normal")
     assert fit.estimate == pytest.approx(theirs.fittedvalues.groupby(player).mean(), abs=0.06)
     assert fit.dispersion == pytest.approx(theirs.scale, rel=0.005)
-    slope = fit.coefficients.loc["age"]
+    intercept, slope = (fit.coefficients.loc[term] for term in ("intercept", "age"))
+    assert intercept.estimate == pytest.approx(theirs.params.iloc[0], abs=theirs.bse.iloc[0] / 3)
+    assert intercept.std_error == pytest.approx(theirs.bse.iloc[0], rel=0.04)
     assert slope.estimate == pytest.approx(theirs.params["age"], abs=theirs.bse["age"] / 3)
     assert slope.std_error == pytest.approx(theirs.bse["age"], rel=0.04)
 
@@ -81,6 +83,34 @@ def test_the_noise_is_learnt_from_totals_alone(family, phi, heavy):
     assert np.median(learnt) == pytest.approx(phi, rel=0.2 if heavy else 0.1)
     assert errors[0] < (1.5 if heavy else 1.1) * errors[1]
     assert 0.93 < np.mean(hits) < 0.97
+
+
+def test_only_repeated_records_can_show_counts_to_be_steadier_than_poisson():
+    rng = np.random.default_rng(0)
+    player = np.arange(1200) % 300
+    rows = pd.DataFrame({"player": player, "week": np.arange(1200) // 300})
+    rows["n"] = rng.integers(3, 150, 300)[player]
+    rows["events"] = rng.binomial(rows.n, rng.beta(50, 50, 300)[player])
+    totals = rows.groupby("player").sum()
+    assert estimators.fit(totals.events, totals.n, family="poisson").dispersion == 1
+    by_week = estimators.fit("events", "n", data=rows, player="player", family="poisson")
+    assert by_week.dispersion == pytest.approx(0.5, abs=0.06)
+
+
+@pytest.mark.parametrize("signal", [0.1, 0.5, 0.95])
+def test_where_equal_sizes_hide_the_noise_the_intervals_hold_whatever_it_is(signal):
+    rng = np.random.default_rng(0)
+    truth = rng.normal(0, np.sqrt(signal), 400)
+    means = truth + rng.normal(0, np.sqrt(1 - signal), 400)
+    lower, upper = estimators.fit(10 * means, np.full(400, 10), family="normal").interval
+    extreme = np.abs(means) > 1.5
+    assert np.mean(((lower < truth) & (truth < upper))[extreme]) > 0.9
+
+
+def test_a_few_means_without_their_spread_keep_each_raw_mean_within_reach():
+    n, means = np.array([130, 180, 140, 750, 210, 1150, 680]), np.array([6, 5, 2, 5, 10, 3, 4])
+    lower, upper = estimators.fit(n * means, n, family="normal").interval
+    assert ((lower < means) & (means < upper)).all()
 
 
 def test_one_wild_record_does_not_set_the_noise():
