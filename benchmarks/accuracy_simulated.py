@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -68,6 +68,7 @@ def draw(kind: str, strength: float, trials: tuple[int, int], heavy: bool, seed:
     else:
         prior = family.distribution(np.array([MEAN]), np.array([variance]))
         truth = np.concatenate([prior.quantile(p) for p in rng.random(600)])
+    total: Any
     if family is BINOMIAL:
         total = rng.binomial(tried.astype(int), truth) * 1.0
     elif family is NORMAL:
