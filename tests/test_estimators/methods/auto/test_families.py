@@ -177,6 +177,7 @@ def test_a_group_that_has_gone_does_not_move_the_earlier_seasons():
     )
     fit = estimators.fit("made", "n", data=rows, player="player", season="t", group="position")
     assert np.abs(fit.estimate - rows.query("t == 2").truth).mean() < 0.01
+    assert fit.shrinkage.model.earlier.rate[:60].mean() == pytest.approx(0.2, abs=0.02)
 
 
 def test_many_categories_are_shrunken_by_as_much_as_they_differ():
