@@ -86,7 +86,11 @@ def test_page_one_says_when_earlier_seasons_outweigh_this_one():
     finding = says([*past, now], stem="2004").split("|")[0]
     earlier, own = re.search(r"of the weight \((\d+)%\) than this one \((\d+)%\)", finding).groups()
     assert int(earlier) > 50 > int(own)
-    assert "P2 has this season's highest raw rate, and ranks 2 of 4" in finding
+    assert "P2 has the highest raw rate this season, and ranks 2 of 4" in finding
+    stand_in = replace(now, successes=np.array([1.0, 4, 8, 7]), trials=np.array([1.0, 10, 10, 10]))
+    check(
+        says([*past, stand_in], stem="2004"), ["For those ranked, earlier", "P2 has their highest"]
+    )
     assert "more of the weight" in says([*past, now], player="P2")
     assert "more of the weight" not in says([*past, now], stem="2004", history="off")
 
