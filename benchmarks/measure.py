@@ -1,6 +1,7 @@
-"""Time and peak memory of a function or of a command, and the seasons to measure them on."""
+"""Time and peak memory of a function or of a command."""
 
 import contextlib
+import os
 import statistics
 import subprocess
 import sys
@@ -8,14 +9,11 @@ import tempfile
 import threading
 import time
 import tracemalloc
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import pandas as pd
 import psutil
-
-from estimators.simulate import SimulatedSeason
 
 SHRINKAGE = [sys.executable, "-m", "report"]
 
@@ -47,7 +45,9 @@ def of_function(function: Callable[[], object], repeats: int = 5) -> Cost:
     return median(costs)
 
 
-def of_command(command: Sequence[str | Path], folder: Path) -> Cost:
+def of_command(
+    command: Sequence[str | Path], folder: Path, variables: Mapping[str, str] | None = None
+) -> Cost:
     """Memory is the largest sum over the process and its children, sampled ten times a second."""
     peak, done = 0, threading.Event()
 
@@ -61,7 +61,11 @@ def of_command(command: Sequence[str | Path], folder: Path) -> Cost:
     with tempfile.TemporaryFile() as log:
         start = time.perf_counter()
         process = psutil.Popen(
-            list(map(str, command)), cwd=folder, stdout=subprocess.DEVNULL, stderr=log
+            list(map(str, command)),
+            cwd=folder,
+            env={**os.environ, **(variables or {})},
+            stdout=subprocess.DEVNULL,
+            stderr=log,
         )
         threading.Thread(target=sample, args=[process], daemon=True).start()
         status = process.communicate() and process.returncode
@@ -71,18 +75,6 @@ def of_command(command: Sequence[str | Path], folder: Path) -> Cost:
             log.seek(0)
             raise RuntimeError(log.read().decode())
     return Cost(seconds, peak / 1e6)
-
-
-def as_frame(season: SimulatedSeason) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "player": [f"P{number}" for number in range(len(season.trials))],
-            "successes": season.successes,
-            "trials": season.trials,
-            "test_successes": season.test_successes,
-            "test_trials": season.trials,
-        }
-    )
 
 
 def print_row(*cells: object) -> None:

@@ -1,141 +1,245 @@
-"""Ours and the rival in turn: python -m benchmarks.speed"""
+"""Ours, the last release's and a rival's, in turn: python -m benchmarks.speed
+
+Name either of fitting and rendering to run only that table.
+"""
 
 import os
 import shutil
+import socket
+import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+import time
+import urllib.request
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 from scipy import optimize, special, stats
+from statsmodels.discrete.discrete_model import NegativeBinomial
 from statsmodels.genmod.bayes_mixed_glm import BinomialBayesMixedGLM
+from statsmodels.regression.mixed_linear_model import MixedLM
 from statsmodels.stats.meta_analysis import combine_effects
 
 import estimators
-from benchmarks.measure import SHRINKAGE, Cost, as_frame, median, of_command, of_function, print_row
-from estimators.simulate import SimulatedSeason
+from benchmarks import tables
+from benchmarks.measure import SHRINKAGE, Cost, median, of_command, of_function, print_row
 from report.quarto.find import find_quarto
-from report.reading.datasets import DATASETS
-from report.reading.formats.download import Remote, fetch
 
+LAST_RELEASE = "fad61d2"
 SEASONS = 10
 ROUNDS = 5
+Variables = Mapping[str, str]
 
 
-def show(work: str, rival_name: str, ours: Cost, rival: Cost) -> None:
-    print_row(work, rival_name, ours, rival, f"{rival.seconds / ours.seconds:.1f}×")
+def install_last_release(folder: Path) -> Variables:
+    """The variables under which Python imports the last release in place of the checkout."""
+    source = f"git+{Path(__file__).resolve().parents[1].as_uri()}@{LAST_RELEASE}"
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation"]
+    subprocess.run([*pip, "--target", folder, source], check=True)
+    return {"PYTHONPATH": str(folder)}
 
 
-def rendering(folder: Path) -> None:
+def show(work: str, rival_name: str, ours: float, rival: float, old: float | None = None) -> None:
+    before = f"{old:.3g} s, {rival / old:.1f}×" if old else ""
+    print_row(work, f"{rival_name}, {rival:.3g} s", f"{ours:.3g} s", f"{rival / ours:.1f}×", before)
+
+
+def in_turn(*sides: Callable[[], Cost], rounds: int = ROUNDS) -> list[float]:
+    """Median seconds, after each side has filled its caches or started its kernel."""
+    _, *timed = ([side() for side in sides] for _ in range(1 + rounds))
+    return [median(costs).seconds for costs in zip(*timed, strict=True)]
+
+
+def add_sentence(document: Path) -> str:
+    sentence = f"Sentence {time.monotonic_ns()}."
+    with document.open("a") as file:
+        file.write(f"\n{sentence}\n")
+    return sentence
+
+
+def save_to_refresh(quarto: Sequence[str], document: Path, variables: Variables) -> float:
+    """Seconds from saving a sentence under `quarto preview` until the served page has it."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+
+    def edit() -> Cost:
+        time.sleep(2)
+        sentence, start = add_sentence(document), time.perf_counter()
+        while time.perf_counter() < start + 60:
+            with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}") as page:
+                if sentence.encode() in page.read():
+                    return Cost(time.perf_counter() - start, 0)
+            time.sleep(0.05)
+        raise TimeoutError(f"{document} was not refreshed")
+
+    preview = psutil.Popen(
+        [*quarto, "preview", document.name, "--no-browser", "--port", str(port)],
+        cwd=document.parent,
+        env=os.environ | variables,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+    try:
+        next(line for line in preview.stderr if "Browse at" in line)
+        return in_turn(edit)[0]
+    finally:
+        for process in [*preview.children(recursive=True), preview]:
+            with suppress(psutil.Error):
+                process.kill()
+
+
+def rendering(folder: Path, last_release: Variables) -> None:
     quarto = find_quarto()
     os.environ.update(quarto.variables, QUARTO_PYTHON=sys.executable)
     seasons = [
-        as_frame(estimators.simulate_season(seed=n)).assign(season=n) for n in range(SEASONS)
+        tables.as_frame(estimators.simulate_season(seed=n)).assign(season=n) for n in range(SEASONS)
     ]
     pd.concat(seasons).to_csv(folder / "seasons.csv", index=False)
     seasons[1].drop(columns="season").to_csv(folder / "one.csv", index=False)
-    project = folder / "lab"
-    of_command([*SHRINKAGE, "init", project], folder)
     shutil.copy(Path(__file__).with_name("rival.qmd"), folder)
+    releases: dict[str, Variables] = {"now": {}, "before": last_release}
+    for name, variables in releases.items():
+        of_command([*SHRINKAGE, "init", name], folder, variables)
 
     def rival(warm: bool, *options: str) -> Cost:
         daemon = ["--execute-daemon", "15"] if warm else ["--no-execute-daemon"]
         return of_command([quarto.executable, "render", "rival.qmd", *daemon, *options], folder)
 
-    def rival_loop(warm: bool) -> Cost:
-        costs = [rival(warm, "-P", f"season:{n}") for n in range(SEASONS)]
-        return Cost(sum(c.seconds for c in costs), max(c.megabytes for c in costs))
-
-    def report(file: str, fresh: bool = True) -> Cost:
+    def report(release: str, file: str, fresh: bool = True) -> Cost:
+        out = folder / f"reports-{release}"
         if fresh:
-            shutil.rmtree(folder / "reports", ignore_errors=True)
-        return of_command([*SHRINKAGE, "report", file], folder)
+            shutil.rmtree(out, ignore_errors=True)
+        return of_command([*SHRINKAGE, "report", file, "--out", out], folder, releases[release])
 
-    def render_own(fresh: bool) -> Cost:
+    def render(release: str, fresh: bool) -> Cost:
         for made in ("reports", ".shrinkage") if fresh else ():
-            shutil.rmtree(project / made, ignore_errors=True)
-        with (project / "report.qmd").open("a") as document:
-            document.write("\nOne more sentence.\n")
-        return of_command([*quarto.command, "render"], project)
+            shutil.rmtree(folder / release / made, ignore_errors=True)
+        add_sentence(folder / release / "report.qmd")
+        return of_command([*quarto.command, "render"], folder / release, releases[release])
 
-    def in_turn(*sides: Callable[[], Cost]) -> list[Cost]:
-        # Each side first fills its font, Sass and byte-code caches, or starts its kernel.
-        _, *rounds = ([side() for side in sides] for _ in range(1 + ROUNDS))
-        return [median(costs) for costs in zip(*rounds, strict=True)]
+    def both(work: Callable[..., Cost], *arguments: object) -> list[Callable[[], Cost]]:
+        return [partial(work, release, *arguments) for release in releases]
 
-    one, own, cold = in_turn(
-        lambda: report("one.csv"), lambda: render_own(True), lambda: rival(False)
+    sides = *both(render, True), *both(report, "one.csv"), partial(rival, False)
+    first, first_before, plain, plain_before, cold = in_turn(*sides)
+    show("The first `quarto render` of the lab", "Jupyter, cold", first, cold, first_before)
+    show("`shrinkage report` with no document", "Jupyter, cold", plain, cold, plain_before)
+    many, many_before = in_turn(*both(report, "seasons.csv"), rounds=3)
+    loop = sum(rival(False, "-P", f"season:{n}").seconds for n in range(SEASONS))
+    show("Ten seasons with the overview", "Its loop, cold", many, loop, many_before)
+    again, again_before = in_turn(*both(report, "seasons.csv", False))
+    show("The same, with nothing changed", "Our first run", again, many, again_before)
+    edited, edited_before, warm = in_turn(*both(render, False), partial(rival, True))
+    show("Change a sentence, then `quarto render`", "Jupyter, warm", edited, warm, edited_before)
+    saved, saved_before = (
+        save_to_refresh(quarto.command, folder / name / "report.qmd", variables)
+        for name, variables in releases.items()
     )
-    show("Coursework, `shrinkage report`", "Jupyter, cold", one, cold)
-    show("Coursework, first `quarto render` of report.qmd", "Jupyter, cold", own, cold)
-    many = median([report("seasons.csv") for _ in range(3)])
-    again = median([report("seasons.csv", fresh=False) for _ in range(ROUNDS)])
-    show("Ten seasons and overview", "Its loop, cold", many, rival_loop(False))
-    show("The same, nothing changed", "Our first run", again, many)
-    edited, warm = in_turn(lambda: render_own(False), lambda: rival(True))
-    show("Change a sentence, then `quarto render`", "Jupyter, warm", edited, warm)
-    show("Ten seasons and overview", "Its loop, warm", many, rival_loop(True))
+    warm = save_to_refresh(quarto.command, folder / "rival.qmd", {})
+    show("From saving to the refreshed preview", "Jupyter, warm", saved, warm, saved_before)
 
 
-def scipy_beta_binomial(season: SimulatedSeason) -> object:
+def scipy_beta_binomial(players: pd.DataFrame) -> object:
     """The usual way, given a fair start: the moment estimates, in unconstrained parameters."""
-    rate = season.successes / season.trials
+    successes, trials = players.successes.to_numpy(), players.trials.to_numpy()
+    rate = successes / trials
     concentration = rate.mean() * (1 - rate.mean()) / rate.var() - 1
 
     def shape(free: np.ndarray) -> tuple[float, float]:
         return special.expit(free[0]) * np.exp(free[1]), special.expit(-free[0]) * np.exp(free[1])
 
     def loss(free: np.ndarray) -> float:
-        return -float(
-            np.mean(stats.betabinom.logpmf(season.successes, season.trials, *shape(free)))
-        )
+        return -float(np.mean(stats.betabinom.logpmf(successes, trials, *shape(free))))
 
     start = [special.logit(rate.mean()), np.log(concentration)]
     alpha, beta = shape(optimize.minimize(loss, start, method="L-BFGS-B").x)
-    return (season.successes + alpha) / (season.trials + alpha + beta)
+    return (successes + alpha) / (trials + alpha + beta)
 
 
-def statsmodels_random_effects(season: SimulatedSeason) -> object:
-    x = np.arcsin(np.sqrt((season.successes + 0.25) / (season.trials + 0.5)))
-    v = 1 / (4 * season.trials)
+def random_effects(players: pd.DataFrame) -> object:
+    x = np.arcsin(np.sqrt((players.successes + 0.25) / (players.trials + 0.5))).to_numpy()
+    v = 1 / (4 * players.trials.to_numpy())
     fitted = combine_effects(x, v, method_re="pm")
     centre = fitted.mean_effect_re
     return np.sin(centre + fitted.tau2 / (fitted.tau2 + v) * (x - centre)) ** 2
 
 
-def fitting() -> None:
-    season = estimators.simulate_season(1_000_000, seed=1)
-
-    def ours(method: str) -> Cost:
-        return of_function(lambda: estimators.fit(season.successes, season.trials, method).estimate)
-
-    rival = of_function(lambda: scipy_beta_binomial(season), repeats=1)
-    for method in ("beta-binomial", "auto"):
-        show(f"`{method}`, a million players", "SciPy `betabinom`", ours(method), rival)
-    rival = of_function(lambda: statsmodels_random_effects(season))
-    show("`eb-ml`, a million players", "statsmodels `combine_effects`", ours("eb-ml"), rival)
+def negative_binomial(players: pd.DataFrame) -> object:
+    model = NegativeBinomial(players.goals, np.ones(len(players)), exposure=players.minutes)
+    level, alpha = model.fit(disp=False).params
+    return (players.goals + 1 / alpha) / (players.minutes + np.exp(-level) / alpha)
 
 
-def difficulty() -> None:
-    """On the real field goals, with each kicker's seasons together as the rival has them."""
-    [remote] = DATASETS["field-goals"].files
-    assert isinstance(remote, Remote)
-    kicks = pd.read_csv(fetch(remote))
-    effects = {"kicker": "0 + C(kicker)"}
-    model = BinomialBayesMixedGLM.from_formula("fg_made ~ scale(ydl)", effects, kicks)
-    rival = of_function(model.fit_vb, repeats=3)
-    ours = of_function(
-        lambda: estimators.fit("fg_made", data=kicks, player="kicker", difficulty="ydl").estimate
-    )
-    show("Difficulty and kickers, 11,693 kicks", "statsmodels `fit_vb`", ours, rival)
+def mixed_model(carries: pd.DataFrame) -> object:
+    return MixedLM.from_formula("yards ~ 1", carries, groups="player").fit().random_effects
+
+
+def variational_logit(shots: pd.DataFrame) -> object:
+    effects = {"player": "0 + C(player)"}
+    return BinomialBayesMixedGLM.from_formula("made ~ scale(distance)", effects, shots).fit_vb()
+
+
+# Each release fits in a process of its own, and says how long the median fit took.
+_TIME_A_FIT = """
+import sys, timeit, pandas, estimators
+data = pandas.read_parquet(sys.argv[1])
+fit = lambda: estimators.fit({}, data=data).estimate
+print(sorted(timeit.repeat(fit, number=1, repeat=7))[3])
+"""
+
+
+def fitting(folder: Path, last_release: Variables) -> None:
+    def seconds(arguments: str, variables: Variables) -> float:
+        command = [sys.executable, "-c", _TIME_A_FIT.format(arguments), "data.parquet"]
+        return float(subprocess.check_output(command, cwd=folder, env=os.environ | variables))
+
+    players = tables.as_frame(estimators.simulate_season(1_000_000, seed=1))
+    cases = [
+        (f"`{method}`, a million players", players, f"'successes', 'trials', '{method}'", *rival)
+        for method, *rival in [
+            ("auto", "SciPy `betabinom`", scipy_beta_binomial),
+            ("beta-binomial", "SciPy `betabinom`", scipy_beta_binomial),
+            ("eb-ml", "statsmodels `combine_effects`", random_effects),
+        ]
+    ] + [
+        (
+            "Difficulty, 50,000 attempts by 50 players",
+            tables.shots(50_000),
+            "'made', player='player', difficulty='distance'",
+            "statsmodels `fit_vb`",
+            variational_logit,
+        ),
+        (
+            "Counts per exposure, a million players",
+            tables.goals(1_000_000),
+            "'goals', 'minutes', family='poisson'",
+            "statsmodels `NegativeBinomial`",
+            negative_binomial,
+        ),
+        (
+            "Means, 100,000 attempts by 5,000 players",
+            tables.carries(5_000),
+            "'yards', player='player', family='normal'",
+            "statsmodels `MixedLM`",
+            mixed_model,
+        ),
+    ]
+    for work, data, arguments, rival_name, rival in cases:
+        data.to_parquet(folder / "data.parquet")
+        before = None if "family" in arguments else seconds(arguments, last_release)
+        theirs = of_function(partial(rival, data), repeats=1).seconds
+        show(work, rival_name, seconds(arguments, {}), theirs, before)
 
 
 if __name__ == "__main__":
-    print_row("Work", "Rival", "Ours", "The rival's", "Ratio")
+    print_row("Work", "Rival", "Ours", "Ratio", "0.2.0")
     print_row(*["---"] * 5)
-    fitting()
-    difficulty()
     with tempfile.TemporaryDirectory() as scratch:
-        rendering(Path(scratch))
+        released = install_last_release(Path(scratch, "last-release"))
+        for table in sys.argv[1:] or ("fitting", "rendering"):
+            {"fitting": fitting, "rendering": rendering}[table](Path(scratch), released)
