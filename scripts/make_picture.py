@@ -25,7 +25,7 @@ def pages_of(flags: dict[str, str], file: str, *phrases: str) -> list[Image.Imag
 
 
 def main() -> None:
-    pages = pages_of({}, "report.pdf", "Finding", "Solid lines are")
+    pages = pages_of({}, "report.pdf", "Finding", "Estimates against outcomes")
     pages += pages_of(SEASON, "2024.pdf", "Finding")
     width, height = pages[0].size
     picture = Image.new("RGB", (len(pages) * (width + GAP) + GAP, height + 2 * GAP), "#d5d9de")

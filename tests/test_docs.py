@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import ROOT, pdf_text, run
+from support import ROOT, pdf_pages, pdf_text, plain_quarto, run
 
 import estimators
 from report.document import commentary
@@ -34,8 +34,8 @@ def pages_with(language):
 @pytest.mark.slow
 @pages_with("sh")
 def test_commands(page, tmp_path):
-    for half in ("train", "test"):
-        shutil.copy(SAMPLES / f"simulated-putts-{half}.csv", f"putts-{half}.csv")
+    if page.name == "README.md":
+        shutil.copytree(SAMPLES, "data")
     # A page under docs/ is one walk-through. The README's routes each start from the clone.
     between = f"cd '{tmp_path}'\n" if page.name == "README.md" else ""
     script = between.join(blocks(page, "sh"))
@@ -46,10 +46,15 @@ def test_commands(page, tmp_path):
     done = run(["bash", "-ec", "\n".join(lines)], tmp_path, **quarto.variables, PATH=path)
     assert done.out or "Wrote" in done.err
     if page.name == "README.md":
-        for project in ("my-lab", "by-flags"):
-            text = pdf_text(f"{project}/reports/report.pdf")
-            assert re.search(r"The mean loses 0\.\d+ and the MLE 0\.\d+", text)
-        assert "Your Name" in text and "through week 10" in pdf_text("league/2024.pdf")
+        assert "through week 10" in pdf_text("kickers/2024.pdf")
+        assert "per 90" in pdf_text("scorers/2024.pdf")
+        heading, answer = blocks(page, "markdown")[0].split("\n", 1)
+        document = Path("my-lab/report.qmd")
+        text = document.read_text(encoding="utf-8")
+        document.write_text(text.replace(heading, f"{heading}\n{answer}"), encoding="utf-8")
+        plain_quarto("my-lab", "render")
+        first, *_ = pdf_pages("my-lab/reports/report.pdf")
+        assert re.search(r"The mean loses 0\.\d+ and the MLE 0\.\d+", first)
 
 
 @pages_with("python")
