@@ -12,6 +12,12 @@ from report.reading import read_input
 from report.settings.load import load_settings
 
 collect_ignore = ["stored"]
+PROXIES = [
+    name
+    for kind in ("http", "https", "all", "no")
+    for name in (f"{kind}_proxy", f"{kind.upper()}_PROXY")
+]
+MACHINES_OWN = {name: os.environ[name] for name in PROXIES if name in os.environ}
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -27,7 +33,7 @@ def pytest_runtest_makereport():
 
 @pytest.fixture(scope="session", autouse=True)
 def offline(tmp_path_factory):
-    """No test, and no program that it starts, gets further than this machine.
+    """No test, and no program that it starts, gets past this machine without the `network` fixture.
 
     Every client is sent through a proxy that refuses it. Real data is out of sight too, until a
     test asks for it with `real_file`, so a test that would download fails where the data is at
@@ -36,11 +42,19 @@ def offline(tmp_path_factory):
     with socket.socket() as nobody_listens, pytest.MonkeyPatch.context() as patch:
         nobody_listens.bind(("127.0.0.1", 0))
         proxy = "http://{}:{}".format(*nobody_listens.getsockname())
-        for name in ("http_proxy", "https_proxy", "all_proxy", "no_proxy"):
-            for spelling in (name, name.upper()):
-                patch.setenv(spelling, "127.0.0.1,localhost" if name == "no_proxy" else proxy)
+        for name in PROXIES:
+            patch.setenv(name, "127.0.0.1,localhost" if name.lower() == "no_proxy" else proxy)
         patch.setenv("SHRINKAGE_DATA_DIR", str(no_data := tmp_path_factory.mktemp("no-data")))
         yield no_data
+
+
+@pytest.fixture
+def network(monkeypatch):
+    """For a test that has to download."""
+    for name in PROXIES:
+        monkeypatch.delenv(name, raising=False)
+    for name, value in MACHINES_OWN.items():
+        monkeypatch.setenv(name, value)
 
 
 @pytest.fixture(autouse=True)

@@ -75,7 +75,7 @@ def without_quarto():
 
 
 @pytest.mark.skipif(not os.environ.get("CI"), reason="downloads Quarto; set CI=true to run it")
-def test_two_first_runs_at_once_after_an_interrupted_install(tmp_path, monkeypatch):
+def test_two_first_runs_at_once_after_an_interrupted_install(tmp_path, monkeypatch, network):
     monkeypatch.setenv("SHRINKAGE_CACHE_DIR", str(tmp_path / "cäche folder"))
     monkeypatch.setenv("PATH", without_quarto())
     (find.install_folder() / "bin").mkdir(parents=True)
