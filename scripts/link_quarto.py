@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from report.program import guarded
+from report.cli.program import guarded
 from report.quarto.find import find_quarto, install_folder
 from report.quarto.link import batch_file, link_target, shell_script
 

@@ -16,8 +16,8 @@ import pypdfium2
 import pytest
 
 from report.cli import main
+from report.cli.program import guarded
 from report.paths import data_folder
-from report.program import guarded
 from report.quarto.find import find_quarto
 from report.reading.datasets import DATASETS
 

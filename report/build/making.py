@@ -20,11 +20,10 @@ from report.document.site import relinked
 from report.document.templates import Templates
 from report.fitting import League
 from report.kinds import KINDS, Contents, Report, first_reports
-from report.pages import Pages
+from report.kinds.pages import OVERVIEW, Pages
 from report.reading import read_input
 from report.reading.messages import tell_about_input
 from report.season import Failure, Season
-from report.stems import OVERVIEW
 from report.terminal import note, recording
 
 _EVERY_SEASON = 0

@@ -7,7 +7,7 @@ from contextlib import chdir
 from pathlib import Path
 from typing import get_args, get_origin
 
-from report.program import as_program
+from report.cli.program import as_program
 from report.settings import SECTIONS, Settings
 from report.settings.content import Kind
 from report.settings.load import load_settings, relative_to_project

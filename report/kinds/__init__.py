@@ -8,8 +8,8 @@ from report.findings.analysis import check_size
 from report.fitting import League
 from report.kinds import coursework, overview, projection, sheet, stein
 from report.kinds import season as season_kind
+from report.kinds.pages import Pages
 from report.kinds.report import Contents, Report
-from report.pages import Pages
 from report.season import Failure, Season
 from report.settings.load import refuse
 

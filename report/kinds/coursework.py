@@ -9,8 +9,8 @@ from report.findings.analysis import analyse, check_size
 from report.fitting import League
 from report.kinds import season as season_kind
 from report.kinds import stein
+from report.kinds.pages import Pages
 from report.kinds.report import Contents, Report, data_of, side_tables
-from report.pages import Pages
 from report.season import Season
 from report.tables import results
 from report.terminal import note

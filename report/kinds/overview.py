@@ -8,10 +8,9 @@ from report.findings.check import back_test
 from report.findings.overview import Overview, SeasonSummary
 from report.findings.ranking import rank
 from report.fitting import League
+from report.kinds.pages import OVERVIEW, Pages
 from report.kinds.report import Contents, Report, data_of
-from report.pages import Pages
 from report.season import Failure
-from report.stems import OVERVIEW
 from report.tables import results
 
 

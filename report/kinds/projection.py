@@ -7,8 +7,8 @@ from report.document.site import Links
 from report.findings.check import TESTED_SEASONS, track_record
 from report.findings.ranking import Ranking
 from report.fitting import League
+from report.kinds.pages import Pages
 from report.kinds.report import Contents, Report, data_of, left_out
-from report.pages import Pages
 from report.season import Season
 from report.tables import results
 

@@ -8,8 +8,8 @@ from report.findings.changes import find_changes
 from report.findings.check import back_test
 from report.findings.ranking import rank
 from report.fitting import League
+from report.kinds.pages import Pages
 from report.kinds.report import Contents, Report, data_of, side_tables
-from report.pages import Pages
 from report.season import Season
 from report.tables import results
 

@@ -12,8 +12,8 @@ from report.findings.changes import find_changes
 from report.findings.ranking import Ranking, rank
 from report.findings.sheet import Sheet
 from report.fitting import League
+from report.kinds.pages import Pages
 from report.kinds.report import Contents, Report, data_of
-from report.pages import Pages
 from report.season import Season
 from report.settings.load import refuse
 from report.tables import results

@@ -7,8 +7,8 @@ from report.document.context import stein_context
 from report.document.site import Links
 from report.findings.stein import THRESHOLD, FieldTest, Stein
 from report.fitting import League
+from report.kinds.pages import Pages
 from report.kinds.report import Contents, Report, data_of, left_out
-from report.pages import Pages
 from report.reading import read_input
 from report.season import Season
 from report.settings import Settings

@@ -8,8 +8,8 @@ import os
 import sys
 from pathlib import Path
 
+from report.cli.program import as_program
 from report.paths import GENERATED
-from report.program import as_program
 from report.quarto import PREPARED
 
 

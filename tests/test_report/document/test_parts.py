@@ -65,4 +65,6 @@ def test_the_users_words_get_a_place_in_an_outline_that_lacks_their_part():
 
 def test_a_section_of_the_users_keeps_its_loose_text_as_written():
     section = Markup("## <A>\n") + part("a", "$X'_i$") + Markup("'End'")
-    assert parts.divide(parts.as_own(section))[1] == Part(("a",), "## <A>\n$X'_i$'End'", is_own=True)
+    assert parts.divide(parts.as_own(section))[1] == Part(
+        ("a",), "## <A>\n$X'_i$'End'", is_own=True
+    )

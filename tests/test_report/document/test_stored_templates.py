@@ -10,12 +10,12 @@ from support import ROOT
 from report import kinds
 from report.document import parts
 from report.document.fill import Writer
-from report.settings.documents import PART
 from report.fitting import League
 from report.paths import TEMPLATES
 from report.reading import read_input
-from report.settings.load import load_settings
+from report.settings.documents import PART
 from report.settings.layers import split_front_matter
+from report.settings.load import load_settings
 
 STORED = ROOT / "tests" / "stored"
 RUNS = [

@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from report.errors import UserError
+from report.kinds.pages import file_stems
 from report.settings import Words
 from report.settings.load import load_settings
-from report.stems import file_stems
 
 
 def load(text, **flags):

@@ -1,6 +1,8 @@
 """Which seasons have a report in the output folder once this run is done, and under what names."""
 
-from collections.abc import Iterable
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from zlib import crc32
 
@@ -8,7 +10,27 @@ from report.document.site import Links, Page, links_between
 from report.findings.analysis import MIN_FITTED
 from report.fitting import League
 from report.season import Season
-from report.stems import MAX_STEM, OVERVIEW, file_stems
+
+OVERVIEW = "overview"
+MAX_STEM = 50
+_RESERVED = {OVERVIEW, "con", "prn", "aux", "nul"} | {
+    f"{device}{number}" for device in ("com", "lpt") for number in range(10)
+}
+
+
+def file_stems(names: Sequence[str | None]) -> list[str]:
+    """Names that are safe and distinct on every file system, including those blind to case."""
+    stems, taken = [], set(_RESERVED)
+    for name in names:
+        base = re.sub(r"\W+", "-", unicodedata.normalize("NFC", name or "report"))
+        base = base[:MAX_STEM].strip("-") or "season"
+        stem, number = base, 1
+        while stem.casefold() in taken:
+            number += 1
+            stem = f"{base}-{number}"
+        taken.add(stem.casefold())
+        stems.append(stem)
+    return stems
 
 
 class Pages:
@@ -46,7 +68,9 @@ class Pages:
     @property
     def has_overview(self) -> bool:
         is_kept = len(self._names) > 1 and self._has(OVERVIEW)
-        return bool(self.seasons) and (is_kept or max(len(self.seasons), len(self._read.seasons)) > 1)
+        return bool(self.seasons) and (
+            is_kept or max(len(self.seasons), len(self._read.seasons)) > 1
+        )
 
     @cached_property
     def links(self) -> dict[str, Links]:
