@@ -44,7 +44,7 @@ RULES = {
 
 
 @dataclass(frozen=True, repr=False)
-class Check:
+class Agreement:
     """The outcome of `check`. It is true if the code agrees, and prints as its message."""
 
     agrees: bool
@@ -59,7 +59,7 @@ class Check:
         return self.message
 
 
-def check(function: RateFunction, method: str, formulas: str = "typeset") -> Check:
+def check(function: RateFunction, method: str, formulas: str = "typeset") -> Agreement:
     """Compare your own code for an estimator of proportions with this package's.
 
     Both are run on two simulated leagues. In the second, the players differ by less than noise.
@@ -75,7 +75,7 @@ def check(function: RateFunction, method: str, formulas: str = "typeset") -> Che
 
     Returns
     -------
-    Check
+    Agreement
         With `agrees`, a `message`, and the `slips` that would explain a disagreement.
 
     Examples
@@ -89,19 +89,19 @@ def check(function: RateFunction, method: str, formulas: str = "typeset") -> Che
     try:
         own = np.concatenate([returned_rates(function, name, checked_counts(*x)) for x in leagues])
     except BadEstimates as error:
-        return Check(False, f"{error}.")
+        return Agreement(False, f"{error}.")
     if _same(own, right):
-        return Check(True, f"{name} agrees with {method}.")
+        return Agreement(True, f"{name} agrees with {method}.")
 
     def with_slips(slips: tuple[str, ...]) -> Floats:
         return np.concatenate([_rule(method, formulas, slips, *league) for league in leagues])
 
     if slips := method in RULES and _explanation(own, with_slips):
         causes = "; and ".join(_advice(slip, method, formulas) for slip in slips)
-        return Check(False, f"{name} does not agree with {method}: {causes}.", slips)
+        return Agreement(False, f"{name} does not agree with {method}: {causes}.", slips)
     at = int(np.nan_to_num(np.abs(own - right), nan=np.inf).argmax())
     made, tried = (np.concatenate(column)[at] for column in zip(*leagues, strict=True))
-    return Check(
+    return Agreement(
         False,
         f"{name} does not agree with {method}, and none of the usual slips explains it. For a "
         f"player with {made:.0f} of {tried:.0f} it gives {own[at]:.6f}, not {right[at]:.6f}.",

@@ -18,7 +18,7 @@ DAYS_IN_A_YEAR = 365.25
 YEARLY = 0.6
 
 
-def add_up(rows: pd.DataFrame, player: str = "player", scatter: bool = True) -> pd.DataFrame:
+def add_up(rows: pd.DataFrame, scatter: bool = True) -> pd.DataFrame:
     """Add one season's rows up to a record for each player.
 
     Parameters
@@ -27,8 +27,6 @@ def add_up(rows: pd.DataFrame, player: str = "player", scatter: bool = True) -> 
         With the columns `successes`, `trials` and `player`, and perhaps `group`. A row without
         trials, such as runs allowed with no out, adds only to its player's successes. A Categorical
         of players is the quickest.
-    player : str
-        The column that says who is who.
     scatter : bool
         Whether to give `scatter` and `rows`, which a family with a fixed φ has no use for.
 
@@ -46,7 +44,7 @@ def add_up(rows: pd.DataFrame, player: str = "player", scatter: bool = True) -> 
     a             4.0     8.0      0.5   2.0
     b             2.0     5.0      0.0   1.0
     """
-    who, players = _keys(rows[player])
+    who, players = _keys(rows["player"])
     total, size = (rows[name].to_numpy(np.float64) for name in ("successes", "trials"))
     sums = {"successes": _sum(who, total, players), "trials": _sum(who, size, players)}
     totals = pd.DataFrame(sums, players)
@@ -66,14 +64,12 @@ def add_up(rows: pd.DataFrame, player: str = "player", scatter: bool = True) -> 
     return totals[totals["trials"] > 0]
 
 
-def average_covariates(
-    rows: pd.DataFrame, covariates: pd.DataFrame, player: str = "player"
-) -> pd.DataFrame:
+def average_covariates(rows: pd.DataFrame, covariates: pd.DataFrame) -> pd.DataFrame:
     """Average each covariate over a player's trials.
 
     Parameters
     ----------
-    rows, player
+    rows : DataFrame
         As for `add_up`.
     covariates : DataFrame
         With the same rows in the same order, and no missing value where there are trials. A
@@ -86,7 +82,7 @@ def average_covariates(
         occurs has a column of its own, with the share of the player's trials that fell in it.
     """
     played = rows["trials"].to_numpy() > 0
-    who, players = _keys(rows.loc[played, player])
+    who, players = _keys(rows.loc[played, "player"])
     weight = rows["trials"].to_numpy(np.float64)[played]
     sums: dict[Covariate, Floats] = {}
     for name, column in covariates[played].items():

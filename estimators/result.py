@@ -15,7 +15,7 @@ from estimators.counts import Attempts, Counts, Covariate, Floats
 from estimators.families import Family, Limits
 from estimators.labels import aligned
 from estimators.posteriors import Posterior
-from estimators.workings import Curve, Difficulty, Effect, Moved, Workings, moves
+from estimators.workings import Curve, DifficultyModel, Effect, Moved, Workings, moves
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -190,7 +190,7 @@ class Fit:
         return tidiers.coefficient_table(rows, self.level)
 
     @property
-    def difficulty(self) -> Difficulty | None:
+    def difficulty(self) -> DifficultyModel | None:
         return self._model.difficulty if self._model else None
 
     @property

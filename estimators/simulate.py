@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from estimators.counts import Attempts, Counts, Floats, Record
+from estimators.families import BINOMIAL
 
 Talent = Literal["normal", "skewed", "two-humped"]
 
@@ -41,7 +42,7 @@ def simulate_season(
     """
     rng = np.random.default_rng(seed)
     skill = _standard_talent(rng, players, talent)
-    true_rate = special.expit(special.logit(mean) + np.sqrt(tau2) / (mean * (1 - mean)) * skill)
+    true_rate = special.expit(special.logit(mean) + np.sqrt(tau2) / BINOMIAL.variance(mean) * skill)
     tried = _trials(rng, skill, trials, tie)
     first, second = rng.binomial(tried, true_rate, size=(2, players))
     return SimulatedSeason(true_rate, first, tried, second)

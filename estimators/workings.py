@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from estimators.counts import Attempts, Floats
 
 
-class Source(NamedTuple):
+class Contribution(NamedTuple):
     """One thing that an estimate draws on: the rate that it suggests, and its share."""
 
     rate: Floats
@@ -72,7 +72,7 @@ class Curve:
         return np.array([effects.get(value, 0.0) for value in values.tolist()])
 
 
-class Difficulty(Protocol):
+class DifficultyModel(Protocol):
     """How hard the attempts were."""
 
     @property
@@ -94,15 +94,15 @@ class Workings(Protocol):
     """Each estimate is the weighted mean of three sources. Arrays have a value per player."""
 
     @property
-    def own(self) -> Source:
+    def own(self) -> Contribution:
         """This season's record; in a projection, the last season's."""
 
     @property
-    def earlier(self) -> Source:
+    def earlier(self) -> Contribution:
         """Earlier seasons, at this season's level. A newcomer's weight is 0."""
 
     @property
-    def peers(self) -> Source:
+    def peers(self) -> Contribution:
         """The prior's centre: the rate of players with the same group, covariates and trials."""
 
     @property
@@ -116,10 +116,6 @@ class Workings(Protocol):
     @property
     def dispersion(self) -> float:
         """φ, given or learnt: a rate from N trials has the noise variance φ·V(m)/N."""
-
-    @property
-    def spread(self) -> Floats:
-        """The standard deviation of true rates about `peers.rate`."""
 
     @property
     def group_average(self) -> Floats | None:
@@ -136,7 +132,7 @@ class Workings(Protocol):
     def coefficients(self) -> Sequence[Coefficient]: ...
 
     @property
-    def difficulty(self) -> Difficulty | None: ...
+    def difficulty(self) -> DifficultyModel | None: ...
 
 
 def moves(workings: Workings, estimate: Floats, average: Floats | float) -> Moved:

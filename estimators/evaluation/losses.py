@@ -121,8 +121,8 @@ def score(
     sse = float(errors.sum())
     found = Score(len(rate), sse, sse / len(rate))
     if isinstance(fit, Fit):
-        raw_sse = float(np.sum((fit.counts.rate[scored] - rate) ** 2))
-        found = replace(found, relative_to_mle=ratio(sse, raw_sse))
+        raw_errors = (fit.counts.rate[scored] - rate) ** 2
+        found = replace(found, relative_to_mle=ratio(sse, raw_errors.sum()))
     if test_trials is None:
         return found
 
@@ -135,8 +135,7 @@ def score(
         return found
 
     first_trials = fit.counts.trials[scored]
-    noise = rate * (1 - rate) / trials
-    raw_errors = (fit.counts.rate[scored] - rate) ** 2
+    noise = BINOMIAL.variance(rate) / trials
     angle, angle_noise = arcsine(rate * trials, trials), 1 / (4 * trials)
     excess = (fit.angle[scored] - angle) ** 2 - angle_noise
     raw_excess = (arcsine(fit.counts.successes[scored], first_trials) - angle) ** 2 - angle_noise

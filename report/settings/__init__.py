@@ -26,7 +26,7 @@ class Settings(OutputSettings, ContentSettings, FittingSettings, ReadingSettings
 
     @model_validator(mode="after")
     def _with_browns_threshold(self) -> Self:
-        """The James–Stein report on Brown's data is about the batters of his paper."""
+        """The James–Stein report on Brown's data is about the batters of that paper."""
         is_browns = self.kind == "stein" and self.dataset == "brown-2005"
         if is_browns and "min_trials" not in self.model_fields_set:
             # Only a default: marked as set, it would win over a weaker layer of settings.

@@ -13,7 +13,7 @@ from estimators.methods.auto.design import Window
 from estimators.methods.auto.difficulty import fit_difficulty
 from estimators.methods.auto.estimates import Estimates, for_new_players
 from estimators.methods.auto.model import WINDOW, fit_model
-from estimators.methods.auto.projection import Projection
+from estimators.methods.auto.projection import ProjectedEstimates
 from estimators.posteriors import Posterior
 from estimators.result import Shrinkage
 
@@ -40,7 +40,7 @@ def auto_with_history(seasons: Sequence[Record], ahead: bool) -> Shrinkage:
     rows = window.training_rows()
     model = fit_model(window, rows)
     now = Estimates(model, window.rows(), window.cells.of_player, records[-1], difficulty)
-    return _as_shrinkage(Projection(window, rows, now) if ahead else now, AutoPrior(now))
+    return _as_shrinkage(ProjectedEstimates(window, rows, now) if ahead else now, AutoPrior(now))
 
 
 @dataclass(frozen=True)

@@ -89,7 +89,7 @@ class Earlier(NamedTuple):
     """The time from that season to the next."""
 
 
-class Rows(NamedTuple):
+class ModelRows(NamedTuple):
     """A row for each player in each season, in order of season; or for each band of players."""
 
     season: Indices
@@ -242,12 +242,12 @@ class Window:
         levels = league_levels(link, records, times)
         return cls(seasons, records, link, *levels, times, cells, Design.of(cells, records))
 
-    def training_rows(self) -> Rows:
+    def training_rows(self) -> ModelRows:
         sizes = np.cumsum([len(season.counts) for season in reversed(self.seasons)])
         used = min(max(int((sizes <= ENOUGH_ROWS).sum()), FEWEST_SEASONS), len(sizes))
         return self.rows(used, MAX_ROWS / sizes[used - 1])
 
-    def rows(self, seasons: int = 1, share: float = 1.0) -> Rows:
+    def rows(self, seasons: int = 1, share: float = 1.0) -> ModelRows:
         """The last seasons' players, or the same share of them in each."""
         if not isinstance(self.cells.of_player, slice):
             return new_rows(self.design, self.cells, self.levels[0])
@@ -257,7 +257,9 @@ class Window:
         columns = {name: np.vstack([part[4][name] for part in parts]) for name in parts[0][4]}
         past = [self._earlier(at, people, season) for at in range(last)]
         size, within = np.ones(len(rate)), np.zeros(len(rate))
-        return Rows(season, people, size, trials, rate, within, self.levels[season], columns, past)
+        return ModelRows(
+            season, people, size, trials, rate, within, self.levels[season], columns, past
+        )
 
     def _season(self, at: int, share: float) -> tuple[Any, ...]:
         counts, people, record = self.seasons[at].counts, self.seasons[at].people, self.records[at]
@@ -310,11 +312,11 @@ def league_levels(link: Link, records: Sequence[Counts], times: Floats) -> tuple
     return link.move(rates[-1], mass @ means), variance * link.unit**2
 
 
-def new_rows(design: Design, cells: Cells, level: float) -> Rows:
+def new_rows(design: Design, cells: Cells, level: float) -> ModelRows:
     """Rows for players who have no earlier seasons."""
     counts, order = cells.counts, np.arange(len(cells.size))
     records = cells.size, np.clip(counts.trials, *design.curve.ends), counts.rate, cells.within
-    return Rows(0 * order, order, *records, np.full(len(order), level), design.columns(counts))
+    return ModelRows(0 * order, order, *records, np.full(len(order), level), design.columns(counts))
 
 
 def _level(link: Link, season: Counts, last: Counts) -> float:

@@ -22,7 +22,7 @@ SKILL, CATEGORY, BEND = 0.1, 0.5, 0.003
 
 
 @dataclass(frozen=True)
-class Mix:
+class AttemptMix:
     """The league's attempts, as a table between a skill and the rate that it earns on them."""
 
     link: Link
@@ -31,7 +31,7 @@ class Mix:
     """The link of that rate, less the skill. It levels off at both ends."""
 
     @classmethod
-    def of(cls, link: Link, ease: Floats) -> "Mix":
+    def of(cls, link: Link, ease: Floats) -> "AttemptMix":
         bins = ((ease - ease.min()) / (np.ptp(ease) or 1) * (MIX_BINS - 1)).astype(np.intp)
         size = _sums(bins)
         centres, share = _sums(bins, ease)[size > 0] / size[size > 0], size[size > 0]
@@ -56,10 +56,10 @@ class Mix:
 
 @dataclass(frozen=True)
 class FittedDifficulty:
-    """The `Difficulty` of this season's attempts."""
+    """The `DifficultyModel` of this season's attempts."""
 
     curves: tuple[Curve, ...]
-    mix: Mix
+    mix: AttemptMix
     expected: Floats
     over_expected: Floats
 
@@ -122,12 +122,12 @@ def fit_difficulty(seasons: Sequence[Record]) -> tuple[FittedDifficulty, list[Co
     now = slice(len(outcome) - len(attempts[-1].success), None)
     effects = [link.unit * (term.effect - term.effect[term.level[now]].mean()) for term in terms]
     ease = np.sum([effect[term.level] for effect, term in zip(effects, terms, strict=True)], axis=0)
-    mix, counts = Mix.of(link, ease[now]), seasons[-1].counts
+    mix, counts = AttemptMix.of(link, ease[now]), seasons[-1].counts
     league, curves = mix.skill(link.level(counts)), []
     for (name, (values, term)), effect in zip(columns.items(), effects, strict=True):
         level = term.level[now]
         tried, made = (_sums(level, each[now], len(values)) for each in (single.trials, outcome))
-        rate = Mix.of(link, ease[now] - effect[level]).rate(league + effect)
+        rate = AttemptMix.of(link, ease[now] - effect[level]).rate(league + effect)
         if term.basis is None:
             np.divide(made, tried, out=rate, where=tried > 0)
         curves.append(Curve(name, values, effect, rate, tried, made))

@@ -9,9 +9,9 @@ import numpy as np
 from scipy import special
 
 from estimators.counts import Counts, Floats, Indices
-from estimators.methods.auto.design import Cells, Rows, new_rows, positions
+from estimators.methods.auto.design import Cells, ModelRows, new_rows, positions
 from estimators.methods.auto.model import Belief, Linear, Model, believe
-from estimators.workings import Coefficient, Difficulty, Effect, Source
+from estimators.workings import Coefficient, Contribution, DifficultyModel, Effect
 
 NODES = (-1.5, 1 / 6), (0.0, 2 / 3), (1.7, 1 / 6)
 """Points and masses for the log strength, in standard errors. Data rule out a much weaker prior
@@ -24,11 +24,11 @@ class Estimates:
     """A season's estimates, as `Workings`. Each is computed when it is first asked for."""
 
     model: Model
-    rows: Rows
+    rows: ModelRows
     row: Indices | slice
     """Each player's."""
     counts: Counts
-    difficulty: Difficulty | None = None
+    difficulty: DifficultyModel | None = None
     known_averages: Mapping[Any, float] | None = None
     """For new players, the averages of the groups as they were fitted."""
 
@@ -37,19 +37,19 @@ class Estimates:
         return self.model.believe(self.rows)
 
     @cached_property
-    def own(self) -> Source:
+    def own(self) -> Contribution:
         total = self.counts.trials + self.belief.worth[self.row]
-        return Source(self.counts.rate, np.divide(self.counts.trials, total, out=total))
+        return Contribution(self.counts.rate, np.divide(self.counts.trials, total, out=total))
 
     @cached_property
-    def earlier(self) -> Source:
+    def earlier(self) -> Contribution:
         belief, weight = self.belief, self.belief.past_weight
         rate = belief.peers + (belief.mean - belief.peers) / np.where(weight > 0, weight, np.inf)
-        return Source(rate[self.row], (1 - self.own.weight) * weight[self.row])
+        return Contribution(rate[self.row], (1 - self.own.weight) * weight[self.row])
 
     @cached_property
-    def peers(self) -> Source:
-        return Source(self.belief.peers[self.row], 1 - self.own.weight - self.earlier.weight)
+    def peers(self) -> Contribution:
+        return Contribution(self.belief.peers[self.row], 1 - self.own.weight - self.earlier.weight)
 
     @cached_property
     def estimate(self) -> Floats:
@@ -67,10 +67,6 @@ class Estimates:
     def half_signal(self) -> float:
         weights = self.rows.size * self.rows.trials
         return float(np.exp(np.average(np.log(self.belief.strength), weights=weights)))
-
-    @property
-    def spread(self) -> Floats:
-        return np.sqrt(self.conjugate_variance(self.belief.peers, self.belief.strength))[self.row]
 
     @cached_property
     def variance(self) -> Floats:

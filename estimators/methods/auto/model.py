@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from estimators.counts import Floats
-from estimators.methods.auto.design import Design, Earlier, Link, Rows, Window
+from estimators.methods.auto.design import Design, Earlier, Link, ModelRows, Window
 
 WINDOW = 8
 """No season further back than this many is looked at."""
@@ -71,7 +71,7 @@ class Belief(NamedTuple):
     """How far luck is expected to have moved a record with so many trials, on the link's scale."""
 
 
-def believe(link: Link, rows: Rows, predictors: Floats) -> Belief:
+def believe(link: Link, rows: ModelRows, predictors: Floats) -> Belief:
     """The model itself. `predictors` has a leading axis for the seven of them."""
     centre, curve, spread, log_rho, log_phi, carry_over, fade = predictors
     phi = np.exp(log_phi)
@@ -150,10 +150,10 @@ class Model:
         variances = np.einsum("ij,ij->i", terms @ self.covariance, terms)
         return np.asarray(self.link.unit * np.array([terms @ self.coefficients, variances**0.5]))
 
-    def believe(self, rows: Rows) -> Belief:
+    def believe(self, rows: ModelRows) -> Belief:
         return believe(self.link, rows, Linear(rows).predictors(self.coefficients))
 
-    def surprise(self, rows: Rows) -> Floats:
+    def surprise(self, rows: ModelRows) -> Floats:
         """Half the squared distance of each record from its mean, in standard deviations."""
         mean, variance, _ = record_moments(self.link, rows.trials, self.believe(rows))
         return ((rows.rate - mean) ** 2 + rows.within) / variance / 2
@@ -162,7 +162,7 @@ class Model:
 class Linear:
     """The rows' columns as one matrix: from coefficients to predictors, and back for slopes."""
 
-    def __init__(self, rows: Rows) -> None:
+    def __init__(self, rows: ModelRows) -> None:
         self.matrix = np.hstack([rows.columns[name] for name in BLOCKS])
         widths = [rows.columns[name].shape[1] for name in BLOCKS]
         self.block = np.repeat(list(BLOCKS), widths)
@@ -181,7 +181,7 @@ class Linear:
         return np.asarray(self.matrix * ((values[1:] - values[0]) / NUDGE)[self.predictor].T)
 
 
-def fit_model(window: Window, rows: Rows) -> Model:
+def fit_model(window: Window, rows: ModelRows) -> Model:
     """Fit without the curve in trials and with it, and keep the one that the data favour."""
     blocks = BLOCKS | {"phi": _phi_prior(window)}
     if not rows.past:
@@ -232,7 +232,7 @@ def _phi_prior(window: Window) -> Block:
 
 
 def _solve(
-    window: Window, rows: Rows, blocks: dict[str, Block], start: Floats | None = None
+    window: Window, rows: ModelRows, blocks: dict[str, Block], start: Floats | None = None
 ) -> tuple[Model, float]:
     """Fisher scoring for the posterior mode. Also returns the size that it learnt for the curve."""
     linear = Linear(rows)
@@ -264,7 +264,7 @@ def _solve(
 
 
 def _score(
-    link: Link, rows: Rows, linear: Linear, coefficients: Floats, covariance: Floats
+    link: Link, rows: ModelRows, linear: Linear, coefficients: Floats, covariance: Floats
 ) -> tuple[Floats, Floats]:
     """The score and information of the records' means and variances (Crowder's equations).
 

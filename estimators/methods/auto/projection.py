@@ -13,10 +13,10 @@ import numpy as np
 from scipy import special
 
 from estimators.counts import Floats
-from estimators.methods.auto.design import Rows, Window
+from estimators.methods.auto.design import ModelRows, Window
 from estimators.methods.auto.estimates import Estimates
 from estimators.methods.auto.model import Model, posterior_covariance
-from estimators.workings import Effect, Source
+from estimators.workings import Contribution, Effect
 
 # Normal priors, as (mean, sd). The first two are factors, and the drifts are on the link's scale.
 RECORD = (1.0, 0.1)
@@ -39,10 +39,10 @@ class _Forecast(NamedTuple):
     """The pull of the records and of the peers, from the league's rate; then the drifts."""
 
 
-class Projection(Estimates):
+class ProjectedEstimates(Estimates):
     """For the players of the window's last season, whose estimates for it are `now`."""
 
-    def __init__(self, window: Window, rows: Rows, now: Estimates) -> None:
+    def __init__(self, window: Window, rows: ModelRows, now: Estimates) -> None:
         super().__init__(now.model, now.rows, now.row, now.counts, now.difficulty)
         link, last, row = window.link, now.level, now.row
         self.now, self.forecast = now, _forecast(now.model, now.rows)
@@ -52,13 +52,15 @@ class Projection(Estimates):
         new, level = self.forecast, self.level
         stretch = link.family.variance(level) / link.family.variance(last)
         factor = np.clip(self.learnt[0], 0, 0.99 / (new.own_weight + new.past_weight + 1e-12))
-        self.own = Source(level + stretch * (now.own.rate - last), (factor * new.own_weight)[row])
-        self.earlier = Source(
+        self.own = Contribution(
+            level + stretch * (now.own.rate - last), (factor * new.own_weight)[row]
+        )
+        self.earlier = Contribution(
             level + stretch * (now.earlier.rate - last), (factor * new.past_weight)[row]
         )
         rest = 1 - self.own.weight - self.earlier.weight
         pull = stretch * (new.columns[:, 1:] @ self.learnt[1:])[row] / rest
-        self.peers = Source(link.keep_inside(level + pull, level, 0.02), rest)
+        self.peers = Contribution(link.keep_inside(level + pull, level, 0.02), rest)
         mean = np.sum([s.weight * s.rate for s in (self.own, self.earlier, self.peers)], axis=0)
         self.estimate = link.keep_inside(mean, self.peers.rate, rest)
 
@@ -96,7 +98,7 @@ class Projection(Estimates):
         return effects
 
 
-def _forecast(model: Model, rows: Rows) -> _Forecast:
+def _forecast(model: Model, rows: ModelRows) -> _Forecast:
     # What set this season's level apart from the league's course does not last.
     lasting_columns = rows.columns | {"level_now": 0 * rows.columns["level_now"]}
     link, belief = model.link, model.believe(rows._replace(columns=lasting_columns))
@@ -120,7 +122,7 @@ def _forecast(model: Model, rows: Rows) -> _Forecast:
     return _Forecast(own, past, belief.phi * variance, worth, columns)
 
 
-def _learn(model: Model, rows: Rows) -> tuple[Floats, Floats, float]:
+def _learn(model: Model, rows: ModelRows) -> tuple[Floats, Floats, float]:
     """The ridge's coefficients and their covariance, and how much wider past misses were."""
     order = np.lexsort((rows.season, rows.people))
     follows = (np.diff(rows.people[order]) == 0) & (np.diff(rows.season[order]) == 1)
@@ -147,7 +149,7 @@ def _ridge(
     return mean + covariance @ (weight * (target - columns @ mean) @ columns), covariance
 
 
-def _experience(rows: Rows) -> Floats:
+def _experience(rows: ModelRows) -> Floats:
     """The seasons since each player was first seen, as a multiple of the usual number, less 1."""
     debut = rows.season.copy()
     for at, season in reversed(list(enumerate(rows.past))):
