@@ -50,10 +50,7 @@ class League:
         self._timeline = [season for season in read.known if season.time is not None]
         self._times = [season.time or 0.0 for season in self._timeline]
         self._fits: dict[tuple[Season, str, str, bool], Fit] = {}
-        self._record, self._forecast = (
-            cache(record_of),
-            cache(Forecast.of),
-        )
+        self._record, self._forecast = cache(record_of), cache(Forecast.of)
         self._standings, self._table = cache(self._make_standings), cache(self._make_table)
         # A user's function may read a file or the clock, so no two runs are known to agree.
         self._run = secrets.token_hex() if self._own else None

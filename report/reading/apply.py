@@ -263,6 +263,12 @@ def label(table: Table, reading: Reading, role: str) -> Cells:
     return table.once((role, source, filled), make)
 
 
+def player_seasons(table: Table, reading: Reading) -> Indices:
+    """A number for each player's label in each season, in every row of the table."""
+    roles = (role for role in ("player", "season") if role in reading.labels)
+    return numbered(*(codes(label(table, reading, role)) for role in roles))
+
+
 def identify(table: Table, reading: Reading) -> tuple[Cells, Mask]:
     """Each row's player, and whether that is an id."""
 

@@ -68,11 +68,12 @@ def read_input(settings: Settings, frames: Mapping[str, pd.DataFrame] | None = N
     sources = zip(names, ("data", "test"), tables, strict=False)
     paths = {name: table.path for name, key, table in sources if key not in frames}
     files, variant = _variant(files, settings.variant) if settings.variant else (files, None)
-    plan = _plan(dict(zip(names, files, strict=True)), paths, settings, dataset, variant)
+    by_name = dict(zip(names, files, strict=True))
+    plan = _plan(by_name, paths, settings, dataset, variant)
 
     notes = [note for rows in files for note in rows.table.notes]
     timeline = _timeline(files[0], settings.season)
-    seasons = list(_seasons(dict(zip(names, files, strict=True)), timeline, plan, notes))
+    seasons = list(_seasons(by_name, timeline, plan, notes))
     known = [each for each in seasons if isinstance(each, Season)]
     if not known and len(seasons) > 1 and (faults := describe_all(files)):
         raise UserError(faults)
@@ -182,9 +183,8 @@ def _seasons(
     frames = {file: rows.by_season for file, rows in files.items()}
     for file, own in frames.items():
         if sum(map(len, own.values())) < len(files[file].frame):
-            raise UserError(
-                describe_all(list(files.values()))
-            )  # A row with no season could be of any.
+            # A row with no season could be of any.
+            raise UserError(describe_all(list(files.values())))
         if len(timeline) == len(own) == 1:
             # One season may be predicted from another, as last year's file predicts this year's.
             frames[file] = dict(zip(timeline, own.values(), strict=True))

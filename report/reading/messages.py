@@ -25,10 +25,8 @@ def tell_about_input(read: Input, minimum: int) -> None:
         note(f"{rounded:,} of the counts had to be rounded to a whole number.")
 
     if tested := [each for each in seasons if each.scored and not each.apart]:
-        scored, players = (
-            sum(s.scored for s in tested),
-            sum(len(s.current().players) for s in tested),
-        )
+        scored = sum(s.scored for s in tested)
+        players = sum(len(s.current().players) for s in tested)
         if scored < players:
             note(
                 f"The back-test scores {scored:,} of {players:,}: those with enough in both halves."

@@ -7,12 +7,12 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 T = TypeVar("T")
 
 
-def _as_list(value: object) -> object:
+def as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
 def _comma_list(value: object) -> object:
-    items = _as_list(value)
+    items = as_list(value)
     if not isinstance(items, list):
         return items
     words = (word.strip().lower() for item in items for word in str(item).split(","))
@@ -21,7 +21,7 @@ def _comma_list(value: object) -> object:
 
 def pairs(value: object) -> object:
     """KEY=VALUE flags, as the mapping that YAML would give."""
-    items = _as_list(value)
+    items = as_list(value)
     if not isinstance(items, list):
         return items
     for item in items:
@@ -30,7 +30,7 @@ def pairs(value: object) -> object:
     return dict(str(item).split("=", 1) for item in items)
 
 
-Several = Annotated[list[T], BeforeValidator(_as_list)]
+Several = Annotated[list[T], BeforeValidator(as_list)]
 Choices = Annotated[list[T], BeforeValidator(_comma_list)]
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, cast, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from report.settings.fields import Choices, Group, Several, option, pairs
+from report.settings.fields import Choices, Group, Several, as_list, option, pairs
 
 Role = Literal[
     "player",
@@ -68,7 +68,7 @@ def _conditions(value: object) -> object:
     if isinstance(value, dict):
         lists = {key: each if isinstance(each, list) else [each] for key, each in value.items()}
         return [f"{key}={each}" for key, values in lists.items() for each in values]
-    conditions = [value] if isinstance(value, str) else value
+    conditions = as_list(value)
     for each in conditions if isinstance(conditions, list) else ():
         if not OPERATOR.search(str(each)):
             raise ValueError(f"write it as HEADER=VALUE, or with !=, <, <=, > or >=, not {each!r}")
@@ -76,10 +76,10 @@ def _conditions(value: object) -> object:
 
 
 def _one_header_per_role(value: object) -> object:
-    if not isinstance(value, str | list):
+    if not isinstance(items := as_list(value), list):
         return value
     headers: dict[str, str] = {}
-    for role, header in _each_pair(value):
+    for role, header in _each_pair(items):
         if role in headers:
             raise ValueError(
                 f"{role} is given twice, as {headers[role]!r} and {header!r}. "
@@ -89,8 +89,7 @@ def _one_header_per_role(value: object) -> object:
     return headers
 
 
-def _each_pair(value: str | list[object]) -> list[tuple[str, str]]:
-    items = [value] if isinstance(value, str) else value
+def _each_pair(items: list[object]) -> list[tuple[str, str]]:
     return [pair for item in items for pair in cast(dict[str, str], pairs([item])).items()]
 
 

@@ -60,10 +60,7 @@ def check_second_half(data: Rows, test: Rows) -> Questions:
         (one,), (other,) = first, later
         if one is None or other is None:
             yield from _periods(data, first[one], test, later[other])
-        elif (times := in_time_order([one, other]))[one] is not None and list(times) != [
-            one,
-            other,
-        ]:
+        elif (times := in_time_order([one, other]))[one] is not None and [*times] != [one, other]:
             cause = f"its season, {other}, comes before the {one} of {data.table.path}"
             yield Doubt(
                 f"{cause}. Are the files swapped? If not, ignore the seasons",
@@ -99,10 +96,7 @@ def _periods(data: Rows, early: pd.DataFrame, test: Rows, late: pd.DataFrame) ->
         if len(before) and not _follows(own, before, played):
             ways = flags("split", own.labels[before[-1]]) if played[-1] > before[-1] else []
             cause = f"{start}, and {data.table.path} runs to {own.labels[before[-1]]}"
-            yield Doubt(
-                f"{cause}, but a second half comes later",
-                [*ways, NO_PERIODS],
-            )
+            yield Doubt(f"{cause}, but a second half comes later", [*ways, NO_PERIODS])
     elif own is None and calendar.kind == "number" and played[0] <= 1:
         middle = [calendar.labels[played[(len(played) - 1) // 2]]] * (len(played) > 1)
         cause = f"{start}, so it may hold the first half too. Say where the first half ends"

@@ -15,16 +15,15 @@ import pyarrow as pa
 
 from report.errors import UserError, quoted
 from report.reading.formats.header import (
+    ALL_COUNTS,
     HEADER_SEARCH_ROWS,
     MAX_BREAKS,
-    OTHER_COUNTS,
     ROWS_AFTER_BREAK,
     Finder,
     locate,
 )
 from report.reading.questions import ask, flags
 from report.reading.table import UNSAVED, Table, as_series, as_text, check_limit
-from report.reading.vocabulary import COUNT_ROLES
 
 Span = tuple[tuple[int, int], tuple[int, int]]
 
@@ -162,7 +161,7 @@ def _filled(grid: pd.DataFrame, merged: Iterable[Span], finder: Finder) -> pd.Da
     for left, source in sources.items():
         above = grid[left].iloc[source].set_axis(grid.index)
         roles = finder.roles(grid[left].head(HEADER_SEARCH_ROWS).tolist())
-        is_count = bool(set(roles) & {*COUNT_ROLES, *OTHER_COUNTS}) & above.str.match(r"\d")
+        is_count = bool(set(roles) & set(ALL_COUNTS)) & above.str.match(r"\d")
         grid[left] = above.where(~is_count, grid[left])
     return grid
 

@@ -18,7 +18,7 @@ from report.reading.vocabulary import COUNT_ROLES, OUTCOMES, meaning, plain, wit
 HEADER_SEARCH_ROWS = 50
 # A later table is looked for in so many rows after each of so many blank lines.
 ROWS_AFTER_BREAK, MAX_BREAKS = 6, 2_000
-OTHER_COUNTS = ("events", "exposure", "expected", "value", "total")
+ALL_COUNTS = (*COUNT_ROLES, "events", "exposure", "expected", "value", "total")
 _NUMBER = re.compile(r"\s*[\d.,]*\d[\d.,/% -]*")
 Row = Sequence[str]
 
@@ -67,68 +67,64 @@ class Finder:
         if _has_number(row):
             return False
         roles = self.roles(row)
-        return len(set(roles)) > 1 and any(role in (*COUNT_ROLES, *OTHER_COUNTS) for role in roles)
+        return len(set(roles)) > 1 and any(role in ALL_COUNTS for role in roles)
 
 
-def locate(path: Path, rows: Mapping[int, Row], test: Finder) -> Layout:
+def locate(path: Path, rows: Mapping[int, Row], finder: Finder) -> Layout:
     """`rows` are by line number. A large file gives only its top, and those after blank lines."""
     lines = list(rows)
-    starts = _table_starts(rows, test)
+    starts = _table_starts(rows, finder)
     if not starts or starts[0] > HEADER_SEARCH_ROWS:
-        starts = [_likeliest_header({n: rows[n] for n in lines if n <= HEADER_SEARCH_ROWS}, test)]
+        starts = [_likeliest_header({n: rows[n] for n in lines if n <= HEADER_SEARCH_ROWS}, finder)]
     alike = len({_key(rows[line]) for line in starts}) == 1
-    if (test.table or 1) > len(starts):
-        raise UserError(f"{path} has no table {test.table}, only {len(starts)}.")
-    if not alike and not test.table:
+    number = finder.table or 1
+    if number > len(starts):
+        raise UserError(f"{path} has no table {finder.table}, only {len(starts)}.")
+    if not alike and not finder.table:
         places = ", ".join(map(str, starts[:9]))
         cause = f"{path} holds {len(starts)} tables, with headers on lines {places}"
         raise UserError(ask(cause, (flag("table", n + 1) for n in range(min(len(starts), 9)))))
-    number = test.table or 1
     line = starts[number - 1]
-    end = starts[number] if test.table and number < len(starts) else None
+    end = starts[number] if finder.table and number < len(starts) else None
     while end and _filled(rows.get(end - 1, ["", ""])) == 1:
         end -= 1  # The next table's title.
     before = max((each for each in lines if each < line), default=None)
     found = headings(rows[line], rows[before] if before else ())
-    top = (
-        before
-        if before and any(each.text != each.own and each.group for each in found.values())
-        else line
-    )
+    uses_groups = any(each.text != each.own and each.group for each in found.values())
+    top = before if before and uses_groups else line
     above = range(1, top) if number == 1 else ()
-    if _completes(rows.get(line + 1, ()), rows[line], test):
+    if _completes(rows.get(line + 1, ()), rows[line], finder):
         found = headings(
             [one or other for one, other in zip(rows[line], rows[line + 1], strict=True)]
         )
         line += 1
-    return Layout(found, line, end, above, () if test.table else starts[1:])
+    return Layout(found, line, end, above, () if finder.table else starts[1:])
 
 
-def _completes(below: Row, header: Row, test: Finder) -> bool:
+def _completes(below: Row, header: Row, finder: Finder) -> bool:
     """pandas puts the headings of an index on a row of their own, under the others."""
-    if len(below) != len(header) or len(test.roles(below)) != _filled(below):
+    if len(below) != len(header) or len(finder.roles(below)) != _filled(below):
         return False
-    return all(bool(one) != bool(other) for one, other in zip(header, below, strict=True)) and any(
-        below
-    )
+    pairs = zip(header, below, strict=True)
+    return any(below) and all(bool(one) != bool(other) for one, other in pairs)
 
 
-def _likeliest_header(rows: Mapping[int, Row], test: Finder) -> int:
+def _likeliest_header(rows: Mapping[int, Row], finder: Finder) -> int:
     """In a log of attempts, cells such as Goal and Shot look like headings, so place counts too."""
     worded = [line for line, row in rows.items() if _filled(row) > 1 and not _has_number(row)]
     widest = max(map(_filled, rows.values()))
     full = [line for line in worded if _filled(rows[line]) == widest]
     if full and not any(_has_number(row) for line, row in rows.items() if line > full[0]):
-        return next((line for line in full[:2] if "player" in test.roles(rows[line])), full[0])
+        return next((line for line in full[:2] if "player" in finder.roles(rows[line])), full[0])
     # A header may hold a number, such as a year, if it names the players and more.
     usual = [
-        n for n, row in rows.items() if len(roles := test.roles(row)) > 1 and "player" in roles
+        n for n, row in rows.items() if len(roles := finder.roles(row)) > 1 and "player" in roles
     ]
     wide = [line for line in worded if 2 * _filled(rows[line]) > widest]
-    return max(usual or wide[:3] or rows, key=lambda line: test.merit(rows[line]))
+    return max(usual or wide[:3] or rows, key=lambda line: finder.merit(rows[line]))
 
 
-def _table_starts(rows: Mapping[int, Row], test: Finder) -> list[int]:
+def _table_starts(rows: Mapping[int, Row], finder: Finder) -> list[int]:
     """Headers with data under them, less those that only repeat the last in mid-table."""
     starts: list[int] = []
     filled = [line for line in rows if _filled(rows[line])]
@@ -140,12 +136,12 @@ def _table_starts(rows: Mapping[int, Row], test: Finder) -> list[int]:
         # Unknown headings are still a header if rows of counts follow.
         counts = len(below) == 2 and all(_numbers(row) > 1 for row in below)
         by_shape = set_off and counts and _filled(rows[line]) > 2
-        known = test.starts_table(rows[line]) and any(map(_has_number, below))
-        if not (by_shape or known) or test.starts_table(below[0]):
+        known = finder.starts_table(rows[line]) and any(map(_has_number, below))
+        if not (by_shape or known) or finder.starts_table(below[0]):
             continue
         # Amid rows of data, only a heading for the players marks a header.
         amid_data = not set_off and _has_number(rows[line - 1])
-        if amid_data and not {"player", "id"} & set(test.roles(rows[line])):
+        if amid_data and not {"player", "id"} & set(finder.roles(rows[line])):
             continue
         if not starts or set_off or _key(rows[line]) != _key(rows[starts[-1]]):
             starts.append(line)

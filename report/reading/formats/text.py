@@ -74,13 +74,13 @@ def _records(content: bytes, start: int, separator: str) -> Iterator[tuple[int, 
         return  # An open quote, which loading reports with its line.
 
 
-def _separator(content: bytes, test: Finder) -> str:
+def _separator(content: bytes, finder: Finder) -> str:
     """The one that gives the best header. Titles and decimal commas mislead csv.Sniffer."""
 
     def merit(separator: str) -> tuple[int, bool, int]:
         rows = [row for _, row in islice(_records(content, 0, separator), HEADER_SEARCH_ROWS)]
         widths = [len(row) for row in rows if row]
-        known, filled = max(map(test.merit, rows), default=(0, 0))
+        known, filled = max(map(finder.merit, rows), default=(0, 0))
         return known, max(widths, key=widths.count, default=0) > 1, filled
 
     best = max(SEPARATORS, key=merit)

@@ -237,22 +237,19 @@ def _named(
         parts = [typed] if typed in table.headings else [each.strip() for each in typed.split("+")]
         if typed.lower() == "none" and not find_heading(table, typed):
             parts = []
-        # A second file need not have the first's columns.
-        if (
-            (alone or is_test)
-            if for_test
-            else (not is_test or all(find_heading(table, p) for p in parts))
-        ):
-            (test if for_test else own)[role] = tuple(
-                require_heading(table, part) for part in parts
-            )
+        if for_test:
+            named, applies = test, alone or is_test
+        else:
+            # A second file need not have the first's columns.
+            named, applies = own, not is_test or all(find_heading(table, p) for p in parts)
+        if applies:
+            named[role] = tuple(require_heading(table, part) for part in parts)
         if len(parts) > 1 and role in ("rate", "se"):
             raise UserError(f"--column {given}: these cannot be added up with +. Name one column.")
     if is_test and test:
         own = {role: source for role, source in own.items() if role not in _COUNTED}
-    used = [s for role, s in own.items() if s and role not in ("name", "team", "draws")] + [
-        s for s in test.values() if s
-    ]
+    used = [s for role, s in own.items() if s and role not in ("name", "team", "draws")]
+    used += filter(None, test.values())
     for source in (each for each in used if used.count(each) > 1):
         raise UserError(f"{table.place}: --column gives {'+'.join(source)!r} two roles.")
     columns.taken.update(

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from estimators.counts import Indices
-from report.reading.apply import Rows, identify, is_age, label
+from report.reading.apply import Rows, identify, is_age, label, player_seasons
 from report.reading.names import has_slugs, keys, may_be_one_person, name_words, one_spelling
 from report.reading.numbers import numbers_the_rows, rough_numbers
 from report.reading.questions import Doubt, Fault, column_flags
@@ -20,7 +20,6 @@ from report.reading.table import (
     as_series,
     codes,
     missing,
-    numbered,
     repeated,
     share,
     texts,
@@ -42,8 +41,8 @@ def with_id(table: Table, reading: Reading) -> Reading:
         return replace(reading, by_id=True)
     live = reading.live(len(table)) & ~missing(player)
     if "name" in labels and "name" not in reading.settled:
-        keys = [codes(label(table, reading, r)) for r in ("player", "season") if r in labels]
-        if not varies(numbered(*keys)[live], codes(label(table, reading, "name"))[live]).any():
+        names = codes(label(table, reading, "name"))
+        if not varies(player_seasons(table, reading)[live], names[live]).any():
             return replace(reading, by_id=share(player, r"\d+") == 1)  # Numbers with a name each.
         del labels["name"]  # It names something else, such as the event.
     for heading in filter(may_identify, reading.spare):

@@ -11,7 +11,7 @@ import pandas as pd
 
 from estimators.counts import Floats
 from report.errors import UserError, did_you_mean, quoted
-from report.reading.apply import identify, label
+from report.reading.apply import identify, label, player_seasons
 from report.reading.counts import ZERO
 from report.reading.numbers import NUMERIC, rough_numbers
 from report.reading.questions import Fault, ask, bad_cells, bad_rows, flags
@@ -205,8 +205,8 @@ def without_non_data(table: Table, reading: Reading, kept: Sequence[str]) -> Rea
     leave_out(Reason.NO_COUNTS, blank)
     if {"estimator", "estimate"} <= set(table.headings) and "player" in labels:
         # `predict` gives the same counts again for each estimator.
-        keys = [codes(label(table, reading, r)) for r in ("player", "season") if r in labels]
-        leave_out(Reason.UNWANTED, pd.Series(numbered(*keys, live)).duplicated().to_numpy())
+        record = numbered(player_seasons(table, reading), live)
+        leave_out(Reason.UNWANTED, pd.Series(record).duplicated().to_numpy())
     if not live.any():
         where = " that --where allows" if reading.conditions else " under its header"
         raise UserError(f"{table.path} has no rows with a player and counts{where}.")

@@ -89,9 +89,8 @@ def _with_outcomes(table: Table, reading: Reading, live: Mask, is_first: bool) -
             cause = f"{cells.name} is never {word!r}.{did_you_mean(word, seen)}"
             reading = reading.asking(Doubt(f"{cause} It has {quoted(seen)}"))
         return replace(reading, success=words)
-    if (~matches(cells, OUTCOME) & ~drawn_games(cells))[live].mean() <= 0.1 or not is_text(
-        cells.head(100_000)
-    ):
+    unknown = ~matches(cells, OUTCOME) & ~drawn_games(cells)
+    if unknown[live].mean() <= 0.1 or not is_text(cells.head(100_000)):
         return reading
     likely = flags("success", *distinct(cells, live & matches(cells, _LIKELY_SUCCESS)))
     cause = f"{cells.name} holds {quoted(seen, 12)}, and nothing says which are successes"

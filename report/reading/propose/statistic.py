@@ -167,9 +167,8 @@ class Proportion:
         cells, headings = self.columns.sample[heading], list(self.columns.meanings)
         if heading == headings[0] == "X" and len(headings) > 2:
             return share(cells, r"\d+") == 1 and cells.is_unique
-        if (
-            self.columns.word(heading) == "g"
-        ):  # G is goals only where the games have another heading.
+        if self.columns.word(heading) == "g":
+            # G is goals only where the games have another heading.
             return "gp" not in map(plain, headings)
         return self.columns.word(heading) == "y" and not share(cells, r"\d+") > 0.9
 
@@ -269,9 +268,8 @@ class Proportion:
         if len(given := [role for role in present if role in self.named]) > 1:
             both = quoted("+".join(present[role]) for role in given)
             return Doubt(f"{both} do not go together. Name two counts of one time")
-        if 2 * sum(bool(re.fullmatch(NUMERIC, h)) for h in columns.meanings) > len(
-            columns.meanings
-        ):
+        numeric = [h for h in columns.meanings if re.fullmatch(NUMERIC, h)]
+        if 2 * len(numeric) > len(columns.meanings):
             return Doubt("this line holds numbers. Add a header, such as player,successes,trials")
         cause, offers = f"no column holds {prefix}successes or {prefix}trials", list(self._offers())
         if usual := given or [role for role in present if not self._meaning(present[role]).weak]:
@@ -304,6 +302,5 @@ class Proportion:
         who = columns.labels.get("player") or tuple(grouping_numbers(columns))
         rivals = [h for h in counts if h not in (*binary, *who) and not numbers_the_rows(counts[h])]
         if len(binary) == 1 and who and not (given or rivals or sample[who[0]].is_unique):
-            yield {"successes": (binary[0],)} | (
-                {} if "player" in columns.labels else {"player": who}
-            )
+            player = {} if "player" in columns.labels else {"player": who}
+            yield {"successes": (binary[0],)} | player
