@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from estimators.counts import Attempts, Floats
 
 
-class Contribution(NamedTuple):
+class Source(NamedTuple):
     """One thing that an estimate draws on: the rate that it suggests, and its share."""
 
     rate: Floats
@@ -94,15 +94,15 @@ class Workings(Protocol):
     """Each estimate is the weighted mean of three sources. Arrays have a value per player."""
 
     @property
-    def own(self) -> Contribution:
+    def own(self) -> Source:
         """This season's record; in a projection, the last season's."""
 
     @property
-    def earlier(self) -> Contribution:
+    def earlier(self) -> Source:
         """Earlier seasons, at this season's level. A newcomer's weight is 0."""
 
     @property
-    def peers(self) -> Contribution:
+    def peers(self) -> Source:
         """The prior's centre: the rate of players with the same group, covariates and trials."""
 
     @property

@@ -11,7 +11,7 @@ from scipy import special
 from estimators.counts import Counts, Floats, Indices
 from estimators.methods.auto.design import Cells, ModelRows, new_rows, positions
 from estimators.methods.auto.model import Belief, Linear, Model, believe
-from estimators.workings import Coefficient, Contribution, DifficultyModel, Effect
+from estimators.workings import Coefficient, DifficultyModel, Effect, Source
 
 NODES = (-1.5, 1 / 6), (0.0, 2 / 3), (1.7, 1 / 6)
 """Points and masses for the log strength, in standard errors. Data rule out a much weaker prior
@@ -37,19 +37,19 @@ class Estimates:
         return self.model.believe(self.rows)
 
     @cached_property
-    def own(self) -> Contribution:
+    def own(self) -> Source:
         total = self.counts.trials + self.belief.worth[self.row]
-        return Contribution(self.counts.rate, np.divide(self.counts.trials, total, out=total))
+        return Source(self.counts.rate, np.divide(self.counts.trials, total, out=total))
 
     @cached_property
-    def earlier(self) -> Contribution:
+    def earlier(self) -> Source:
         belief, weight = self.belief, self.belief.past_weight
         rate = belief.peers + (belief.mean - belief.peers) / np.where(weight > 0, weight, np.inf)
-        return Contribution(rate[self.row], (1 - self.own.weight) * weight[self.row])
+        return Source(rate[self.row], (1 - self.own.weight) * weight[self.row])
 
     @cached_property
-    def peers(self) -> Contribution:
-        return Contribution(self.belief.peers[self.row], 1 - self.own.weight - self.earlier.weight)
+    def peers(self) -> Source:
+        return Source(self.belief.peers[self.row], 1 - self.own.weight - self.earlier.weight)
 
     @cached_property
     def estimate(self) -> Floats:

@@ -16,7 +16,7 @@ from estimators.counts import Floats
 from estimators.methods.auto.design import ModelRows, Window
 from estimators.methods.auto.estimates import Estimates
 from estimators.methods.auto.model import Model, posterior_covariance
-from estimators.workings import Contribution, Effect
+from estimators.workings import Effect, Source
 
 # Normal priors, as (mean, sd). The first two are factors, and the drifts are on the link's scale.
 RECORD = (1.0, 0.1)
@@ -52,15 +52,13 @@ class ProjectedEstimates(Estimates):
         new, level = self.forecast, self.level
         stretch = link.family.variance(level) / link.family.variance(last)
         factor = np.clip(self.learnt[0], 0, 0.99 / (new.own_weight + new.past_weight + 1e-12))
-        self.own = Contribution(
-            level + stretch * (now.own.rate - last), (factor * new.own_weight)[row]
-        )
-        self.earlier = Contribution(
+        self.own = Source(level + stretch * (now.own.rate - last), (factor * new.own_weight)[row])
+        self.earlier = Source(
             level + stretch * (now.earlier.rate - last), (factor * new.past_weight)[row]
         )
         rest = 1 - self.own.weight - self.earlier.weight
         pull = stretch * (new.columns[:, 1:] @ self.learnt[1:])[row] / rest
-        self.peers = Contribution(link.keep_inside(level + pull, level, 0.02), rest)
+        self.peers = Source(link.keep_inside(level + pull, level, 0.02), rest)
         mean = np.sum([s.weight * s.rate for s in (self.own, self.earlier, self.peers)], axis=0)
         self.estimate = link.keep_inside(mean, self.peers.rate, rest)
 
