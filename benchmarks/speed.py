@@ -4,6 +4,7 @@ Name either of fitting and rendering to run only that table.
 """
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -66,12 +67,13 @@ def save_to_refresh(quarto: Sequence[str], document: Path, variables: Variables)
     """Seconds from saving a sentence under `quarto preview` until the served page has it."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
+    address = ""
 
     def edit() -> Cost:
         time.sleep(2)
         sentence, start = add_sentence(document), time.perf_counter()
         while time.perf_counter() < start + 60:
-            with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}") as page:
+            with suppress(OSError), urllib.request.urlopen(address) as page:
                 if sentence.encode() in page.read():
                     return Cost(time.perf_counter() - start, 0)
             time.sleep(0.05)
@@ -85,7 +87,8 @@ def save_to_refresh(quarto: Sequence[str], document: Path, variables: Variables)
         text=True,
     )
     try:
-        next(line for line in preview.stderr if "Browse at" in line)
+        line = next(line for line in preview.stderr if "Browse at" in line)
+        address = re.findall(r"http://[\w:./]+", line)[0]
         return in_turn(edit)[0]
     finally:
         for process in [*preview.children(recursive=True), preview]:
