@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from itertools import groupby
 from pathlib import Path
 
-from report.build.record import OUT_OF_DATE, PRIVATE, Entry, Record, Stamp, free_name, stem_of
+from report.build.record import OUT_OF_DATE, PRIVATE, Journal, Stamp, Written, free_name, stem_of
 from report.digest import sha256
 from report.errors import UserError
 from report.terminal import note
@@ -40,7 +40,7 @@ class Ledger:
             note(f"Waiting for another run that is writing to {self._out}.")
             held = lock.acquire()
         with held:
-            self._record = Record(self._out, self._home)
+            self._record = Journal(self._out, self._home)
             self._scratch.mkdir(exist_ok=True)
             try:
                 yield self
@@ -86,7 +86,7 @@ class Ledger:
         for at, (name, path) in enumerate(files.items()):
             moves.append((shutil.copyfile(path, self._scratch / f"new-{at}"), self._out / name))
         moves += [(self._out / n, self._scratch / Path(n).name) for n in retired if n in ours]
-        entries = {n: Entry(fingerprint, sha256(path), ours.get(n)) for n, path in files.items()}
+        entries = {n: Written(fingerprint, sha256(path), ours.get(n)) for n, path in files.items()}
         self._commit(moves, entries, forget=retired)
         self._tell_kept(kept)
 
@@ -97,7 +97,7 @@ class Ledger:
             text = (self._out / name).read_bytes().decode()
             if (edited := edit(text)) != text:
                 path.write_bytes(edited.encode())
-                entries = {name: Entry(entry.fingerprint, sha256(path), checksum)}
+                entries = {name: Written(entry.fingerprint, sha256(path), checksum)}
                 self._commit([(path, self._out / name)], entries)
 
     def expect(self, names: Collection[str], fingerprint: str, strictly: bool = True) -> None:
@@ -107,7 +107,7 @@ class Ledger:
         """
         names = [name for name in names if not self.is_current(name, fingerprint)]
         strangers = [n for n in names if not (strictly or self._record.get(n))]
-        self._record.update(dict.fromkeys(strangers, Entry(fingerprint, "", None)))
+        self._record.update(dict.fromkeys(strangers, Written(fingerprint, "", None)))
         self.check_free(names)
         ours, kept = self._sort_out(names)
         for name in ours:
@@ -115,7 +115,7 @@ class Ledger:
             with _using(self._out / name):
                 (self._out / name).replace(self._out / name)
         moves = [(self._out / name, place) for name, place in kept.items()]
-        self._commit(moves, {name: Entry(fingerprint, "", ours.get(name)) for name in names})
+        self._commit(moves, {name: Written(fingerprint, "", ours.get(name)) for name in names})
         self._tell_kept(kept)
 
     def withdraw(self, names: Iterable[str], fingerprint: str) -> None:
@@ -150,7 +150,7 @@ class Ledger:
                 earlier = self._checksum_if_ours(shelved) if self._supersedes(name) else None
                 if earlier or is_free:
                     places[name] = folder / name
-                    entries[shelved] = Entry(entry.fingerprint, checksum, earlier)
+                    entries[shelved] = Written(entry.fingerprint, checksum, earlier)
                 else:
                     places[name] = free_name(folder / name, "older")
             self._commit([(self._out / n, to) for n, to in places.items()], entries, forget=names)
@@ -170,7 +170,7 @@ class Ledger:
     def _commit(
         self,
         moves: list[tuple[Path, Path]],
-        entries: Mapping[str, Entry],
+        entries: Mapping[str, Written],
         forget: Iterable[str] = (),
     ) -> None:
         for folder in {target.parent for _, target in moves}:

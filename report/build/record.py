@@ -53,7 +53,7 @@ class Stamp(NamedTuple):
             return None
 
 
-class Entry(NamedTuple):
+class Written(NamedTuple):
     fingerprint: str
     sha256: str
     """Empty when we do not know what was written."""
@@ -71,28 +71,28 @@ class Entry(NamedTuple):
         return then[1:] == now[1:] if then and now else self.fingerprint == fingerprint
 
 
-UNKNOWN = Entry("", "", None)
+UNKNOWN = Written("", "", None)
 
 
-class Record:
+class Journal:
     def __init__(self, out: Path, home: Path) -> None:
         self._file = home / PRIVATE / "ledger.json"
         self._journal = home / PRIVATE / "journal.jsonl"
-        self._by_stem: defaultdict[str, dict[str, Entry]] = defaultdict(dict)
+        self._by_stem: defaultdict[str, dict[str, Written]] = defaultdict(dict)
         damaged = [path for path in (self._file, self._journal) if not self._load(path)]
         if damaged:
             self._recover(out, damaged)
 
-    def get(self, name: str) -> Entry | None:
+    def get(self, name: str) -> Written | None:
         return self._by_stem[stem_of(name)].get(name)
 
-    def under(self, stem: str) -> dict[str, Entry]:
+    def under(self, stem: str) -> dict[str, Written]:
         return dict(self._by_stem[stem])
 
-    def entries(self) -> dict[str, Entry]:
+    def entries(self) -> dict[str, Written]:
         return {name: entry for group in self._by_stem.values() for name, entry in group.items()}
 
-    def update(self, changes: Mapping[str, Entry | None]) -> None:
+    def update(self, changes: Mapping[str, Written | None]) -> None:
         """None forgets a name."""
         if changes:
             with self._journal.open("a", encoding="ascii") as journal:
@@ -106,7 +106,7 @@ class Record:
             with suppress(PermissionError):
                 self._save()
 
-    def _set(self, name: str, entry: Entry | None) -> None:
+    def _set(self, name: str, entry: Written | None) -> None:
         if entry:
             self._by_stem[stem_of(name)][name] = entry
         else:
@@ -137,7 +137,7 @@ class Record:
             case None:
                 self._set(name, None)
             case {"fingerprint": str(key), "sha256": str(now), "replaces": str() | None as before}:
-                self._set(name, Entry(key, now, before))
+                self._set(name, Written(key, now, before))
             case _:
                 return False
         return True
@@ -162,10 +162,10 @@ def confirm(out: Path, names: Iterable[str]) -> None:
     """
     if not (out / PRIVATE).is_dir():
         return
-    record = Record(out, out)
+    record = Journal(out, out)
     for name in names:
         if (entry := record.get(name)) and entry != UNKNOWN and (out / name).is_file():
-            record.update({name: Entry(entry.fingerprint, sha256(out / name), None)})
+            record.update({name: Written(entry.fingerprint, sha256(out / name), None)})
             # The same document's previous version has now been replaced, as it would be in place.
             old, path = record.get(f"{OUT_OF_DATE}/{name}"), out / OUT_OF_DATE / name
             if old and old.source == entry.source != "" and path.is_file():
@@ -195,5 +195,5 @@ def _is_inside(name: str) -> bool:
     )
 
 
-def _as_json(entries: Mapping[str, Entry | None]) -> str:
+def _as_json(entries: Mapping[str, Written | None]) -> str:
     return json.dumps({name: entry and entry._asdict() for name, entry in entries.items()})

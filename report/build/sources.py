@@ -9,7 +9,7 @@ from report.build import options
 from report.build.in_place import Filled, check_values
 from report.build.record import Stamp
 from report.build.request import Request
-from report.document.fill import Source, Writer, fonts_of, save_files
+from report.document.fill import Filling, Writer, fonts_of, save_files
 from report.document.listing import versions
 from report.document.templates import parts_of
 from report.errors import UserError, did_you_mean, quoted
@@ -51,7 +51,7 @@ def fill(
     quarto_version: str,
     document: str | None = None,
     everything: bool = False,
-) -> list[Source]:
+) -> list[Filling]:
     context = {
         **contents.context,
         "stem": report.stem.rpartition("/")[2],

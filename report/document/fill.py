@@ -26,7 +26,7 @@ _FIGURES = methods.FIGURES | players.FIGURES | seasons.FIGURES
 
 
 @dataclass
-class Source:
+class Filling:
     """One format's Markdown, and the files that it asked for while it was filled."""
 
     format: str
@@ -82,7 +82,7 @@ class Writer:
         folder: str = ".",
         document: str | None = None,
         everything: bool = False,
-    ) -> Source:
+    ) -> Filling:
         """Fill one report in one format.
 
         Parameters
@@ -98,7 +98,7 @@ class Writer:
         -------
         The text, its parts, and the figures that they ask for, not yet drawn.
         """
-        source = Source(format, folder, values=self._values(context))
+        source = Filling(format, folder, values=self._values(context))
         outline = None if document is not None or everything else outline_of(kind, self._project)
         body = document if outline is None else split_front_matter(outline)[1]
         placed = PART.findall(COMMENT.sub("", body or ""))
@@ -159,13 +159,13 @@ def outline_of(kind: str, project: Path) -> str | None:
     return (TEMPLATES / name).read_text(encoding="utf-8")
 
 
-def fonts_of(sources: Iterable[Source], own_text: str) -> Fonts:
+def fonts_of(sources: Iterable[Filling], own_text: str) -> Fonts:
     texts = (f"{s.front_matter}{s.text}{''.join(s.attachments.values())}" for s in sources)
     return fonts_for(own_text + "".join(texts))
 
 
 def save_files(
-    sources: Iterable[Source], shown: str, folder: Path, fonts: Fonts, face: str
+    sources: Iterable[Filling], shown: str, folder: Path, fonts: Fonts, face: str
 ) -> None:
     """Write the attachments, and the figures that `shown` names. Each figure is drawn once."""
     folder.mkdir(parents=True, exist_ok=True)

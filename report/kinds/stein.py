@@ -63,7 +63,7 @@ def _contents(league: League, season: Season, links: Links) -> Contents:
 
 
 def _field_test() -> FieldTest:
-    """Brown's three groups, read afresh so that no setting of the user's can change his table."""
+    """Brown's three groups, read afresh so that no setting of the user's can change that table."""
     leagues = {}
     for group, where in _BROWNS_GROUPS.items():
         flags = {"dataset": "brown-2005", "min-trials": THRESHOLD, "where": where}

@@ -8,7 +8,7 @@ import pytest
 from report.build import look
 from report.build.ledger import FileInUse, Ledger
 from report.build.memory import recall, remember
-from report.build.record import Record, Stamp, confirm
+from report.build.record import Journal, Stamp, confirm
 from report.errors import UserError
 
 OUT = Path("out")
@@ -135,7 +135,7 @@ def test_a_damaged_record_loses_nothing_and_the_next_run_works(damage, capfd):
 
 def test_a_killed_run_is_recovered_from_its_journal(monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(Record, "close", lambda self: None)
+        patch.setattr(Journal, "close", lambda self: None)
         publish("one")
     assert not RECORD.exists()
     assert is_current("one")
