@@ -128,7 +128,7 @@ def rendering(folder: Path, last_release: Variables) -> None:
     def both(work: Callable[..., Cost], *arguments: object) -> list[Callable[[], Cost]]:
         return [partial(work, release, *arguments) for release in releases]
 
-    sides = *both(render, True), *both(report, "one.csv"), partial(rival, False)
+    sides = [*both(render, True), *both(report, "one.csv"), partial(rival, False)]
     first, first_before, plain, plain_before, cold = in_turn(*sides)
     show("The first `quarto render` of the lab", "Jupyter, cold", first, cold, first_before)
     show("`shrinkage report` with no document", "Jupyter, cold", plain, cold, plain_before)
@@ -202,14 +202,23 @@ def fitting(folder: Path, last_release: Variables) -> None:
         return float(subprocess.check_output(command, cwd=folder, env=os.environ | variables))
 
     players = tables.as_frame(estimators.simulate_season(1_000_000, seed=1))
-    cases = [
-        (f"`{method}`, a million players", players, f"'successes', 'trials', '{method}'", *rival)
-        for method, *rival in [
-            ("auto", "SciPy `betabinom`", scipy_beta_binomial),
-            ("beta-binomial", "SciPy `betabinom`", scipy_beta_binomial),
-            ("eb-ml", "statsmodels `combine_effects`", random_effects),
-        ]
-    ] + [
+    counts = "'successes', 'trials'"
+    cases: list[tuple[str, pd.DataFrame, str, str, Callable[[pd.DataFrame], object]]] = [
+        ("`auto`, a million players", players, counts, "SciPy `betabinom`", scipy_beta_binomial),
+        (
+            "`beta-binomial`, the same",
+            players,
+            f"{counts}, 'beta-binomial'",
+            "SciPy `betabinom`",
+            scipy_beta_binomial,
+        ),
+        (
+            "`eb-ml`, the same",
+            players,
+            f"{counts}, 'eb-ml'",
+            "statsmodels `combine_effects`",
+            random_effects,
+        ),
         (
             "Difficulty, 50,000 attempts by 50 players",
             tables.shots(50_000),
