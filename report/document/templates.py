@@ -47,6 +47,7 @@ class Templates:
             **everywhere,
             "part": self._part,
             "own_section": self._own_section,
+            "is_own": lambda name: bool(own_template(project, name)),
             "ref": parts.reference,
         }
 

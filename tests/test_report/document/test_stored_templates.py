@@ -89,6 +89,13 @@ def test_a_stored_template_is_whole_and_every_reference_has_one_target(reports, 
         assert [each for each in in_catalogue if each not in text] == []
 
 
+@pytest.mark.parametrize("version", ["version-1", "version-2"])
+def test_stored_sections_that_a_season_report_used_to_share_still_reach_it(reports, version):
+    store(version, shared := ["sections/losses.md.j2", "sections/data.md.j2"])
+    text = fill(reports[1], "pdf").text
+    assert [text.count(f"OWN({name})") for name in shared] == [1, 1]
+
+
 def test_the_document_of_version_2_has_all_its_parts(reports):
     document = split_front_matter((STORED / "version-2" / "report.qmd").read_text("utf-8"))[1]
     source = fill(reports[0], "pdf", document=document)
