@@ -128,8 +128,8 @@ def rendering(folder: Path, last_release: Variables) -> None:
     def both(work: Callable[..., Cost], *arguments: object) -> list[Callable[[], Cost]]:
         return [partial(work, release, *arguments) for release in releases]
 
-    sides = [*both(render, True), *both(report, "one.csv"), partial(rival, False)]
-    first, first_before, plain, plain_before, cold = in_turn(*sides)
+    sides = both(render, True) + both(report, "one.csv")
+    first, first_before, plain, plain_before, cold = in_turn(*sides, partial(rival, False))
     show("The first `quarto render` of the lab", "Jupyter, cold", first, cold, first_before)
     show("`shrinkage report` with no document", "Jupyter, cold", plain, cold, plain_before)
     many, many_before = in_turn(*both(report, "seasons.csv"), rounds=3)
