@@ -1,26 +1,11 @@
 """Find a player or a team from a name as someone would type it."""
 
-import re
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
 
-# Letters that Unicode does not take apart into a plain letter and an accent.
-_PLAIN = str.maketrans(
-    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i"}
-    | dict.fromkeys("'’`´ʼ")
-)
-_ACCENTS = re.compile("[\u0300-\u036f]")
-_WORD = re.compile(r"[^\W_]+")
+from report.reading.names import words_of
+
 MAX_SEARCHED_FOR_HINTS = 50_000
-
-
-def words_of(name: str) -> list[str]:
-    """Without case, accents or punctuation."""
-    plain = name.casefold().translate(_PLAIN)
-    if not plain.isascii():
-        plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", plain))
-    return _WORD.findall(plain)
 
 
 def matches(typed: str, keys: Sequence[str], names: Sequence[str]) -> list[int]:

@@ -19,6 +19,12 @@ _MARKS = {
     # The guard against formulas that this product's own CSV files carry.
     r"^'([=+\-@])": r"\1",
 }
+# Unicode takes most letters apart into a plain one and an accent, but not these.
+_PLAIN = str.maketrans(
+    dict(zip("øłđðħŧıŋəþæœ", [*"olddhtina", "th", "ae", "oe"], strict=True))
+    | dict.fromkeys([*"'’‘`ʼʻ", *map(chr, range(0x300, 0x370))])
+)
+_WORD = re.compile(r"[^\W_]+")
 WITH_SLUG = r"^(.+)\\([\pL\d_.'-]+)$"
 """A name and a site's id for it, as in Ada Lund\\lundad01."""
 
@@ -67,17 +73,16 @@ def one_spelling(names: Cells) -> Cells:
     return from_codes(np.asarray(pc.index_in(plain, plain))[codes(names)], values, names.name)
 
 
-def name_words(name: str) -> frozenset[str]:
-    """Without accents, case, punctuation or order, so that Åberg, L. is L Aberg."""
-    letters = "".join(
-        c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c)
-    )
-    return frozenset(re.findall(r"[^\W_]+", re.sub("['’]", "", letters.casefold())))
+def words_of(name: str) -> list[str]:
+    """Without case, accents or punctuation."""
+    # An acute accent that stands for an apostrophe would come apart into a space.
+    apart = unicodedata.normalize("NFKD", name.replace("´", "")).casefold()
+    return _WORD.findall(apart.translate(_PLAIN))
 
 
 def may_be_one_person(one: str, other: str) -> bool:
     """Names that share a word, as after a marriage or with a first name cut short."""
-    first, second = name_words(one), name_words(other)
+    first, second = set(words_of(one)), set(words_of(other))
     shared = {word for word in first & second if len(word) > 1}
     numbered = any(re.search(r"\d", word) for word in first ^ second)
     return first == second or (bool(shared) and not numbered)

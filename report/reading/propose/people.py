@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from estimators.counts import Indices
 from report.reading.apply import Rows, identify, is_age, label, player_seasons
-from report.reading.names import has_slugs, keys, may_be_one_person, name_words, one_spelling
+from report.reading.names import has_slugs, keys, may_be_one_person, one_spelling, words_of
 from report.reading.numbers import numbers_the_rows, rough_numbers
 from report.reading.questions import Doubt, Fault, column_flags
 from report.reading.spec import Reading
@@ -104,7 +104,7 @@ def _conflicts(pairs: pd.DataFrame) -> list[tuple[str, str, str]]:
     return [
         (key, one, other)
         for key, one, other, swapped in found
-        if not may_be_one_person(one, other) or (swapped and name_words(one) != name_words(other))
+        if not may_be_one_person(one, other) or (swapped and {*words_of(one)} != {*words_of(other)})
     ]
 
 
@@ -243,7 +243,7 @@ def _positions(wanted: pa.Array, known: pa.Array) -> Indices:
 def _loose_keys(names: pa.Array) -> pa.Array:
     """So that "Åberg, Ludvig" finds "Ludvig Aberg". Codes such as a1 and A1 stay apart."""
     loose = (
-        name if any(map(str.isdigit, name)) else " ".join(sorted(name_words(name))) or name
+        name if any(map(str.isdigit, name)) else " ".join(sorted(words_of(name))) or name
         for name in names.to_pylist()
     )
     return pa.array(loose, pa.string())

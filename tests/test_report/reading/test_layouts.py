@@ -53,6 +53,22 @@ def test_two_files_are_matched_by_player(read, second):
     assert_expected(read(FIRST, test="test.csv"), Reason.NO_RECORD)
 
 
+@pytest.mark.parametrize(
+    ("name", "plain"),
+    [
+        ("Martin Ødegaard", "Odegaard Martin"),
+        ("Łukasz Đurić", "Lukasz Duric"),
+        ("Þór Sæmundsson", "Thor Saemundsson"),
+        ("İlkay Yıldız", "Ilkay Yildiz"),
+        ("Pascal Groß", "Pascal Gross"),
+        ("Kaʻimi O´Dea", "Ka'imi O'Dea"),
+    ],
+)
+def test_a_name_matches_its_plain_letters(files, name, plain):
+    given = files(f"player,made,n|{name},1,4|Jo Li,2,5", f"player,rate|Jo Li,.5|{plain},.3")
+    assert given.season().test_rate.tolist() == [0.3, 0.5]
+
+
 def test_two_files_with_nobody_in_common(read):
     Path("test.csv").write_text("player,rate\nA,.1\nB,.2\n")
     (failure,) = read(FIRST, test="test.csv")
