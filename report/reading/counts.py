@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from estimators.counts import MAX_TRIALS, Floats
+from report.reading.cells import MISSING, UNSAVED, Cells
 from report.reading.numbers import (
     NUMERIC,
     fits_no_count,
@@ -16,26 +16,9 @@ from report.reading.numbers import (
     numbers,
     rounding,
 )
-from report.reading.questions import (
-    NOT_A_PROPORTION,
-    Fault,
-    Question,
-    bad_cells,
-    bad_rows,
-    flags,
-)
+from report.reading.questions import NOT_A_PROPORTION, Fault, Question, bad_cells, bad_rows, flags
 from report.reading.spec import Counted, Reading
-from report.reading.table import (
-    MISSING,
-    UNSAVED,
-    Cells,
-    Table,
-    distinct,
-    matches,
-    missing,
-    one_of,
-    replaced,
-)
+from report.reading.table import Table
 from report.reading.vocabulary import DRAWN, MADE, OUTCOME, PAIR, plain
 from report.season import Mask
 
@@ -50,31 +33,30 @@ _GAMES = ("gp", "games", "gamesplayed", "matches", "g")
 _STRAY = 100
 
 
-def count_cells(table: Table, reading: Reading, counts: Counted) -> dict[str, list[Cells]]:
+def count_cells(reading: Reading, counts: Counted) -> dict[str, list[Cells]]:
     """The columns of each role, with cells such as 74-200 taken apart."""
-    columns = {role: [table[heading] for heading in source] for role, source in counts.items()}
+    columns = {role: [reading.table[h] for h in source] for role, source in counts.items()}
     if not reading.pairs or list(counts) != ["successes"]:
         return columns
     (cells,) = columns["successes"]
-    is_record = plain(str(cells.name)) in ("wl", "record", "wonlost", "winloss")
-    made, rest = ([replaced(cells, f"^{PAIR}$", part)] for part in (r"\1", r"\2"))
+    is_record = plain(cells.name) in ("wl", "record", "wonlost", "winloss")
+    made, rest = ([cells.replaced(f"^{PAIR}$", part)] for part in (r"\1", r"\2"))
     return {"successes": made, "failures" if is_record else "trials": rest}
 
 
 def drawn_games(results: Cells) -> Mask:
     """Only beside wins or losses is a D or a T a draw."""
-    return matches(results, DRAWN) & matches(results, "w|win|won|l|loss|lost").any()
+    return results.matches(DRAWN) & results.matches("w|win|won|l|loss|lost").any()
 
 
-def read_counts(
-    table: Table, reading: Reading, live: Mask, questions: list[Question]
-) -> dict[str, NDArray[Any]]:
+def read_counts(reading: Reading, questions: list[Question]) -> dict[str, Any]:
     """`successes` and `trials` in every row, any for a second half, and whether any is `rounded`.
 
     Where a half has no trials, its successes hold the rate and its trials are 1 or 0. The rows
     that are wrong are added to `questions`.
     """
-    reader = _Reader(table, reading, live, questions, np.zeros(len(table), dtype=bool))
+    table = reading.table
+    reader = _Reader(table, reading, reading.live, questions, np.zeros(len(table), dtype=bool))
     if reading.outcomes and reading.measure == "proportion":
         halves = {"": reader.outcomes()}
     else:
@@ -106,11 +88,11 @@ class _Reader:
         """A row per attempt, or per outcome with the number of times that it happened."""
         cells, words = self.table[self.reading.counts["successes"][0]], self.reading.success
         drawn = drawn_games(cells)
-        made = one_of(cells, words) if words else matches(cells, MADE) & ~drawn
-        known = matches(cells, f"{OUTCOME}|{MISSING}") | drawn
+        made = cells.one_of(words) if words else cells.matches(MADE) & ~drawn
+        known = cells.matches(f"{OUTCOME}|{MISSING}") | drawn
         if not words and (unknown := ~known & self.live).any():
             why = "but with no trials column each row must be 0 or 1"
-            ways = flags("success", *distinct(cells, made & ~matches(cells, NUMERIC)))
+            ways = flags("success", *cells[made & ~cells.matches(NUMERIC)].distinct())
             self.questions += bad_cells(cells, unknown, why, [" ".join(ways)] * bool(ways))
         trials = np.ones(len(made)) * self.beside("frequency", 1)
         halves = drawn & ~made & ("draws" in self.reading.labels)
@@ -118,14 +100,14 @@ class _Reader:
 
     def half(self, counts: Counted) -> tuple[Floats, Floats]:
         reading, is_first = self.reading, counts is self.reading.counts
-        columns = count_cells(self.table, reading, counts)
+        columns = count_cells(reading, counts)
         games = self.beside("games", 1) if is_first and "games" in reading.labels else None
         (role, part), *sizes = ((r, self.total(r, cells, games)) for r, cells in columns.items())
         if not sizes:
             return part, 1.0 * ~np.isnan(part)
         ((size_role, size),) = sizes
-        name, size_name = ("+".join(str(c.name) for c in cells) for cells in columns.values())
-        no_part, no_size = (np.all([missing(c) for c in cells], 0) for cells in columns.values())
+        name, size_name = ("+".join(c.name for c in cells) for cells in columns.values())
+        no_part, no_size = (np.all([c.missing for c in cells], 0) for cells in columns.values())
 
         # A blank beside a number is lost data, unless it is a zero or an absent second half.
         is_average, zero = role in ("rate", "value"), reading.blanks_are_zero
@@ -168,7 +150,7 @@ class _Reader:
         is_cut_short = not fits_no_count(rate + slack, slack, trials)[self.live].any()
         if not self.are_stray(inexact) and not is_cut_short and "games" not in self.reading.labels:
             why = "which no whole number of successes gives"
-            self.impossible(inexact, lambda row: f"{cells.name} is {cells.iloc[row]!r}, {why}")
+            self.impossible(inexact, lambda row: f"{cells.name} is {cells.text(row)!r}, {why}")
         return np.rint(rate * trials)
 
     def are_stray(self, rows: Mask) -> bool:
@@ -188,10 +170,10 @@ class _Reader:
         each = [self.column(role, cells, whole=role in WHOLE and games is None) for cells in parts]
         total = each[0]
         if len(parts) > 1:
-            absent = np.all([missing(cells) for cells in parts], 0)
+            absent = np.all([cells.missing for cells in parts], 0)
             total = np.where(absent, np.nan, np.nansum(each, 0))
             for cells in parts if not self.reading.blanks_are_zero else ():
-                unknown = missing(cells) & ~absent
+                unknown = cells.missing & ~absent
                 self.questions += bad_cells(cells, unknown, "so the sum is not known", ZERO)
         if games is None or role not in WHOLE:
             return total if games is None else total * games
@@ -205,11 +187,11 @@ class _Reader:
         parts = [self.table[heading] for heading in self.reading.labels[role]]
         if role == "games" or not self.reading.blanks_are_zero:
             cause = f"{self.reading.heading(role)} is missing"
-            self.questions += bad_rows(missing(parts[0]), cause, ZERO * (role != "games"))
+            self.questions += bad_rows(parts[0].missing, cause, ZERO * (role != "games"))
         return np.nan_to_num(self.total(role, parts))
 
     def divisors(self, cells: Cells) -> Floats:
-        return np.where(has_percent_sign(cells), 100, self.reading.divisors.get(str(cells.name), 1))
+        return np.where(has_percent_sign(cells), 100, self.reading.divisors.get(cells.name, 1))
 
     def column(self, role: str, cells: Cells, whole: bool) -> Floats:
         is_share = role == "rate" and self.reading.measure == "proportion"
@@ -218,8 +200,8 @@ class _Reader:
             values[has_percent_sign(cells)] = np.nan
             self.questions += bad_cells(cells, values < 0, "which is negative")
             self.questions += bad_cells(cells, values > MAX_TRIALS, f"above {MAX_TRIALS:,.0f}")
-        if (unread := np.isnan(values) & ~missing(cells)).any():
-            unsaved = one_of(cells, [UNSAVED])
+        if (unread := np.isnan(values) & ~cells.missing).any():
+            unsaved = cells.one_of([UNSAVED])
             self.questions += bad_cells(cells, unread & ~unsaved, "which is not a number")
             advice = "Open the workbook in a spreadsheet, and save it"
             found = bad_rows(unsaved, f"{cells.name} is {UNSAVED}")
@@ -228,7 +210,7 @@ class _Reader:
             rate, why = values / self.divisors(cells), "but a rate lies from 0 to 1"
             why += ", or to 100 with a % sign or --scale percent"
             outside = (rate < 0) | (rate > 1)
-            self.impossible(outside, lambda row: f"{cells.name} is {cells.iloc[row]!r}, {why}")
+            self.impossible(outside, lambda row: f"{cells.name} is {cells.text(row)!r}, {why}")
             return rate
         if self.reading.logs and role in _SIGNED:
             self.questions += bad_cells(cells, values <= 0, "which has no logarithm")

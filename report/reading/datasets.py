@@ -6,13 +6,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from report.paths import SAMPLES
+from report.digest import sha256
+from report.errors import UserError
+from report.paths import SAMPLES, data_folder
 from report.reading.formats import open_table, table_of
-from report.reading.formats.download import Remote, fetch
 from report.reading.formats.header import Finder
 from report.reading.table import Table
 from report.settings import Settings
 from report.settings.headings import words_for_statistic
+from report.terminal import note
 
 _WSABI = (
     "https://raw.githubusercontent.com/WhartonSABI/lab-materials/"
@@ -28,6 +30,46 @@ _GROUPLINEAR = (
 _GOLF = {"player": "golfer", "attempt": "first putt", "statistic": "first-putt success rate"}
 _KICKING = {"player": "kicker", "attempt": "kick"}
 _BATTING = {"player": "batter", **words_for_statistic("H", "AB")}
+
+
+@dataclass(frozen=True)
+class Remote:
+    url: str
+    sha256: str
+
+    @property
+    def path(self) -> Path:
+        return data_folder() / self.url.rpartition("/")[2]
+
+
+def fetch(remote: Remote) -> Path:
+    """Download a public file once, and trust it only with the right checksum."""
+    path = remote.path
+    if path.exists():
+        # The folder may be the user's own, so a file that differs is not ours to replace.
+        if sha256(path) != remote.sha256:
+            raise UserError(
+                f"{path} is not the published file: its SHA-256 differs. "
+                "Move it away, and it will be downloaded again."
+            )
+        return path
+
+    import pooch
+
+    note(f"Downloading {remote.url} to {path.parent}, once.")
+    pooch.get_logger().setLevel("WARNING")
+    try:
+        pooch.retrieve(remote.url, f"sha256:{remote.sha256}", path.name, path.parent)
+    except OSError as error:
+        raise UserError(
+            f"Could not download {remote.url} ({type(error).__name__}). "
+            f"Check the connection, or save that file as {path}."
+        ) from error
+    except ValueError as error:
+        raise UserError(
+            f"{remote.url} arrived with the wrong SHA-256, and was discarded."
+        ) from error
+    return path
 
 
 @dataclass(frozen=True)

@@ -14,14 +14,14 @@ from report.errors import UserError, did_you_mean, quoted
 from report.reading.apply import Rows
 from report.reading.checks import checked, describe_all, describe_faults
 from report.reading.datasets import DATASETS, Dataset, open_dataset
-from report.reading.formats import holds_several, open_table, table_of
+from report.reading.formats import holds_several, lengthened, open_table, table_of
 from report.reading.formats.header import Finder
-from report.reading.formats.wide import lengthened
+from report.reading.messages import describe
 from report.reading.names import keys
 from report.reading.propose import propose
 from report.reading.seasons import People, Plan, build_season
-from report.reading.spec import Reading, describe
-from report.reading.table import Table, check_limit, codes, matches, written
+from report.reading.spec import Reading
+from report.reading.table import Table, check_limit
 from report.reading.vocabulary import MADE
 from report.season import Failure, Input, Omission, Origin, Reason, Season, Variant
 from report.settings import Settings
@@ -98,12 +98,14 @@ def _plan(
     data = next(iter(files.values()))
     reading, alone = data.reading, len(data.by_season) == 1
     marks = [
-        rows.label("simulated") for rows in files.values() if "simulated" in rows.reading.labels
+        rows.reading.label("simulated")
+        for rows in files.values()
+        if "simulated" in rows.reading.labels
     ]
     origin = Origin(
         # A whole file's checksum would change every season's report when one season changes.
         files={name: sha256(paths[name]) if name in paths and alone else None for name in files},
-        simulated=any(matches(cells, MADE).any() for cells in marks),
+        simulated=any(cells.matches(MADE).any() for cells in marks),
         credit=dataset.credit,
         roles={
             name: {role: each.heading(role) or "" for role in ("player", *each.counts)}
@@ -122,6 +124,8 @@ def _plan(
         read_as=describe(list(readings.values()), words),
         words=words,
         period_word=(renamed if renamed != period else ""),
+        covariates=reading.covariates,
+        difficulty=reading.difficulty,
         group_names=dataset.groups.get(reading.heading("group") or "", {}),
         facts={
             "origin": origin,
@@ -180,9 +184,9 @@ def _seasons(
     notes: list[str],
 ) -> Iterator[Season | Failure]:
     data, *_ = files.values()
-    frames = {file: rows.by_season for file, rows in files.items()}
+    frames = {file: rows.with_parts().by_season for file, rows in files.items()}
     for file, own in frames.items():
-        if sum(map(len, own.values())) < len(files[file].frame):
+        if (files[file].frame.season < 0).any():
             # A row with no season could be of any.
             raise UserError(describe_all(list(files.values())))
         if len(timeline) == len(own) == 1:
@@ -198,13 +202,15 @@ def _seasons(
         chosen, omissions, faults = [], [], []
         for file, rows in ((file, rows) for file, rows in files.items() if name in frames[file]):
             code = int(frames[file][name].season.iloc[0])
-            chosen.append((rows, rows.with_parts(frames[file][name])))
+            chosen.append((rows, frames[file][name]))
             omissions += [each for of, each in dropped[file] if of in (-1, code)]
             faults.append(describe_faults(rows, code))
         try:
             if any(faults):
                 raise UserError(" ".join(filter(None, faults)))
-            yield build_season(chosen, people, plan, omissions, name=name, time=time)
+            yield build_season(
+                chosen, people, plan, name=name, time=time, omissions=tuple(omissions)
+            )
         except UserError as error:
             public = str(error)
             for file, rows in files.items():
@@ -220,9 +226,9 @@ def _dropped(rows: Rows, file: str) -> list[tuple[int, Omission]]:
         at = reading.left_out[reason]
         items = pd.Series(rows.table.frame.index[at]).astype(str)
         if reason in _NAMED and "player" in reading.labels:
-            names = pd.Series(written(rows.names.iloc[at]).to_pylist())
+            names = pd.Series(rows.names[at].written().to_pylist())
             items = items.mask(names != "", items + " (" + names + ")")
-        season = codes(rows.label("season"))[at] if "season" in reading.labels else 0 * at
+        season = rows.reading.label("season").codes[at] if "season" in reading.labels else 0 * at
         by_season = items.groupby(np.where(np.isin(season, rows.frame.season), season, -1)).unique()
         found += zip(
             by_season.index, (Omission(reason, list(own), file) for own in by_season), strict=True

@@ -1,12 +1,93 @@
-"""Tell the terminal what was read, in a few lines however many seasons there are."""
+"""Say what was read, in a few lines however many seasons there are."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from report.reading.spec import Counted, Reading
+from report.reading.table import Source
 from report.season import Input, Omission, Season
 from report.terminal import note
 
 _SHOWN = 5
+_COUNTS_IN_WORDS = {
+    ("successes", "trials"): "{} out of {}",
+    ("successes", "failures"): "{} against {}",
+    ("failures", "trials"): "{} as the failures out of {}",
+    ("rate", "trials"): "{} as a share of {}",
+    ("rate",): "{} alone",
+    ("events", "exposure"): "{} per {}",
+    ("events", "expected"): "{} over the expected number in {}",
+    ("total", "trials"): "{} divided by {}",
+    ("value", "trials"): "{}, an average over {}",
+    ("value", "se"): "{}, with its standard error in {}",
+    ("value", "variance"): "{}, with its variance in {}",
+    ("value",): "the average of {}",
+}
+_LABELS_IN_WORDS = {
+    "name": "names",
+    "team": "teams",
+    "group": "groups",
+    "season": "seasons",
+    "period": "periods",
+}
+
+
+def describe(readings: Sequence[Reading], words: Mapping[str, str]) -> str:
+    """What was read from the data and any second-half file, as clauses of one sentence."""
+    data, player = readings[0], words["player"]
+    who = f"in {_quoted(data.labels['player'])}" if "player" in data.labels else "(one to a row)"
+    said = [f"{_counts(data, data.counts, words)}, for each {player} {who}"]
+    others = [
+        f"{noun} from {_quoted(data.labels[role])}"
+        for role, noun in _LABELS_IN_WORDS.items()
+        if role in data.labels and data.labels[role] != data.labels.get("player")
+    ]
+    said[0] += f", with {_listed(others)}" * bool(others)
+    later = [(data, data.test_counts), *((each, each.counts) for each in readings[1:])]
+    said += [f"{words['second']} from {_counts(r, counts, words)}" for r, counts in later if counts]
+    if allowed := [_quoted((each,)) for each in (*data.covariates, *data.difficulty)]:
+        said.append(f"allowing for {_listed(allowed)}")
+    if conditions := [each for reading in readings for each in reading.conditions]:
+        said.append(f"only rows with {_listed(list(dict.fromkeys(conditions)))}")
+    return "; ".join(said)
+
+
+def _counts(reading: Reading, counts: Counted, words: Mapping[str, str]) -> str:
+    shown = [
+        _quoted(source) + " (in %)" * (reading.divisors.get(source[0]) == 100)
+        for source in counts.values()
+    ]
+    if tuple(counts) in _COUNTS_IN_WORDS:
+        text = _COUNTS_IN_WORDS[tuple(counts)].format(*shown)
+    elif reading.pairs:
+        text = f"both counts in {shown[0]}"
+    else:
+        text = f"how often {shown[0]} is {' or '.join(reading.success) or 'a success'}"
+    extras = {
+        "draws": "with each draw in {} as half a success",
+        "sd": "with its standard deviation in {}",
+        "games": "times the games in {}",
+        "frequency": "with {} as the number of times",
+    }
+    if counts is reading.counts:
+        text += "".join(
+            f", {form.format(_quoted(reading.labels[role]))}"
+            for role, form in extras.items()
+            if role in reading.labels
+        )
+    if reading.outcomes and "frequency" not in reading.labels:
+        text += f", at one {words['attempt']} a row"
+    return (
+        "the logarithm of " * reading.logs + text + ", as running totals" * reading.running_totals
+    )
+
+
+def _quoted(source: Source) -> str:
+    return " + ".join(f"“{heading}”" for heading in source)
+
+
+def _listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def tell_about_input(read: Input, minimum: int) -> None:

@@ -3,11 +3,10 @@
 import re
 import unicodedata
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from report.reading.table import Cells, codes, from_codes, fully_match, rewritten, texts
+from report.reading.cells import Cells, fully_match, positions
 
 # What word processors and web pages put in place of what was typed.
 _LOOKALIKES = {"[‘’ʼ´]": "'", "[‐‑–—]": "-", r"[\s\pZ]+": " ", r"[\x{200b}\x{feff}]": ""}
@@ -30,31 +29,27 @@ WITH_SLUG = r"^(.+)\\([\pL\d_.'-]+)$"
 
 
 def has_slugs(names: Cells) -> bool:
-    return bool(len(names) and fully_match(texts(names)[:200], WITH_SLUG).mean() > 0.5)
+    return bool(len(names) and fully_match(names.texts[:200], WITH_SLUG).mean() > 0.5)
 
 
-def without_marks(names: Cells) -> Cells:
-    def tidy(values: pa.Array) -> pa.Array:
-        marked = pc.not_equal(pc.utf8_trim(values, "*#†‡+^'"), values)
-        if not marked.true_count:
-            return values
-        tidied = values.filter(marked)
-        for pattern, rest in _MARKS.items():
-            tidied = pc.replace_substring_regex(tidied, pattern, rest)
-        return pc.replace_with_mask(values, marked, tidied)
+def without_marks(names: pa.Array) -> pa.Array:
+    return _tidied(names, pc.not_equal(pc.utf8_trim(names, "*#†‡+^'"), names), _MARKS)
 
-    return rewritten(names, tidy)
+
+def _tidied(names: pa.Array, some: pa.Array, patterns: dict[str, str]) -> pa.Array:
+    """Patterns are slow to compile and to match, and apply to few names."""
+    if not some.true_count:
+        return names
+    tidied = names.filter(some)
+    for pattern, replacement in patterns.items():
+        tidied = pc.replace_substring_regex(tidied, pattern, replacement)
+    return pc.replace_with_mask(names, some, tidied)
 
 
 def keys(values: pa.Array) -> pa.Array:
     """Letter case is ignored only in names of two words or more: in an id it may be the point."""
-    odd = _oddly_written(values)
-    if odd.true_count:
-        # Systems differ on whether Å is one character or two.
-        tidied = pc.utf8_normalize(values.filter(odd), "NFD")
-        for pattern, plain in _LOOKALIKES.items():
-            tidied = pc.replace_substring_regex(tidied, pattern, plain)
-        values = pc.replace_with_mask(values, odd, tidied)
+    # Systems differ on whether Å is one character or two.
+    values = _tidied(pc.utf8_normalize(values, "NFD"), _oddly_written(values), _LOOKALIKES)
     return pc.if_else(pc.match_substring(values, " "), pc.utf8_lower(values), values)
 
 
@@ -64,13 +59,13 @@ def _oddly_written(values: pa.Array) -> pa.Array:
 
 def one_spelling(names: Cells) -> Cells:
     """Every row takes the first spelling of its player."""
-    values = texts(names)
+    values = names.texts
     # Two spellings of one name cannot both be plain and in title case.
     unusual = pc.and_not(pc.match_substring(values, " "), pc.ascii_is_title(values))
     if not pc.or_(unusual, _oddly_written(values)).true_count:
         return names
     plain = keys(values)
-    return from_codes(np.asarray(pc.index_in(plain, plain))[codes(names)], values, names.name)
+    return Cells(names.name, values, positions(plain, plain)[names.codes])
 
 
 def words_of(name: str) -> list[str]:

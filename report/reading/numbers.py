@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from estimators.counts import Floats, Indices
-from report.reading.table import Cells, fully_match, per_text, share
+from report.reading.cells import Cells, fully_match
 from report.season import Mask
 
 Mark = Literal["point", "comma"]
@@ -57,7 +57,7 @@ def evident_mark(columns: Iterable[tuple[Floats, Floats]]) -> Mark | None:
 
 
 def numbers(cells: Cells, mark: Mark | None) -> Floats:
-    return per_text(cells, lambda texts: parse_numbers(texts, mark))
+    return cells.per_text(lambda texts: parse_numbers(texts, mark))
 
 
 def rough_numbers(cells: Cells, otherwise: Mark = "point") -> Floats:
@@ -66,15 +66,15 @@ def rough_numbers(cells: Cells, otherwise: Mark = "point") -> Floats:
     def parse(texts: pa.Array) -> Floats:
         return parse_numbers(texts, evident_mark([under_each_mark(texts[:2_000])]) or otherwise)
 
-    return per_text(cells, parse)
+    return cells.per_text(parse)
 
 
 def is_text(cells: Cells) -> bool:
-    return share(cells, NUMERIC) < 0.5
+    return cells.share(NUMERIC) < 0.5
 
 
 def has_percent_sign(cells: Cells) -> Mask:
-    return per_text(cells, lambda texts: pc.ends_with(texts, "%"))
+    return cells.per_text(lambda texts: pc.ends_with(texts, "%"))
 
 
 def rounding(cells: Cells) -> Floats:
@@ -89,7 +89,7 @@ def rounding(cells: Cells) -> Floats:
             slack[short] = np.abs(parse_numbers(texts.filter(short), None)) / 2
         return slack
 
-    return per_text(cells, half_last_digit)
+    return cells.per_text(half_last_digit)
 
 
 def is_fractional(values: Floats) -> Mask:
@@ -117,7 +117,7 @@ def counts_up(cells: Cells, player: Indices) -> bool:
     values = pd.Series(rough_numbers(cells))
     if len(values) > 12 and numbers_the_rows(np.asarray(values, np.float64)):
         return True
-    if not re.fullmatch("(?i)attempt|shot|putt|try|trial|kick", str(cells.name)):
+    if not re.fullmatch("(?i)attempt|shot|putt|try|trial|kick", cells.name):
         return False
     # Every number comes at least as often as the next, since counting starts at 1.
     times = values.groupby([player, values]).size()

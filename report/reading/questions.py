@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from estimators.counts import Indices
-from report.reading.table import Cells
+from report.reading.cells import Cells
 from report.season import Mask
 
 
@@ -56,7 +56,7 @@ def bad_rows(
 
 
 def bad_cells(cells: Cells, rows: Mask, why: str, ways: Sequence[str] = ()) -> Iterator[Fault]:
-    return bad_rows(rows, lambda row: f"{cells.name} is {cells.iloc[row]!r}, {why}", ways)
+    return bad_rows(rows, lambda row: f"{cells.name} is {cells.text(row)!r}, {why}", ways)
 
 
 def flag(option: str, value: object) -> str:

@@ -62,7 +62,7 @@ def differenced(files: list[Rows]) -> list[Rows]:
     frame = rows.frame.copy()
     frame.loc[steps.later.index, steps.columns] = (steps.later - steps.earlier).to_numpy()
     falls = np.sort(steps.later.index[~steps.hold(rows.reading.measure)])
-    fault = Fault(falls, lambda row: f"the running total of {rows.names.iloc[row]!r} falls")
+    fault = Fault(falls, lambda row: f"the running total of {rows.names.text(row)!r} falls")
     questions = [*rows.questions, *[fault] * bool(len(falls))]
     return [*files[:-1], replace(rows, frame=frame, questions=questions)]
 

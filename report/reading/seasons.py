@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -13,7 +14,7 @@ from estimators.counts import Attempts, Indices
 from estimators.panel import add_up, average_covariates
 from report.errors import UserError, quoted
 from report.reading.apply import Rows, is_age
-from report.reading.table import check_limit, written
+from report.reading.table import check_limit
 from report.reading.times import Calendar
 from report.season import FAMILY_OF, Cut, Mask, Omission, Reason, Season, View
 
@@ -31,8 +32,6 @@ class Stretch:
     """Some of one file's rows. Their `player` is a position in the season's roster."""
 
     frame: pd.DataFrame
-    features: pd.DataFrame
-    """For every row of the file."""
     calendar: Calendar | None
 
     def where(self, rows: "pd.Series[bool] | Mask") -> "Stretch":
@@ -85,16 +84,14 @@ class Plan:
     words: Mapping[str, str]
     period_word: str
     """The user's own name for the column of periods, if any."""
+    covariates: Sequence[str]
+    difficulty: Sequence[str]
     group_names: Mapping[str, str]
     facts: Mapping[str, Any]
 
 
 def build_season(
-    files: Sequence[tuple[Rows, pd.DataFrame]],
-    people: People,
-    plan: Plan,
-    dropped: Sequence[Omission],
-    **facts: Any,
+    files: Sequence[tuple[Rows, pd.DataFrame]], people: People, plan: Plan, **facts: Any
 ) -> Season:
     """`files` has the season's rows in the data, and then in any second-half file."""
     (data, _), (test, _) = files[0], files[-1]
@@ -108,13 +105,13 @@ def build_season(
             first = _divide(data, first, plan.split)[0]
             second = _divide(test, second, plan.split, is_first=False)[1]
         if second.frame.player.min() > first.frame.player.max():
-            stranger, known = roster.players[[second.frame.player.iloc[0], 0]]
+            stranger, known = roster["players"][[second.frame.player[0], 0]]
             cause = f"none of its players, such as {stranger!r}, is in {data.table.path}"
             raise UserError(f"{path}: {cause}, which has {known!r}.")
     elif reading.test_counts:
-        later = {name: first.frame[f"test_{name}"] for name in ("successes", "trials")}
-        frame = first.frame[["player"]].assign(**later)
-        apart_by, second = "columns", replace(first, frame=frame, calendar=None)
+        frame = first.frame[["player", "test_successes", "test_trials"]]
+        frame = frame.set_axis(["player", "successes", "trials"], axis="columns")
+        apart_by, second = "columns", Stretch(frame, None)
     elif first.calendar:
         apart_by = "split" if plan.split else None
         first, second, cut = _divide(data, first, plan.split or plan.usual_split)
@@ -122,8 +119,7 @@ def build_season(
     if second and not has_trials and not second.frame.player[second.frame.trials > 0].is_unique:
         cause = "a player has several second-half rates, which cannot be added up"
         raise UserError(f"{path}: {cause} without their trials. Add a column of trials.")
-    described = reading.covariates, reading.difficulty
-    views = _Views(roster, plan, *described, bool(apart_by), tuple(dropped), facts)
+    views = _Views(roster, plan, bool(apart_by), {**plan.facts, **facts})
     try:
         season = views.season([first], second, has_trials, halved=second is not None)
     except TooFewPlayers:
@@ -135,24 +131,31 @@ def build_season(
 
 def _roster(
     files: Sequence[tuple[Rows, pd.DataFrame]], people: People, time: float | None
-) -> tuple[pd.DataFrame, list[Stretch]]:
-    """The season's players in order of appearance, and each file's rows."""
+) -> tuple[dict[str, NDArray[Any]], list[Stretch]]:
+    """The season's `players`, `names` and `people` in order of appearance, and each file's rows."""
     position, codes = pd.factorize(np.concatenate([frame.player for _, frame in files]))
     check_limit(files[0][0].table.path, "players in a season", len(codes))
     # A player's number is at most one more than any before it, so a new one raises the maximum.
     is_first = np.diff(np.maximum.accumulate(position), prepend=-1) > 0
     players = np.asarray(files[0][0].players.take(codes))
-    names, entrants, stretches, start = players.copy(), [], [], 0
+    names, entrants, stretches, start = players, [], [], 0
     for rows, frame in files:
         own = slice(start, start := start + len(frame))
-        entrants.append(frame.filter(["player", "has_id", "born"])[is_first[own]])
+        entrants.append(frame[is_first[own]])
         if "name" in rows.reading.labels or rows.reading.namesakes is not None:
-            shown = np.asarray(written(rows.names.iloc[entrants[-1].index]))
+            shown, names = (
+                np.asarray(rows.names[entrants[-1].index.to_numpy()].written()),
+                names.copy(),
+            )
             names[position[own][is_first[own]][shown != ""]] = shown[shown != ""]
         frame = frame.assign(player=position[own].astype(np.int32))
-        stretches.append(Stretch(frame, rows.features, rows.reading.calendar))
-    roster = pd.DataFrame({"players": players, "names": names}, dtype=object, copy=False)
-    return roster.assign(people=people.numbers(pd.concat(entrants), time)), stretches
+        stretches.append(Stretch(frame, rows.reading.calendar))
+    numbers = people.numbers(_stacked(entrants), time)
+    return {"players": players, "names": names, "people": numbers}, stretches
+
+
+def _stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(frames, ignore_index=True) if frames[1:] else frames[0]
 
 
 def _divide(
@@ -186,12 +189,9 @@ def _divide(
 class _Views:
     """What every view of one season shares."""
 
-    roster: pd.DataFrame
+    roster: Mapping[str, NDArray[Any]]
     plan: Plan
-    covariates: Sequence[str]
-    difficulty: Sequence[str]
     apart: bool
-    dropped: tuple[Omission, ...]
     facts: Mapping[str, Any]
 
     def season(
@@ -202,17 +202,18 @@ class _Views:
         halved: bool = False,
     ) -> Season:
         """`halved` says that the report speaks of halves, even if the second is empty."""
-        minimum, facts = self.plan.minimum, {**self.plan.facts, **self.facts}
-        rows = pd.concat([each.frame for each in first]) if first[1:] else first[0].frame
+        minimum, facts = self.plan.minimum, dict(self.facts)
+        rows = _stacked([each.frame for each in first])
         totals = self._totals(rows)
-        trials = totals.trials.to_numpy()
+        trials = totals["trials"]
         enough = (trials > 0) & (trials >= minimum)
         # A second-half file describes nobody, so its newcomers have no covariates and no group.
-        fitted = enough & totals.group.notna().to_numpy() if "group" in totals else enough
-        if self.covariates:
-            described = [each for each in first if self.covariates[0] in each.features]
-            covariates = average_covariates(*_with_features(described, self.covariates))
-            fitted = fitted & self.roster.index.isin(covariates.index)
+        fitted = enough & pd.notna(totals.get("group", True))
+        if self.plan.covariates:
+            described = _stacked([each.frame for each in first if "covariate 0" in each.frame])
+            values = described.filter(like="covariate").set_axis([*self.plan.covariates], axis=1)
+            covariates = average_covariates(described, values)
+            fitted = fitted & np.isin(np.arange(len(fitted)), covariates.index)
             facts["covariates"] = covariates.loc[np.flatnonzero(fitted)].to_numpy()
             facts["covariate_columns"] = tuple(covariates.columns)
         if fitted.sum() < MIN_PLAYERS:
@@ -227,61 +228,73 @@ class _Views:
         left_out[Reason.FEW_TRIALS] = (trials > 0) & ~enough
         if second and second.frame.trials.any():
             later = self._totals(second.frame[["player", "successes", "trials"]])
-            tried = later.trials.to_numpy()
+            tried = later["trials"]
             scored = fitted & (tried > 0) & (tried >= minimum * second_has_trials)
             left_out[Reason.NO_TEST] = fitted & (tried == 0)
             left_out[Reason.FEW_TEST_TRIALS] = fitted & ~scored & (tried > 0)
             if scored.any():
-                rate = later.successes / later.trials * (facts["per"] if second_has_trials else 1)
-                facts["test_rate"] = rate.where(scored).to_numpy()[fitted]
+                rate = later["successes"] / np.where(scored, tried, np.nan)
+                facts["test_rate"] = rate[fitted] * (facts["per"] if second_has_trials else 1)
                 facts["test_trials"] = tried[fitted] if second_has_trials else None
-                facts["test_attempts"] = self._attempts([second], fitted, scored)
+                facts["test_attempts"] = self._attempts(second.frame, fitted, scored)
         if "team" in rows:
             facts["teams"], facts["rosters"] = _teams(first, fitted)
         if "group" in totals:
-            totals["groups"] = totals.group.astype(object).replace(self.plan.group_names)
-        columns = {**self.roster, **totals.drop(columns="group", errors="ignore")}
-        facts |= {str(name): column.to_numpy()[fitted] for name, column in columns.items()}
-        names, frames = self.roster.names.to_numpy(), [rows, *([second.frame] if second else [])]
+            groups = pd.Series(totals.pop("group"), dtype=object)
+            totals["groups"] = groups.replace(self.plan.group_names).to_numpy()
+        facts |= {name: column[fitted] for name, column in {**self.roster, **totals}.items()}
+        names, frames = self.roster["names"], [rows, *([second.frame] if second else [])]
         absent = {reason: names[who].tolist() for reason, who in left_out.items() if who.any()}
-        omissions = [Omission(reason, who, halved=halved) for reason, who in absent.items()]
+        facts["omissions"] += tuple(Omission(*each, halved=halved) for each in absent.items())
         return Season(
             **facts,
-            attempts=self._attempts(first, fitted, fitted),
+            attempts=self._attempts(rows, fitted, fitted),
             through=first[-1].name("max", self.plan.period_word),
-            omissions=(*self.dropped, *omissions),
             rounded=sum(int(f.rounded[f.trials > 0].sum()) for f in frames if "rounded" in f),
-            recut=_Recut(self, tuple(first), second if second_has_trials else None, halved),
+            recut=partial(self._recut, first, second if second_has_trials else None, halved),
             read_as=self._describe(first, second),
         )
 
-    def _totals(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """For everyone on the roster."""
-        everyone, family = self.roster.index, FAMILY_OF[self.plan.facts["measure"]]
-        player = pd.Categorical.from_codes(rows.player.to_numpy(), everyone, validate=False)
-        counts = rows.filter(["successes", "trials", "group"]).assign(player=player)
-        totals = add_up(counts, scatter=family.dispersion is None)
-        if "within" in rows:
-            spread = rows.groupby("player")[["within", "extra_rows"]].sum()
-            totals[["scatter", "rows"]] += spread.loc[np.asarray(totals.index)].to_numpy()
-        if len(totals) < len(everyone):
-            return totals.set_axis(np.asarray(totals.index)).reindex(everyone).fillna({"trials": 0})
-        return totals
-
-    def _attempts(self, stretches: Sequence[Stretch], fitted: Mask, among: Mask) -> Attempts | None:
-        """The attempts of those `among` the fitted players, who are numbered among all those."""
-        if not self.difficulty:
+    def _recut(
+        self, first: Sequence[Stretch], second: Stretch | None, halved: bool, view: View
+    ) -> Season | None:
+        """The other views of a season are made when they are first asked for."""
+        if view == "whole":
+            later = [second] if second and len(second.frame) else []
+            return self.season([*first, *later]) if halved else None
+        *earlier, last = first
+        if last.calendar is None:
             return None
-        chosen = [
-            each.where(among[each.frame.player] & (each.frame.trials > 0)) for each in stretches
-        ]
-        rows, features = _with_features(chosen, self.difficulty)
-        difficulty = {heading: features[heading].to_numpy() for heading in self.difficulty}
-        return Attempts((np.cumsum(fitted) - 1)[rows.player], rows.successes.to_numpy(), difficulty)
+        rest = last.where(last.frame.period < last.frame.period.max())
+        earlier += [rest] if len(rest.frame) else []
+        try:
+            return self.season(earlier, halved=halved) if earlier else None
+        except TooFewPlayers:
+            return None
+
+    def _totals(self, rows: pd.DataFrame) -> dict[str, NDArray[Any]]:
+        """For everyone on the roster. Those with no trials have nothing else."""
+        everyone, who = pd.RangeIndex(len(self.roster["players"])), rows.player.to_numpy()
+        player = pd.Categorical.from_codes(who, everyone, validate=False)
+        has_scatter = FAMILY_OF[self.facts["measure"]].dispersion is None
+        sums = add_up(rows.assign(player=player), has_scatter).reindex(everyone)
+        totals = {str(name): column.to_numpy() for name, column in sums.items()}
+        for name, extra in (("scatter", "within"), ("rows", "extra_rows")):
+            if extra in rows:
+                totals[name] = totals[name] + np.bincount(who, rows[extra].fillna(0), len(everyone))
+        return totals | {"trials": np.nan_to_num(totals["trials"])}
+
+    def _attempts(self, rows: pd.DataFrame, fitted: Mask, among: Mask) -> Attempts | None:
+        """The attempts of those `among` the fitted players, who are numbered among all those."""
+        if not self.plan.difficulty:
+            return None
+        rows = rows[among[rows.player] & (rows.trials > 0)]
+        values = {h: rows[f"difficulty {n}"].to_numpy() for n, h in enumerate(self.plan.difficulty)}
+        return Attempts((np.cumsum(fitted) - 1)[rows.player], rows.successes.to_numpy(), values)
 
     def _describe(self, first: Sequence[Stretch], second: Stretch | None) -> str:
         words, later = self.plan.words, [second] if second else []
-        present = np.zeros(len(self.roster), dtype=bool)
+        present = np.zeros(len(self.roster["players"]), dtype=bool)
         for each in (*first, *later):
             present[each.frame.player] = True
         count = present.sum()
@@ -306,14 +319,6 @@ def _span(stretches: Sequence[Stretch]) -> str | None:
     return start if start == end else f"{start} to {end.removeprefix(unit[0] if unit else '')}"
 
 
-def _with_features(
-    stretches: Sequence[Stretch], headings: Sequence[str]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    rows = [each.frame[["player", "successes", "trials"]] for each in stretches]
-    features = [each.features[list(headings)].iloc[each.frame.index] for each in stretches]
-    return pd.concat(rows, ignore_index=True), pd.concat(features, ignore_index=True)
-
-
 def _teams(stretches: Sequence[Stretch], fitted: Mask) -> tuple[Any, dict[str, Indices]]:
     """Each fitted player's latest team, by period and stint, and all who played for each team."""
     latest, position = np.full(fitted.sum(), "", object), np.cumsum(fitted) - 1
@@ -323,33 +328,8 @@ def _teams(stretches: Sequence[Stretch], fitted: Mask) -> tuple[Any, dict[str, I
         keys = [frame[key].to_numpy() for key in ("stint", "period") if key in frame]
         at = np.lexsort(keys) if keys else np.arange(len(frame))
         at = at[(team.codes[at] >= 0) & fitted[player[at]]]
-        spells = pd.Series(position[player[at]], team.categories[team.codes[at]])
-        last = spells.drop_duplicates(keep="last")
-        latest[last] = last.index
-        for name, own in spells.groupby(level=0).indices.items():
-            rosters[str(name)] = np.union1d(rosters.get(str(name), at[:0]), spells.to_numpy()[own])
+        who, teams = position[player[at]], np.asarray(team)[at]
+        latest[who] = teams  # Of several values for one place, the last is kept.
+        for name, own in pd.Series(who).groupby(teams).indices.items():
+            rosters[str(name)] = np.union1d(rosters.get(str(name), who[:0]), who[own])
     return (latest, dict(sorted(rosters.items()))) if rosters else (None, {})
-
-
-@dataclass(frozen=True)
-class _Recut:
-    """The other views of a season, made when they are first asked for."""
-
-    views: _Views
-    first: tuple[Stretch, ...]
-    second: Stretch | None
-    halved: bool
-
-    def __call__(self, view: View) -> Season | None:
-        if view == "whole":
-            later = [self.second] if self.second and len(self.second.frame) else []
-            return self.views.season([*self.first, *later]) if self.halved else None
-        *earlier, last = self.first
-        if last.calendar is None:
-            return None
-        rest = last.where(last.frame.period < last.frame.period.max())
-        earlier += [rest] if len(rest.frame) else []
-        try:
-            return self.views.season(earlier, halved=self.halved) if earlier else None
-        except TooFewPlayers:
-            return None

@@ -2,16 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from estimators.counts import Indices
+from report.reading.cells import Cells, joined, numbered
+from report.reading.names import WITH_SLUG, has_slugs, one_spelling, without_marks
 from report.reading.numbers import Mark
 from report.reading.questions import Question
-from report.reading.table import Source
-from report.reading.times import Calendar
+from report.reading.table import Source, Table
+from report.reading.times import AFTER_THE_DAY, Calendar
 from report.season import Mask, Measure, Reason
+
+# Programs that take years for amounts write 2019.0 or 2,019, and sites add a star.
+_YEAR_AS_AMOUNT = r"^(?:(1)[,.\pZ]?([89]\d\d)|(2)[,.\pZ]?(0\d\d))(?:[.,]0+|\*)?$"
 
 Counted = Mapping[str, Source]
 """One half's columns by role: first what is counted, and then any size that goes with it."""
@@ -19,7 +27,9 @@ Counted = Mapping[str, Source]
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """`propose` makes one, `apply` follows it, and `describe` puts it in words."""
+    """`propose` makes one, and `apply` follows it."""
+
+    table: Table
 
     # Which column has which role.
     labels: Mapping[str, Source]
@@ -92,99 +102,73 @@ class Reading:
         sources = (self.labels.get(role) or self.counts.get(role) for role in roles)
         return next(("+".join(source) for source in sources if source), None)
 
-    def live(self, rows: int) -> Mask:
+    def label(self, role: str) -> Cells:
+        """A role's cells in every row of the table, with one spelling for each thing."""
+        source, filled = self.labels[role], role in self.filled_down
+        columns = [self.table[heading] for heading in source]
+        return self.table.once((role, source, filled), lambda: _label(columns, role, filled))
+
+    @property
+    def identity(self) -> tuple[Cells, Mask]:
+        """Each row's player, and whether that is an id."""
+        if "player" not in self.labels:
+            return Cells.of(np.cumsum(self.live), "row"), np.zeros(len(self.table), dtype=bool)
+        who = self.labels["player"], self.labels.get("name")
+        return self.table.once((who, self.by_id, self.filled_down), lambda: _identify(self))
+
+    def player_seasons(self) -> Indices:
+        """A number for each player's label in each season, in every row of the table."""
+        return numbered(*(self.label(r).codes for r in ("player", "season") if r in self.labels))
+
+    @cached_property
+    def live(self) -> Mask:
         """Which of the table's rows are data."""
-        live = np.ones(rows, dtype=bool)
+        live = np.ones(len(self.table), dtype=bool)
         for at in self.left_out.values():
             live[at] = False
         return live
 
-    def without(self, reason: Reason, rows: Indices) -> "Reading":
-        if not len(rows):
+    def without(self, reason: Reason, rows: Indices | Mask) -> "Reading":
+        """A row keeps the first reason for which it was left out."""
+        at = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.intp)
+        if not len(at := at[self.live[at]]):
             return self
-        rows = np.union1d(self.left_out[reason], rows) if reason in self.left_out else np.sort(rows)
-        return replace(self, left_out={**self.left_out, reason: rows})
+        at = np.sort(np.concatenate([self.left_out.get(reason, at[:0]), at]))
+        return replace(self, left_out={**self.left_out, reason: at})
 
     def asking(self, *questions: Question) -> "Reading":
         return replace(self, questions=(*self.questions, *questions)) if questions else self
 
 
-_COUNTS_IN_WORDS = {
-    ("successes", "trials"): "{} out of {}",
-    ("successes", "failures"): "{} against {}",
-    ("failures", "trials"): "{} as the failures out of {}",
-    ("rate", "trials"): "{} as a share of {}",
-    ("rate",): "{} alone",
-    ("events", "exposure"): "{} per {}",
-    ("events", "expected"): "{} over the expected number in {}",
-    ("total", "trials"): "{} divided by {}",
-    ("value", "trials"): "{}, an average over {}",
-    ("value", "se"): "{}, with its standard error in {}",
-    ("value", "variance"): "{}, with its variance in {}",
-    ("value",): "the average of {}",
-}
-_LABELS_IN_WORDS = {
-    "name": "names",
-    "team": "teams",
-    "group": "groups",
-    "season": "seasons",
-    "period": "periods",
-}
+def _label(columns: list[Cells], role: str, filled_down: bool) -> Cells:
+    cells = joined(columns)
+    if filled_down:
+        cells = cells[np.maximum.accumulate(np.arange(len(cells)) * ~cells.matches(""))]
+    if role == "season":
+        years = cells.replaced(_YEAR_AS_AMOUNT, r"\1\2\3\4")
+        return years.replaced(r"^(\d{4})[–—](\d+)$", r"\1-\2")
+    if role == "period":
+        return cells.replaced(AFTER_THE_DAY, "")
+    if role in ("player", "name") and has_slugs(cells):
+        cells = cells.replaced(WITH_SLUG, r"\2" if role == "player" else r"\1")
+    return cells.rewritten(without_marks) if role in ("player", "name") else cells
 
 
-def describe(readings: Sequence[Reading], words: Mapping[str, str]) -> str:
-    """What was read from the data and any second-half file, as clauses of one sentence."""
-    data, player = readings[0], words["player"]
-    who = f"in {_quoted(data.labels['player'])}" if "player" in data.labels else "(one to a row)"
-    said = [f"{_counts(data, data.counts, words)}, for each {player} {who}"]
-    others = [
-        f"{noun} from {_quoted(data.labels[role])}"
-        for role, noun in _LABELS_IN_WORDS.items()
-        if role in data.labels and data.labels[role] != data.labels.get("player")
-    ]
-    said[0] += f", with {_listed(others)}" * bool(others)
-    later = [(data, data.test_counts), *((each, each.counts) for each in readings[1:])]
-    said += [f"{words['second']} from {_counts(r, counts, words)}" for r, counts in later if counts]
-    if allowed := [_quoted((each,)) for each in (*data.covariates, *data.difficulty)]:
-        said.append(f"allowing for {_listed(allowed)}")
-    if conditions := [each for reading in readings for each in reading.conditions]:
-        said.append(f"only rows with {_listed(list(dict.fromkeys(conditions)))}")
-    return "; ".join(said)
-
-
-def _counts(reading: Reading, counts: Counted, words: Mapping[str, str]) -> str:
-    shown = [
-        _quoted(source) + " (in %)" * (reading.divisors.get(source[0]) == 100)
-        for source in counts.values()
-    ]
-    if tuple(counts) in _COUNTS_IN_WORDS:
-        text = _COUNTS_IN_WORDS[tuple(counts)].format(*shown)
-    elif reading.pairs:
-        text = f"both counts in {shown[0]}"
-    else:
-        text = f"how often {shown[0]} is {' or '.join(reading.success) or 'a success'}"
-    extras = {
-        "draws": "with each draw in {} as half a success",
-        "sd": "with its standard deviation in {}",
-        "games": "times the games in {}",
-        "frequency": "with {} as the number of times",
-    }
-    if counts is reading.counts:
-        text += "".join(
-            f", {form.format(_quoted(reading.labels[role]))}"
-            for role, form in extras.items()
-            if role in reading.labels
-        )
-    if reading.outcomes and "frequency" not in reading.labels:
-        text += f", at one {words['attempt']} a row"
-    return (
-        "the logarithm of " * reading.logs + text + ", as running totals" * reading.running_totals
-    )
-
-
-def _quoted(source: Source) -> str:
-    return " + ".join(f"“{heading}”" for heading in source)
-
-
-def _listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+def _identify(reading: Reading) -> tuple[Cells, Mask]:
+    player = reading.label("player")
+    if not reading.by_id:
+        return one_spelling(player), np.zeros(len(player), dtype=bool)
+    # Sites give a negative id to the row for a league's average.
+    has_id = ~player.missing & ~player.per_text(lambda each: pc.starts_with(each, "-999"))
+    if player[has_id][:200].matches(r"\d+\.0").all():
+        player = player.replaced(r"^(\d+)\.0$", r"\1")  # As pandas writes them beside a blank.
+    player = one_spelling(player)
+    if has_id.all() or "name" not in reading.labels:
+        return player, has_id
+    # A row without an id goes by its name, which stands for an id only if it has just one.
+    name = one_spelling(reading.label("name"))
+    known = pd.DataFrame({"name": name.codes, "id": player.codes})[has_id].drop_duplicates()
+    only = known.drop_duplicates("name", keep=False).set_index("name").id
+    at = np.flatnonzero(~has_id)
+    ids = player.texts.take(pa.array(only.reindex(name.codes[at]).astype("Int64")))
+    return player.overwritten(at, pc.coalesce(ids, name[at].written())), has_id

@@ -13,7 +13,7 @@ from typing import Literal
 from estimators.counts import Floats
 from estimators.panel import season_times
 from report.errors import UserError
-from report.reading.vocabulary import plain
+from report.reading.vocabulary import MONTHS, plain
 
 Kind = Literal["number", "month", "date", "name"]
 Moment = tuple[Kind, float]
@@ -25,7 +25,6 @@ PHASES = {
 }
 """Parts of a season that number their weeks afresh, and how far each moves a week in the order."""
 _ROUNDS = ["wild ?card", "division(al)?", r"conf(erence|\.)? ?(champ.*)?", "super ?bowl"]
-_MONTHS = "january february march april may june july august september october november december"
 _BREAK = r"(?:[\W_]*(?:the )?(?:all\W?star(?: break| game)?|as[bg]|break|test))?"
 _HALVES = {1: f"first|train|(?:pre|before){_BREAK}", 2: f"second|test|(?:post|after){_BREAK}"}
 AFTER_THE_DAY = r"[T ]\s*\d{1,2}:\d\d.*$| ?\([12]\)$"
@@ -209,7 +208,7 @@ def _numbered(text: str, style: Style, end: bool) -> Moment | None:
 def _named(text: str, style: Style, end: bool) -> Moment | None:
     """June, Sept/Oct, Jun 30, Jun-19, June 2019, 30 June 2019, Jun 30, 2019 or 30-Jun-19."""
     words, numbers = re.findall(r"[^\W\d_]{3,}", text), re.findall(r"\d+", text)
-    names = _MONTHS.split()
+    names = MONTHS.split()
     months = [n for word in words for n, name in enumerate(names, 1) if name.startswith(word)]
     if not words or len(months) != len(words) or len(numbers) > (2 if len(words) == 1 else 0):
         return None

@@ -4,9 +4,6 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from report.errors import UserError, did_you_mean, quoted
-from report.reading.table import Heading, Table
-
 # Headings are compared in lower case, without punctuation, and with % spelled pct.
 _PEOPLE = [
     *("player", "athlete", "person", "golfer", "kicker", "kickerplayer", "batter", "hitter"),
@@ -120,8 +117,8 @@ DID_NOT_PLAY = (
 _BASES = {"thousand": 1e3, "million": 1e6}
 _HALF = {False: "train|firsthalf|1sthalf", True: "test|secondhalf|2ndhalf"}
 
-_MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec|january|february|march|april|june|july"
-_MONTH += "|august|september|october|november|december"
+MONTHS = "january february march april may june july august september october november december"
+_MONTH = "|".join(f"{name[:3]}|{name}" for name in MONTHS.split()) + "|sept"
 _TAG = rf"(?P<season>(?:18|19|20)\d\d(?:[-/–](?:\d\d)?\d\d)?)|(?P<period>(?<![a-z])(?:{_MONTH}"
 _TAG += r"|(?:week|wk|w)[ _]?\d\d?))"
 _TAGGED = [
@@ -190,15 +187,6 @@ def meaning(header: str) -> Meaning:
     return Meaning()
 
 
-def meaning_of(heading: Heading) -> Meaning:
-    """With the group above it, if that says more: "Second half" over "H"."""
-    grouped = meaning(f"{heading.group} {heading.own}")
-    if grouped.role and heading.own:
-        return grouped
-    untagged = meaning(without_tag(heading.own))
-    return untagged if untagged.role in COUNT_ROLES else meaning(heading.own)
-
-
 def is_id(header: str) -> bool:
     return meaning(header).role == "id" or bool(re.search(r"(\b|_)(?i:id)$|[a-z]I[Dd]$", header))
 
@@ -223,27 +211,3 @@ def tagged(header: str) -> tuple[str, str, str] | None:
 
 def without_tag(header: str) -> str:
     return parts[0] if len(header) < 60 and (parts := tagged(header)) else header
-
-
-def find_heading(table: Table, typed: str) -> str | None:
-    """Exactly as the user typed it, or else loosely, or else with the group above it."""
-    if typed in table.headings:
-        return typed
-    for spell in (lambda each: each.text, lambda each: f"{each.group} {each.own}"):
-        found = [
-            h for h, each in table.headings.items() if plain(spell(each)) == plain(typed) != ""
-        ]
-        if len(found) == 1:
-            return found[0]
-    return None
-
-
-def require_heading(table: Table, typed: str) -> str:
-    if heading := find_heading(table, typed):
-        return heading
-    if twins := [h for h, each in table.headings.items() if plain(each.own) == plain(typed) != ""]:
-        cause = f"{len(twins)} columns are headed {typed!r}. Name one of {quoted(twins)}."
-    else:
-        hint = did_you_mean(typed, table.headings) or f" It has {quoted(table.headings)}."
-        cause = f"no column is headed {typed!r}.{hint}"
-    raise UserError(f"{table.place}: {cause}")

@@ -14,7 +14,6 @@ from report.reading.checks.repeats import check_repeats
 from report.reading.checks.time import check_restarts, check_second_half
 from report.reading.questions import Doubt, Fault, ask, flag
 from report.reading.running_totals import check_running_totals
-from report.reading.table import codes
 
 _LINES_SHOWN = 5
 
@@ -60,9 +59,9 @@ def describe_faults(rows: Rows, season: int | None = None) -> str:
     by_way_out: dict[tuple[str, ...], list[str]] = defaultdict(list)
     faults = [each for each in rows.questions if isinstance(each, Fault)]
     for fault in sorted(faults, key=lambda each: each.rows[0]):
-        at = everywhere = fault.rows[rows.live[fault.rows]]
+        at = everywhere = fault.rows[rows.reading.live[fault.rows]]
         if season is not None and "season" in rows.reading.labels:
-            at = at[codes(rows.label("season"))[at] == season]
+            at = at[rows.reading.label("season").codes[at] == season]
         if len(at):
             drop = [flag("bad-rows", "drop")] * bool(
                 fault.droppable and not fault.advice and len(rows.droppable)

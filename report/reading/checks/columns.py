@@ -9,19 +9,11 @@ import pandas as pd
 from estimators.counts import Floats
 from report.errors import quoted
 from report.reading.apply import Rows
+from report.reading.cells import numbered, repeated
 from report.reading.counts import drawn_games
 from report.reading.numbers import NUMERIC, counts_up, is_text, rough_numbers, shows_rate
 from report.reading.questions import Doubt, Questions, column_flags, flag, flags
-from report.reading.table import codes, matches, numbered, repeated, share, texts
-from report.reading.vocabulary import (
-    COUNT_ROLES,
-    NOT_COUNTS,
-    OUTCOME,
-    WINS,
-    meaning,
-    meaning_of,
-    plain,
-)
+from report.reading.vocabulary import COUNT_ROLES, NOT_COUNTS, OUTCOME, WINS, meaning, plain
 
 # A column cannot be the trials if this many rows should then show two successes, and none does.
 _TOO_MANY_DOUBLES = 10
@@ -49,9 +41,9 @@ def _spare_counts(rows: Rows) -> list[str]:
     return [
         heading
         for heading in rows.reading.spare
-        if not NOT_COUNTS.fullmatch(plain(table.headings[heading].own))
-        and meaning_of(table.headings[heading]).role in ("", *COUNT_ROLES)
-        and share(table.sample[heading], NUMERIC) > 0.9
+        if not NOT_COUNTS.fullmatch(table.headings[heading].word)
+        and table.headings[heading].meaning.role in ("", *COUNT_ROLES)
+        and table.sample[heading].share(NUMERIC) > 0.9
     ]
 
 
@@ -66,16 +58,16 @@ def _tallies(rows: Rows) -> Questions:
     """A table may have a row for each outcome, beside how often it came."""
     reading, sample, outcome = rows.reading, rows.table.sample, rows.reading.heading("successes")
     if outcome not in sample.headings or not (
-        reading.outcomes or share(sample[outcome], OUTCOME) == 1
+        reading.outcomes or sample[outcome].share(OUTCOME) == 1
     ):
         return
     sizes = _spare_counts(rows) if reading.outcomes else reading.counts.get("trials", ())
     if reading.test_counts or not (found := _several(rows, sizes)):
         return
     # Such a table has each outcome once for a player and period, and for any home and away.
-    few = [h for h in rows.spare_text if 4 * len(texts(sample[h])) <= len(rows.frame)]
-    cell = numbered(rows.visit, *(codes(rows.cells(h)) for h in few[:4]))
-    twice = repeated(numbered(cell, codes(rows.cells(outcome)))).any()
+    few = [h for h in rows.spare_text if 4 * len(sample[h].texts) <= len(rows.frame)]
+    cell = numbered(rows.visit, *(rows.cells(h).codes for h in few[:4]))
+    twice = repeated(numbered(cell, rows.cells(outcome).codes)).any()
     usual, worded = [h for h in found if plain(h) in _TALLIES], is_text(sample[outcome])
     if (worded and usual) or (repeated(cell).mean() > 0.5 and not twice):
         found = (usual or found)[:4]
@@ -93,7 +85,7 @@ def _other_trials(rows: Rows) -> Questions:
         yield from _single_attempts(rows, made)
     elif "trials" in reading.counts:
         # A rate beside the counts shows which column they were divided by.
-        rates = [h for h in reading.spare if meaning_of(sample.headings[h]).role == "rate"]
+        rates = [h for h in reading.spare if sample.headings[h].meaning.role == "rate"]
         chosen = reading.counts["trials"][0]
 
         def gives_a_rate(heading: str) -> bool:
@@ -110,7 +102,7 @@ def _single_attempts(rows: Rows, outcome: str) -> Questions:
     made, rivals = rows.frame.successes.to_numpy(), []
     for heading in _several(rows, _spare_counts(rows)):
         values = np.nan_to_num(rough_numbers(rows.cells(heading)))
-        is_usual = meaning_of(rows.table.headings[heading]).role == "trials"
+        is_usual = rows.table.headings[heading].meaning.role == "trials"
         likely = is_usual or (np.median(values) <= 10 and rows.revisited.mean() < 0.05)
         is_possible = np.mean(values >= made) > 0.95
         if is_possible and (likely or _doubles(made, values) < _TOO_MANY_DOUBLES):
@@ -135,7 +127,7 @@ def _x(rows: Rows) -> Questions:
     reading = rows.reading
     heading = reading.heading("rate")
     if heading in ("x", "X") and reading.has_trials and not reading.settled & {"rate", "scale"}:
-        x, is_count = rough_numbers(cells := rows.cells(heading)), matches(cells, r"[\d,]+(\.0*)?")
+        x, is_count = rough_numbers(cells := rows.cells(heading)), cells.matches(r"[\d,]+(\.0*)?")
         if is_count.all() and x.max() > 1 and (x <= rows.frame.trials).all():
             ways = column_flags("successes", heading) + column_flags("rate", heading)
             yield Doubt(f"{heading} could hold successes or percentages", ways)
@@ -193,7 +185,7 @@ def _features(rows: Rows) -> Questions:
         "group": reading.labels.get("group", ()),
     }
     for what, heading in ((what, h) for what, headings in asked.items() for h in headings):
-        known = meaning_of(rows.table.headings[heading])
+        known = rows.table.headings[heading].meaning
         # A held-out column has no role when another wins over it, and is no less held out.
         if role := roles.get(heading, f"test_{known.role}" * known.held_out):
             yield Doubt(f"{heading} holds {role}, so is no {what}")
@@ -211,7 +203,7 @@ def _features(rows: Rows) -> Questions:
 
 def _changes_often(rows: Rows, heading: str) -> bool:
     """A birthday or a trade changes a player's value once, and now and then twice."""
-    values = pd.DataFrame({"career": rows.career, "value": codes(rows.cells(heading))})
+    values = pd.DataFrame({"career": rows.career, "value": rows.cells(heading).codes})
     if "period" in rows.frame:
         values = values.iloc[np.argsort(rows.frame.period.to_numpy(), kind="stable")]
     steps = values.groupby("career").value.diff().dropna() != 0

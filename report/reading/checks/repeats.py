@@ -6,6 +6,7 @@ import numpy as np
 
 from estimators.counts import Indices
 from report.reading.apply import Rows
+from report.reading.cells import numbered, repeated, varies
 from report.reading.propose.people import (
     born_apart,
     in_two_groups,
@@ -13,7 +14,6 @@ from report.reading.propose.people import (
     unexplained_repeats,
 )
 from report.reading.questions import ADD, SEPARATE, Doubt, Questions, column_flags, flags
-from report.reading.table import codes, distinct, numbered, repeated, share, varies
 from report.reading.vocabulary import meaning, plain
 from report.season import Mask
 
@@ -28,8 +28,8 @@ def check_repeats(rows: Rows) -> Questions:
     if not rows.has_repeats or "add" in reading.settled:
         return
     for heading in () if "season" in {*reading.labels, *reading.settled} else reading.spare:
-        holds_years = share(rows.table.sample[heading], _SEASON) == 1
-        if holds_years and varies(rows.career, codes(rows.cells(heading))).any():
+        holds_years = rows.table.sample[heading].share(_SEASON) == 1
+        if holds_years and varies(rows.career, rows.cells(heading).codes).any():
             cause = f"{heading} holds years, and a player's rows would be added up across them"
             yield Doubt(cause, column_flags("season", heading, "none"))
             return
@@ -55,7 +55,7 @@ def check_repeats(rows: Rows) -> Questions:
 
 def _other_play(rows: Rows, two_teams: Mask) -> Questions:
     """Rows of one occasion may be other tables, other statistics, or the same play split twice."""
-    teams = [codes(rows.cells(heading)) for heading in rows.reading.labels.get("team", ())]
+    teams = [rows.cells(heading).codes for heading in rows.reading.labels.get("team", ())]
     twice = repeated(occasion := numbered(rows.occasion, *teams)) & ~two_teams
     if rows.table.sections:
         section = np.searchsorted(rows.table.sections, rows.table.frame.index[rows.at])
@@ -64,10 +64,10 @@ def _other_play(rows: Rows, two_teams: Mask) -> Questions:
             yield rows.clash(rows.visit, wrong, "in two tables", [*ways, ADD])
     measures = [each for each in rows.reading.spare if _MEASURE.fullmatch(plain(each))]
     for heading in dict.fromkeys([*measures, *rows.spare_text] if twice.any() else ()):
-        values = distinct(cells := rows.cells(heading), twice)
+        values = (cells := rows.cells(heading))[twice].distinct()
         # A kind of row comes for one player after another, as a remark or a birthplace does not.
         is_kind = 2 * len(values) <= twice.sum() and not meaning(heading).role
-        if is_kind and not repeated(numbered(occasion, codes(cells))[twice]).any():
+        if is_kind and not repeated(numbered(occasion, cells.codes)[twice]).any():
             ways = flags("where", *(f"{heading}={each}" for each in values[:4]))
             fault = rows.clash(occasion, twice, f"for more than one {heading}", ways, heading)
             yield fault.advising(f"Only if each row is other play of one statistic, give {ADD}")
@@ -79,7 +79,7 @@ def _one_name_twice(rows: Rows, two_teams: Mask) -> Questions:
         telling = [
             f"{rows.reading.heading('player')}+{heading}"
             for heading in rows.spare_text[:8]
-            if not repeated(numbered(rows.visit, codes(rows.cells(heading)))[unclear]).any()
+            if not repeated(numbered(rows.visit, rows.cells(heading).codes)[unclear]).any()
         ]
         why = "and no id says whether that is one person or two"
         yield rows.clash(
@@ -93,6 +93,6 @@ def _one_name_twice(rows: Rows, two_teams: Mask) -> Questions:
         return found & bool(trials[found].max(initial=0) >= _TELLING_TRIALS or found.mean() > 0.9)
 
     if copied(same := numbered(rows.visit, trials, rows.frame.successes)).any():
-        same = numbered(same, *(codes(rows.cells(heading)) for heading in rows.table.headings))
+        same = numbered(same, *(rows.cells(heading).codes for heading in rows.table.headings))
         if (wrong := copied(same)).any():
             yield rows.clash(same, wrong, "with every cell the same, as if copied", [ADD])

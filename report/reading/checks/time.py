@@ -7,8 +7,8 @@ import pandas as pd
 
 from estimators.counts import Floats
 from report.reading.apply import Rows
+from report.reading.cells import numbered, varies
 from report.reading.questions import NO_PERIODS, Doubt, Questions, column_flags, flags
-from report.reading.table import codes, numbered, share, texts, varies
 from report.reading.times import PHASES, Calendar, in_time_order
 from report.reading.vocabulary import plain
 
@@ -24,10 +24,10 @@ def check_restarts(rows: Rows) -> Questions:
     heading = calendar.heading
     same = f". If it is the same {heading}, give {column_flags('period', heading)[0]}"
     for phase in rows.reading.spare if calendar.kind == "number" else ():
-        if _PHASE_HEADING.fullmatch(plain(phase)) or share(sample[phase], _PHASE) > 0.9:
+        if _PHASE_HEADING.fullmatch(plain(phase)) or sample[phase].share(_PHASE) > 0.9:
             cells = rows.cells(phase)
-            if varies(numbered(frame.season, frame.period), codes(cells)).any():
-                usual = texts(cells)[int(np.bincount(codes(cells)).argmax())].as_py()
+            if varies(numbered(frame.season, frame.period), cells.codes).any():
+                usual = cells.texts[int(np.bincount(cells.codes).argmax())].as_py()
                 cause = f"a {heading} comes under more than one {phase}, so may stand for two"
                 yield Doubt(cause + same, [*flags("where", f"{phase}={usual}"), NO_PERIODS])
                 return

@@ -4,6 +4,8 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -15,7 +17,8 @@ from report.reading.formats.grids import open_html, open_workbook
 from report.reading.formats.header import Finder, headings
 from report.reading.formats.text import open_text
 from report.reading.questions import ask, flags
-from report.reading.table import LIMITS, Table, check_limit
+from report.reading.table import LIMITS, Heading, Table, check_limit
+from report.reading.vocabulary import COUNT_ROLES, meaning, plain, tagged
 from report.text import decode
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".ods")
@@ -60,10 +63,10 @@ def open_table(path: Path, finder: Finder, sheet: str | None, encoding: str | No
     if not used.startswith("utf") and not encoding:
         notes.append(f"{path.name}: read as {used}. If names look wrong, give --encoding.")
     if re.match(r"\s*<", text) and re.search(r"(?i)<table\b", text):
-        return open_html(path, text, notes, finder)
+        return replace(open_html(path, text, finder), notes=notes)
     content = text.encode()
     del text
-    return open_text(path, content, notes, finder)
+    return replace(open_text(path, content, finder), notes=notes)
 
 
 def table_of(path: Path, frame: pd.DataFrame) -> Table:
@@ -135,3 +138,37 @@ def _member(path: Path, names: list[str], chosen: str | None) -> str:
         cause = f"{path}: the data could be in {quoted(tables)}"
         raise UserError(ask(cause, flags("sheet", *tables[:5])))
     return tables[0]
+
+
+def lengthened(table: Table, typed: Iterable[str]) -> Table:
+    """Put seasons or periods that stand side by side, as H_2031 and H_2032, under one another.
+
+    `typed` are the headings that the user named, which may be one year's or every year's.
+    """
+    named = {plain(part) for heading in typed for part in heading.split("+")}
+    found = {heading: parts for heading in table.headings if (parts := tagged(heading))}
+    roles = {
+        role
+        for stem, role, _ in found.values()
+        if meaning(stem).role in COUNT_ROLES or plain(stem) in named
+    }
+    if len(roles) != 1 or any(plain(heading) in named for heading in found):
+        return table
+    (role,) = roles
+    tags = {heading: (stem, tag) for heading, (stem, each, tag) in found.items() if each == role}
+    shared = {h: each for h, each in table.headings.items() if h not in tags}
+    others = {each.meaning.role for each in shared.values()}
+    # Beside last year's columns, those with no year are this year's. Beside months, a total.
+    if role == "season" and (role in others or {"successes", "trials"} <= others):
+        return table
+
+    stems = {plain(stem): stem for stem, _ in tags.values()}
+    labels = list(dict.fromkeys(tag for _, tag in tags.values()))
+    unit = role if role == "season" else "week" if labels[0][0] in "wW" else "month"
+    shared = {h: each for h, each in shared.items() if each.word not in (*stems, unit)}
+    check_limit(table.path, "rows", len(table) * len(labels))
+    blocks = {label: table.frame[list(shared)].assign(**{unit: label}) for label in labels}
+    for heading, (stem, tag) in tags.items():
+        blocks[tag][stems[plain(stem)]] = pd.arrays.ArrowExtensionArray(table[heading].written())
+    added = {each: Heading(each) for each in (*stems.values(), unit)}
+    return replace(table, frame=pd.concat(blocks.values()), headings=shared | added)

@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ import pandas as pd
 import pyarrow as pa
 
 from report.errors import UserError, quoted
+from report.reading.cells import UNSAVED, as_text
 from report.reading.formats.header import (
     ALL_COUNTS,
     HEADER_SEARCH_ROWS,
@@ -23,7 +25,7 @@ from report.reading.formats.header import (
     locate,
 )
 from report.reading.questions import ask, flags
-from report.reading.table import UNSAVED, Table, as_series, as_text, check_limit
+from report.reading.table import Table, check_limit
 
 Span = tuple[tuple[int, int], tuple[int, int]]
 
@@ -68,7 +70,7 @@ def open_workbook(path: Path, raw: bytes, chosen: str | None, finder: Finder) ->
     if len(candidates) > 1:
         cause = f"{path}: the data could be in sheet {quoted(candidates)}"
         raise UserError(ask(cause, flags("sheet", *candidates[:5])))
-    return _table_in(path, grids[candidates[0]], finder, None, notes)
+    return replace(_table_in(path, grids[candidates[0]], finder), notes=notes)
 
 
 def _vetted(path: Path, raw: bytes) -> tuple[bytes, list[str]]:
@@ -128,8 +130,8 @@ def _grid(rows: Iterator[Sequence[Any]], indent: int = 0) -> pd.DataFrame:
     batches = []
     while batch := list(islice(rows, _BATCH_ROWS)):
         batches.append([_column(cells) for cells in zip(*batch, strict=True)])
-    columns = enumerate(zip(*batches, strict=True), indent)
-    grid = pd.DataFrame({at: as_series(pa.chunked_array(chunks)) for at, chunks in columns})
+    columns = map(pa.chunked_array, zip(*batches, strict=True))
+    grid = pd.DataFrame(dict(enumerate(map(pd.arrays.ArrowExtensionArray, columns), indent)))
     return grid.set_axis(range(1, len(grid) + 1))
 
 
@@ -166,7 +168,7 @@ def _filled(grid: pd.DataFrame, merged: Iterable[Span], finder: Finder) -> pd.Da
     return grid
 
 
-def open_html(path: Path, text: str, notes: Sequence[str], finder: Finder) -> Table:
+def open_html(path: Path, text: str, finder: Finder) -> Table:
     """Its tables follow one another, and their rows are numbered as lines."""
     from bs4 import BeautifulSoup
 
@@ -195,21 +197,19 @@ def open_html(path: Path, text: str, notes: Sequence[str], finder: Finder) -> Ta
     if not any(grid):
         raise UserError(f"{path} is empty.")
     padded = zip(*zip_longest(*grid[:-1], fillvalue=""), strict=True)
-    return _table_in(path, _filled(_grid(padded), merged, finder), finder, "", notes)
+    return replace(_table_in(path, _filled(_grid(padded), merged, finder), finder), separator="")
 
 
 def _span(attribute: object) -> int:
     return min(int(str(attribute)), 1000) if str(attribute).isdecimal() else 1
 
 
-def _table_in(
-    path: Path, grid: pd.DataFrame, finder: Finder, separator: str | None, notes: Sequence[str]
-) -> Table:
+def _table_in(path: Path, grid: pd.DataFrame, finder: Finder) -> Table:
     check_limit(path, "rows", len(grid) - 1)
     breaks = 1 + np.flatnonzero((grid == "").to_numpy(bool).all(axis=1))[:MAX_BREAKS]
     after = (breaks[:, None] + np.arange(ROWS_AFTER_BREAK + 1)).ravel()
     searched = grid[(grid.index <= HEADER_SEARCH_ROWS + 1) | grid.index.isin(after)]
     rows = dict(zip(searched.index, searched.to_numpy().tolist(), strict=True))
-    layout = locate(path, rows, finder)
-    body = grid.iloc[layout.line : layout.end - 1 if layout.end else None]
-    return layout.table(path, body, separator, notes)
+    table, end = locate(path, rows, finder)
+    body = grid.iloc[table.header_line : end - 1 if end else None]
+    return replace(table, frame=body.set_axis(list(table.headings), axis="columns"))

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import accumulate, zip_longest
 from pathlib import Path
 from typing import Any
@@ -21,23 +20,6 @@ ROWS_AFTER_BREAK, MAX_BREAKS = 6, 2_000
 ALL_COUNTS = (*COUNT_ROLES, "events", "exposure", "expected", "value", "total")
 _NUMBER = re.compile(r"\s*[\d.,]*\d[\d.,/% -]*")
 Row = Sequence[str]
-
-
-@dataclass(frozen=True)
-class Layout:
-    headings: dict[str, Heading]
-    line: int
-    end: int | None
-    """The first line that belongs to a later table."""
-    above: Sequence[int]
-    sections: Sequence[int]
-
-    def table(
-        self, path: Path, body: pd.DataFrame, separator: str | None, notes: Sequence[str]
-    ) -> Table:
-        frame = body.set_axis(list(self.headings), axis="columns")
-        found = self.line, separator, notes, self.above, self.sections
-        return Table(path, frame, self.headings, *found)
 
 
 class Finder:
@@ -70,12 +52,14 @@ class Finder:
         return len(set(roles)) > 1 and any(role in ALL_COUNTS for role in roles)
 
 
-def locate(path: Path, rows: Mapping[int, Row], finder: Finder) -> Layout:
-    """`rows` are by line number. A large file gives only its top, and those after blank lines."""
-    lines = list(rows)
+def locate(path: Path, rows: Mapping[int, Row], finder: Finder) -> tuple[Table, int | None]:
+    """The table, as yet with no rows, and the first line of any later one.
+
+    `rows` are by line number. A large file gives only its top, and those after blank lines.
+    """
     starts = _table_starts(rows, finder)
     if not starts or starts[0] > HEADER_SEARCH_ROWS:
-        starts = [_likeliest_header({n: rows[n] for n in lines if n <= HEADER_SEARCH_ROWS}, finder)]
+        starts = [_likeliest_header({n: rows[n] for n in rows if n <= HEADER_SEARCH_ROWS}, finder)]
     alike = len({_key(rows[line]) for line in starts}) == 1
     number = finder.table or 1
     if number > len(starts):
@@ -88,9 +72,9 @@ def locate(path: Path, rows: Mapping[int, Row], finder: Finder) -> Layout:
     end = starts[number] if finder.table and number < len(starts) else None
     while end and _filled(rows.get(end - 1, ["", ""])) == 1:
         end -= 1  # The next table's title.
-    before = max((each for each in lines if each < line), default=None)
+    before = max((each for each in rows if each < line), default=None)
     found = headings(rows[line], rows[before] if before else ())
-    uses_groups = any(each.text != each.own and each.group for each in found.values())
+    uses_groups = any(text != each.own and each.group for text, each in found.items())
     top = before if before and uses_groups else line
     above = range(1, top) if number == 1 else ()
     if _completes(rows.get(line + 1, ()), rows[line], finder):
@@ -98,7 +82,8 @@ def locate(path: Path, rows: Mapping[int, Row], finder: Finder) -> Layout:
             [one or other for one, other in zip(rows[line], rows[line + 1], strict=True)]
         )
         line += 1
-    return Layout(found, line, end, above, () if finder.table else starts[1:])
+    sections = () if finder.table else starts[1:]
+    return Table(path, pd.DataFrame(), found, line, above=above, sections=sections), end
 
 
 def _completes(below: Row, header: Row, finder: Finder) -> bool:
@@ -162,7 +147,7 @@ def headings(cells: Row, above: Row = ()) -> dict[str, Heading]:
         while not text or text in found:
             twin += 1
             text = f"{stem} ({twin})" if stem else (stem := f"column {number}")
-        found[text] = Heading(text, cell, group)
+        found[text] = Heading(cell, group)
     return found
 
 

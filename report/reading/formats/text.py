@@ -30,14 +30,14 @@ _BLANK_LINE = re.compile(rb'\n[\t;|, "]*\n')
 _PADDING = re.compile(rb"(?m)^ +| +$|(?<= ) +")
 
 
-def open_text(path: Path, content: bytes, notes: Sequence[str], finder: Finder) -> Table:
+def open_text(path: Path, content: bytes, finder: Finder) -> Table:
     """`content` is UTF-8, with plain line ends."""
     separator = _separator(content, finder)
     if separator == " " and _is_lined_up(content):
         content = _PADDING.sub(b"", content)
     rows = _rows_that_may_be_headers(content, separator)
-    layout = locate(path, rows, finder)
-    own, line = [each.own for each in layout.headings.values()], layout.line
+    table, next_table = locate(path, rows, finder)
+    own, line = [each.own for each in table.headings.values()], table.header_line
     if len(own) < 2:
         raise UserError(
             f"{path}, line {line}: the header has only one column. "
@@ -45,7 +45,7 @@ def open_text(path: Path, content: bytes, notes: Sequence[str], finder: Finder) 
         )
     first_line = line + 1 + sum(cell.count("\n") for cell in rows[line])
     start = _offset(content, first_line)
-    end = _offset(content, layout.end) if layout.end else len(content)
+    end = _offset(content, next_table) if next_table else len(content)
     body = pa.py_buffer(content)[start : max(start, end)]
     lines = content.count(b"\n", start, end) + (not content.endswith(b"\n", start, end))
     span = range(first_line, first_line + lines)
@@ -55,9 +55,9 @@ def open_text(path: Path, content: bytes, notes: Sequence[str], finder: Finder) 
     has_players = any(meaning(each).role in ("player", "id") for each in own)
     if one_more and (not has_players or all(row[0].isdigit() for row in top)):
         # R gives its row names no heading.
-        layout = replace(layout, headings=headings(["", *own]))
-    frame = _load(path, body, separator, len(layout.headings), span)
-    return layout.table(path, frame, separator, notes)
+        table = replace(table, headings=headings(["", *own]))
+    frame = _load(path, body, separator, list(table.headings), span)
+    return replace(table, frame=frame, separator=separator)
 
 
 def _records(content: bytes, start: int, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -114,7 +114,9 @@ def _offset(content: bytes, line: int) -> int:
     return sum(map(len, islice(stream, line - 1)))
 
 
-def _load(path: Path, body: pa.Buffer, separator: str, width: int, span: range) -> pd.DataFrame:
+def _load(
+    path: Path, body: pa.Buffer, separator: str, names: list[str], span: range
+) -> pd.DataFrame:
     """Arrow reads the cells, as pandas' own parser gives no line for a row of the wrong width."""
     ragged: dict[int, str] = {}
 
@@ -122,7 +124,7 @@ def _load(path: Path, body: pa.Buffer, separator: str, width: int, span: range) 
         ragged[row.number - 1] = row.text
         return "skip"
 
-    names = [str(position) for position in range(width)]
+    width = len(names)
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(body or b"\n"),

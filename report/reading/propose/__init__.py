@@ -12,7 +12,8 @@ from functools import partial
 import numpy as np
 
 from report.errors import UserError, quoted
-from report.reading.apply import Rows, apply, identify, label
+from report.reading.apply import Rows, apply
+from report.reading.cells import numbered, varies
 from report.reading.propose import people, sifting, spelling, totals
 from report.reading.propose.columns import (
     Columns,
@@ -25,18 +26,8 @@ from report.reading.propose.statistic import MEASURES, Proportion, later_measure
 from report.reading.questions import Doubt, column_flags
 from report.reading.running_totals import differenced
 from report.reading.spec import Counted, Reading
-from report.reading.table import (
-    Source,
-    Table,
-    codes,
-    distinct,
-    missing,
-    numbered,
-    one_of,
-    share,
-    varies,
-)
-from report.reading.vocabulary import COUNT_ROLES, PAIR, find_heading, plain, require_heading
+from report.reading.table import Source, Table
+from report.reading.vocabulary import COUNT_ROLES, PAIR, plain
 from report.season import Reason
 from report.settings.reading import ReadingSettings
 
@@ -69,8 +60,8 @@ def propose(tables: Sequence[Table], options: ReadingSettings) -> list[Rows]:
     readings: list[Reading] = []
     for table in tables:
         reading = _roles(table, options, len(tables) == 1, readings[0] if readings else None)
-        reading = sifting.with_labels_filled(table, reading)
-        readings.append(people.with_id(table, sifting.with_conditions(table, reading, options)))
+        reading = sifting.with_labels_filled(reading)
+        readings.append(people.with_id(sifting.with_conditions(reading, options)))
     kept, end = options.keep_player, options.through
     amendments: list[Callable[[Rows], Reading]] = [
         partial(spelling.in_order, given=options.order),
@@ -87,18 +78,17 @@ def propose(tables: Sequence[Table], options: ReadingSettings) -> list[Rows]:
         *([partial(spelling.through, typed=end, wanted=options.season)] if end else []),
     ]
     files: list[Rows] = []
-    for table, reading in zip(tables, people.with_ids_tested(tables, readings), strict=True):
-        reading = _with_real_times(table, sifting.without_non_data(table, reading, kept))
-        first = files[0] if files else None
-        rows = apply(table, spelling.with_spelling(table, reading, options, first))
+    for reading in people.with_ids_tested(readings):
+        reading = _with_real_times(sifting.without_non_data(reading, kept))
+        rows = apply(spelling.with_spelling(reading, options, files[0] if files else None))
         for amend in amendments:
             if (amended := amend(rows)) is not rows.reading:
-                rows = apply(table, amended)
+                rows = apply(amended)
         files.append(rows)
     if len(files) == 2:
         data, test = people.matched(*files)
         if options.bad_rows and (amended := _without_bad_rows(test)) is not test.reading:
-            data, test = people.matched(files[0], apply(test.table, amended))
+            data, test = people.matched(files[0], apply(amended))
         files = [data, test]
     _check_options(files, options)
     return differenced(files) if options.running_totals == "yes" else files
@@ -113,7 +103,7 @@ def _check_options(files: Sequence[Rows], options: ReadingSettings) -> None:
     won = reading.heading("successes", "failures")
     wins = won and (won == reading.heading("draws")) == reading.outcomes
     outcomes = reading.outcomes and measure == "proportion"
-    found = not kept or any(one_of(rows.names, kept).any() for rows in files)
+    found = not kept or any(rows.names.one_of(kept).any() for rows in files)
     for wrong, cause in (
         (options.split and apart, "the halves are already apart, so leave out --split"),
         (options.split and not any(timed), f"--split {periods}"),
@@ -141,10 +131,10 @@ def _roles(table: Table, options: ReadingSettings, alone: bool, first: Reading |
     columns = Columns(table)
     named, named_test = _named(columns, options, alone, is_test=first is not None)
     labels = columns.labels = {role: s for role, s in named.items() if role not in _COUNTED}
-    covariates = [require_heading(table, h) for h in ([] if first else options.covariate)]
-    difficulty = [require_heading(table, h) for h in options.difficulty]
+    covariates = [table.require(h) for h in ([] if first else options.covariate)]
+    difficulty = [table.require(h) for h in options.difficulty]
     for role, typed in (("group", None if first else options.group), ("games", options.per_game)):
-        if typed and (heading := (find_heading if first else require_heading)(table, typed)):
+        if typed and (heading := (table.find if first else table.require)(typed)):
             labels[role] = (heading,)
     described = {*covariates, *difficulty}
     described.update(*(labels.get(role, ()) for role in ("group", "games", "draws")))
@@ -169,6 +159,7 @@ def _roles(table: Table, options: ReadingSettings, alone: bool, first: Reading |
     chosen = ("split", "through", "scale", "repeats", "running_totals")
     settled = {*named, *(name for name in chosen if getattr(options, name))}
     return Reading(
+        table,
         {role: source for role, source in labels.items() if source},
         counts,
         test_counts,
@@ -186,7 +177,7 @@ def _roles(table: Table, options: ReadingSettings, alone: bool, first: Reading |
 
 
 def _holds_pairs(columns: Columns, counts: Counted) -> bool:
-    return share(columns.sample[counts["successes"][0]], PAIR) > 0.5
+    return columns.sample[counts["successes"][0]].share(PAIR) > 0.5
 
 
 def _statistic(
@@ -235,15 +226,15 @@ def _named(
     for given, typed in options.column.items():
         role, for_test = given.removeprefix("test_"), given.startswith("test_")
         parts = [typed] if typed in table.headings else [each.strip() for each in typed.split("+")]
-        if typed.lower() == "none" and not find_heading(table, typed):
+        if typed.lower() == "none" and not table.find(typed):
             parts = []
         if for_test:
             named, applies = test, alone or is_test
         else:
             # A second file need not have the first's columns.
-            named, applies = own, not is_test or all(find_heading(table, p) for p in parts)
+            named, applies = own, not is_test or all(table.find(p) for p in parts)
         if applies:
-            named[role] = tuple(require_heading(table, part) for part in parts)
+            named[role] = tuple(table.require(part) for part in parts)
         if len(parts) > 1 and role in ("rate", "se"):
             raise UserError(f"--column {given}: these cannot be added up with +. Name one column.")
     if is_test and test:
@@ -259,23 +250,21 @@ def _named(
     return own, test
 
 
-def _with_real_times(table: Table, reading: Reading) -> Reading:
+def _with_real_times(reading: Reading) -> Reading:
     """Seasons are no class or year of birth, and periods no date of a player's last game."""
-    live, labels = reading.live(len(table)), dict(reading.labels)
-    player = (
-        codes(identify(table, reading)[0])[live] if "player" in labels else np.arange(live.sum())
-    )
+    live, labels = reading.live, dict(reading.labels)
+    player = reading.identity[0].codes[live]
     for role in ("season", "period"):
-        if role in labels and missing(label(table, reading, role))[live].all():
+        if role in labels and reading.label(role).missing[live].all():
             del labels[role]
-    season = codes(label(table, reading, "season"))[live] if "season" in labels else None
+    season = reading.label("season").codes[live] if "season" in labels else None
     if season is not None and "season" not in reading.settled:
-        cells = label(table, reading, "season")
-        values = distinct(cells, live)
+        cells = reading.label("season")
+        values = cells[live].distinct()
         is_class = (
             sum(bool(re.fullmatch(_CLASS, each.lower())) for each in values) > len(values) / 2
         )
-        if is_class or (len(values) > 1 and plain(str(cells.name)) in ("year", "yr")):
+        if is_class or (len(values) > 1 and plain(cells.name) in ("year", "yr")):
             returns = varies(player, season).any()
             crowded = len(values) == 2 and len(np.unique(player)) >= 8
             if is_class and not returns:
@@ -286,7 +275,7 @@ def _with_real_times(table: Table, reading: Reading) -> Reading:
                 reading = reading.asking(Doubt(cause, column_flags("season", "none", cells.name)))
     if "period" in labels and not {"period", "split", "through"} & reading.settled:
         career = numbered(player, season) if season is not None and "season" in labels else player
-        period = codes(label(table, reading, "period"))[live]
+        period = reading.label("period").codes[live]
         if np.bincount(career).max() == 1 and period.min() < period.max():
             del labels["period"]
     return replace(reading, labels=labels)

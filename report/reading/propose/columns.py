@@ -7,32 +7,13 @@ from difflib import get_close_matches
 import numpy as np
 
 from report.errors import quoted
+from report.reading.cells import numbered, repeated, varies
 from report.reading.names import has_slugs
 from report.reading.numbers import is_text, numbers_the_rows, rough_numbers
 from report.reading.questions import Doubt, column_flags
-from report.reading.table import (
-    Source,
-    Table,
-    codes,
-    distinct,
-    matches,
-    missing,
-    numbered,
-    repeated,
-    share,
-    texts,
-    varies,
-)
+from report.reading.table import Source, Table
 from report.reading.times import DATE, NUMBERED
-from report.reading.vocabulary import (
-    NOT_COUNTS,
-    OUTCOME,
-    is_id,
-    may_identify,
-    meaning_of,
-    plain,
-    words_for,
-)
+from report.reading.vocabulary import NOT_COUNTS, OUTCOME, is_id, may_identify, words_for
 
 # Dates, money and times are not numbers, and yet name nobody.
 _NO_NAME = rf"{DATE}|-?\p{{Sc}} ?[\d.,]+|-?[\d.,]+ ?\p{{Sc}}|\d+(:\d\d)+"
@@ -44,7 +25,7 @@ class Columns:
 
     def __init__(self, table: Table) -> None:
         self.table, self.sample = table, table.sample
-        self.meanings = {heading: meaning_of(each) for heading, each in table.headings.items()}
+        self.meanings = {heading: each.meaning for heading, each in table.headings.items()}
         self.labels: dict[str, Source] = {}
         """An empty source says that no column has the role."""
         self.taken: set[str] = set()
@@ -57,7 +38,7 @@ class Columns:
         return [heading for heading in self.free() if self.meanings[heading].role == role]
 
     def word(self, heading: str) -> str:
-        return plain(self.table.headings[heading].own)
+        return self.table.headings[heading].word
 
     def headed(self, word: str, among: Iterable[str]) -> list[str]:
         return [heading for heading in among if self.word(heading) == word]
@@ -66,7 +47,7 @@ class Columns:
         return self.table.once(("text", heading), lambda: is_text(self.sample[heading]))
 
     def is_binary(self, heading: str) -> bool:
-        return share(self.sample[heading], OUTCOME) == 1
+        return self.sample[heading].share(OUTCOME) == 1
 
     def assign(self, role: str, found: Sequence[str]) -> None:
         """The one candidate for a role. With several, it asks, and the first stands in."""
@@ -87,7 +68,7 @@ class Columns:
 
         def one(heading: str) -> str:
             cells = self.sample[heading]
-            values = [each[:20] for each in distinct(cells, ~missing(cells))[:3]]
+            values = [each[:20] for each in cells[~cells.missing].distinct()[:3]]
             kind = "text: " if self.is_text(heading) else "numbers: "
             return f"{heading!r} ({kind + ', '.join(values) if values else 'empty'})"
 
@@ -138,8 +119,8 @@ def _name_to_show(columns: Columns, key: str, others: list[str], described: set[
     if is_id(key) and word(key) != "id":
         return tuple(_names_for(columns, key)[:1])
     # Beside a bare id, one column with a text for each id names them.
-    ids = len(texts(columns.sample[key]))
-    found = [h for h in _text_columns(columns, described) if len(texts(columns.sample[h])) >= ids]
+    ids = len(columns.sample[key].texts)
+    found = [h for h in _text_columns(columns, described) if len(columns.sample[h].texts) >= ids]
     return tuple(found) if len(found) == 1 and word(key) == "id" else ()
 
 
@@ -157,8 +138,8 @@ def stand_in_player(columns: Columns, described: set[str], may_number: bool, log
     ids = list(filter(may_identify, columns.free()))
 
     def tells_apart(heading: str) -> bool:
-        filled = ~missing(sample[heading]) & ~matches(sample[heading], re.escape(heading))
-        keys = (codes(sample[each])[filled] for each in (heading, *times))
+        filled = ~sample[heading].missing & ~sample[heading].matches(re.escape(heading))
+        keys = (sample[each].codes[filled] for each in (heading, *times))
         return bool(filled.any() and np.mean(repeated(numbered(*keys))) < 0.3)
 
     teams = [h for h in labels.get("team", ()) if h not in text]
@@ -176,7 +157,7 @@ def stand_in_player(columns: Columns, described: set[str], may_number: bool, log
         # Those who made the attempts come again and again, but a league's name is in every row.
         numeric = [h for h in columns.offers("") if not NOT_COUNTS.fullmatch(columns.word(h))]
         others = [h for h in (*teams, *text, *ids, *numeric) if not columns.is_binary(h)]
-        again = {h for h in others if 1 < len(texts(sample[h])) <= 0.75 * len(sample)}
+        again = {h for h in others if 1 < len(sample[h].texts) <= 0.75 * len(sample)}
         offered = (found or units)[:5] or (list(again) if log and len(again) == 1 else [])
         form = ". Name it, as in --column player=HEADER" + ", or give none" * may_number
         cause = f"no column holds the players. {columns.shown()}{form * (not offered)}"
@@ -187,13 +168,13 @@ def grouping_numbers(columns: Columns) -> list[str]:
     """The one column, if there is just one, that is neither an outcome nor the rows' numbers."""
     free = {h: columns.sample[h] for h in columns.free() if not columns.is_binary(h)}
     others = [h for h, cells in free.items() if not numbers_the_rows(rough_numbers(cells))]
-    return [h for h in others if len(others) == 1 and repeated(codes(free[h])).mean() > 0.5]
+    return [h for h in others if len(others) == 1 and repeated(free[h].codes).mean() > 0.5]
 
 
 def _text_columns(columns: Columns, described: set[str]) -> list[str]:
     unknown = (h for h in columns.free() if columns.meanings[h].role in ("", "unit"))
     unknown = (h for h in unknown if h not in described and columns.is_text(h))
-    return [h for h in unknown if share(columns.sample[h], _NO_NAME) < 0.5]
+    return [h for h in unknown if columns.sample[h].share(_NO_NAME) < 0.5]
 
 
 def choose_label(columns: Columns, role: str) -> None:
@@ -210,26 +191,26 @@ def choose_label(columns: Columns, role: str) -> None:
 def choose_period(columns: Columns, by_game: bool) -> None:
     """`by_game` allows a column such as Game or Round, where there is no other."""
     sample, found = columns.sample, columns.offers("period")
-    found = [h for h in found if not missing(sample[h]).all()] or found
+    found = [h for h in found if not sample[h].missing.all()] or found
     parts = [h for h in found if columns.word(h) in ("period", "half")]
     games = columns.offers("game")
     dates = [
         h
         for h in (columns.free() if parts else ())
-        if share(sample[h], DATE) > 0.9 and not _NOT_A_GAME_DAY.fullmatch(columns.word(h))
+        if sample[h].share(DATE) > 0.9 and not _NOT_A_GAME_DAY.fullmatch(columns.word(h))
     ]
     for part in parts:
         # A period that changes within one day or game is a quarter, and no part of a season.
         days = [h for h in (*dates, *games) if h != part]
-        if any(varies(codes(sample[h]), codes(sample[part])).mean() > 0.5 for h in days):
+        if any(varies(sample[h].codes, sample[part].codes).mean() > 0.5 for h in days):
             found = [h for h in found if h != part] or [h for h in dates if h != part]
             if not found:
                 cause = f"{part!r} divides each game, so it may not divide the season"
                 columns.doubts.append(Doubt(cause, column_flags("period", *games, part, "none")))
         elif len(found) == 1:
-            found += [h for h in dates if h != part and len(texts(sample[h])) > 1]
+            found += [h for h in dates if h != part and len(sample[h].texts) > 1]
     if by_game and not found and not parts:
         # An id says which game, but not when it was. With rounds and games, neither says it all.
-        games = [h for h in games if not is_id(h) and share(sample[h], f"{NUMBERED}|{DATE}") > 0.9]
+        games = [h for h in games if not is_id(h) and sample[h].share(f"{NUMBERED}|{DATE}") > 0.9]
         found = games if len(games) == 1 else []
     columns.assign("period", found)

@@ -2,54 +2,41 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from estimators.counts import Indices
-from report.reading.apply import Rows, identify, is_age, label, player_seasons
+from report.reading.apply import Rows, is_age
+from report.reading.cells import positions, repeated, varies
 from report.reading.names import has_slugs, keys, may_be_one_person, one_spelling, words_of
 from report.reading.numbers import numbers_the_rows, rough_numbers
 from report.reading.questions import Doubt, Fault, column_flags
 from report.reading.spec import Reading
-from report.reading.table import (
-    Table,
-    as_series,
-    codes,
-    missing,
-    repeated,
-    share,
-    texts,
-    varies,
-    written,
-)
 from report.reading.vocabulary import is_id, may_identify, plain
 from report.season import Mask
 
 _COMPARED, _LOOSELY_COMPARED = 5_000, 20_000
 
 
-def with_id(table: Table, reading: Reading) -> Reading:
+def with_id(reading: Reading) -> Reading:
     """Whether the player column holds ids, or another column does."""
     if "player" not in (labels := dict(reading.labels)):
         return reading
-    player = label(table, reading, "player")
-    if is_id(str(player.name)) or has_slugs(table[labels["player"][0]]):
+    table, player = reading.table, reading.label("player")
+    if is_id(player.name) or has_slugs(table[labels["player"][0]]):
         return replace(reading, by_id=True)
-    live = reading.live(len(table)) & ~missing(player)
+    live = reading.live & ~player.missing
     if "name" in labels and "name" not in reading.settled:
-        names = codes(label(table, reading, "name"))
-        if not varies(player_seasons(table, reading)[live], names[live]).any():
-            return replace(reading, by_id=share(player, r"\d+") == 1)  # Numbers with a name each.
+        names = reading.label("name").codes
+        if not varies(reading.player_seasons()[live], names[live]).any():
+            return replace(reading, by_id=player.share(r"\d+") == 1)  # Numbers with a name each.
         del labels["name"]  # It names something else, such as the event.
     for heading in filter(may_identify, reading.spare):
-        pairs = pd.DataFrame({"id": codes(table[heading]), "name": codes(one_spelling(player))})
-        pairs = pairs[live & ~missing(table[heading])].drop_duplicates()
+        pairs = pd.DataFrame({"id": table[heading].codes, "name": one_spelling(player).codes})
+        pairs = pairs[live & ~table[heading].missing].drop_duplicates()
         stem, few = plain(heading).removesuffix("id"), len(pairs) <= 1.5 * pairs.name.nunique()
-        is_theirs = plain(str(player.name)) in (stem, stem + "name")
+        is_theirs = plain(player.name) in (stem, stem + "name")
         is_theirs |= few and not numbers_the_rows(rough_numbers(table[heading]))
         if pairs.id.is_unique and not pairs.name.is_unique and is_theirs:
             labels |= {"player": (heading,), "name": labels["player"]}
@@ -58,23 +45,22 @@ def with_id(table: Table, reading: Reading) -> Reading:
     return replace(reading, labels=labels)
 
 
-def with_ids_tested(tables: Sequence[Table], readings: list[Reading]) -> list[Reading]:
+def with_ids_tested(readings: list[Reading]) -> list[Reading]:
     """An id agrees with its names, in one file and across two. A bare "id" may number the rows."""
-    named = [each.by_id and "name" in each.labels for each in readings]
-    files = list(compress(zip(tables, readings, strict=True), named))
-    if not files or "player" in files[0][1].settled:
+    files = [each for each in readings if each.by_id and "name" in each.labels]
+    if not files or "player" in files[0].settled:
         return readings
-    (table, reading), bare = files[0], all(plain(r.labels["player"][0]) == "id" for _, r in files)
-    if not bare and len(files) == 1 and len(texts(identify(table, reading)[0])) == len(table):
+    reading, bare = files[0], all(plain(each.labels["player"][0]) == "id" for each in files)
+    if not bare and len(files) == 1 and len(reading.identity[0].texts) == len(reading.table):
         return readings
-    pairs = pd.concat([_ids_and_names(*each) for each in files]).drop_duplicates(["id", "spelling"])
+    pairs = pd.concat(map(_ids_and_names, files)).drop_duplicates(["id", "spelling"])
     conflicts = _conflicts(pairs)
     if bare and (conflicts or not _tells_people_apart(files, pairs)):
-        return [_by_name(r) if has else r for r, has in zip(readings, named, strict=True)]
+        return [_by_name(each) if each in files else each for each in readings]
     # Over the years, a few players do take wholly new names.
     if len(conflicts) > 0.02 * len(pairs) * ("season" in reading.labels and len(files) == 1):
         (key, one, other), headings = conflicts[0], [reading.heading(r) for r in ("name", "player")]
-        where = f", here or in {tables[-1].path}" * (len(files) > 1)
+        where = f", here or in {readings[-1].table.path}" * (len(files) > 1)
         cause = f"{headings[1]} {key!r} is both {one!r} and {other!r}{where}"
         doubt = Doubt(f"{cause}, so it may not identify players", column_flags("player", *headings))
         return [readings[0].asking(doubt), *readings[1:]]
@@ -87,13 +73,13 @@ def _by_name(reading: Reading) -> Reading:
     return replace(reading, labels=labels, by_id=False)
 
 
-def _ids_and_names(table: Table, reading: Reading) -> pd.DataFrame:
-    (player, has_id), name = identify(table, reading), label(table, reading, "name")
-    pairs = pd.DataFrame({"id": codes(player), "name": codes(name)})
-    at = pairs[reading.live(len(table)) & has_id & ~missing(name)].drop_duplicates().index
-    ids, names = written(player.iloc[at]), written(name.iloc[at])
-    columns = {"id": ids, "name": names, "spelling": keys(names)}
-    return pd.DataFrame({heading: as_series(each) for heading, each in columns.items()})
+def _ids_and_names(reading: Reading) -> pd.DataFrame:
+    (player, has_id), name = reading.identity, reading.label("name")
+    pairs = pd.DataFrame({"id": player.codes, "name": name.codes})
+    at = pairs[reading.live & has_id & ~name.missing].drop_duplicates().index.to_numpy()
+    ids, names = player[at].written(), name[at].written()
+    found = pa.table({"id": ids, "name": names, "spelling": keys(names)})
+    return pd.DataFrame(found.to_pandas(types_mapper=pd.ArrowDtype))
 
 
 def _conflicts(pairs: pd.DataFrame) -> list[tuple[str, str, str]]:
@@ -108,12 +94,12 @@ def _conflicts(pairs: pd.DataFrame) -> list[tuple[str, str, str]]:
     ]
 
 
-def _tells_people_apart(files: Sequence[tuple[Table, Reading]], pairs: pd.DataFrame) -> bool:
+def _tells_people_apart(files: Sequence[Reading], pairs: pd.DataFrame) -> bool:
     """Whether a column headed only "id" is the player's, and not the row's or the attempt's."""
-    reading, namesakes = files[0][1], pairs.spelling.duplicated(keep=False)
+    reading, namesakes = files[0], pairs.spelling.duplicated(keep=False)
     if not namesakes.any():
         return plain(reading.labels["name"][0]) != "player"
-    if any(numbers_the_rows(rough_numbers(table[own.labels["player"][0]])) for table, own in files):
+    if any(numbers_the_rows(rough_numbers(each.label("player"))) for each in files):
         return False
     several_rows_each = reading.outcomes or {"period", "season"} & set(reading.labels) or files[1:]
     return not several_rows_each or bool(namesakes.mean() <= 0.5)
@@ -199,7 +185,7 @@ def matched(data: Rows, test: Rows) -> tuple[Rows, Rows]:
     """With one code for one person in both files: by id, or by a name that nobody shares."""
     first, later = (each.frame.drop_duplicates("player") for each in (data, test))
     players = data.players.take(first.player.to_numpy()), test.players.take(later.player.to_numpy())
-    position = _positions(keys(players[1]), keys(players[0]))
+    position = positions(keys(players[1]), keys(players[0]))
     # Ids that match for some players are trusted for the rest.
     trust_ids, unclear = (position >= 0).any(), np.zeros(len(later), dtype=bool)
     for spell in (keys, _loose_keys):
@@ -208,12 +194,12 @@ def matched(data: Rows, test: Rows) -> tuple[Rows, Rows]:
         too_many = spell is _loose_keys and max(len(waiting), len(free)) > _LOOSELY_COMPARED
         if too_many or not len(waiting):
             break
-        wanted = spell(written(test.names.iloc[later.index[waiting]]))
-        known = spell(written(data.names.iloc[first.index[free]]))
-        found = _positions(wanted, known)
+        wanted = spell(test.names[later.index.to_numpy()[waiting]].written())
+        known = spell(data.names[first.index.to_numpy()[free]].written())
+        found = positions(wanted, known)
         waiting, found = waiting[found >= 0], found[found >= 0]
         keyed = later.has_id.to_numpy()[waiting] & first.has_id.to_numpy()[free[found]] & trust_ids
-        twins = repeated(_positions(known, known))[found] | repeated(found)
+        twins = repeated(positions(known, known))[found] | repeated(found)
         position[waiting[~keyed & ~twins]] = free[found[~keyed & ~twins]]
         unclear[waiting[~keyed & twins]] = True
 
@@ -226,18 +212,12 @@ def matched(data: Rows, test: Rows) -> tuple[Rows, Rows]:
         questions.append(
             Fault(
                 at,
-                lambda row: f"several players are named {names.iloc[row]!r}, {why}",
+                lambda row: f"several players are named {names.text(row)!r}, {why}",
                 droppable=True,
             )
         )
-    features = test.features.set_axis(list(data.reading.difficulty), axis="columns")
-    test = replace(test, frame=frame, parts=parts, features=features, questions=questions)
+    test = replace(test, frame=frame, parts=parts, questions=questions)
     return replace(data, players=everyone), replace(test, players=everyone)
-
-
-def _positions(wanted: pa.Array, known: pa.Array) -> Indices:
-    """Where each is in `known`, or −1."""
-    return np.array(pc.index_in(wanted, known).fill_null(-1), np.intp)
 
 
 def _loose_keys(names: pa.Array) -> pa.Array:

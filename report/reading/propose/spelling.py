@@ -9,7 +9,8 @@ import pandas as pd
 
 from estimators.counts import Floats
 from report.errors import UserError, did_you_mean, quoted
-from report.reading.apply import Rows, apply, label
+from report.reading.apply import Rows, apply
+from report.reading.cells import MISSING, Cells, fully_match, varies
 from report.reading.counts import WHOLE, count_cells, drawn_games
 from report.reading.numbers import (
     evident_mark,
@@ -23,20 +24,7 @@ from report.reading.numbers import (
 )
 from report.reading.questions import NO_PERIODS, Doubt, flag, flags
 from report.reading.spec import Counted, Reading
-from report.reading.table import (
-    LIMITS,
-    MISSING,
-    Cells,
-    Table,
-    codes,
-    distinct,
-    fully_match,
-    matches,
-    missing,
-    share,
-    texts,
-    varies,
-)
+from report.reading.table import LIMITS
 from report.reading.times import Calendar, date_orders, in_time_order, parse_period
 from report.reading.vocabulary import MADE, OUTCOME, plain, rate_base
 from report.season import Mask, Reason
@@ -48,19 +36,17 @@ _TWO_YEARS = r"\D*(\d\d)?\d\d[-/_](\d\d)?\d\d\D*|\d{6}|\d{8}"
 _SAME_SCALE = 5
 
 
-def with_spelling(
-    table: Table, reading: Reading, options: ReadingSettings, first: Rows | None
-) -> Reading:
+def with_spelling(reading: Reading, options: ReadingSettings, first: Rows | None) -> Reading:
     """`first` is the first half's file, if this is the second's."""
-    live = reading.live(len(table))
+    table, live = reading.table, reading.live
     if reading.outcomes and reading.measure == "proportion":
-        reading = _with_outcomes(table, reading, live, is_first=first is None)
-    reading = _with_decimal_mark(table, reading, live, options)
+        reading = _with_outcomes(reading, is_first=first is None)
+    reading = _with_decimal_mark(reading, options)
     if reading.measure == "proportion":
         for counts in (reading.counts, reading.test_counts):
-            reading = _with_scale(table, reading, counts, live, options, first)
+            reading = _with_scale(reading, counts, options, first)
     for heading in reading.counts.get("exposure", ()):
-        in_thirds = matches(table[heading], rf"\d+([.,][012])?|{MISSING}")[live].all()
+        in_thirds = table[heading].matches(rf"\d+([.,][012])?|{MISSING}")[live].all()
         if in_thirds and plain(heading) in ("ip", "innings"):
             reading = replace(reading, in_thirds=reading.in_thirds | {heading})
     described = (*reading.covariates, *reading.difficulty)
@@ -70,17 +56,17 @@ def with_spelling(
         text = frozenset(own for own, theirs in alike if theirs in first.reading.categories)
     reading = replace(reading, categories=text)
     for heading in (*text, *reading.labels.get("group", ())):
-        levels, most = distinct(table[heading], live), LIMITS["categories"]
+        levels, most = table[heading][live].distinct(), LIMITS["categories"]
         if len(levels) > most:
             cause = f"{heading} has {len(levels):,} different values, such as {levels[0]!r}"
             reading = reading.asking(Doubt(f"{cause}. The limit is {most}"))
-    return _with_calendar(table, reading, live, options) if "period" in reading.labels else reading
+    return _with_calendar(reading, options) if "period" in reading.labels else reading
 
 
-def _with_outcomes(table: Table, reading: Reading, live: Mask, is_first: bool) -> Reading:
-    cells = table[reading.counts["successes"][0]]
-    live = live & ~missing(cells)
-    seen = distinct(cells, live)
+def _with_outcomes(reading: Reading, is_first: bool) -> Reading:
+    cells = reading.table[reading.counts["successes"][0]]
+    live = reading.live & ~cells.missing
+    seen = cells[live].distinct()
     if reading.success:
         folded = {each.casefold() for each in seen}
         lists = ([w] if w.casefold() in folded else w.split(",") for w in reading.success)
@@ -89,27 +75,26 @@ def _with_outcomes(table: Table, reading: Reading, live: Mask, is_first: bool) -
             cause = f"{cells.name} is never {word!r}.{did_you_mean(word, seen)}"
             reading = reading.asking(Doubt(f"{cause} It has {quoted(seen)}"))
         return replace(reading, success=words)
-    unknown = ~matches(cells, OUTCOME) & ~drawn_games(cells)
-    if unknown[live].mean() <= 0.1 or not is_text(cells.head(100_000)):
+    unknown = ~cells.matches(OUTCOME) & ~drawn_games(cells)
+    if unknown[live].mean() <= 0.1 or not is_text(cells[:100_000]):
         return reading
-    likely = flags("success", *distinct(cells, live & matches(cells, _LIKELY_SUCCESS)))
+    likely = flags("success", *cells[live & cells.matches(_LIKELY_SUCCESS)].distinct())
     cause = f"{cells.name} holds {quoted(seen, 12)}, and nothing says which are successes"
     doubt = Doubt(cause, [" ".join(likely)]) if likely else Doubt(f"{cause}. Give --success VALUE")
     # Until that is settled any word will do, so that the rows are not all called unreadable.
     return replace(reading, success=seen[:1]).asking(doubt)
 
 
-def _with_decimal_mark(
-    table: Table, reading: Reading, live: Mask, options: ReadingSettings
-) -> Reading:
+def _with_decimal_mark(reading: Reading, options: ReadingSettings) -> Reading:
     """Values in rows that are left out, such as a league's average, are no evidence."""
+    table, live = reading.table, reading.live
     if options.decimal or table.separator is None:
         return replace(reading, decimal=options.decimal or "point")
-    halves = (count_cells(table, reading, each) for each in (reading.counts, reading.test_counts))
+    halves = (count_cells(reading, each) for each in (reading.counts, reading.test_counts))
     marked = []
     for role, cells in ((r, c) for half in halves for r, parts in half.items() for c in parts):
-        if fully_match(texts(cells), ".*[.,].*").any():
-            values = texts(cells).take(pd.unique(codes(cells)[live])[:20_000])
+        if fully_match(cells.texts, ".*[.,].*").any():
+            values = cells.texts.take(pd.unique(cells.codes[live])[:20_000])
             marked.append((role, values, *under_each_mark(values)))
     if mark := evident_mark(each[2:] for each in marked):
         return replace(reading, decimal=mark)
@@ -130,17 +115,12 @@ def _with_decimal_mark(
 
 
 def _with_scale(
-    table: Table,
-    reading: Reading,
-    counts: Counted,
-    live: Mask,
-    options: ReadingSettings,
-    first: Rows | None,
+    reading: Reading, counts: Counted, options: ReadingSettings, first: Rows | None
 ) -> Reading:
     """Whether a rate of 0.7 is seven in ten or seven in a thousand."""
     if "rate" not in counts:
         return reading
-    heading = counts["rate"][0]
+    table, live, heading = reading.table, reading.live, counts["rate"][0]
     cells, values = table[heading], numbers(table[heading], None)
     bare = np.flatnonzero(live & ~has_percent_sign(cells) & (values > 0))[:50_000]
     in_percent: bool | None = options.scale == "percent"
@@ -149,7 +129,7 @@ def _with_scale(
         slack, values = rounding(cells)[bare], values[bare]
         in_percent = _shows_percent(heading, values, slack, np.sum(parts, 0) if parts else None)
         if in_percent is None and (first or counts is reading.test_counts):
-            in_percent = _like_first_half(table, reading, heading, values.mean(), first)
+            in_percent = _like_first_half(reading, heading, values.mean(), first)
         # Sites head fractions with a % sign too, so that heading leaves 0.7 open.
         if in_percent is None and _headed_percent(heading) and values.max() <= 1:
             x = values[0]
@@ -183,10 +163,10 @@ def _shows_percent(
 
 
 def _like_first_half(
-    table: Table, reading: Reading, heading: str, mean: float, first: Rows | None
+    reading: Reading, heading: str, mean: float, first: Rows | None
 ) -> bool | None:
     """The scale that puts the second half near the first, or else the same heading's scale."""
-    earlier = first or apply(table, replace(reading, test_counts={}))
+    earlier = first or apply(replace(reading, test_counts={}))
     average = earlier.frame.successes.sum() / max(earlier.frame.trials.sum(), 1)
     for in_percent, later in ((False, mean), (True, mean / 100)):
         if average / _SAME_SCALE < later < average * _SAME_SCALE:
@@ -197,25 +177,25 @@ def _like_first_half(
 
 def _is_category(cells: Cells, live: Mask) -> bool:
     """A slip among many numbers does not make them categories, but "5+" after 1 to 4 does."""
-    filled = live & ~missing(cells)
-    unread = len(distinct(cells, filled & np.isnan(rough_numbers(cells))))
-    if not unread or matches(cells, OUTCOME)[filled].all():
+    filled = live & ~cells.missing
+    unread = len(cells[filled & np.isnan(rough_numbers(cells))].distinct())
+    if not unread or cells.matches(OUTCOME)[filled].all():
         return False
-    levels = len(pd.unique(codes(cells)[filled]))
+    levels = len(pd.unique(cells.codes[filled]))
     return levels < 8 or unread > 0.2 * levels
 
 
-def _with_calendar(table: Table, reading: Reading, live: Mask, options: ReadingSettings) -> Reading:
-    cells = label(table, reading, "period")
-    rows = pd.Series(codes(cells)[live & ~missing(cells)]).value_counts(sort=False)
-    seen = dict(zip(texts(cells).take(rows.index.to_numpy()).to_pylist(), rows, strict=True))
+def _with_calendar(reading: Reading, options: ReadingSettings) -> Reading:
+    cells = reading.label("period")
+    rows = pd.Series(cells.codes[reading.live & ~cells.missing]).value_counts(sort=False)
+    seen = dict(zip(cells.texts.take(rows.index.to_numpy()).to_pylist(), rows, strict=True))
     orders, example = ([options.dates], "") if options.dates else date_orders(seen)
     if len(orders) > 1:
         cause = (
             f"in the date {example}, the day, the month and the year could come in another order"
         )
         reading = reading.asking(Doubt(cause, flags("dates", *orders)))
-    return replace(reading, calendar=Calendar.of(str(cells.name), seen, orders[0]))
+    return replace(reading, calendar=Calendar.of(cells.name, seen, orders[0]))
 
 
 def in_order(rows: Rows, given: Sequence[str]) -> Reading:
@@ -261,9 +241,9 @@ def _possible_starts(rows: Rows, seen: Floats, cycle: int) -> list[float]:
     """A season starts in January or after its longest break. One start if these agree."""
     idle = pd.Series(np.diff(seen, prepend=seen[-1] - cycle) - 1, seen)
     after_break, january = idle.index[idle == idle.max()].tolist(), float(seen[0])
-    season = rows.label("season") if "season" in rows.reading.labels else None
-    two_years = season is not None and share(season, _TWO_YEARS) > 0.5
-    by_year = season is not None and plain(str(season.name)).startswith("y") and not two_years
+    season = rows.reading.label("season") if "season" in rows.reading.labels else None
+    two_years = season is not None and season.share(_TWO_YEARS) > 0.5
+    by_year = season is not None and plain(season.name).startswith("y") and not two_years
     if two_years and not idle.max():
         return list(idle.index)
     is_clear = not by_year and idle.max() >= 2 * idle.nlargest(2).min() and idle.max() > cycle / 6
@@ -277,8 +257,8 @@ def _possible_starts(rows: Rows, seen: Floats, cycle: int) -> list[float]:
 
 def _by_name(rows: Rows, calendar: Calendar, given: Sequence[str]) -> Reading:
     """Periods such as "spring" and "autumn", in the order given or of their years."""
-    reading, cells = rows.reading, rows.label("period").iloc[rows.at]
-    names = distinct(cells, ~missing(cells))
+    reading, cells = rows.reading, rows.reading.label("period")[rows.at]
+    names = cells[~cells.missing].distinct()
     if given:
         if unplaced := [name for name in names if name.lower() not in given]:
             raise UserError(f"{rows.table.path}: --order leaves out {quoted(unplaced)}.")

@@ -8,17 +8,12 @@ from itertools import permutations, product
 import numpy as np
 
 from report.errors import quoted
-from report.reading.numbers import (
-    NUMERIC,
-    counts_up,
-    numbers_the_rows,
-    rough_numbers,
-    shows_rate,
-)
+from report.reading.cells import repeated
+from report.reading.numbers import NUMERIC, counts_up, numbers_the_rows, rough_numbers, shows_rate
 from report.reading.propose.columns import Columns, grouping_numbers
 from report.reading.questions import NOT_A_PROPORTION, Doubt, column_flags
 from report.reading.spec import Counted
-from report.reading.table import Source, codes, one_of, share
+from report.reading.table import Source
 from report.reading.vocabulary import (
     COUNT_ROLES,
     NOT_COUNTS,
@@ -27,7 +22,6 @@ from report.reading.vocabulary import (
     PAIR,
     WINS,
     Meaning,
-    find_heading,
     meaning,
     plain,
     tagged,
@@ -78,7 +72,7 @@ def later_measure(columns: Columns, named: Counted, first: Counted, own_file: bo
     """The second half of such a statistic: as named, or in a file of its own as the first is."""
     found = dict(named)
     for role, source in first.items() if own_file else ():
-        same = tuple(filter(None, (find_heading(columns.table, each) for each in source)))
+        same = tuple(filter(None, (columns.table.find(each) for each in source)))
         found.setdefault(role, same if len(same) == len(source) else ())
     lacking = [role for role in first if not found.get(role)]
     if not lacking and "rate" not in named and (own_file or len(first) > 1):
@@ -166,11 +160,11 @@ class Proportion:
         """R heads its row numbers X, as the lab does its rate. Textbooks call some rates y."""
         cells, headings = self.columns.sample[heading], list(self.columns.meanings)
         if heading == headings[0] == "X" and len(headings) > 2:
-            return share(cells, r"\d+") == 1 and cells.is_unique
+            return cells.share(r"\d+") == 1 and not repeated(cells.codes).any()
         if self.columns.word(heading) == "g":
             # G is goals only where the games have another heading.
             return "gp" not in map(plain, headings)
-        return self.columns.word(heading) == "y" and not share(cells, r"\d+") > 0.9
+        return self.columns.word(heading) == "y" and not cells.share(r"\d+") > 0.9
 
     def _meaning(self, source: Source) -> Meaning:
         return self.columns.meanings[source[0]] if len(source) == 1 else Meaning()
@@ -193,7 +187,7 @@ class Proportion:
         ):
             return False
         is_log = who and columns.is_binary(one)
-        if who and is_log and counts_up(columns.sample[other], codes(columns.sample[who[0]])):
+        if who and is_log and counts_up(columns.sample[other], columns.sample[who[0]].codes):
             return False
         loose = any(each.generic or not each.uses for each in map(self._meaning, pair.values()))
         weak = any(self._meaning(pair[role]).weak for role in pair if role not in self.named)
@@ -216,11 +210,11 @@ class Proportion:
 
         def fits(heading: str) -> bool:
             is_single = self.named.get("trials") == () or columns.is_text(heading)
-            return is_single or not share(sample[heading], OUTCOME) <= 0.9
+            return is_single or not sample[heading].share(OUTCOME) <= 0.9
 
         def is_usual(heading: str) -> bool:
             known = columns.meanings[heading]
-            if not known.role and share(sample[heading], PAIR) > 0.5:
+            if not known.role and sample[heading].share(PAIR) > 0.5:
                 first = re.split("[-/–]", heading)[0]  # As in FGM-A, or C/ATT.
                 known = meaning("made" if plain(first) in ("m", "c") else first)
             return known.role == "successes" and not known.weak
@@ -229,7 +223,7 @@ class Proportion:
             source = self.named["successes"]
             return list(source) if len(source) == 1 and (self.success or fits(source[0])) else []
         return (
-            [h for h in pool if one_of(sample[h], self.success).any()]
+            [h for h in pool if sample[h].one_of(self.success).any()]
             or [h for h in pool if is_usual(h) and fits(h)]
             or [h for h in pool if columns.word(h) in OUTCOMES and fits(h)]
         )
@@ -301,6 +295,11 @@ class Proportion:
         binary = [heading for heading in counts if columns.is_binary(heading)]
         who = columns.labels.get("player") or tuple(grouping_numbers(columns))
         rivals = [h for h in counts if h not in (*binary, *who) and not numbers_the_rows(counts[h])]
-        if len(binary) == 1 and who and not (given or rivals or sample[who[0]].is_unique):
+        if (
+            len(binary) == 1
+            and who
+            and not (given or rivals)
+            and repeated(sample[who[0]].codes).any()
+        ):
             player = {} if "player" in columns.labels else {"player": who}
             yield {"successes": (binary[0],)} | player

@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from estimators.counts import Floats, Indices
 from report.reading.apply import Rows
+from report.reading.cells import MISSING, numbered
 from report.reading.numbers import rough_numbers
 from report.reading.questions import ADD, Fault, flags
 from report.reading.spec import Reading
-from report.reading.table import MISSING, distinct, matches, numbered, one_of, written
 from report.season import Mask, Reason
 
 _EVERYTHING = r"all|overall|totals?|combined|all situations"
@@ -67,12 +67,12 @@ def with_player_totals(rows: Rows) -> Reading:
         return reading
     visit, all_teams = rows.visit, np.zeros(len(trials), dtype=bool)
     if "team" in reading.labels:
-        team = rows.label("team").iloc[rows.at]
-        tot = matches(team, "tot")
+        team = rows.reading.label("team")[rows.at]
+        tot = team.matches("tot")
         is_tottenham = tot.any() and rows.revisited[tot].mean() < 0.5
-        all_teams = matches(team, _ALL_TEAMS) & ~(tot & is_tottenham)
+        all_teams = team.matches(_ALL_TEAMS) & ~(tot & is_tottenham)
     labelled = all_teams.copy()
-    for says in (matches(rows.cells(heading), _EVERYTHING) for heading in rows.spare_text):
+    for says in (rows.cells(heading).matches(_EVERYTHING) for heading in rows.spare_text):
         labelled |= says & (_total(says, visit) == 1)
     # A total is a player's largest row. There may be a lesser one for each league too.
     largest = pd.Series(trials + 0.25 * labelled).groupby(visit).transform("idxmax").to_numpy()
@@ -81,7 +81,7 @@ def with_player_totals(rows: Rows) -> Reading:
     wrong = all_teams & rows.revisited & (_total(totals, visit) == 0)
     wrong |= all_teams & totals & ~np.isclose(_total(trials * ~all_teams, visit), trials)
     if wrong.any() and reading.adds_up and "games" not in reading.labels:
-        ways = flags("where", *(f"{team.name}!={each}" for each in distinct(team, all_teams)))
+        ways = flags("where", *(f"{team.name}!={each}" for each in team[all_teams].distinct()))
         why = "and the row for all teams is not the sum of the others"
         reading = reading.asking(rows.clash(visit, wrong, why, [" ".join([*ways, ADD])]))
     # The total is kept, because the parts may be rounded or lack their trials.
@@ -100,7 +100,7 @@ def _unlabelled_totals(rows: Rows) -> Mask:
     if "team" in frame:
         sure |= ~frame.team.isin(frame.team[~found]) & (frame.trials >= 12)
     for heading in (*rows.spare_text, *rows.reading.labels.get("team", ())):
-        says = matches(rows.cells(heading), f"{MISSING}|.*[,/+].*")
+        says = rows.cells(heading).matches(f"{MISSING}|.*[,/+].*")
         sure |= says & (_total(says, rows.visit) == 1)
     # A stint of its own marks a row as play of its own.
     return np.asarray(found & sure & ~(frame.stint > 0 if "stint" in frame else np.False_))
@@ -131,9 +131,9 @@ def _tables(rows: Rows) -> Indices:
 
 def _says(rows: Rows, pattern: str) -> Mask:
     # One pass over all the names finds the few that any of the labels could apply to.
-    hinted = rows.table.once(("hinted", rows.names.name), lambda: matches(rows.names, _HINTS))
+    hinted = rows.table.once(("hinted", rows.names.name), lambda: rows.names.matches(_HINTS))
     found = hinted[rows.at]
-    found[found] = matches(rows.names.iloc[rows.at[found]], pattern)
+    found[found] = rows.names[rows.at[found]].matches(pattern)
     return found
 
 
@@ -142,15 +142,15 @@ def _judged(rows: Rows, kept: Sequence[str], sure: Mask, doubtful: Mask, why: st
     if not (sure | doubtful).any():
         return rows.reading
     names, has_id = rows.names, rows.frame.has_id.to_numpy()
-    is_open = ~one_of(names, kept)[rows.at]
+    is_open = ~names.one_of(kept)[rows.at]
     reading = rows.reading.without(Reason.TOTAL, rows.at[sure & is_open & ~has_id])
     if len(at := rows.at[is_open & np.where(has_id, sure, doubtful & ~sure)]):
-        listed = distinct(names, at)[:10]
+        listed = names[at].distinct()[:10]
         ways = (
             flags("where", *(f"{names.name}!={each}" for each in listed)),
             flags("keep-player", *listed),
         )
-        fault = Fault(at, lambda row: f"{names.iloc[row]!r} {why}", [" ".join(w) for w in ways])
+        fault = Fault(at, lambda row: f"{names.text(row)!r} {why}", [" ".join(w) for w in ways])
         return reading.asking(fault)
     return reading
 
@@ -184,7 +184,7 @@ def without_sums(rows: Rows, kept: Sequence[str], by_team: bool) -> Reading:
         return rows.reading
     labelled, sizes, odds = _says(rows, _SUM), np.bincount(group), _chance(rows)
     if by_team:
-        labelled |= np.asarray(written(rows.names))[rows.at] == frame.team.to_numpy()
+        labelled |= np.asarray(rows.names.written())[rows.at] == frame.team.to_numpy()
     # Other rows of the same name, which sum nothing, mark a person.
     nobody = _total(found - 0.5, frame.player.to_numpy()) > 0
     trials, others, tables = frame.trials.to_numpy(), sizes[group] - 1, (sizes > 2).sum()

@@ -8,7 +8,7 @@ from support import ROOT, run
 
 from report.errors import UserError
 from report.paths import SAMPLES
-from report.reading.formats.download import Remote, fetch
+from report.reading.datasets import Remote, fetch
 
 CONTENT = b"player,made,n\na,1,2\n"
 CHECKSUM = hashlib.sha256(CONTENT).hexdigest()
