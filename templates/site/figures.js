@@ -58,46 +58,30 @@ function showDrawing(image, drawing) {
   onWidth(frame, (width) => {
     const svg = document.importNode(drawing, true);
     picture.replaceChildren(svg);
-    if (width < 0.92 * LEGIBLE_SCALE * DRAWN_WIDTH) reflow(svg, width / LEGIBLE_SCALE);
-    svg.querySelectorAll("[data-box]:has([data-point])").forEach(placeNames);
+    if (width < 0.92 * LEGIBLE_SCALE * DRAWN_WIDTH) {
+      reflow(svg, width / LEGIBLE_SCALE);
+      svg.querySelectorAll("[data-box]:has([data-point])").forEach(uncrowdNames);
+    }
     forgetPoints?.();
   });
 }
 
-// The page's font and width are not those that the names were placed for, so they are placed again
-// by the rule of figures/labels.py. One that has no room goes, and a tap still gives it.
-function placeNames(panel) {
+// figures/labels.py placed the names for the full width. One that a narrow panel crowds moves to
+// the other side of its ring, or else goes, and a tap still gives it.
+function uncrowdNames(panel) {
   const area = panel.firstElementChild.getBoundingClientRect();
-  const toScreen = panel.getScreenCTM();
-  const located = (selector) =>
-    [...panel.querySelectorAll(selector)].map((use) => {
-      const { x, y } = new DOMPoint(use.x.baseVal.value, use.y.baseVal.value).matrixTransform(toScreen);
-      return { use, x, y, across: 0, up: 0 };
-    });
-  const [rings, points] = [located('[data-part="rings"] use'), located(".points use")];
-  // The distance between two boxes, each given by its centre and half its size.
-  const apart = (a, b) =>
-    Math.hypot(Math.max(Math.abs(a.x - b.x) - a.across - b.across, 0), Math.max(Math.abs(a.y - b.y) - a.up - b.up, 0));
-  const placed = [];
+  const rings = [...panel.querySelectorAll('[data-part="rings"] use')];
+  const touch = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  const kept = [];
   panel.querySelectorAll("[data-point] > text").forEach((text, at) => {
-    const [now, scale, ring] = [text.getBoundingClientRect(), text.getScreenCTM().a, rings[at]];
-    const [gap, clear, across, up] = [5 * scale, 6.5 * scale, now.width / 2, 0.4 * now.height];
-    const isFree = (spot) =>
-      area.left <= spot.x - across && spot.x + across <= area.right + gap &&
-      area.top - gap <= spot.y - up && spot.y + up <= area.bottom &&
-      placed.every((other) => apart(spot, other) > 2 && Math.min(apart(spot, other.ring), apart(ring, other)) >= clear);
-    const near = (spot, all, reach) => all.filter((each) => each !== ring && apart(spot, each) < reach).length;
-    const covered = (spot) => points.length * near(spot, rings, clear) + near(spot, points, 2 * scale);
-    const [best] = [[1, 0], [-1, 0], [0, -1], [0, 1], [1, -1], [-1, -1], [1, 1], [-1, 1]]
-      .map(([x, y]) => {
-        const step = gap / Math.hypot(x, y);
-        return { x: ring.x + x * (across + step), y: ring.y + y * (up + step), across, up, ring };
-      })
-      .filter(isFree)
-      .sort((a, b) => covered(a) - covered(b));
-    if (!best) return [text.parentElement, ring.use].forEach((each) => each.remove());
-    placed.push(best);
-    const [dx, dy] = [best.x - now.x - across, best.y - now.y - now.height / 2];
-    text.setAttribute("transform", `translate(${dx / scale} ${dy / scale})`);
+    const [name, ring] = [text, rings[at]].map((each) => each.getBoundingClientRect());
+    const mirrored = ring.left + ring.right - name.right;
+    const spot = [name.left, mirrored]
+      .map((left) => new DOMRect(left, name.top + 0.1 * name.height, name.width, 0.8 * name.height))
+      .filter(({ left, right }) => area.left <= left && right <= area.right + ring.width)
+      .find((box) => !kept.some((other) => touch(box, other.box) || touch(box, other.ring) || touch(ring, other.box)));
+    if (!spot) return [text.parentElement, rings[at]].forEach((each) => each.remove());
+    kept.push({ box: spot, ring });
+    text.setAttribute("transform", `translate(${(spot.left - name.left) / text.getScreenCTM().a})`);
   });
 }

@@ -71,7 +71,7 @@ def label_points(
     """Ring a few points, and write each one's name beside it where that covers the least.
 
     A name keeps clear of other names and other rings, so that it cannot be read as another's. One
-    that has no room is left out. templates/site/figures.js does the same for a page's own width.
+    that has no room is left out.
 
     Parameters
     ----------
