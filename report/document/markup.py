@@ -83,10 +83,12 @@ def listing(items: Iterable[object], limit: int = 60) -> Markup:
 
 
 def fixed(value: float, decimals: int = 0, sign: bool = False) -> Markup:
-    if math.isnan(value):
-        return printed(NO_VALUE, value)
+    return printed(NO_VALUE if math.isnan(value) else _digits(value, decimals, sign), value)
+
+
+def _digits(value: float, decimals: int, sign: bool = False) -> str:
     plus = "+" if sign and round(value, decimals) else ""
-    return printed(f"{value:{plus}z,.{decimals}f}".replace("-", "−"), value)
+    return f"{value:{plus}z,.{decimals}f}".replace("-", "−")
 
 
 def decimals_for(value: float, digits: int) -> int:
@@ -109,7 +111,9 @@ def _short_of_thresholds(value: float, decimals: int) -> int:
 
 
 def _in_percent(share: float, decimals: int) -> Markup:
-    return printed(fixed(100 * share, decimals - 2) + "%", share)
+    return printed(
+        NO_VALUE if math.isnan(share) else _digits(100 * share, decimals - 2) + "%", share
+    )
 
 
 def percent(share: float) -> Markup:
@@ -179,9 +183,7 @@ class RateFormat:
         return cls(as_percent, min(max(3, needed), 10))
 
     def __call__(self, rate: float) -> Markup:
-        if not self.as_percent or math.isnan(rate):
-            return fixed(rate, self.decimals)
-        return _in_percent(rate, self.decimals)
+        return _in_percent(rate, self.decimals) if self.as_percent else fixed(rate, self.decimals)
 
     def points(self, rate: float, other: float) -> Markup:
         """The difference between two rates as they are printed, in percentage points."""

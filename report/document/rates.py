@@ -58,7 +58,8 @@ class Rates(markup.RateFormat):
         return cls(style == "percent", decimals, style == "batting", season.counts.family.bounds)
 
     def __call__(self, rate: float) -> Markup:
-        return markup.printed(self._trimmed(super().__call__(rate)), rate)
+        text = super().__call__(rate)
+        return markup.printed(self._trimmed(text), rate) if self.bare else text
 
     def gap(self, difference: float) -> Markup:
         """A signed difference between rates: in points, where they print as percentages."""
@@ -313,17 +314,21 @@ def number(value: float | str) -> str:
     """A value of the user's own column: a category, or four digits with no trailing zeros."""
     if isinstance(value, str):
         return value
-    return markup.fixed(value, _decimals_of(np.array([value]), digits=4))
+    text = markup.fixed(value, _most_decimals(abs(value), digits=4))
+    return text.rstrip("0").rstrip(".") if "." in text else text
 
 
 def _heading(phrase: str) -> str:
     return markup.upper_first(re.sub("[“”]", "", phrase))
 
 
-def _decimals_of(values: Floats, digits: int = 3) -> int:
-    """As many as the values have, up to those that show a typical one to so many digits."""
+def _most_decimals(size: float, digits: int) -> int:
+    return max(markup.decimals_for(size, digits), 1) if size < _WHOLE_FROM else 0
+
+
+def _decimals_of(values: Floats) -> int:
+    """As many as the values have, up to those that show a typical one to three digits."""
     sizes = np.abs(values[values != 0])
-    typical = float(np.median(sizes)) if len(sizes) else math.inf
-    most = max(markup.decimals_for(typical, digits), 1) if typical < _WHOLE_FROM else 0
+    most = _most_decimals(float(np.median(sizes)), digits=3) if len(sizes) else 0
     exact = (places for places in range(most) if np.allclose(sizes.round(places), sizes, 1e-9, 0))
     return next(exact, most)

@@ -59,11 +59,11 @@ class Changes:
         """The regulars' median change. When the whole league moves, that is nobody's rise."""
         return float(np.median(self._change[self._regulars])) if self._regulars.any() else 0.0
 
-    @property
+    @cached_property
     def risers(self) -> list[Move]:
         return self._moves(self._extremes[0])
 
-    @property
+    @cached_property
     def fallers(self) -> list[Move]:
         return self._moves(self._extremes[1])
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from itertools import compress
 from math import nan
-from typing import Any, Literal, Self, cast
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -90,20 +91,25 @@ class Ranking:
     """Whether to find each player's plausible ranks, which cost more than all the rest."""
     members: Indices | None = None
     """The positions of the group's players, or None for everyone."""
+    whole: "Ranking | None" = field(default=None, repr=False)
+    """The ranking that this one is taken from, whose table it shares."""
 
     @cached_property
     def frame(self) -> pd.DataFrame:
         """The league table, indexed by position in the season. Namesakes are told apart."""
+        if self.whole:
+            return self.whole.frame if self.members is None else self.whole.frame.take(self.members)
         table, season = self.league.table(self.season, self.fit, self.rank_intervals), self.season
-        frame = table if self.members is None else table.iloc[self.members]
-        above, names = frame["above_average"], frame["name"].copy()
-        shared = frame.loc[names.duplicated(keep=False), ["name", "player"]]
-        names[shared.index] = [k if n in k else f"{n} ({k})" for n, k in shared.to_numpy()]
-        return frame.assign(
+        above, names = table["above_average"].to_numpy(), table["name"]
+        if (is_shared := names.duplicated(keep=False)).any():
+            pairs = zip(names[is_shared], table["player"][is_shared], strict=True)
+            names = names.copy()
+            names[is_shared] = [key if name in key else f"{name} ({key})" for name, key in pairs]
+        return table.assign(
             name=names,
-            person=season.people[frame.index],
-            side=(above >= VERY_LIKELY).astype(int) - (1 - above >= VERY_LIKELY),
-            held_out=np.nan if season.test_rate is None else season.test_rate[frame.index],
+            person=pd.Series(season.people, copy=False),
+            side=(above >= VERY_LIKELY).astype(np.int8) - (1 - above >= VERY_LIKELY),
+            held_out=np.nan if season.test_rate is None else season.test_rate,
         )
 
     @cached_property
@@ -112,7 +118,7 @@ class Ranking:
         if not self.has_groups:
             return [self]
         members = sorted(self.frame.groupby("group").indices.values(), key=len, reverse=True)
-        return [replace(self, members=np.asarray(each)) for each in members]
+        return [replace(self, members=np.asarray(each), whole=self) for each in members]
 
     @property
     def featured_groups(self) -> list[Self]:
@@ -138,7 +144,7 @@ class Ranking:
     def count(self) -> int:
         return len(self.season.players if self.members is None else self.members)
 
-    @property
+    @cached_property
     def average(self) -> float:
         return self.fit.average if self.members is None else float(self.frame["average"].iloc[0])
 
@@ -176,7 +182,7 @@ class Ranking:
         given = None if heading in type(words).model_fields else self.league.read.words.get(heading)
         return words.column(heading, given)
 
-    @property
+    @cached_property
     def all_equal(self) -> bool:
         """Whether nothing sets the players apart, except perhaps the lengths of equal records."""
         return bool(self.frame["rank"].isna().all())
@@ -198,7 +204,7 @@ class Ranking:
         """The positions of those who have a rank, in its order."""
         return self.frame["qualified_rank"].dropna().sort_values(kind="stable").index.to_numpy()
 
-    @property
+    @cached_property
     def threshold(self) -> float:
         """The trials that qualify a record, whatever its weight."""
         return float(self.league.qualifying_trials(self.season)[self.frame.index].max())
@@ -228,8 +234,8 @@ class Ranking:
 
     def clearly(self, side: int, limit: int, ranked: bool = True) -> tuple[list[Entry], int]:
         """The ranked, or the rest, who are very likely on one side: the furthest, and how many."""
-        among = self.ranked if ranked else self.order[~np.isin(self.order, self.ranked)]
-        found = among[self.frame["side"].reindex(among) == side]
+        among = self.ranked if ranked else self._unranked
+        found = among[self._columns["side"][among] == side]
         from_the_top = (side > 0) != (self.better == "lower")
         return self.entries(found[:: 1 if from_the_top else -1][:limit]), len(found)
 
@@ -279,11 +285,24 @@ class Ranking:
 
     def entries(self, positions: Iterable[int]) -> list[Entry]:
         """The rows of the players at these positions in the season."""
-        rows = self.frame.loc[list(positions)].to_dict("index")
-        return [
-            Entry(at, **{key: row[key] for key in _FIELDS & row.keys() if pd.notna(row[key])})
-            for at, row in cast(dict[int, dict[str, Any]], rows).items()
-        ]
+        at = np.fromiter(positions, np.intp)
+        rows: list[dict[str, Any]] = [{"at": each} for each in at.tolist()]
+        for key, column in self._columns.items() if rows else ():
+            values = column[at]
+            for row, value in compress(zip(rows, values.tolist(), strict=True), pd.notna(values)):
+                row[key] = value
+        return [Entry(**row) for row in rows]
+
+    @cached_property
+    def _columns(self) -> dict[str, Any]:
+        """Everyone's, as arrays: a page looks up many few rows, and `loc` takes 1 ms each time."""
+        if self.whole:
+            return self.whole._columns
+        return {key: self.frame[key].values for key in _FIELDS & set(self.frame)}
+
+    @cached_property
+    def _unranked(self) -> Indices:
+        return self.order[np.isin(self.order, self.ranked, invert=True)]
 
     def _rows(self, on_paper: bool) -> int:
         if on_paper and (asked := self.league.settings.listed):
@@ -301,12 +320,12 @@ class Ranking:
             ends = ranked[:first], ranked[len(ranked) - last :]
             return Selection(self.entries(ends[0]), self.entries(ends[1]), -spare, [])
         longest = self.frame["trials"].drop(ranked).nlargest(spare).index
-        short = self.order[np.isin(self.order, longest)]
+        short = self._unranked[np.isin(self._unranked, longest)]
         return Selection(self.entries(ranked), [], 0, self.entries(short))
 
     def _sharing(self, position: Indices) -> list[Entry]:
-        rank = self.frame["qualified_rank"]
-        return self.entries(rank.index[rank.isin(rank.reindex(position))][:MAX_TABLE_ROWS])
+        rank = self._columns["qualified_rank"]
+        return self.entries(self.ranked[rank[self.ranked].isin(rank[position])][:MAX_TABLE_ROWS])
 
 
 def rank(league: League, season: Season, rank_intervals: bool = False) -> Ranking:

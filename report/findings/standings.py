@@ -19,7 +19,7 @@ class Standings(Ranking):
 
     @classmethod
     def of(cls, ranking: Ranking) -> "Standings":
-        return cls(ranking.league, ranking.season, ranking.fit, ranking.rank_intervals)
+        return cls(ranking.league, ranking.season, ranking.fit, whole=ranking)
 
     @cached_property
     def table(self) -> list[Entry]:

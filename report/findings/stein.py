@@ -5,7 +5,7 @@ Everything is computed when a template first asks, since the lab's document may 
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -195,6 +195,8 @@ class Stein:
         return {"standardised": np.nansum(squares), "loss": np.nansum((rates - held_out) ** 2)}
 
 
+# No data enters these, so a batch of seasons simulates them once.
+@cache
 def _risks(dimension: int) -> pd.DataFrame:
     # In units of √K, the typical length of the noise.
     distance = np.arange(0, 3.5, 0.5)

@@ -96,14 +96,16 @@ def funnel_plot(
     adjusted: str = "Adjusted rate",
     size: Callable[[Floats], Floats] = np.asarray,
     long: Mask | None = None,
+    found: Funnel | None = None,
 ) -> Figure:
     """Raw rates against the size of their records, within the limits that chance would keep them.
 
     With an `outer_band`, both pairs of limits also allow for real spread. `size` turns the fit's
-    trials into what the axis shows, and the `long` records set the range.
+    trials into what the axis shows, and the `long` records set the range. The fit's funnel is
+    slow to work out, so give it if it has been `found`.
     """
     figure, axes = single_axes(height=2.15)
-    found, trials, spread = funnel(fit), fit.counts.trials, outer_band is not None
+    found, trials, spread = found or funnel(fit), fit.counts.trials, outer_band is not None
     span = np.geomspace(trials.min() * 0.8, trials.max() * 1.1, 80)
     bands = [(OUTER, outer_band, "#efefef")] * spread + [(INNER, band, "#d9d9d9")]
     for level, label, colour in bands:
