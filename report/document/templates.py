@@ -4,6 +4,7 @@ import os
 import re
 import traceback
 from collections.abc import Callable, Collection, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,24 @@ from report.text import read_text
 FRAMED = "framed:"
 """Before a template's name, this puts `BODY` on each side of its body."""
 BODY = "\x06"
+# The files of macros that every template has, by the name that it has them under.
+_MACROS = {
+    "m": "macros.j2",
+    "v": "verdicts.j2",
+    "a": "analyst.j2",
+    "s": "standings.j2",
+    "t": "tables.j2",
+}
+
+
+class _Macros:
+    """One file's macros, imported at their first use. Jinja's `import` runs it for each section."""
+
+    def __init__(self, jinja: jinja2.Environment, file: str, context: dict[str, Any]) -> None:
+        self._module = cache(lambda: jinja.get_template(file).make_module(context))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._module(), name)
 
 
 class Templates:
@@ -55,9 +74,10 @@ class Templates:
         self, name: str, context: Mapping[str, Any], wanted: Collection[str] | None = None
     ) -> str:
         """Any part of ours that is not `wanted` stays empty, and so costs nothing."""
-        self._wanted = wanted
+        self._wanted, names = wanted, dict(context)
+        names |= {key: _Macros(self._jinja, file, names) for key, file in _MACROS.items()}
         try:
-            return self._jinja.get_template(name).render(context)
+            return self._jinja.get_template(name).render(names)
         except (jinja2.TemplateError, TypeError) as error:
             frames = traceback.extract_tb(error.__traceback__)
             inner = [frame for frame in frames if frame.filename.endswith(".j2")]
