@@ -123,7 +123,7 @@ def rendering(folder: Path, last_release: Variables) -> None:
         for made in ("reports", ".shrinkage") if fresh else ():
             shutil.rmtree(folder / release / made, ignore_errors=True)
         add_sentence(folder / release / "report.qmd")
-        return of_command([*quarto.command, "render"], folder / release, releases[release])
+        return of_command([quarto.executable, "render"], folder / release, releases[release])
 
     def both(work: Callable[..., Cost], *arguments: object) -> list[Callable[[], Cost]]:
         return [partial(work, release, *arguments) for release in releases]

@@ -18,7 +18,7 @@ from report.errors import UserError, quoted
 from report.fitting import League
 from report.kinds import KINDS, Report, last_reports
 from report.season import Failure
-from report.settings.layers import merge
+from report.settings.layers import merged
 from report.terminal import note, progress
 
 # Starting Quarto costs as much as two documents. With more to a start, progress would jump.
@@ -101,6 +101,7 @@ class Batch:
         return stale
 
     def _render(self, first: list[Report], last: list[Report]) -> None:
+        self.stage.warm_up(len(self.request.formats))
         writer = Writer(self.league, self.request.folder)
         placed: set[str] = set()
         numbers = count()
@@ -161,8 +162,10 @@ class Batch:
                 }
                 text = parts.place(request.document.body, boxed, {})
             given = options.merge_options(request, format, front, text, filled.font_folders)
+            # Checking LaTeX is slow, and only the user's words need it.
+            first = {} if self.stage.is_all_ours else {"filters": options.filters("latex")}
             front = {
-                **merge(given.ours, given.theirs),
+                **merged([first, given.ours, given.theirs]),
                 **{key: value for key, value in given.identity.items() if value},
                 **({} if runs_code else {"engine": "markdown"}),
                 "_quarto-vars": in_place.variables(request, filled.values),

@@ -139,13 +139,15 @@ def _sections(request: Request, filled: Filled, quarto: Quarto) -> Options:
     assert document
     check_values(request, filled.values)
     sections, identities, cites = {}, {}, False
+    # Checking LaTeX is slow, and only the user's words need it.
+    steps = ("frame", "parts", "latex") if request.has_own_parts else ("frame", "latex", "parts")
     for format in request.possible_formats:
         flavour = options.flavour(request, format)
         text = document.text + "".join(filled.parts[flavour].values())
         front = filled.front_matter[flavour]
         given = options.merge_options(request, format, front, text, filled.font_folders)
         section = given.ours | {
-            "filters": [*options.filters("frame", "parts"), *given.ours["filters"]],
+            "filters": [*options.filters(*steps), *given.ours["filters"]],
             "shortcodes": [f"{look.EXTENSION}/shortcode.lua"],
             "validate-yaml": True,
         }

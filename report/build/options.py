@@ -86,7 +86,7 @@ def merge_options(
     has_our_look = format in REPORT_FORMATS and not request.project.is_site
     template = for_format(front, format if has_our_look else "")
     ours = {key: _in_extension(value) for key, value in template.items()}
-    ours["filters"] = [*as_list(ours.get("filters")), *filters("latex", "check")]
+    ours["filters"] = [*as_list(ours.get("filters")), *filters("check")]
     if "subtitle" in theirs and "subtitle" in ours:
         ours["subtitle"] = f"{theirs['subtitle']} · {ours['subtitle']}"
     if request.project.is_site:

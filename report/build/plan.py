@@ -170,9 +170,8 @@ class Run:
         from report.build.stage import Stage
 
         with Stage(request, self.quarto) as stage:
-            is_series = request.settings.kind == "season" and not self.command.is_preview
-            if is_series or not request.document:
-                stage.warm_up()
+            # One starts during the imports. A second would take a core from them.
+            stage.warm_up(0 if request.document else 1)
             return self._read_and_make(request, memory, stage, is_rendered_anyway)
 
     def _read_and_make(

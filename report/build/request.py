@@ -9,7 +9,9 @@ from pathlib import Path
 
 import psutil
 
+from report.document.commentary import Commentary
 from report.errors import UserError, did_you_mean, quoted
+from report.paths import own_template
 from report.settings import Settings
 from report.settings.documents import Document
 from report.settings.layers import Layer, Options, formats_in, merge, merged
@@ -74,6 +76,14 @@ class Request:
         """Quarto's options, as the user gave them."""
         front = self.document.front_matter.options if self.document else {}
         return merged([self.project.options, front, self.command.metadata])
+
+    @cached_property
+    def has_own_parts(self) -> bool:
+        """Whether a part may hold the user's words, from commentary or from a template."""
+        folder = self.folder / "templates"
+        names = (path.relative_to(folder).as_posix() for path in folder.rglob("*.*"))
+        has_templates = any(own_template(self.folder, name) for name in names)
+        return has_templates or bool(Commentary(self.folder).texts)
 
     @property
     def possible_formats(self) -> list[str]:

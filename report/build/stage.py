@@ -134,8 +134,7 @@ class Stage:
             ]
         has_a_say = [
             *(options.for_format(request.options, format) for format in request.formats),
-            *(self._arguments, named, commentary.texts, request.document),
-            (request.folder / "templates").exists(),
+            *(self._arguments, named, request.has_own_parts, request.document),
         ]
         self.is_all_ours = not any(has_a_say)
         """Whether the user has had no way to name a font, an image or a script."""
@@ -155,12 +154,12 @@ class Stage:
                 render.finish()
         self._temporary.cleanup()
 
-    def warm_up(self) -> None:
-        """Start Quartos now, which takes as long as our imports, and hold them until there is work.
+    def warm_up(self, quartos: int) -> None:
+        """Have this many Quartos start while we import or fit, and hold them until there is work.
 
         Each waits in a pre-render step for its input to close, and then lists its sources again.
         """
-        for _ in range(min(WORKERS, len(self._request.formats))):
+        while len(self._waiting) < min(WORKERS, quartos):
             project = self._set_up()
             (project / "_quarto.yml").write_text(_PROJECT + "  pre-render: _wait.py\n")
             (project / "_wait.py").write_text("import sys\nsys.stdin.read()\n")

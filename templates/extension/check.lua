@@ -6,15 +6,25 @@ local function exists(path)
   return file and file:close()
 end
 
+-- Pandoc's default style is slow to load, and only the user's own sources need it.
+local function short_style(cited)
+  for _, each in ipairs(cited) do
+    if pandoc.utils.stringify(each.keyword or "") ~= "short-style" then return nil end
+  end
+  return (quarto.project.offset or ".") .. "/_extensions/shrinkage/references.csl"
+end
+
 function Pandoc(document)
   local about = document.meta["shrinkage-report"] or report.about()
   if not about then return nil end
-  local problems, references = pandoc.List(), nil
+  local problems, references, style = pandoc.List(), nil, nil
 
   local function is_listed(key)
     if not references then
+      local cited = pandoc.utils.references(document)
       references = {}
-      for _, each in ipairs(pandoc.utils.references(document)) do references[each.id] = true end
+      for _, each in ipairs(cited) do references[each.id] = true end
+      style = document.meta.csl or short_style(cited)
     end
     return references[key]
   end
@@ -51,5 +61,6 @@ function Pandoc(document)
     end,
   })
   if #problems > 0 then report.stop(table.concat(problems, " ")) end
+  if style then document.meta.csl = style end
   return document
 end
