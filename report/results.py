@@ -21,7 +21,7 @@ from report.document.fill import Writer
 from report.document.fonts import fonts_for
 from report.errors import UserError, did_you_mean, quoted
 from report.fitting import League
-from report.kinds import Report, first_reports
+from report.kinds import Report, first_reports, with_defaults
 from report.reading import read_input
 from report.season import Failure
 from report.settings.load import load_settings, relative_to_project
@@ -62,6 +62,7 @@ def load(**settings: Any) -> Results:
         # A render's settings are whole, and its document need not be the project's main one.
         stored = Project(project, [], {}, {}, []) if render else None
         chosen = load_settings(render["settings"] if render else {}, stored, over=flags)
+        chosen = with_defaults(chosen)
         league = League(read_input(chosen, frames), chosen)
         [report, *others] = first_reports(league)
         if others:

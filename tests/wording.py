@@ -45,7 +45,7 @@ def filled(seasons, stem=None, format="docx", everything=False, **flags):
 
 
 def league_from_files(**flags):
-    settings = load_settings(flags)
+    settings = kinds.with_defaults(load_settings(flags))
     return League(read_input(settings), settings)
 
 

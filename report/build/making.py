@@ -19,7 +19,7 @@ from report.document.fill import Writer
 from report.document.site import relinked
 from report.document.templates import Templates
 from report.fitting import League
-from report.kinds import KINDS, Contents, Report, first_reports
+from report.kinds import KINDS, Contents, Report, first_reports, with_defaults
 from report.kinds.pages import OVERVIEW, Pages
 from report.reading import read_input
 from report.reading.messages import tell_about_input
@@ -35,9 +35,10 @@ class Making:
     def __init__(self, request: Request, analysis: str, files: str, quarto_version: str) -> None:
         """`analysis` and `files` are the request's fingerprints, taken before anything was read."""
         self.request, self._files, self._quarto_version = request, files, quarto_version
-        read = read_input(request.settings)
-        tell_about_input(read, request.settings.min_trials)
-        self._league = League(read, request.settings)
+        settings = with_defaults(request.settings)
+        read = read_input(settings)
+        tell_about_input(read, settings.min_trials)
+        self._league = League(read, settings)
         self._analysis = fingerprint(analysis, sorted(read.words.items()))
         shown = [each for each in read.seasons if isinstance(each, Season)]
         self._seasons = {season.name: season for season in [*read.known, *shown]}

@@ -1,6 +1,6 @@
 """The kinds of report, and which of them a run makes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from report.errors import UserError
@@ -11,9 +11,10 @@ from report.kinds import season as season_kind
 from report.kinds.pages import Pages
 from report.kinds.report import Contents, Report
 from report.season import Failure, Season
+from report.settings import Settings
 from report.settings.load import refuse
 
-__all__ = ["KINDS", "Contents", "Report", "first_reports", "last_reports"]
+__all__ = ["KINDS", "Contents", "Report", "first_reports", "last_reports", "with_defaults"]
 
 
 @dataclass(frozen=True)
@@ -25,16 +26,26 @@ class Kind:
     """Whether it is one of several seasons' linked pages, even when it is made alone."""
     obstacle: Callable[[League], str | None] = lambda _: None
     """Why it cannot honour the settings or the data, if it cannot."""
+    defaults: Callable[[Settings], Mapping[str, object]] = lambda _: {}
+    """Its own defaults for some settings."""
 
 
 KINDS = {
     "coursework": Kind(coursework.plan, takes_document=True, obstacle=coursework.obstacle),
-    "stein": Kind(stein.plan, takes_document=True, obstacle=stein.obstacle),
+    "stein": Kind(
+        stein.plan, takes_document=True, obstacle=stein.obstacle, defaults=stein.defaults
+    ),
     "season": Kind(season_kind.plan, takes_document=True, is_series=True),
     "sheet": Kind(sheet.plan),
     "projection": Kind(projection.plan),
     "overview": Kind(overview.plan),
 }
+
+
+def with_defaults(settings: Settings) -> Settings:
+    """The settings that a report is read and made with."""
+    own = KINDS[settings.kind].defaults(settings) if settings.kind else {}
+    return settings.model_copy(update={k: own[k] for k in own.keys() - settings.model_fields_set})
 
 
 def first_reports(league: League) -> list[Report | Failure]:

@@ -37,6 +37,11 @@ def obstacle(league: League) -> str | None:
     return option and f"--{option} {no_effect} Use --kind season."
 
 
+def defaults(settings: Settings) -> dict[str, object]:
+    """On Brown's data, the report is about the batters of that paper."""
+    return {"min_trials": THRESHOLD} if settings.dataset == "brown-2005" else {}
+
+
 def plan(league: League, pages: Pages, season: Season) -> Report:
     """The report on every row of a season, unless the user set a second half apart."""
     stem = pages.stems[season.name]

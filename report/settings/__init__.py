@@ -1,8 +1,6 @@
 """Every option, defined once for both the command line and `_quarto.yml`."""
 
-from typing import Any, Self
-
-from pydantic import model_validator
+from typing import Any
 
 from report.settings.content import ContentSettings, Words
 from report.settings.fields import Group
@@ -23,15 +21,6 @@ SECTIONS: dict[str, type[Group]] = {
 
 class Settings(OutputSettings, ContentSettings, FittingSettings, ReadingSettings):
     """The groups are listed backwards, because pydantic puts the last one's fields first."""
-
-    @model_validator(mode="after")
-    def _with_browns_threshold(self) -> Self:
-        """The James–Stein report on Brown's data is about the batters of that paper."""
-        is_browns = self.kind == "stein" and self.dataset == "brown-2005"
-        if is_browns and "min_trials" not in self.model_fields_set:
-            # Only a default: marked as set, it would win over a weaker layer of settings.
-            vars(self)["min_trials"] = 11
-        return self
 
     @classmethod
     def flags_of(cls, command: str) -> dict[str, Any]:

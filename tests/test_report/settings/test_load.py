@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from report.errors import UserError
+from report.kinds import with_defaults
 from report.kinds.pages import file_stems
 from report.settings import Words
 from report.settings.load import load_settings
@@ -69,8 +70,8 @@ def test_file_names_are_safe_and_distinct():
     assert file_stems(names) == expected
 
 
-def test_browns_threshold_is_only_the_default_of_his_own_report():
+def test_browns_threshold_is_only_the_default_of_its_own_report():
     brown = {"dataset": "brown-2005", "kind": "stein"}
-    assert load_settings(brown).min_trials == 11
-    assert load_settings(brown, over={"kind": "season"}).min_trials == 1
-    assert load_settings({"min-trials": 5}, over=brown).min_trials == 5
+    assert with_defaults(load_settings(brown)).min_trials == 11
+    assert with_defaults(load_settings(brown, over={"kind": "season"})).min_trials == 1
+    assert with_defaults(load_settings({"min-trials": 5}, over=brown)).min_trials == 5
