@@ -31,7 +31,7 @@ def _season(league: League, season: Season, links: Links) -> Contents:
         **side_tables(league, analysis),
     }
     if analysis.season is not ranking.season and analysis.scoring:
-        tables["backtest.csv"] = results.player_table(season, analysis.fits)
+        tables["backtest.csv"] = results.player_table(season, analysis.fits, league, ranked=False)
     changes = find_changes(league, season, ranking)
     context = analyst.season_context(ranking, analysis, changes)
     return Contents(context | {"links": links}, tables)

@@ -49,9 +49,9 @@ def projection_table(
 
 
 def player_table(
-    season: Season, fits: Mapping[str, Fit], league: League | None = None
+    season: Season, fits: Mapping[str, Fit], league: League | None = None, ranked: bool = True
 ) -> pd.DataFrame:
-    """A row per player, with a column per estimator. With the league, all that `auto` says."""
+    """A row per player, with a column per estimator. With the league, what `auto` says."""
     players = records(season)
     table = _record(season, players)
     if season.test_rate is not None:
@@ -60,16 +60,14 @@ def player_table(
         size = season.test_trials**-0.5 if season.measure == "effect" else season.test_trials
         table[f"test_{RECORD_COLUMNS[season.measure][1]}"] = _counted(size)
     table = table.assign(**{method: fit.estimate for method, fit in fits.items()})
-    if not league:
-        return table.join(players.filter(["team", "group"]))
-    standings = league.table(season, fits["auto"])
-    pieces = [
-        table,
-        standings[_UNCERTAINTY].add_prefix("auto_"),
-        _further(league, season, fits["auto"], projected=False),
-        standings.filter(["estimate", *_LAST]),
-    ]
-    return pd.concat(pieces, axis="columns")
+    further = [players.filter(["team", "group"])]
+    if league:
+        standings = league.table(season, fits["auto"], rank_intervals=ranked)
+        table = table.join(standings[_UNCERTAINTY].add_prefix("auto_"))
+        if ranked:
+            last = standings.filter(["estimate", *_LAST])
+            further = [_further(league, season, fits["auto"], projected=False), last]
+    return pd.concat([table, *further], axis="columns")
 
 
 def difference_table(

@@ -102,7 +102,12 @@ def test_planning_fits_nothing(monkeypatch, flags):
 def test_the_csv_has_every_row_and_the_back_test_its_own():
     tables = planned(league(THIS_YEAR))["2024"].contents().tables
     assert set(tables["csv"]["trials"].tolist()) == {100}
-    assert set(tables["backtest.csv"]["trials"].tolist()) == {50}
+    check = tables["backtest.csv"]
+    assert set(check["trials"].tolist()) == {50}
+    assert list(check.filter(like="auto_")) == [
+        f"auto_{each}" for each in ("lower", "upper", "weight", "above_average")
+    ]
+    assert check.auto.between(check.auto_lower, check.auto_upper, "neither").all()
     apart = planned(league(replace(THIS_YEAR, apart_by="split")))["2024"].contents().tables
     assert set(apart["csv"]["trials"].tolist()) == {50}
     assert "backtest.csv" not in apart
