@@ -23,6 +23,8 @@ MAX_ROWS = 20_000
 """Beyond this, the model is fitted to a sample of the players."""
 OWN_SPREADS = 30
 """So many of the largest groups have a spread of their own."""
+FEW_LEVELS = 16
+"""Up to so many, groups or categories are quickest as dense columns."""
 WALKS = 0.005 * 2.0 ** np.arange(9)
 """How far the league's level may step in a season, on the link's scale."""
 USUAL_WALK, WOBBLE, DRIFT = 0.04, 0.7, 0.3
@@ -77,6 +79,36 @@ class Link:
         return np.clip(rate, peers - reach * (peers - low), top)
 
 
+@dataclass(frozen=True)
+class Levels:
+    """A centred column for each group or category, held as the shares that are not 0."""
+
+    shares: Any
+    """A SciPy CSR array."""
+    known: Floats
+    """1 for a row that is centred, and 0 for one that is left at 0 in every column."""
+    mean: Floats
+
+    def __getitem__(self, rows: slice) -> "Levels":
+        return Levels(self.shares[rows], self.known[rows], self.mean)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.known), len(self.mean)
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether it is cheaper to go through each row's pairs of shares than its columns."""
+        pairs = np.mean(np.diff(self.shares.indptr) ** 2.0)
+        return bool(len(self.mean) > FEW_LEVELS and 0 < pairs < len(self.mean))
+
+    def centred(self) -> Floats:
+        return np.asarray(self.shares.toarray() - np.outer(self.known, self.mean))
+
+
+Columns = Floats | Levels
+
+
 class Earlier(NamedTuple):
     """One earlier season's record for each row from `start` on. The rows before precede it."""
 
@@ -101,9 +133,16 @@ class ModelRows(NamedTuple):
     within: Floats
     """The variance of their rates."""
     level: Floats
-    columns: dict[str, Floats]
-    """What each block of coefficients multiplies."""
+    columns: dict[str, Any]
+    """The `Columns` that each block of coefficients multiplies."""
     past: Sequence[Earlier] = ()
+
+    def part(self, rows: slice) -> "ModelRows":
+        """Some of the rows, which must all be of one season."""
+        season, people, size, trials, rate, within, level = (each[rows] for each in self[:7])
+        columns = {name: each[rows] for name, each in self.columns.items()}
+        past = [each._replace(rate=each.rate[rows], trials=each.trials[rows]) for each in self.past]
+        return ModelRows(season, people, size, trials, rate, within, level, columns, past)
 
 
 class Cells(NamedTuple):
@@ -188,31 +227,46 @@ class Design:
         names = [*{g: 0 for each in seasons[::-1] if each.groups is not None for g in each.members}]
         is_category = np.zeros(values.shape[1], bool)
         is_category[: len(counts.columns)] = [each.level is not None for each in counts.columns]
-        sd = np.where(is_category, 1, values.std(axis=0))
+        sd = np.ones(len(is_category))
+        sd[~is_category] = values[:, ~is_category].std(axis=0)
         factor = 1 / np.where(np.ptp(values, axis=0) > 0, sd, np.inf)
-        share = (size * counts.trials) @ _members(names, counts) / (size @ counts.trials)
+        place, trials = _places(names, counts), size * counts.trials
+        share = np.bincount(place + 1, trials, len(names) + 1)[1:] / trials.sum()
         curve = TrialsCurve.of(counts.trials, size)
         return cls(curve, values.mean(axis=0), factor, is_category, names, share)
 
-    def columns(self, counts: Counts, earlier: TrialsCurve | None = None) -> dict[str, Floats]:
+    def columns(self, counts: Counts, earlier: TrialsCurve | None = None) -> dict[str, Columns]:
         """For players of this season, or of the earlier one that has this curve."""
         given, wanted = _covariates(counts), len(self.covariate_mean)
         if given.shape[1] != wanted:
             raise ValueError(f"the prior was fitted with {wanted} covariates, not {given.shape[1]}")
-        standard = (given - self.covariate_mean) * self.covariate_factor
-        members = _members(self.groups, counts)
+        numbers, one = ~self.is_category, np.broadcast_to(1.0, (len(counts), 1))
+        standard = (given[:, numbers] - self.covariate_mean[numbers]) * self.covariate_factor[
+            numbers
+        ]
+        columns: dict[str, Columns] = {"numbers": standard}
+        columns["curve"] = (earlier or self.curve).terms(counts.trials)
+        columns |= dict.fromkeys(("level", "spread", "luck", "phi", "carry_over", "fade"), one)
+        columns |= dict.fromkeys(("level_now", "spread_now"), one * (earlier is None))
+        columns |= dict.fromkeys(("categories", "groups", "group_spreads"), one[:, :0])
+        if self.groups or self.is_category.any():
+            columns |= self._levels(given, _places(self.groups, counts))
+        return columns
+
+    def _levels(self, covariates: Floats, group: Indices) -> dict[str, Levels]:
+        from scipy.sparse import csr_array
+
+        factor = self.covariate_factor[self.is_category]
+        shares = csr_array(covariates)[:, self.is_category].multiply(factor).tocsr()
+        mean = self.covariate_mean[self.is_category] * factor
         # A player of no known group is one of the league at large.
-        groups = members - np.outer(members.any(axis=1), self.group_share)
-        curve, one = earlier or self.curve, np.ones((len(counts), 1))
-        now = one * (earlier is None)
-        return dict.fromkeys(("level", "spread", "luck", "phi", "carry_over", "fade"), one) | {
-            "level_now": now,
-            "spread_now": now,
-            "numbers": standard[:, ~self.is_category],
-            "categories": standard[:, self.is_category],
-            "groups": groups,
-            "group_spreads": groups[:, np.argsort(-self.group_share, kind="stable")[:OWN_SPREADS]],
-            "curve": curve.terms(counts.trials),
+        known, (rows,) = (group >= 0).astype(np.float64), np.nonzero(group >= 0)
+        members = csr_array((known[rows], (rows, group[rows])), (len(group), len(self.groups)))
+        largest = np.argsort(-self.group_share, kind="stable")[:OWN_SPREADS]
+        return {
+            "categories": Levels(shares, np.ones(len(group)), mean),
+            "groups": Levels(members, known, self.group_share),
+            "group_spreads": Levels(members[:, largest], known, self.group_share[largest]),
         }
 
 
@@ -254,7 +308,7 @@ class Window:
         first, last = len(self.seasons) - seasons, len(self.seasons) - 1
         parts = [self._season(at, share) for at in range(first, last + 1)]
         season, people, trials, rate = (np.concatenate([p[n] for p in parts]) for n in range(4))
-        columns = {name: np.vstack([part[4][name] for part in parts]) for name in parts[0][4]}
+        columns = {name: _stacked([part[4][name] for part in parts]) for name in parts[0][4]}
         past = [self._earlier(at, people, season) for at in range(last)]
         size, within = np.ones(len(rate)), np.zeros(len(rate))
         return ModelRows(
@@ -269,7 +323,7 @@ class Window:
         (kept,) = np.nonzero(draw < max(share, 4 * BANDS / len(people)))
         is_last = at == len(self.seasons) - 1
         curve = None if is_last else TrialsCurve.of(counts.trials, np.ones(len(counts)))
-        columns = self.design.columns(counts[kept], curve)
+        columns = self.design.columns(counts[kept] if len(kept) < len(counts) else counts, curve)
         return np.full(len(kept), at), people[kept], record.trials[kept], record.rate[kept], columns
 
     def _earlier(self, at: int, people: NDArray[np.int64], season: Indices) -> Earlier:
@@ -337,9 +391,20 @@ def positions(names: Sequence[Any], values: NDArray[Any]) -> Indices:
     return np.array([place.get(value, -1) for value in values.tolist()], np.intp)
 
 
-def _members(names: Sequence[Any], counts: Counts) -> NDArray[np.bool_]:
-    place = np.full(len(counts), -1) if counts.groups is None else positions(names, counts.groups)
-    return np.asarray(place[:, None] == np.arange(len(names)))
+def _places(groups: Sequence[Any], counts: Counts) -> Indices:
+    return np.full(len(counts), -1) if counts.groups is None else positions(groups, counts.groups)
+
+
+def _stacked(seasons: Sequence[Any]) -> Any:
+    """The `Columns` of several seasons, one above another."""
+    if len(seasons) == 1:
+        return seasons[0]
+    if not isinstance(seasons[0], Levels):
+        return np.vstack(seasons)
+    from scipy.sparse import vstack
+
+    shares, known = ([getattr(each, name) for each in seasons] for name in ("shares", "known"))
+    return Levels(vstack(shares, format="csr"), np.concatenate(known), seasons[0].mean)
 
 
 def _covariates(counts: Counts) -> Floats:

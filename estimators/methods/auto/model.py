@@ -14,45 +14,26 @@ from numpy.typing import NDArray
 from scipy import special
 
 from estimators.counts import Floats
+from estimators.methods.auto.coefficients import (
+    BLOCKS,
+    CENTRE,
+    CURVE,
+    LUCK,
+    NUDGE,
+    PHI,
+    Block,
+    Linear,
+)
 from estimators.methods.auto.design import Design, Earlier, Link, ModelRows, Window
 
 WINDOW = 8
 """No season further back than this many is looked at."""
 UNEVEN = 0.65
 """The curve's pull on any one player has a standard deviation of this share of itself."""
-
-PREDICTORS = CENTRE, CURVE, SPREAD, LUCK, PHI, CARRY_OVER, FADE = range(7)
-
-
-class Block(NamedTuple):
-    """Coefficients that add to one predictor, and share a normal prior."""
-
-    predictor: int
-    mean: float
-    sd: float
-    learnt: bool = False
-    """Whether `sd` is only a guess, worth one coefficient, which the marginal likelihood moves."""
-
-
-BLOCKS = {
-    "level": Block(CENTRE, 0, 1),
-    "level_now": Block(CENTRE, 0, 0.5),
-    "numbers": Block(CENTRE, 0, 0.2, learnt=True),
-    "categories": Block(CENTRE, 0, 0.2, learnt=True),
-    "groups": Block(CENTRE, 0, 0.2, learnt=True),
-    "curve": Block(CURVE, 0, 0.1, learnt=True),
-    "spread": Block(SPREAD, -3, 2),
-    "spread_now": Block(SPREAD, 0, 0.4),
-    "group_spreads": Block(SPREAD, 0, 0.7, learnt=True),
-    "luck": Block(LUCK, -2, 2),
-    "phi": Block(PHI, 0, 0.85),
-    "carry_over": Block(CARRY_OVER, 2.1, 2),
-    "fade": Block(FADE, 2.1, 1),
-}
 NEED_HISTORY = "level_now", "spread_now", "carry_over", "fade"
 NEED_CURVE = "curve", "luck"
 
-MAX_STEPS, LONGEST_STEP, TOLERANCE, NUDGE = 100, 1.5, 1e-3, 1e-4
+MAX_STEPS, LONGEST_STEP, TOLERANCE = 100, 1.5, 1e-3
 
 
 class Belief(NamedTuple):
@@ -71,8 +52,8 @@ class Belief(NamedTuple):
     """How far luck is expected to have moved a record with so many trials, on the link's scale."""
 
 
-def believe(link: Link, rows: ModelRows, predictors: Floats) -> Belief:
-    """The model itself. `predictors` has a leading axis for the seven of them."""
+def believe(link: Link, rows: ModelRows, predictors: Sequence[Floats]) -> Belief:
+    """The model itself. The seven predictors are broadcast against each other and the rows."""
     centre, curve, spread, log_rho, log_phi, carry_over, fade = predictors
     phi = np.exp(log_phi)
     # Luck accounts for the curve up to a multiple ρ of each record's noise, and skill for the rest.
@@ -84,7 +65,7 @@ def believe(link: Link, rows: ModelRows, predictors: Floats) -> Belief:
     uneven = link.family.variance(peers) * (UNEVEN * (curve - luck)) ** 2
     strength = phi / link.unit**2 / (usual + uneven)
     weight, weighted_rate, left = remember(
-        rows.past, strength, special.expit(carry_over[..., :1]), special.expit(fade[..., :1])
+        rows.past, strength, special.expit(carry_over), special.expit(fade)
     )
     mean = peers
     if rows.past:
@@ -150,35 +131,16 @@ class Model:
         variances = np.einsum("ij,ij->i", terms @ self.covariance, terms)
         return np.asarray(self.link.unit * np.array([terms @ self.coefficients, variances**0.5]))
 
+    def linear(self, rows: ModelRows) -> Linear:
+        return Linear(rows.columns, set(self.block[self.covariance.diagonal() != 0].tolist()))
+
     def believe(self, rows: ModelRows) -> Belief:
-        return believe(self.link, rows, Linear(rows).predictors(self.coefficients))
+        return believe(self.link, rows, self.linear(rows).predictors(self.coefficients))
 
     def surprise(self, rows: ModelRows) -> Floats:
         """Half the squared distance of each record from its mean, in standard deviations."""
         mean, variance, _ = record_moments(self.link, rows.trials, self.believe(rows))
         return ((rows.rate - mean) ** 2 + rows.within) / variance / 2
-
-
-class Linear:
-    """The rows' columns as one matrix: from coefficients to predictors, and back for slopes."""
-
-    def __init__(self, rows: ModelRows) -> None:
-        self.matrix = np.hstack([rows.columns[name] for name in BLOCKS])
-        widths = [rows.columns[name].shape[1] for name in BLOCKS]
-        self.block = np.repeat(list(BLOCKS), widths)
-        self.predictor = np.repeat([block.predictor for block in BLOCKS.values()], widths)
-
-    def predictors(self, coefficients: Floats) -> Floats:
-        return np.asarray(np.equal.outer(PREDICTORS, self.predictor) * coefficients @ self.matrix.T)
-
-    def nudged(self, coefficients: Floats) -> Floats:
-        """The predictors, and then a copy with each one nudged, so that one pass gives slopes."""
-        nudges = NUDGE * np.eye(len(PREDICTORS), len(PREDICTORS) + 1, k=1)
-        return self.predictors(coefficients)[:, None] + nudges[..., None]
-
-    def slopes(self, values: Floats) -> Floats:
-        """By every coefficient, of values that were computed from `nudged`."""
-        return np.asarray(self.matrix * ((values[1:] - values[0]) / NUDGE)[self.predictor].T)
 
 
 def fit_model(window: Window, rows: ModelRows) -> Model:
@@ -235,7 +197,7 @@ def _solve(
     window: Window, rows: ModelRows, blocks: dict[str, Block], start: Floats | None = None
 ) -> tuple[Model, float]:
     """Fisher scoring for the posterior mode. Also returns the size that it learnt for the curve."""
-    linear = Linear(rows)
+    linear = Linear(rows.columns, [name for name, block in blocks.items() if block.sd])
     mean, guess, learnt = np.array([blocks[name][1:] for name in linear.block]).T
     same_block = np.equal.outer(linear.block, linear.block)
     of_rates = np.isin(linear.predictor, (CENTRE, CURVE))
@@ -275,8 +237,7 @@ def _score(
     residual, variance, skew = rows.rate - means[0], variances[0], skews[0]
     # The square's part that skewness does not explain is uncorrelated with the residual. As in
     # REML, it gets back what fitting the mean took from it.
-    by_mean, by_square = linear.slopes(means), linear.slopes(variances - skew * means)
-    fitted = np.minimum(np.einsum("ij,ij->i", by_mean @ covariance, by_mean), variance)
+    fitted = np.minimum(linear.variances(means, covariance), variance)
     square = residual**2 + rows.within + fitted - variance - skew * residual
     # Squares say less than normal theory claims where events are rare, and nothing of one trial.
     pairs = 1 + link.curvature / rows.trials
@@ -286,15 +247,15 @@ def _score(
         excess = square / variance
         usual = np.average(excess, weights=rows.size * trust)
         trust /= max(np.mean(rows.size * trust * (excess - usual) ** 2) / max(1 + usual, 1) ** 2, 1)
-    roots = np.sqrt(np.concatenate([rows.size / variance, rows.size * trust / variance**2]))
-    slopes = np.vstack([by_mean, by_square]) * roots[:, None]
-    score, information = roots * np.append(residual, square) @ slopes, slopes.T @ slopes
-    if rows.past:
+    of_means = linear.equations(means, residual, rows.size / variance)
+    of_squares = linear.equations(variances - skew * means, square, rows.size * trust / variance**2)
+    score, information = map(np.add, of_means, of_squares)
+    if rows.past and LUCK in linear.free:
         # Skill lasts and luck does not, so a player's past centres on the peers if ρ is right.
         # Those records have taught the other coefficients already, as rows of their own.
         peers, strength, weight, mean, worth, phi, _ = (each[0] for each in belief)
         explained = phi * link.family.variance(peers) * (1 / strength - 1 / worth)
-        by_rho = weight * (belief.peers[1 + LUCK] - peers) / NUDGE
+        by_rho = weight * (belief.peers[1 + linear.free.index(LUCK)] - peers) / NUDGE
         lasting, at = special.expit(coefficients[-2:]).prod(), linear.predictor == LUCK
         of_past = lasting * by_rho / np.where(explained > 0, explained, np.inf)
         score[at] += of_past @ (mean - peers)
