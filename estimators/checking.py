@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from estimators.counts import Floats, checked_counts
+from estimators.families import BINOMIAL
 from estimators.fitting import fit, method_of
 from estimators.methods.lab import FORMULAS
 from estimators.methods.own import BadEstimates, RateFunction, returned_rates
@@ -140,7 +141,7 @@ def _rule(method: str, formulas: str, slips: tuple[str, ...], made: Floats, n: F
     constant = next((CONSTANTS[slip] for slip in slips if slip in CONSTANTS), constant)
     least = -np.inf if NO_POSITIVE_PART in slips else 0
     x = arcsine(made, n, offsets) if angles else made / n
-    v = 1 / (4 * n) if angles else x.mean() * (1 - x.mean()) / n
+    v = 1 / (4 * n) if angles else BINOMIAL.variance(x.mean()) / n
     if one_factor:
         # Efron and Morris pull the standardised scores towards their mean.
         by_scores = np.sqrt(v) * np.mean(x / np.sqrt(v))

@@ -183,10 +183,10 @@ class Counts:
 
     @cached_property
     def pooled_rate(self) -> float:
-        """The league's rate, kept off the family's bounds by half a success."""
-        if not self.family.discrete:
-            return self.league_rate
-        return float((self.successes.sum() + 0.5) / (self.trials.sum() + self.family.whole_trials))
+        """The league's rate, kept half an event inside the family's bounds."""
+        size = self.trials.sum()
+        low, high = np.multiply(self.family.bounds, size)
+        return float(np.clip(self.successes.sum(), low + 0.5, high - 0.5) / size)
 
     @cached_property
     def known_dispersion(self) -> float | None:

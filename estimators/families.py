@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from estimators.posteriors import Beta, Distribution, Floats, Gamma, Gaussian
+from estimators.posteriors import TINY, Beta, Distribution, Floats, Gamma, Gaussian
 
 Limits = tuple[Floats, Floats]
 
@@ -95,8 +95,10 @@ class _Binomial(Family):
     def variance(self, rate: Any) -> Any:
         return rate * (1 - rate)
 
-    def distribution(self, mean: Floats, variance: Floats) -> Distribution:
-        return Beta.matching(mean, variance)
+    def distribution(self, mean: Floats, variance: Floats) -> Beta:
+        mean = np.clip(mean, TINY, 1 - TINY)
+        # No rate has a variance above V(m); the floor keeps the beta proper.
+        return Beta.of(mean, np.maximum(self.variance(mean) / variance - 1, 0.5))
 
     def at_most(self, total: Floats, size: Floats, rate: Floats) -> Floats:
         chance = special.betainc(size - total, total + 1, 1 - rate)
@@ -111,23 +113,27 @@ class _Binomial(Family):
     ) -> Limits:
         from scipy.stats import betabinom
 
-        rates = Beta.matching(mean, variance)
-        alpha, beta = rates.alpha, rates.beta
-        centre, spread = np.asarray(betabinom.stats(size, alpha, beta))
-        curve = Beta.matching(centre / size, spread / size**2)
-        limits = np.rint([size * curve.quantile(p) for p in (tail, 1 - tail)])
+        rates = self.distribution(mean, variance)
+        centre, spread = np.asarray(betabinom.stats(size, rates.alpha, rates.beta))
+        limits, smooth = np.empty((2, len(centre))), spread >= SMOOTH_SD**2
+        curve = self.distribution(centre[smooth] / size, spread[smooth] / size**2)
+        limits[:, smooth] = np.rint([size * curve.quantile(p) for p in (tail, 1 - tail)])
         # SciPy's own quantiles take a millisecond each, so its probabilities are added up instead:
         # for many players at once, over counts that must hold the limits by Chebyshev's inequality.
-        (exact,) = np.nonzero(spread < SMOOTH_SD**2)
+        (exact,) = np.nonzero(~smooth)
         reach = np.ceil(max(6, tail**-0.5) * np.sqrt(spread) + 1)
-        for rows in np.array_split(exact[np.argsort(reach[exact])], len(exact) // 1024 + 1):
+        for rows in np.array_split(exact[np.argsort(reach[exact])], len(exact) // 2048 + 1):
+            alpha, beta = rates.alpha[rows], rates.beta[rows]
             width = int(min(2 * reach[rows].max(initial=0), size))
             start = np.clip(np.rint(centre[rows] - width / 2), 0, size - width)
-            counts = start[:, None] + np.arange(width + 1)
-            below = np.cumsum(betabinom.pmf(counts, size, alpha[rows, None], beta[rows, None]), 1)
+            # Each probability follows from the last by a ratio, which costs far less than its own.
+            k = start + np.arange(width)[:, None]
+            steps = np.log((size - k) * (k + alpha) / ((k + 1) * (size - k - 1 + beta)))
+            logs = np.vstack([betabinom.logpmf(start, size, alpha, beta), steps]).cumsum(axis=0)
+            below = np.exp(logs).cumsum(axis=0)
             # What lies beyond the counts is in the long tail, which is the upper one below a half.
-            below += np.where(alpha[rows] > beta[rows], 1 - below[:, -1], 0)[:, None]
-            limits[:, rows] = [start + (below < p).sum(axis=1) for p in (tail, 1 - tail)]
+            below += np.where(alpha > beta, 1 - below[-1], 0)
+            limits[:, rows] = [start + (below < p).sum(axis=0) for p in (tail, 1 - tail)]
         return limits[0, rates.index], limits[1, rates.index]
 
 

@@ -83,19 +83,17 @@ class Beta:
     index: NDArray[np.intp]
 
     @classmethod
-    def matching(cls, mean: Floats, variance: Floats) -> "Beta":
+    def of(cls, mean: Floats, concentration: Floats) -> "Beta":
+        """From each player's mean and α + β."""
         # Beta quantiles are slow, and players with the same record share them.
         centre, index = np.unique(mean, return_inverse=True)
-        spread = np.empty(len(centre))
-        spread[index] = variance
-        # Sorting pairs is slow too, so the few who share a mean but not a variance stand alone.
-        (alone,) = np.nonzero(spread[index] != variance)
+        total = np.empty(len(centre))
+        total[index] = concentration
+        # Sorting pairs is slow too, so the few who share only a mean stand alone.
+        (alone,) = np.nonzero(total[index] != concentration)
         index[alone] = len(centre) + np.arange(len(alone))
-        centre = np.clip(np.append(centre, mean[alone]), TINY, 1 - TINY)
-        spread = np.append(spread, variance[alone])
-        # No rate has a variance above p(1 − p); the floor keeps the beta proper.
-        concentration = np.maximum(centre * (1 - centre) / spread - 1, 0.5)
-        return cls(centre * concentration, (1 - centre) * concentration, index)
+        centre, total = np.append(centre, mean[alone]), np.append(total, concentration[alone])
+        return cls(centre * total, (1 - centre) * total, index)
 
     @property
     def variance(self) -> Floats:

@@ -10,7 +10,7 @@ from scipy import special
 
 from estimators.counts import Bands, CannotFit, Counts, Floats, band
 from estimators.methods.auto import auto
-from estimators.posteriors import Beta
+from estimators.posteriors import Posterior
 from estimators.result import Shrinkage
 from estimators.search import best_variance
 
@@ -48,7 +48,7 @@ class BetaPrior:
             estimate, weight, self.parameters, floored, posterior=posterior, prior=self
         )
 
-    def _around(self, counts: Counts, estimate: Floats) -> Beta:
+    def _around(self, counts: Counts, estimate: Floats) -> Posterior:
         """Spread by the mean squared error under `auto`, which allows for error in the prior.
 
         Plugging in α and β would give intervals of no width whenever the dispersion is floored.
@@ -58,7 +58,7 @@ class BetaPrior:
             averaged = averaged.prior.apply(counts)
         assert averaged.posterior is not None
         error = averaged.posterior().variance + (averaged.estimate - estimate) ** 2
-        return Beta.matching(estimate, error)
+        return counts.family.distribution(estimate, error)
 
 
 def beta_binomial(counts: Counts) -> Shrinkage:

@@ -5,7 +5,6 @@ from scipy import stats
 import estimators
 from estimators import ranking
 from estimators.families import BINOMIAL, NORMAL, POISSON
-from estimators.posteriors import Beta
 from estimators.ranking import difference
 
 
@@ -22,7 +21,7 @@ def test_a_difference_against_draws(shapes):
 
 def test_players_share_a_beta_only_if_both_moments_agree():
     mean, variance = np.array([0.3, 0.5, 0.3, 0.3]), np.array([0.01, 0.01, 0.002, 0.01])
-    betas = Beta.matching(mean, variance)
+    betas = BINOMIAL.distribution(mean, variance)
     found = stats.beta(betas.alpha[betas.index], betas.beta[betas.index]).stats()
     assert (len(betas.alpha), np.allclose(found, [mean, variance])) == (3, True)
 

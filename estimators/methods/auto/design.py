@@ -61,12 +61,6 @@ class Link:
         moved = self.family.inverse(self.family.link(rate) + self.unit * by)
         return np.asarray(np.clip(moved, low + 1e-100, high - 1e-15))
 
-    def level(self, counts: Counts) -> float:
-        """The league's rate, kept half an event inside the family's bounds."""
-        size = counts.trials.sum()
-        low, high = np.multiply(self.family.bounds, size)
-        return float(np.clip(counts.successes.sum(), low + 0.5, high - 0.5) / size)
-
     def guess_phi(self, counts: Counts) -> float:
         """1 for counts. Measurements have no natural φ, so half their variance is called noise."""
         return 1.0 if self.family.discrete else float(self.unit**2 / 18 * counts.trials.mean())
@@ -237,9 +231,7 @@ class Design:
 
     def columns(self, counts: Counts, earlier: TrialsCurve | None = None) -> dict[str, Columns]:
         """For players of this season, or of the earlier one that has this curve."""
-        given, wanted = _covariates(counts), len(self.covariate_mean)
-        if given.shape[1] != wanted:
-            raise ValueError(f"the prior was fitted with {wanted} covariates, not {given.shape[1]}")
+        given = _covariates(counts)
         numbers, one = ~self.is_category, np.broadcast_to(1.0, (len(counts), 1))
         standard = (given[:, numbers] - self.covariate_mean[numbers]) * self.covariate_factor[
             numbers
@@ -376,13 +368,13 @@ def new_rows(design: Design, cells: Cells, level: float) -> ModelRows:
 def _level(link: Link, season: Counts, last: Counts) -> float:
     """A season's rate, as it would have been with the last season's mix of groups."""
     if season.groups is None or not (shared := [g for g in season.members if g in last.members]):
-        return link.level(season)
+        return season.pooled_rate
     then = season[np.concatenate([season.members[g] for g in shared])]
     rates = [last[last.members[g]].league_rate for g in shared]
     expected = then.trials * np.repeat(rates, [len(season.members[g]) for g in shared])
-    recorded, usual = link.level(then), link.level(replace(then, successes=expected))
+    recorded, usual = then.pooled_rate, replace(then, successes=expected).pooled_rate
     gap = link.family.link(recorded) - link.family.link(usual)
-    return float(link.move(link.level(last), gap / link.unit))
+    return float(link.move(last.pooled_rate, gap / link.unit))
 
 
 def positions(names: Sequence[Any], values: NDArray[Any]) -> Indices:

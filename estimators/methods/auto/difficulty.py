@@ -123,7 +123,7 @@ def fit_difficulty(seasons: Sequence[Record]) -> tuple[FittedDifficulty, list[Co
     effects = [link.unit * (term.effect - term.effect[term.level[now]].mean()) for term in terms]
     ease = np.sum([effect[term.level] for effect, term in zip(effects, terms, strict=True)], axis=0)
     mix, counts = AttemptMix.of(link, ease[now]), seasons[-1].counts
-    league, curves = mix.skill(link.level(counts)), []
+    league, curves = mix.skill(counts.pooled_rate), []
     for (name, (values, term)), effect in zip(columns.items(), effects, strict=True):
         level = term.level[now]
         tried, made = (_sums(level, each[now], len(values)) for each in (single.trials, outcome))
@@ -181,7 +181,7 @@ def _column(name: str, values: NDArray[Any]) -> tuple[NDArray[Any], Term]:
 
 def _backfit(link: Link, attempts: Counts, terms: Sequence[Term]) -> Floats:
     """Improve each term in turn until none moves. Returns each attempt's expected outcome."""
-    outcome, level, family = attempts.successes, link.level(attempts), link.family
+    outcome, level, family = attempts.successes, attempts.pooled_rate, link.family
     total, fitted = np.zeros(len(outcome)), np.full(len(outcome), level)
     for _ in range(MAX_SWEEPS):
         before = fitted
