@@ -106,6 +106,11 @@ class Covariate:
     def __str__(self) -> str:
         return str(self.name) if self.level is None else f"{self.name}: {self.level}"
 
+    @property
+    def label(self) -> Hashable:
+        """As text, except that a column of numbers keeps its name, which may be its position."""
+        return self.name if self.level is None else str(self)
+
 
 @dataclass(frozen=True)
 class Counts:
@@ -126,7 +131,7 @@ class Counts:
     groups: NDArray[np.object_] | None = None
     """The name of each player's group."""
     columns: tuple[Covariate, ...] = ()
-    """What each column of `covariates` holds. Without it they are all numbers."""
+    """What each column of `covariates` holds."""
 
     def __len__(self) -> int:
         return len(self.trials)
@@ -204,7 +209,7 @@ class Counts:
 
     def with_columns(self, columns: tuple[Covariate, ...]) -> Counts:
         """The same records with these covariates. A category that nobody is in has shares of 0."""
-        if self.covariates is None or not self.columns or self.columns == columns:
+        if self.covariates is None or self.columns == columns:
             return self
         own = dict(zip(self.columns, self.covariates.T, strict=True))
         absent = np.zeros(len(self))
@@ -249,7 +254,6 @@ class Record:
 def checked_counts(
     successes: ArrayLike,
     trials: ArrayLike,
-    covariates: ArrayLike | None = None,
     index: pd.Index | None = None,
     family: Family = BINOMIAL,
     allow_empty: bool = False,
@@ -281,15 +285,7 @@ def checked_counts(
         raise ValueError(
             f"successes[{row}] = {made[at]:.13g} exceeds trials[{row}] = {tried[at]:.13g}"
         )
-    if covariates is None:
-        return Counts(made, tried, family=family)
-    columns = np.array(covariates, dtype=np.float64)
-    if columns.ndim not in (1, 2) or len(columns) != len(made):
-        raise ValueError(f"covariates must have {len(made)} rows, not shape {columns.shape}")
-    if not np.isfinite(columns).all():
-        row = where(index, np.argwhere(~np.isfinite(columns))[0, 0])
-        raise ValueError(f"covariates row {row} is not finite")
-    return Counts(made, tried, columns.reshape(len(made), -1), family)
+    return Counts(made, tried, family=family)
 
 
 def checked_numbers(

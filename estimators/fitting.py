@@ -144,7 +144,7 @@ def fit_seasons(
     _check_players(chosen, counts)
     if chosen.with_history:
         alike = [replace(s, counts=s.counts.with_columns(counts.columns)) for s in seasons[:-1]]
-        shrinkage = chosen.with_history([*alike, seasons[-1]], ahead)
+        shrinkage = chosen.function([*alike, seasons[-1]], ahead)
     else:
         shrinkage = _one_season(chosen, counts, formulas)
     average = shrinkage.model.level if ahead and shrinkage.model else counts.average

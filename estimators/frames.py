@@ -197,7 +197,7 @@ def _rows(
             raise ValueError("give trials or se, or player= if each row of data is one attempt")
         trials = np.ones(len(frame), np.int64) if roles.trials is None else roles.trials
         trials = aligned(column(frame, trials, "trials"), index, "trials")
-        rows = checked_counts(totals, trials, None, index, roles.family, allow_empty)
+        rows = checked_counts(totals, trials, index, roles.family, allow_empty)
     if roles.group is None:
         return rows
     groups = _table(column(frame, roles.group, "group"), index, len(rows), "group")

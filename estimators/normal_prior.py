@@ -10,9 +10,9 @@ from scipy import special
 from estimators.counts import Counts, Floats, in_blocks
 from estimators.families import BINOMIAL
 from estimators.posteriors import Gaussian, Posterior
-from estimators.result import Shrinkage
 from estimators.scales import Scale, league_noise
 from estimators.stein import shrink
+from estimators.workings import Shrinkage
 
 
 @dataclass(frozen=True)

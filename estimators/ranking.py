@@ -1,5 +1,6 @@
 """Players against each other: the gap between two, and each one's plausible ranks."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -62,6 +63,24 @@ def difference(
     return Difference(gap, min(float(lower), gap), max(float(upper), gap), float(higher))
 
 
+def within_groups(
+    family: Family,
+    beliefs: Sequence[Floats],
+    groups: Sequence[Indices],
+    sign: int,
+    level: float,
+    seed: int,
+) -> Ranks:
+    """The `ranks` of each group's players. Those in no group get NaN."""
+    found = np.full((3, len(beliefs[0])), np.nan)
+    # The more players, the fewer draws, so that the work stays about the same.
+    draws = int(np.clip(RATES_DRAWN // max(sum(map(len, groups)), 1), FEWEST_DRAWS, MOST_DRAWS))
+    for players in filter(len, groups):
+        own = np.array([each[players] for each in beliefs])
+        found[:, players] = ranks(family, own, sign, level, draws, seed)
+    return Ranks(*found)
+
+
 def ranks(family: Family, beliefs: Floats, sign: int, level: float, draws: int, seed: int) -> Ranks:
     """Draw every true rate from its posterior, and rank each draw.
 
@@ -84,11 +103,6 @@ def ranks(family: Family, beliefs: Floats, sign: int, level: float, draws: int, 
         worst, best = (sign * limit for limit in limits[::sign])
         found = _in_a_large_league(league, sign * means, worst, best, repeats, tail)
     return Ranks(*(column[which] for column in found))
-
-
-def draws_for(players: int) -> int:
-    """How often to draw a league of this size, so that the work stays about the same."""
-    return int(np.clip(RATES_DRAWN // max(players, 1), FEWEST_DRAWS, MOST_DRAWS))
 
 
 def _by_simulation(league: Floats, repeats: Indices, tail: float) -> Ranks:

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from estimators.counts import Counts, Record
+from estimators.counts import Record
 from estimators.families import FAMILIES
 from estimators.methods import brown, lab
-from estimators.methods.auto import auto, auto_with_history
+from estimators.methods.auto import auto
 from estimators.methods.beta_binomial import beta_binomial
 from estimators.methods.marcel import marcel
-from estimators.result import Shrinkage
+from estimators.workings import Shrinkage
 
 
 @dataclass(frozen=True)
@@ -24,10 +24,10 @@ class Method:
     takes_formulas: bool = False
     takes_covariates: bool = False
     takes_difficulty: bool = False
-    with_history: Callable[[Sequence[Record], bool], Shrinkage] | None = None
-    """Stands in for `function`. Takes the seasons so far, and whether to project the next.
+    with_history: bool = False
+    """Whether `function` takes the seasons so far instead, and whether to project the next.
 
-    It sees any groups, whereas `function` is called for each group in turn.
+    It then sees any groups. Otherwise it is called for each group in turn.
     """
     families: tuple[str, ...] = ("binomial",)
     """The names of the families that it takes. Any other raises `CannotFit`."""
@@ -35,11 +35,7 @@ class Method:
     """Whether φ must be learnt for it, and put in `Counts.dispersion`."""
 
 
-def _marcel(counts: Counts) -> Shrinkage:
-    return _marcel_with_history([Record(counts)], ahead=False)
-
-
-def _marcel_with_history(seasons: Sequence[Record], ahead: bool) -> Shrinkage:
+def _marcel(seasons: Sequence[Record], ahead: bool) -> Shrinkage:
     """Marcel gives the same rate for the rest of a season as for the next one."""
     return Shrinkage(marcel(seasons))
 
@@ -62,9 +58,9 @@ METHODS = {
     "sure": _normal_theory("SURE", brown.sure),
     "group-linear": _normal_theory("Group-linear", brown.group_linear),
     "beta-binomial": Method("Beta-binomial", beta_binomial),
-    "marcel": _any_family("Marcel", _marcel, min_players=1, with_history=_marcel_with_history),
+    "marcel": _any_family("Marcel", _marcel, min_players=1, with_history=True),
     "auto": _any_family(
-        "Auto", auto, takes_covariates=True, takes_difficulty=True, with_history=auto_with_history
+        "Auto", auto, takes_covariates=True, takes_difficulty=True, with_history=True
     ),
 }
 

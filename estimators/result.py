@@ -1,55 +1,25 @@
-"""What an estimator returns, and the one result type that users see."""
+"""`Fit`, the one result type that users see."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from estimators import frames, ranking, tidiers
-from estimators.counts import Attempts, Counts, Covariate, Floats
+from estimators.counts import Attempts, Counts, Floats
 from estimators.families import Family, Limits
 from estimators.labels import aligned
 from estimators.posteriors import Posterior
-from estimators.workings import Curve, DifficultyModel, Effect, Moved, Workings, moves
+from estimators.workings import Curve, DifficultyModel, Effect, Moved, Workings
+from estimators.workings import Shrinkage as Shrinkage
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-class Prior(Protocol):
-    """What an estimator learnt about players in general."""
-
-    def as_data(self) -> dict[str, Any]: ...
-
-    def apply(self, counts: Counts) -> Shrinkage: ...
-
-
-@dataclass(frozen=True)
-class Shrinkage:
-    """An estimator's answer. It pickles if its functions are not lambdas."""
-
-    estimate: Floats
-    weight: Floats | float = np.nan
-    parameters: Mapping[str, float] = field(default_factory=dict)
-    floored: bool = False
-    """Whether a variance or a shrinkage factor was held at zero."""
-    clipped: int = 0
-    """How many estimates were pulled back within the family's bounds."""
-    posterior: Callable[[], Posterior] | None = None
-    """Deferred, because intervals cost more than estimates and many callers want none."""
-    angle: Callable[[], Floats] | None = None
-    """The estimator's counterpart on Brown's scale, where that is not arcsin √estimate."""
-    prior: Prior | None = None
-    model: Workings | None = None
-    scale: str = "rate"
-    """The scale of a centre or a variance among the parameters."""
-    dispersion: float | None = None
-    """The φ that the estimator was given."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -161,7 +131,7 @@ class Fit:
     @cached_property
     def moved(self) -> Moved | None:
         """What `auto` drew on: estimate = averages + peers + earlier + own."""
-        return moves(self._model, self.estimate, self.averages) if self._model else None
+        return Moved.of(self._model, self.estimate, self.averages) if self._model else None
 
     @property
     def half_signal(self) -> float:
@@ -172,22 +142,13 @@ class Fit:
     def effects(self) -> dict[Hashable, Effect]:
         """How each covariate moves an estimate, by its name or else by its column's position."""
         effects = self._model.effects if self._model else ()
-        return {self._covariate(each.column): each for each in effects}
+        return {self.counts.columns[each.column].label: each for each in effects}
 
     @property
     def coefficients(self) -> pd.DataFrame | None:
         """The terms of the prior's centre on the scale of the link, with their standard errors."""
-        if self._model is None:
-            return None
-        groups, rows = list((self.origin or self).counts.members), {}
-        for term, position, *numbers in self._model.coefficients:
-            if position is not None and term == "group":
-                term = f"group: {groups[position]}"
-            elif position is not None:
-                name = self._covariate(position)
-                term = name if isinstance(name, str) else f"covariate {name}"
-            rows[term] = numbers
-        return tidiers.coefficient_table(rows, self.level)
+        model = self._model
+        return tidiers.coefficient_table(model.coefficients, self.level) if model else None
 
     @property
     def difficulty(self) -> DifficultyModel | None:
@@ -357,16 +318,13 @@ class Fit:
             ranked = np.asarray(aligned(among, self.index, "among"))
             if ranked.shape != self.estimate.shape or not np.isin(ranked, (0, 1)).all():
                 raise ValueError(f"among must hold {len(self.counts):,} booleans, one per player")
-        found = np.full((3, len(self.counts)), np.nan)
+        if not self.has_intervals:
+            return ranking.Ranks(self._missing(), self._missing(), self._missing())
         limits = self.interval if level is None else self.interval_at(level)
-        beliefs = np.array([self.estimate, self.sd**2, *limits])
-        sign, draws = 1 if better == "higher" else -1, ranking.draws_for(ranked.sum())
-        for members in self.counts.members.values():
-            if len(players := members[ranked[members] > 0]) and self.has_intervals:
-                found[:, players] = ranking.ranks(
-                    self.family, beliefs[:, players], sign, self._level(level), draws, seed
-                )
-        return ranking.Ranks(*found)
+        beliefs = self.estimate, self.sd**2, *limits
+        groups = [members[ranked[members] > 0] for members in self.counts.members.values()]
+        sign = 1 if better == "higher" else -1
+        return ranking.within_groups(self.family, beliefs, groups, sign, self._level(level), seed)
 
     def columns(self, level: float | None = None) -> dict[str, Floats]:
         """What the fit says of each player. Every table of estimates is made from these."""
@@ -416,24 +374,12 @@ class Fit:
 
     def glance(self) -> pd.DataFrame:
         """One row: the fitted values, the scale that any centre is on, and some diagnostics."""
-        import pandas as pd
-
-        row = {"method": self.method, "players": len(self.counts), **self._fitted_values}
-        row |= {"scale": self.shrinkage.scale, "mean_weight": self.weight.mean()}
-        row |= {"floored": self.shrinkage.floored, "clipped": self.shrinkage.clipped}
-        return pd.DataFrame([row])
+        return tidiers.glance(self.method, self._fitted_values, self.shrinkage)
 
     def summary(self) -> str:
         """The fit as text, laid out as R's summary() would."""
-        notes = []
-        if self.shrinkage.floored:
-            where = "" if self.counts.groups is None else " in some groups"
-            notes.append(f"The data show no spread beyond noise{where}, so shrinkage is complete.")
-        if self.shrinkage.clipped:
-            notes.append(f"Estimates clipped to the possible rates: {self.shrinkage.clipped:,}.")
-        spreads = {"raw": self.counts.rate, "estimate": self.estimate, "weight": self.weight}
-        tables = self.shrinkage.scale, self.coefficients, self.family.link_name, spreads
-        return tidiers.summary(self._title, self._fitted_values, *tables, notes)
+        values, coefficients = self._fitted_values, self.coefficients
+        return tidiers.summary(self._title, values, self.counts, self.shrinkage, coefficients)
 
     def __repr__(self) -> str:
         return f"<Fit {self.method}, {len(self.counts):,} players>"
@@ -461,10 +407,6 @@ class Fit:
         players, columns = self.given.players_of(frame), {"raw": self.counts.rate}
         columns |= self.columns(level)
         return {name: np.append(values, np.nan)[players] for name, values in columns.items()}
-
-    def _covariate(self, position: int) -> Hashable:
-        column = self.counts.columns[position] if self.counts.columns else Covariate(position)
-        return column.name if column.level is None else str(column)
 
     @property
     def _title(self) -> str:

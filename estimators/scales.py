@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from estimators.counts import Counts, Floats, in_blocks
+from estimators.counts import Counts, Floats, Record, in_blocks
 from estimators.families import BINOMIAL
 from estimators.methods.auto import auto
 
@@ -100,6 +100,6 @@ def dispersion_of(counts: Counts) -> float:
     """φ. Where nothing fixes it, `auto` learns it from how the rates spread as the trials fall."""
     if counts.known_dispersion:
         return counts.known_dispersion
-    model = auto(counts).model
+    model = auto([Record(counts)]).model
     assert model is not None
     return model.dispersion

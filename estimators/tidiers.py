@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from estimators.counts import Counts, Floats
+from estimators.workings import Shrinkage
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,33 +63,45 @@ def coefficient_table(rows: Mapping[str, Sequence[float]], level: float) -> pd.D
     return pd.DataFrame(columns | {"lower": lower, "upper": upper}, index)
 
 
+def glance(method: str, values: Mapping[str, float], shrinkage: Shrinkage) -> pd.DataFrame:
+    import pandas as pd
+
+    row = {"method": method, "players": len(shrinkage.estimate), **values}
+    row |= {"scale": shrinkage.scale, "mean_weight": np.mean(shrinkage.weight)}
+    return pd.DataFrame([row | {"floored": shrinkage.floored, "clipped": shrinkage.clipped}])
+
+
 def summary(
     title: str,
     values: Mapping[str, float],
-    scale: str,
+    counts: Counts,
+    shrinkage: Shrinkage,
     coefficients: pd.DataFrame | None,
-    link: str,
-    spreads: Mapping[str, Floats],
-    notes: Sequence[str],
 ) -> str:
     lines = [title, ""]
     if values:
         width = max(16, *(len(name) + 2 for name in values))
         listed = (f"  {name:<{width}}{value:.6g}" for name, value in values.items())
-        lines += [f"Fitted values, on the {scale} scale:", *listed, ""]
+        lines += [f"Fitted values, on the {shrinkage.scale} scale:", *listed, ""]
     if coefficients is not None:
         table = coefficients.iloc[:, :4].rename_axis(None)
         table.columns = ["Estimate", "Std. Error", "z value", "Pr(>|z|)"]
         text = table.to_string(float_format="{:.4g}".format, col_space=11)
-        lines += [f"Coefficients, on the {link} scale:", text, ""]
+        lines += [f"Coefficients, on the {counts.family.link_name} scale:", text, ""]
     lines.append(" " * 8 + "".join(f"{h:>10}" for h in ("Min", "1Q", "Median", "3Q", "Max")))
+    spreads = {"raw": counts.rate, "estimate": shrinkage.estimate, "weight": shrinkage.weight}
     for name, column in spreads.items():
         if not np.isnan(column).all():
             quartiles = np.nanquantile(column, [0, 0.25, 0.5, 0.75, 1])
             size = np.abs(quartiles)
             style = ".2e" if 0 < size.mean() < 0.005 or size.max() >= 1000 else ".4f"
             lines.append(f"{name:<8}" + "".join(f"{q:10{style}}" for q in quartiles))
-    return _Printed("\n".join([*lines, *notes]))
+    if shrinkage.floored:
+        where = "" if counts.groups is None else " in some groups"
+        lines.append(f"The data show no spread beyond noise{where}, so shrinkage is complete.")
+    if shrinkage.clipped:
+        lines.append(f"Estimates clipped to the possible rates: {shrinkage.clipped:,}.")
+    return _Printed("\n".join(lines))
 
 
 def as_html(title: str, values: Mapping[str, float], table: pd.DataFrame) -> str:

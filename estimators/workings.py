@@ -1,13 +1,47 @@
-"""The types in which a model explains its estimates, whichever model it is."""
+"""What an estimator returns, and the types in which a model of any sort explains its estimates."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators.counts import Attempts, Floats
+from estimators.counts import Attempts, Counts, Floats
+from estimators.posteriors import Posterior
+
+
+class Prior(Protocol):
+    """What an estimator learnt about players in general."""
+
+    def as_data(self) -> dict[str, Any]: ...
+
+    def apply(self, counts: Counts) -> Shrinkage: ...
+
+
+@dataclass(frozen=True)
+class Shrinkage:
+    """An estimator's answer. It pickles if its functions are not lambdas."""
+
+    estimate: Floats
+    weight: Floats | float = np.nan
+    parameters: Mapping[str, float] = field(default_factory=dict)
+    floored: bool = False
+    """Whether a variance or a shrinkage factor was held at zero."""
+    clipped: int = 0
+    """How many estimates were pulled back within the family's bounds."""
+    posterior: Callable[[], Posterior] | None = None
+    """Deferred, because intervals cost more than estimates and many callers want none."""
+    angle: Callable[[], Floats] | None = None
+    """The estimator's counterpart on Brown's scale, where that is not arcsin √estimate."""
+    prior: Prior | None = None
+    model: Workings | None = None
+    scale: str = "rate"
+    """The scale of a centre or a variance among the parameters."""
+    dispersion: float | None = None
+    """The φ that the estimator was given."""
 
 
 class Source(NamedTuple):
@@ -24,6 +58,12 @@ class Moved(NamedTuple):
     earlier: Floats
     own: Floats
 
+    @classmethod
+    def of(cls, model: Workings, estimate: Floats, average: Floats) -> Moved:
+        # Adding 0 turns the −0 of a source with no weight into 0.
+        peers, earlier = (s.weight * (s.rate - average) + 0 for s in (model.peers, model.earlier))
+        return cls(peers, earlier, estimate - average - peers - earlier)
+
 
 @dataclass(frozen=True)
 class Effect:
@@ -32,17 +72,6 @@ class Effect:
     column: int
     values: Floats
     change: Floats
-
-
-class Coefficient(NamedTuple):
-    """A row of the table of coefficients, on the scale of the family's link."""
-
-    term: str
-    """One of "intercept", "covariate" and "group"."""
-    position: int | None
-    """Which column of the covariates, or which group."""
-    estimate: float
-    std_error: float
 
 
 @dataclass(frozen=True)
@@ -129,14 +158,8 @@ class Workings(Protocol):
     def effects(self) -> Sequence[Effect]: ...
 
     @property
-    def coefficients(self) -> Sequence[Coefficient]: ...
+    def coefficients(self) -> Mapping[str, Sequence[float]]:
+        """Each term's estimate and standard error, on the scale of the family's link."""
 
     @property
     def difficulty(self) -> DifficultyModel | None: ...
-
-
-def moves(workings: Workings, estimate: Floats, average: Floats | float) -> Moved:
-    """Split each estimate's distance from an average among its three sources."""
-    # Adding 0 turns the −0 of a source with no weight into 0.
-    peers, earlier = (s.weight * (s.rate - average) + 0 for s in (workings.peers, workings.earlier))
-    return Moved(peers, earlier, estimate - average - peers - earlier)

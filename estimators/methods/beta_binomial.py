@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from estimators.counts import Bands, CannotFit, Counts, Floats, band
+from estimators.counts import Bands, CannotFit, Counts, Floats, Record, band
 from estimators.methods.auto import auto
 from estimators.posteriors import Posterior
-from estimators.result import Shrinkage
 from estimators.search import best_variance
+from estimators.workings import Shrinkage
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class BetaPrior:
 
         Plugging in α and β would give intervals of no width whenever the dispersion is floored.
         """
-        averaged = auto(replace(self.fitted_to, covariates=None, columns=()))
+        averaged = auto([Record(replace(self.fitted_to, covariates=None, columns=()))])
         if averaged.prior and counts is not self.fitted_to:
             averaged = averaged.prior.apply(counts)
         assert averaged.posterior is not None

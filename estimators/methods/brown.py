@@ -9,9 +9,9 @@ import numpy as np
 from estimators import stein
 from estimators.counts import CannotFit, Counts
 from estimators.normal_prior import AveragedPrior, Marginal, as_rates, posterior_mean
-from estimators.result import Shrinkage
 from estimators.scales import normal_scale
 from estimators.search import best_variance
+from estimators.workings import Shrinkage
 
 MAX_RECORDS = 25_000
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from estimators.counts import CannotFit, Counts, Floats
 from estimators.posteriors import Posterior
-from estimators.result import Prior, Shrinkage
+from estimators.workings import Prior, Shrinkage
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ import numpy as np
 
 from estimators.counts import Counts, Floats
 from estimators.normal_prior import posterior_mean
-from estimators.result import Shrinkage
 from estimators.scales import Scale, arcsine, arcsine_scale, rate_scale
 from estimators.stein import shrink_by_sum_of_squares
+from estimators.workings import Shrinkage
 
 
 @dataclass(frozen=True)

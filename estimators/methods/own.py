@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from estimators.counts import Counts, Floats
 from estimators.labels import aligned
-from estimators.result import Shrinkage
+from estimators.workings import Shrinkage
 
 RateFunction = Callable[[Floats, Floats], ArrayLike]
 

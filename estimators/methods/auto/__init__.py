@@ -15,17 +15,12 @@ from estimators.methods.auto.estimates import Estimates, for_new_players
 from estimators.methods.auto.model import WINDOW, fit_model
 from estimators.methods.auto.projection import ProjectedEstimates
 from estimators.posteriors import Posterior
-from estimators.result import Shrinkage
+from estimators.workings import Shrinkage
 
-__all__ = ["WINDOW", "auto", "auto_with_history"]
-
-
-def auto(counts: Counts) -> Shrinkage:
-    """One season alone."""
-    return auto_with_history([Record(counts)], ahead=False)
+__all__ = ["WINDOW", "auto"]
 
 
-def auto_with_history(seasons: Sequence[Record], ahead: bool) -> Shrinkage:
+def auto(seasons: Sequence[Record], ahead: bool = False) -> Shrinkage:
     """The last of these seasons, which are in time order, or with `ahead` the one after it."""
     seasons, last = seasons[-WINDOW - 1 :], seasons[-1]
     if (np.diff([season.time for season in seasons]) <= 0).any():

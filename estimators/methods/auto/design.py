@@ -219,8 +219,7 @@ class Design:
         counts, size, values = cells.counts, cells.size, _covariates(cells.counts)
         # This season's groups come first, and then any that have gone.
         names = [*{g: 0 for each in seasons[::-1] if each.groups is not None for g in each.members}]
-        is_category = np.zeros(values.shape[1], bool)
-        is_category[: len(counts.columns)] = [each.level is not None for each in counts.columns]
+        is_category = np.array([each.level is not None for each in counts.columns], np.bool_)
         sd = np.ones(len(is_category))
         sd[~is_category] = values[:, ~is_category].std(axis=0)
         factor = 1 / np.where(np.ptp(values, axis=0) > 0, sd, np.inf)

@@ -11,7 +11,7 @@ from scipy import special
 from estimators.counts import Counts, Floats, Indices, blocks
 from estimators.methods.auto.design import Cells, ModelRows, new_rows, positions
 from estimators.methods.auto.model import Belief, Model, believe
-from estimators.workings import Coefficient, DifficultyModel, Effect, Source
+from estimators.workings import DifficultyModel, Effect, Source
 
 NODES = (-1.5, 1 / 6), (0.0, 2 / 3), (1.7, 1 / 6)
 """Points and masses for the log strength, in standard errors. Data rule out a much weaker prior
@@ -141,7 +141,7 @@ class Estimates:
         order = np.argsort(np.argsort(design.is_category, kind="stable"))
         terms = np.eye(len(block))[np.isin(block, ("numbers", "categories"))][order]
         terms *= design.covariate_factor[:, None]
-        names = np.array([each.name for each in self.counts.columns] or range(len(terms)), object)
+        names = np.array([each.name for each in self.counts.columns], object)
         siblings = np.equal.outer(names, names) & design.is_category
         return np.asarray(terms - siblings * design.covariate_mean @ terms)
 
@@ -151,21 +151,20 @@ class Estimates:
         return self.model.contrasts(self.covariate_terms)
 
     @property
-    def coefficients(self) -> list[Coefficient]:
+    def coefficients(self) -> dict[str, list[float]]:
         """The intercept is where numeric covariates are 0, in the average group and category."""
         model, design = self.model, self.model.design
         to_zero = (design.covariate_mean * ~design.is_category) @ self.covariate_terms
         terms = np.isin(model.block, ("level", "level_now")) - to_zero
         ((level,), (error,)) = model.contrasts(terms[None])
-        table = [Coefficient("intercept", None, model.link.family.link(model.level) + level, error)]
+        table = {"intercept": [model.link.family.link(model.level) + level, error]}
+        for column, pair in zip(self.counts.columns, self.slopes.T.tolist(), strict=True):
+            name = column.label
+            table[name if isinstance(name, str) else f"covariate {name}"] = pair
         terms = np.eye(len(model.block))[model.block == "groups"]
-        groups = model.contrasts(terms - model.design.group_share @ terms)
-        for term, pairs in (
-            ("covariate", self.slopes.T),
-            ("group", groups.T[: len(self.group_averages)]),
-        ):
-            table += [Coefficient(term, at, *pair) for at, pair in enumerate(pairs.tolist())]
-        return table
+        # The design's groups end with any that have gone, which have no average.
+        groups = model.contrasts(terms - design.group_share @ terms).T.tolist()
+        return table | {f"group: {g}": x for g, x in zip(self.group_averages, groups, strict=False)}
 
     @property
     def parameters(self) -> dict[str, float]:

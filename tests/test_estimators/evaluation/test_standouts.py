@@ -13,20 +13,20 @@ from estimators.fitting import fit_seasons
 
 
 def test_chance_of_gap_is_the_doubled_binomial_tail_over_all_players():
-    counts = checked_counts([9, 0, 5, 10], [10, 10, 10, 10], None)
+    counts = checked_counts([9, 0, 5, 10], [10, 10, 10, 10])
     tails = [stats.binom.sf(8, 10, 0.4), 0.6**10, stats.binom.sf(4, 10, 0.4), 0.4**10]
     expected = 1 - (1 - 2 * np.array(tails)) ** 4
     assert standouts.chance_of_gap(counts, np.full(4, 0.4)) == pytest.approx(expected)
 
 
 def test_a_record_that_equals_its_rate_is_no_surprise():
-    counts = checked_counts([0, 5, 10], [10, 10, 10], None)
+    counts = checked_counts([0, 5, 10], [10, 10, 10])
     assert standouts.chance_of_gap(counts, counts.rate).tolist() == [1, 1, 1]
 
 
 def test_noise_alone_makes_a_case_in_at_most_one_season_in_twenty():
     random, rate = np.random.default_rng(0), np.full(40, 0.3)
-    seasons = (checked_counts(random.binomial(500, rate), [500] * 40, None) for _ in range(600))
+    seasons = (checked_counts(random.binomial(500, rate), [500] * 40) for _ in range(600))
     share = np.mean([standouts.chance_of_gap(each, rate).min() < 0.05 for each in seasons])
     assert 0.015 < share < 0.065
 

@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 from scipy import special
 
-from estimators.counts import Record, checked_counts
+from estimators.counts import Counts, Covariate, Record, checked_counts
 from estimators.fitting import fit_seasons
 from estimators.methods.marcel import marcel
 from estimators.simulate import simulate_league
+
+AGE = (Covariate("age"),)
 
 
 def project(seasons):
@@ -52,7 +54,8 @@ def ageing():
     age, people, talent = rng.integers(20, 37, 900), np.arange(900), rng.normal(0, 0.3, 900)
     for time in range(6):
         made = rng.binomial(500, special.expit(talent - 0.01 * (age - 28.5) ** 2))
-        seasons.append(Record(checked_counts(made, np.full(900, 500), age), people, time))
+        counts = Counts(1.0 * made, np.full(900, 500.0), 1.0 * age[:, None], columns=AGE)
+        seasons.append(Record(counts, people, time))
         truth = special.expit(talent - 0.01 * (age - 27.5) ** 2)
         retires = age == 36
         people, age = people + 900 * retires, np.where(retires, 20, age + 1)
