@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from estimators.counts import Covariate, Floats, Indices
+from estimators.counts import Covariate, Floats
 
 DAYS_IN_A_YEAR = 365.25
 # Opening days drift, but seasons that start this many years apart are not two of the same year.
@@ -44,24 +44,23 @@ def add_up(rows: pd.DataFrame, scatter: bool = True) -> pd.DataFrame:
     a             4.0     8.0      0.5   2.0
     b             2.0     5.0      0.0   1.0
     """
-    who, players = _keys(rows["player"])
-    total, size = (rows[name].to_numpy(np.float64) for name in ("successes", "trials"))
-    sums = {"successes": _sum(who, total, players), "trials": _sum(who, size, players)}
-    totals = pd.DataFrame(sums, players)
-    if not (played := size > 0).all():
-        rows, who, total, size = rows[played], who[played], total[played], size[played]
+    records = rows[["successes", "trials"]].astype(np.float64)
+    records["player"] = player = pd.Categorical(rows["player"])
+    totals = _by_player(records)
     if scatter:
         # About each player's own rate: a sum of squares less its mean loses large values' digits.
-        deviation = total / size - (totals.successes / totals.trials).to_numpy()[who]
-        totals["scatter"] = _sum(who, size * deviation**2, players)
-        totals["rows"] = _sum(who, None, players)
+        own = (totals.successes / totals.trials).to_numpy()[player.codes]
+        played = records.trials > 0
+        squares = records.trials * (records.successes / records.trials.where(played) - own) ** 2
+        spread = _by_player(records[["player"]].assign(scatter=squares, rows=played.astype(float)))
+        totals[["scatter", "rows"]] = spread.to_numpy()
     if "group" in rows:
-        spells = pd.DataFrame({"who": who, "group": rows["group"].array, "trials": size})
-        trials = spells.groupby(["who", "group"], observed=True).sum()
-        most = trials.sort_values("trials", ascending=False, kind="stable").reset_index()
-        first = most.drop_duplicates("who").set_index("who")
-        totals["group"] = first["group"].reindex(range(len(players))).array
-    return totals[totals["trials"] > 0]
+        spells = records.assign(player=player.codes, group=rows["group"].array)
+        trials = spells.groupby(["player", "group"], observed=True).trials.sum()
+        most = trials.sort_values(ascending=False, kind="stable").reset_index()
+        first = most.drop_duplicates("player").set_index("player")
+        totals["group"] = first["group"].reindex(range(len(totals))).array
+    return totals[totals.trials > 0]
 
 
 def average_covariates(rows: pd.DataFrame, covariates: pd.DataFrame) -> pd.DataFrame:
@@ -82,20 +81,21 @@ def average_covariates(rows: pd.DataFrame, covariates: pd.DataFrame) -> pd.DataF
         occurs has a column of its own, with the share of the player's trials that fell in it.
     """
     played = rows["trials"].to_numpy() > 0
-    who, players = _keys(rows.loc[played, "player"])
+    player = pd.Categorical(rows.loc[played, "player"]).remove_unused_categories()
     weight = rows["trials"].to_numpy(np.float64)[played]
-    sums: dict[Covariate, Floats] = {}
+    records = pd.DataFrame({"player": player, "total": weight})
+    trials, means = _by_player(records).total, []
     for name, column in covariates[played].items():
         if types.is_numeric_dtype(column):
-            sums[Covariate(name)] = _sum(who, weight * column.to_numpy(np.float64), players)
+            sums = _by_player(records.assign(total=weight * column.to_numpy(np.float64))).total
+            means.append((sums / trials).to_frame(Covariate(name)))
         else:
-            codes, levels = _keys(column)
-            for _, at in sorted(pd.Series(codes).groupby(codes).indices.items()):
-                level = str(levels[codes[at[0]]])
-                sums[Covariate(name, level)] = _sum(who[at], weight[at], players)
-    trials = _sum(who, weight, players)
-    means = np.column_stack(list(sums.values()))[trials > 0] / trials[trials > 0, None]
-    return pd.DataFrame(means, players[trials > 0], pd.Index(list(sums), tupleize_cols=False))
+            spells = records.assign(player=player.codes, level=pd.Categorical(column))
+            sums = spells.groupby(["player", "level"], observed=True).total.sum()
+            shares = sums / trials.to_numpy()[sums.index.get_level_values("player")]
+            wide = shares.unstack(fill_value=0).sort_index(axis=1).set_axis(trials.index)
+            means.append(wide.set_axis([Covariate(name, str(each)) for each in wide], axis=1))
+    return pd.concat(means, axis=1)
 
 
 def season_times(seasons: "pd.Series[Any] | pd.Index[Any] | Sequence[Hashable]") -> Floats:
@@ -156,12 +156,7 @@ def _steps(distinct: "pd.Index[Any]") -> Floats:
     return times[in_order.get_indexer(dates)]
 
 
-def _keys(values: "pd.Series[Any]") -> "tuple[Any, pd.Index[Any]]":
-    """Each row's position among the distinct values, and those values in order."""
-    coded = pd.Categorical(values)
-    return coded.codes.astype(np.intp), coded.categories.rename(values.name)
-
-
-def _sum(who: Indices, values: Floats | None, players: "pd.Index[Any]") -> Floats:
-    # A groupby takes several times as long on millions of rows.
-    return np.bincount(who, values, len(players)).astype(np.float64, copy=False)
+def _by_player(records: pd.DataFrame) -> pd.DataFrame:
+    """The other columns' sums for every category of `player`, under a plain index."""
+    sums = records.groupby("player", observed=False).sum()
+    return sums.set_axis(records["player"].cat.categories.rename("player"))

@@ -85,15 +85,14 @@ def remember(
     weight, weighted_rate, explained = np.zeros((3, *strength.shape))
     for season in past:
         later = np.s_[..., season.start :]
-        signal = season.trials / strength[later]
-        lasting = carry_over - explained[later]
-        gain = lasting * signal / (1 + (1 - explained[later]) * signal)
-        kept = fade**season.wait
-        weight[later] = kept * (weight[later] + gain * (1 - weight[later]))
-        weighted_rate[later] = kept * (
-            weighted_rate[later] + gain * (season.rate - weighted_rate[later])
-        )
-        explained[later] = kept**2 * (explained[later] + gain * lasting)
+        known, kept = explained[later], fade**season.wait
+        lasting = carry_over - known
+        gain = lasting * season.trials / ((1 - known) * season.trials + strength[later])
+        for mean, seen in ((weight[later], 1.0), (weighted_rate[later], season.rate)):
+            mean += gain * (seen - mean)
+            mean *= kept
+        known += gain * lasting
+        known *= kept**2
     return weight, weighted_rate, 1 - explained
 
 
