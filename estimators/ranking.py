@@ -1,6 +1,7 @@
 """Players against each other: the gap between two, and each one's plausible ranks."""
 
 from collections.abc import Sequence
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -8,11 +9,12 @@ from scipy import special
 
 from estimators.counts import Floats, Indices
 from estimators.families import Family
+from estimators.posteriors import Posterior
 
 NODES = 1000
 LEAST_OWN_SHARE = 0.01
-# Above this many players, ranks vary so little about their expectation that it is computed instead.
-MOST_SIMULATED = 1000
+# Above this many players, ranks are computed: that is closer than the draws would come, and quicker.
+MOST_SIMULATED = 200
 RATES_DRAWN = 1_000_000
 FEWEST_DRAWS, MOST_DRAWS = 1000, 20_000
 
@@ -94,14 +96,12 @@ def ranks(family: Family, beliefs: Floats, sign: int, level: float, draws: int, 
     one_of = np.empty(len(repeats), np.intp)
     one_of[which] = np.arange(len(which))
     rng, tail = np.random.default_rng(seed), (1 - level) / 2
-    means, variances, *limits = beliefs[:, one_of]
-    everyone = family.distribution(np.repeat(means, repeats), np.repeat(variances, repeats))
+    everyone = family.distribution(*np.repeat(beliefs[:2, one_of], repeats, axis=1))
     if len(which) <= MOST_SIMULATED:
         found = _by_simulation(sign * everyone.draw(rng, draws), repeats, tail)
     else:
-        league = sign * everyone.draw(rng, max(RATES_DRAWN // 4 // len(which), 1))
-        worst, best = (sign * limit for limit in limits[::sign])
-        found = _in_a_large_league(league, sign * means, worst, best, repeats, tail)
+        league = sign * everyone.draw(rng, int(np.clip(RATES_DRAWN // 4 // len(which), 1, 100)))
+        found = _in_a_large_league(family, beliefs[:, one_of], sign, league, repeats, tail)
     return Ranks(*(column[which] for column in found))
 
 
@@ -119,36 +119,37 @@ def _by_simulation(league: Floats, repeats: Indices, tail: float) -> Ranks:
 
 
 def _in_a_large_league(
-    league: Floats, means: Floats, worst: Floats, best: Floats, repeats: Indices, tail: float
+    family: Family, beliefs: Floats, sign: int, league: Floats, repeats: Indices, tail: float
 ) -> Ranks:
     """A rank is one more than the number of players expected above that true rate."""
-    draws, players = league.shape
-    pool, z = np.sort(league, axis=None), -special.ndtri(tail)
+    (draws, players), pool = league.shape, np.sort(league, axis=None)
+    means, (worst, best) = sign * beliefs[0], sign * beliefs[2:][::sign]
     fewest, most = ((len(pool) - np.searchsorted(pool, end)) / draws for end in (best, worst))
     # Rounding outwards allows for how the number varies about its expectation. `most` counts the
     # player too.
     lower = np.floor(1 + fewest).clip(max=players)
     # Some player is all but sure to be above the twelfth highest rate of a draw.
-    chance = _chance_best(means, (best - means) / z, repeats, pool[-12 * draws])
+    sd = np.maximum((means - best) / special.ndtri(tail), np.sqrt(beliefs[1]))
+    floor = max(pool[-12 * draws], (means - 5 * sd).max())
+    able, chance = means + 6 * sd >= floor, np.zeros(len(means))
+    # The fewer the contenders, the more each one's chance matters, and the finer the steps can be.
+    steps = np.linspace(0, 1, int(np.clip(RATES_DRAWN // 4 // able.sum(), 8, 48))) ** 2
+    edges = np.clip(sign * (floor + ((means + 4 * sd).max() - floor) * steps), *family.bounds)
+    contenders = family.distribution(*beliefs[:2, able])
+    chance[able] = _chance_best(contenders, sign, repeats[able], edges)
     return Ranks(lower, np.maximum(np.ceil(most), lower), chance)
 
 
-def _chance_best(means: Floats, sd: Floats, repeats: Indices, floor: float) -> Floats:
-    """For normal upper tails, and a highest rate that is above `floor`.
+def _chance_best(rates: Posterior, sign: int, repeats: Indices, edges: Floats) -> Floats:
+    """For a best rate that is beyond the first of the edges, which run from worse to better.
 
-    Each step of the highest rate's distribution is shared in proportion to the players' hazards.
+    Each step of the best rate's distribution is shared in proportion to the players' hazards.
     """
-    chance, sd = np.zeros(len(means)), np.maximum(sd, 1e-100)
-    floor = max(floor, float((means - 4 * sd).max()))
-    (able,) = np.nonzero(means + 6 * sd >= floor)
-    means, sd, repeats = means[able], sd[able], repeats[able]
-    # The fewer the contenders, the more each one's chance matters, and the finer the steps can be.
-    steps = int(np.clip(RATES_DRAWN // len(able), 8, 400))
-    ceiling = max(float((means + 4 * sd).max()), floor)
-    below = special.log_ndtr((floor - means) / sd)
-    for top in [*(floor + (ceiling - floor) * np.linspace(0, 1, steps)[1:] ** 2), np.inf]:
-        above, below = below, special.log_ndtr((top - means) / sd)
-        hazard = below - above
-        step = np.exp(repeats @ below) - np.exp(repeats @ above)
-        chance[able] += step * hazard / (repeats @ hazard or 1)
+    behind = (1 - rates.above(edge) if sign > 0 else rates.above(edge) for edge in edges)
+    logs = (np.log(np.maximum(each, 1e-300)) for each in behind)
+    chance = np.zeros(len(repeats))
+    for before, after in pairwise(chain(logs, [np.zeros(len(repeats))])):
+        hazard = np.maximum(after - before, 0)
+        step = np.exp(repeats @ after) - np.exp(repeats @ before)
+        chance += step * hazard / (repeats @ hazard or 1)
     return chance
