@@ -61,7 +61,7 @@ def band(counts: Floats, whole: bool = True) -> Bands:
     places = int(_slot(counts.max(keepdims=True), unit)[0]) + 1
     exact = whole and places <= 2 * EXACT_BANDS
     size, total = np.zeros((2, places))
-    for rows in blocks(len(counts)):
+    for rows in _blocks(len(counts)):
         slot = _slot(counts[rows], unit)
         size += np.bincount(slot, minlength=places)
         if not exact:
@@ -86,13 +86,12 @@ def in_blocks(function: Callable[..., NDArray[T]], *arrays: Floats) -> NDArray[T
     first = function(*(array[:_BLOCK] for array in arrays))
     result = np.empty(len(arrays[0]), first.dtype)
     result[:_BLOCK] = first
-    for rows in blocks(len(result))[1:]:
+    for rows in _blocks(len(result))[1:]:
         result[rows] = function(*(array[rows] for array in arrays))
     return result
 
 
-def blocks(players: int) -> list[slice]:
-    """Runs of players that are short enough to stay in the processor's cache."""
+def _blocks(players: int) -> list[slice]:
     return [slice(start, start + _BLOCK) for start in range(0, players, _BLOCK)]
 
 

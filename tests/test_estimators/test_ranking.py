@@ -94,6 +94,7 @@ def test_rank_intervals_cover_the_true_ranks(family, players, sign):
 def test_a_large_league_is_ranked_as_by_simulation(monkeypatch, signal):
     rng = np.random.default_rng(0)
     beliefs = rng.normal(0, signal, 1000), rng.uniform(0.3, 1.5, 1000), 1, 2000
+    monkeypatch.setattr(ranking, "MOST_SIMULATED", 1000)
     simulated = normal_ranks(*beliefs)
     monkeypatch.setattr(ranking, "MOST_SIMULATED", 0)
     computed = normal_ranks(*beliefs)
@@ -101,6 +102,19 @@ def test_a_large_league_is_ranked_as_by_simulation(monkeypatch, signal):
     width = simulated.upper - simulated.lower
     for end in (0, 1):
         assert (abs(computed[end] - simulated[end]) <= 2 + 0.1 * width).mean() > 0.99
+
+
+@pytest.mark.parametrize(("better", "sign"), [("higher", 1), ("lower", -1)])
+@pytest.mark.parametrize(("family", "shapes"), [("binomial", (30, 5)), ("poisson", (1, 8))])
+def test_the_chance_of_leading_a_large_league_follows_skewed_tails(family, shapes, better, sign):
+    rng = np.random.default_rng(0)
+    trials = rng.integers(10, 45, ranking.MOST_SIMULATED + 1)
+    fit = estimators.fit(
+        rng.binomial(trials, rng.beta(*shapes, len(trials))), trials, family=family
+    )
+    draws = sign * fit.family.distribution(fit.estimate, fit.sd**2).draw(rng, 20_000)
+    led = np.bincount(draws.argmax(axis=1), minlength=len(trials)) / len(draws)
+    assert fit.ranks(better).chance_best == pytest.approx(led, abs=0.007)
 
 
 def test_ranks_are_among_the_chosen_of_each_group_in_any_order():

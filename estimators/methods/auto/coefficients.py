@@ -55,7 +55,8 @@ class Linear:
         self.sparse: Any = None
         dense, mixing, predictor, identity = [], [], [], np.eye(len(self.block))
         for name in filter(free.__contains__, BLOCKS):
-            each, own = columns[name], identity[self.block == name]
+            each: Any = columns[name]
+            own = identity[self.block == name]
             if isinstance(each, Levels) and each.is_sparse:
                 shares = each.shares @ type(each.shares)(own)
                 self.sparse = shares if self.sparse is None else self.sparse + shares
@@ -64,24 +65,25 @@ class Linear:
             mixing.append(own)
             predictor += [BLOCKS[name].predictor] * len(own)
         self.dense, self.mixing = np.ascontiguousarray(np.vstack(dense)), np.vstack(mixing)
+        self._by_row = np.equal.outer(PREDICTORS[:LUCK], self.predictor)
+        self._nudges = NUDGE * np.eye(len(self.free), len(self.free) + 1, k=1)[..., None]
         self._copy = np.searchsorted(self.free, predictor)
         if self.sparse is not None:
             self._entries = self.sparse.tocoo().coords
             self._pairs = _pairs_in_a_row(self.sparse.indptr)
 
     def predictors(self, coefficients: Floats) -> list[Floats]:
-        each = np.equal.outer(PREDICTORS[:LUCK], self.predictor) * coefficients
+        each = self._by_row * coefficients
         by_row = each @ self.mixing.T @ self.dense
         if self.sparse is not None:
             by_row += (self.sparse @ each.T).T
-        return [*by_row, *coefficients[self.predictor >= LUCK, None]]
+        return [*by_row, *coefficients[LUCK - len(PREDICTORS) :, None]]
 
     def nudged(self, coefficients: Floats) -> list[Floats]:
         """The predictors, then a copy with each free one nudged, so that one pass gives slopes."""
         predictors = self.predictors(coefficients)
-        nudges = NUDGE * np.eye(len(self.free), len(self.free) + 1, k=1)
-        for at, nudge in zip(self.free, nudges, strict=True):
-            predictors[at] = predictors[at] + nudge[:, None]
+        for at, nudge in zip(self.free, self._nudges, strict=True):
+            predictors[at] = predictors[at] + nudge
         return predictors
 
     def variances(self, values: Floats, covariance: Floats) -> Floats:
@@ -97,8 +99,8 @@ class Linear:
             np.einsum("ij,ij->j", pulled, dense) + np.bincount(row[first], pairs, dense.shape[1])
         )
 
-    def equations(self, values: Floats, residual: Floats, weight: Floats) -> tuple[Floats, Floats]:
-        """The score and information of weighted least squares, for values from `nudged`."""
+    def equations(self, values: Floats, residual: Floats, weight: Floats) -> Floats:
+        """Weighted least squares, for values from `nudged`: its score, above its information."""
         root = np.sqrt(weight)
         (dense, sparse), residual = self._slopes(values, root), root * residual
         score = dense @ residual @ self.mixing
@@ -107,7 +109,7 @@ class Linear:
             across = sparse.T @ dense.T @ self.mixing
             score += residual @ sparse
             information += across + across.T + (sparse.T @ sparse).toarray()
-        return score, information
+        return np.concatenate([score[None], information])
 
     def _slopes(self, values: Floats, scale: Floats | float) -> tuple[Floats, Any]:
         """The two parts of the matrix, with each entry multiplied by its predictor's slope."""

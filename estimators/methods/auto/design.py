@@ -1,7 +1,8 @@
 """From seasons of records to the rows and columns that the model is fitted to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,7 +48,7 @@ class Link:
         sd = np.sqrt(squares / counts.trials.sum())
         return cls(counts.family, 3 * float(max(sd, 1e-9 * abs(counts.league_rate)) or 1e-9))
 
-    @property
+    @cached_property
     def curvature(self) -> float:
         """c in V(m) = a + bm + cm²: −1 for proportions, and otherwise 0."""
         return float(self.variance_slope(0.5) - self.variance_slope(-0.5)) / 2
@@ -59,7 +60,7 @@ class Link:
         """A rate, moved on the link's scale. It stays strictly inside the family's bounds."""
         low, high = self.family.bounds
         moved = self.family.inverse(self.family.link(rate) + self.unit * by)
-        return np.asarray(np.clip(moved, low + 1e-100, high - 1e-15))
+        return np.asarray(moved.clip(low + 1e-100, high - 1e-15))
 
     def guess_phi(self, counts: Counts) -> float:
         """1 for counts. Measurements have no natural φ, so half their variance is called noise."""
@@ -70,7 +71,7 @@ class Link:
         low, high = self.family.bounds
         reach = 1 - np.clip(weight / 2, 1e-9, 0.5)
         top = np.minimum(peers + reach * (high - peers), high - 1e-15)
-        return np.clip(rate, peers - reach * (peers - low), top)
+        return np.asarray(np.minimum(np.maximum(rate, peers - reach * (peers - low)), top))
 
 
 @dataclass(frozen=True)
@@ -114,6 +115,10 @@ class Earlier(NamedTuple):
     wait: float
     """The time from that season to the next."""
 
+    def among(self, rows: slice) -> "Earlier":
+        own = slice(max(rows.start - self.start, 0), max(rows.stop - self.start, 0))
+        return Earlier(max(self.start - rows.start, 0), self.rate[own], self.trials[own], self.wait)
+
 
 class ModelRows(NamedTuple):
     """A row for each player in each season, in order of season; or for each band of players."""
@@ -131,12 +136,13 @@ class ModelRows(NamedTuple):
     """The `Columns` that each block of coefficients multiplies."""
     past: Sequence[Earlier] = ()
 
-    def part(self, rows: slice) -> "ModelRows":
-        """Some of the rows, which must all be of one season."""
-        season, people, size, trials, rate, within, level = (each[rows] for each in self[:7])
-        columns = {name: each[rows] for name, each in self.columns.items()}
-        past = [each._replace(rate=each.rate[rows], trials=each.trials[rows]) for each in self.past]
-        return ModelRows(season, people, size, trials, rate, within, level, columns, past)
+    def runs(self, size: int) -> Iterator["ModelRows"]:
+        """The same rows, so many at a time."""
+        for start in range(0, len(self.size), size):
+            rows = slice(start, start + size)
+            values: Any = (each[rows] for each in self[:7])
+            columns = {name: each[rows] for name, each in self.columns.items()}
+            yield self._make([*values, columns, [each.among(rows) for each in self.past]])
 
 
 class Cells(NamedTuple):
@@ -248,7 +254,7 @@ class Design:
         from scipy.sparse import csr_array
 
         factor = self.covariate_factor[self.is_category]
-        shares = csr_array(covariates)[:, self.is_category].multiply(factor).tocsr()
+        shares = csr_array(csr_array(covariates)[:, self.is_category] * factor)
         mean = self.covariate_mean[self.is_category] * factor
         # A player of no known group is one of the league at large.
         known, (rows,) = (group >= 0).astype(np.float64), np.nonzero(group >= 0)

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from estimators.counts import Counts, Floats, Indices, blocks
+from estimators.counts import Counts, Floats, Indices
 from estimators.methods.auto.design import Cells, ModelRows, new_rows, positions
-from estimators.methods.auto.model import Belief, Model, believe
+from estimators.methods.auto.model import Belief, Model
 from estimators.workings import DifficultyModel, Effect, Source
 
 NODES = (-1.5, 1 / 6), (0.0, 2 / 3), (1.7, 1 / 6)
@@ -88,12 +88,7 @@ class Estimates:
     @cached_property
     def errors(self) -> tuple[Floats, Floats]:
         """Standard errors of each row's prior mean and log worth, by the delta method."""
-        model, (mean, worth) = self.model, np.empty((2, len(self.rows.size)))
-        for block in blocks(len(mean)):
-            linear = model.linear(rows := self.rows.part(block))
-            belief = believe(model.link, rows, linear.nudged(model.coefficients))
-            for error, values in ((mean, belief.mean), (worth, np.log(belief.worth))):
-                error[block] = np.abs(linear.variances(values, model.covariance)) ** 0.5
+        model, (mean, worth) = self.model, self.model.errors_of_belief(self.rows)
         # No prior mean is better known than the league's rate, however long the history.
         least = model.link.family.variance(model.level) * np.sqrt(model.level_variance)
         return np.maximum(mean, least * (1 - self.belief.past_weight)), worth

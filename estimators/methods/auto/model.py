@@ -5,7 +5,7 @@ from theirs carries over between seasons. Records rise or fall with trials partl
 players get more of them, and partly because luckier ones do. Only the first part is in the prior.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -34,6 +34,8 @@ NEED_HISTORY = "level_now", "spread_now", "carry_over", "fade"
 NEED_CURVE = "curve", "luck"
 
 MAX_STEPS, LONGEST_STEP, TOLERANCE = 100, 1.5, 1e-3
+RUN = 2048
+"""So many rows, nudged, stay in the processor's cache. More would need fresh memory at each step."""
 
 
 class Belief(NamedTuple):
@@ -130,11 +132,23 @@ class Model:
         variances = np.einsum("ij,ij->i", terms @ self.covariance, terms)
         return np.asarray(self.link.unit * np.array([terms @ self.coefficients, variances**0.5]))
 
-    def linear(self, rows: ModelRows) -> Linear:
-        return Linear(rows.columns, set(self.block[self.covariance.diagonal() != 0].tolist()))
+    @property
+    def free(self) -> set[str]:
+        """The blocks that were not held at their prior means."""
+        return set(self.block[self.covariance.diagonal() != 0].tolist())
 
     def believe(self, rows: ModelRows) -> Belief:
-        return believe(self.link, rows, self.linear(rows).predictors(self.coefficients))
+        predictors = Linear(rows.columns, self.free).predictors(self.coefficients)
+        return believe(self.link, rows, predictors)
+
+    def errors_of_belief(self, rows: ModelRows) -> Floats:
+        """Standard errors of each row's prior mean, above those of its log worth."""
+        variances = []
+        for run, linear in _runs(rows, self.free):
+            belief = believe(self.link, run, linear.nudged(self.coefficients))
+            values = belief.mean, np.log(belief.worth)
+            variances.append([linear.variances(each, self.covariance) for each in values])
+        return np.asarray(np.abs(np.hstack(variances)) ** 0.5)
 
     def surprise(self, rows: ModelRows) -> Floats:
         """Half the squared distance of each record from its mean, in standard deviations."""
@@ -196,14 +210,15 @@ def _solve(
     window: Window, rows: ModelRows, blocks: dict[str, Block], start: Floats | None = None
 ) -> tuple[Model, float]:
     """Fisher scoring for the posterior mode. Also returns the size that it learnt for the curve."""
-    linear = Linear(rows.columns, [name for name, block in blocks.items() if block.sd])
+    runs = list(_runs(rows, [name for name, block in blocks.items() if block.sd]))
+    linear = runs[0][1]
     mean, guess, learnt = np.array([blocks[name][1:] for name in linear.block]).T
     same_block = np.equal.outer(linear.block, linear.block)
-    of_rates = np.isin(linear.predictor, (CENTRE, CURVE))
+    of_rates = (linear.predictor == CENTRE) | (linear.predictor == CURVE)
     coefficients = mean if start is None else start
     sd, covariance, step, pace = guess, np.zeros(same_block.shape), np.zeros(len(mean)), 1.0
     for _ in range(MAX_STEPS):
-        score, information = _score(window.link, rows, linear, coefficients, covariance)
+        score, information = _score(window.link, runs, coefficients, covariance)
         covariance = posterior_covariance(information, sd)
         precision = 1 / np.where(sd > 0, sd, np.inf) ** 2
         slope = score - precision * (coefficients - mean)
@@ -224,13 +239,34 @@ def _solve(
     return model, float(before[linear.block == "curve"][0])
 
 
+def _runs(rows: ModelRows, free: Collection[str]) -> Iterator[tuple[ModelRows, Linear]]:
+    # Each run also costs a few passes over the covariance, so many coefficients need longer ones.
+    width = sum(each.shape[1] for each in rows.columns.values())
+    return ((run, Linear(run.columns, free)) for run in rows.runs(max(RUN, width**2 // 8)))
+
+
 def _score(
-    link: Link, rows: ModelRows, linear: Linear, coefficients: Floats, covariance: Floats
+    link: Link, runs: Sequence[tuple[ModelRows, Linear]], coefficients: Floats, covariance: Floats
 ) -> tuple[Floats, Floats]:
     """The score and information of the records' means and variances (Crowder's equations).
 
     Only those two moments are fitted, so talent and noise may have any shape.
     """
+    found = [_equations(link, *run, coefficients, covariance) for run in runs]
+    of_means, of_squares, excess, weight = zip(*found, strict=True)
+    excess, weight, tails = np.concatenate(excess), np.concatenate(weight), 1.0
+    if weight.any():
+        # Squares say less where they are seen to have heavy tails, or one outlier would set φ.
+        usual = excess @ weight / weight.sum()
+        tails = max((excess - usual) ** 2 @ weight / len(weight) / max(1 + usual, 1) ** 2, 1)
+    both = sum(of_means) + sum(of_squares) / tails
+    return both[0], both[1:]
+
+
+def _equations(
+    link: Link, rows: ModelRows, linear: Linear, coefficients: Floats, covariance: Floats
+) -> tuple[Any, ...]:
+    """The equations of these rows' means and of their squares; each square's excess and weight."""
     belief = believe(link, rows, linear.nudged(coefficients))
     means, variances, skews = record_moments(link, rows.trials, belief)
     residual, variance, skew = rows.rate - means[0], variances[0], skews[0]
@@ -240,23 +276,16 @@ def _score(
     square = residual**2 + rows.within + fitted - variance - skew * residual
     # Squares say less than normal theory claims where events are rare, and nothing of one trial.
     pairs = 1 + link.curvature / rows.trials
-    trust = (pairs > 0) / np.maximum(pairs, 0.5) / (2 + skew**2 / variance)
-    if trust.any():
-        # They also say less where they are seen to have heavy tails, or one outlier would set φ.
-        excess = square / variance
-        usual = np.average(excess, weights=rows.size * trust)
-        trust /= max(np.mean(rows.size * trust * (excess - usual) ** 2) / max(1 + usual, 1) ** 2, 1)
+    weight = rows.size * (pairs > 0) / np.maximum(pairs, 0.5) / (2 + skew**2 / variance)
     of_means = linear.equations(means, residual, rows.size / variance)
-    of_squares = linear.equations(variances - skew * means, square, rows.size * trust / variance**2)
-    score, information = map(np.add, of_means, of_squares)
+    of_squares = linear.equations(variances - skew * means, square, weight / variance**2)
     if rows.past and LUCK in linear.free:
         # Skill lasts and luck does not, so a player's past centres on the peers if ρ is right.
         # Those records have taught the other coefficients already, as rows of their own.
-        peers, strength, weight, mean, worth, phi, _ = (each[0] for each in belief)
+        peers, strength, past_weight, mean, worth, phi, _ = (each[0] for each in belief)
         explained = phi * link.family.variance(peers) * (1 / strength - 1 / worth)
-        by_rho = weight * (belief.peers[1 + linear.free.index(LUCK)] - peers) / NUDGE
-        lasting, at = special.expit(coefficients[-2:]).prod(), linear.predictor == LUCK
+        by_rho = past_weight * (belief.peers[1 + linear.free.index(LUCK)] - peers) / NUDGE
+        lasting, at = special.expit(coefficients[-2:]).prod(), linear.predictor.searchsorted(LUCK)
         of_past = lasting * by_rho / np.where(explained > 0, explained, np.inf)
-        score[at] += of_past @ (mean - peers)
-        information[at, at] += of_past @ by_rho
-    return score, information
+        of_means[[0, 1 + at], at] += of_past @ (mean - peers), of_past @ by_rho
+    return of_means, of_squares, square / variance, weight

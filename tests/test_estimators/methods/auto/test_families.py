@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import estimators
+from estimators.methods.auto import design, model
 
 
 def exposures(rng, players=600):
@@ -190,3 +191,30 @@ def test_many_categories_are_shrunken_by_as_much_as_they_differ():
     # A club's own mean has the noise 0.029.
     assert fitted_spread(0) < 0.008
     assert fitted_spread(0.08) == pytest.approx(0.075, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("module", "constant", "value"), [(design, "FEW_LEVELS", 999), (model, "RUN", 10**6)]
+)
+def test_sparse_columns_and_short_runs_of_rows_change_nothing(monkeypatch, module, constant, value):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"player": rng.integers(0, 900, 4000), "t": rng.integers(0, 3, 4000)})
+    # A club comes and goes, and some players share their seasons among several coaches.
+    rows["club"], rows["coach"] = rows.player % (24 - rows.t), rng.integers(0, 30, 4000).astype(str)
+    rows["age"], rows["n"] = rows.player % 13 + rows.t, rng.integers(5, 300, 4000)
+    rows["made"] = rng.binomial(
+        rows.n, 0.2 + rows.club / 200 + rows.n / 3000 + rows.player % 7 / 70
+    )
+    roles = {"player": "player", "season": "t", "group": "club", "covariates": ["coach", "age"]}
+
+    def results():
+        fit = estimators.project("made", "n", data=rows, **roles)
+        new = fit.predict([0], [0], group="new", covariates={"coach": ["3"], "age": [5]})
+        return np.concatenate(
+            [fit.estimate, fit.sd, fit.coefficients.std_error, new.estimate, new.sd]
+        )
+
+    monkeypatch.setattr(model, "RUN", 1)
+    found = results()
+    monkeypatch.setattr(module, constant, value)
+    assert found == pytest.approx(results(), rel=1e-6)
