@@ -13,7 +13,7 @@ from estimators.posteriors import Posterior
 
 NODES = 1000
 LEAST_OWN_SHARE = 0.01
-# Above this many players, ranks are computed: that is closer than the draws would come, and quicker.
+# Above this many players, computing ranks comes closer than the draws would, and is quicker.
 MOST_SIMULATED = 200
 RATES_DRAWN = 1_000_000
 FEWEST_DRAWS, MOST_DRAWS = 1000, 20_000

@@ -140,9 +140,10 @@ class ModelRows(NamedTuple):
         """The same rows, so many at a time."""
         for start in range(0, len(self.size), size):
             rows = slice(start, start + size)
-            values: Any = (each[rows] for each in self[:7])
-            columns = {name: each[rows] for name, each in self.columns.items()}
-            yield self._make([*values, columns, [each.among(rows) for each in self.past]])
+            values: list[Any] = [each[rows] for each in self[:7]]
+            values.append({name: each[rows] for name, each in self.columns.items()})
+            values.append([each.among(rows) for each in self.past])
+            yield ModelRows(*values)
 
 
 class Cells(NamedTuple):

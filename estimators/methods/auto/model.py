@@ -35,7 +35,7 @@ NEED_CURVE = "curve", "luck"
 
 MAX_STEPS, LONGEST_STEP, TOLERANCE = 100, 1.5, 1e-3
 RUN = 2048
-"""So many rows, nudged, stay in the processor's cache. More would need fresh memory at each step."""
+"""So many rows stay in the processor's cache. More would need fresh memory at each step."""
 
 
 class Belief(NamedTuple):
@@ -253,13 +253,13 @@ def _score(
     Only those two moments are fitted, so talent and noise may have any shape.
     """
     found = [_equations(link, *run, coefficients, covariance) for run in runs]
-    of_means, of_squares, excess, weight = zip(*found, strict=True)
-    excess, weight, tails = np.concatenate(excess), np.concatenate(weight), 1.0
+    of_means, of_squares, excesses, weights = zip(*found, strict=True)
+    excess, weight, tails = np.concatenate(excesses), np.concatenate(weights), 1.0
     if weight.any():
         # Squares say less where they are seen to have heavy tails, or one outlier would set φ.
         usual = excess @ weight / weight.sum()
         tails = max((excess - usual) ** 2 @ weight / len(weight) / max(1 + usual, 1) ** 2, 1)
-    both = sum(of_means) + sum(of_squares) / tails
+    both: Any = sum(of_means) + sum(of_squares) / tails
     return both[0], both[1:]
 
 
@@ -285,7 +285,7 @@ def _equations(
         peers, strength, past_weight, mean, worth, phi, _ = (each[0] for each in belief)
         explained = phi * link.family.variance(peers) * (1 / strength - 1 / worth)
         by_rho = past_weight * (belief.peers[1 + linear.free.index(LUCK)] - peers) / NUDGE
-        lasting, at = special.expit(coefficients[-2:]).prod(), linear.predictor.searchsorted(LUCK)
+        lasting, at = special.expit(coefficients[-2:]).prod(), linear.block.tolist().index("luck")
         of_past = lasting * by_rho / np.where(explained > 0, explained, np.inf)
         of_means[[0, 1 + at], at] += of_past @ (mean - peers), of_past @ by_rho
     return of_means, of_squares, square / variance, weight
