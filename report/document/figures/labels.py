@@ -99,7 +99,7 @@ def label_points(
         near_ring = _gaps(centres, half, rings) < _CLEAR
         near_ring[:, at] = False
         free = ((corner <= centres - half) & (centres + half <= far_corner + _GAP)).all(axis=1)
-        free &= axes.bbox.contains(*axes.transData.transform(point))
+        free &= axes.bbox.padded(0.01).contains(*axes.transData.transform(point))
         for other, (centre, other_half) in boxes.items():
             free &= ~near_ring[:, other] & (_gaps(centres, half + other_half, centre)[:, 0] > 1)
             free &= _gaps(rings[[at]], other_half, centre)[0] >= _CLEAR
@@ -120,9 +120,8 @@ def label_points(
                 gid="name",
             )
     ringed = np.reshape(list(name_at), (-1, 2))[list(boxes)].T
-    axes.plot(
-        *ringed, "o", color=INK, mfc="none", ms=6.5, gid="rings_0", scalex=False, scaley=False
-    )
+    (line,) = axes.plot(*ringed, "o", color=INK, mfc="none", ms=6.5, scalex=False, scaley=False)
+    line.set(gid="rings_0", clip_on=False)
 
 
 def _gaps(centres: Floats, half: Floats, points: Floats) -> Floats:

@@ -239,7 +239,8 @@ def _points(
     for sign, marker in zip(
         (0, -1, 1), [style["marker"], *{"x": "<>", "y": "v^"}[which]], strict=True
     ):
-        if not len(chosen := np.flatnonzero(side == sign)):
+        # The plain marker has its place in the legend even if all its points are off the scale.
+        if not len(chosen := np.flatnonzero(side == sign)) and (sign or not len(values)):
             continue
         label = "_" if _OFF_SCALE in axes.get_legend_handles_labels()[1] else _OFF_SCALE
         edge = {"marker": marker, "ms": 4.5, "label": label, "clip_on": False} if sign else {}
@@ -262,7 +263,7 @@ def _rows(
     left = 0.3 + 0.07 * max(map(cell_len, labels))
     figure, axes = single_axes(height=0.65 + pitch * max(rows[-1] + 1, 3), left=left, right=1.75)
     axes.set_yticks(rows, labels)
-    axes.tick_params("y", length=0, pad=5)
+    axes.tick_params("y", length=0, pad=7)
     axes.grid(axis="y", color="#e4e4e4", linewidth=0.5)
     axes.set(axisbelow=True, ylim=(rows[-1] + 0.6, -0.6))
     return figure, axes
