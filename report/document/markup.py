@@ -19,6 +19,7 @@ _ENTITIES = {ord(mark): f"&#{ord(mark)};" for mark in string.punctuation}
 _INVISIBLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 # Quarto and Typst act on these even when they arrive as entities; a word joiner breaks them up.
 _ACTIVE = re.compile(r"(?=[{}])|(?<=([-.:/]))(?=\1)")
+_BREAKABLE = re.compile(r"[^\S\u00a0]+")
 NO_VALUE = "–"
 # A number below this is what floating point left of zero.
 _NOTHING = 1e-24
@@ -65,7 +66,7 @@ def _escaped(text: str) -> Markup:
 
 def squash(value: object) -> Markup:
     """Markdown on one line, as a caption or an attribute needs it. Plain text is escaped first."""
-    return Markup(" ".join(as_text(value).split()))
+    return Markup(_BREAKABLE.sub(" ", as_text(value)).strip())
 
 
 def upper_first(text: str) -> str:

@@ -8,9 +8,10 @@ from typing import Literal
 
 import numpy as np
 
-from estimators import LAB
+from estimators import LAB, Score, score
 from estimators.evaluation.comparison import LEVEL
 from estimators.evaluation.losses import ranks
+from estimators.result import Shrinkage
 from report.findings.analysis import MIN_FITTED, MIN_SCORED, Analysis, analyse
 from report.findings.ranking import TOP_ROWS, Entry, rank
 from report.findings.scoring import Duel, Scoring
@@ -36,7 +37,7 @@ def back_test(league: League, season: Season, with_history: bool) -> Analysis:
 
 
 def shown_methods(league: League) -> list[str]:
-    """The raw rate, the league's average, our estimate, and whatever --also adds."""
+    """The raw rate, its unweighted average, our estimate, and whatever --also adds."""
     return list(dict.fromkeys(["mle", "mean", "auto", *league.extra]))
 
 
@@ -49,6 +50,22 @@ class Check:
     @property
     def methods(self) -> list[str]:
         return shown_methods(self.scoring.league)
+
+    @cached_property
+    def scores(self) -> dict[str, Score]:
+        """Each estimator's, and that of the "average" that the ranking measures players against."""
+        auto = self.scoring.fits["auto"]
+        average = score(replace(auto, shrinkage=Shrinkage(auto.averages)), self.scoring.held_out)
+        return {**self.scoring.scores, "average": average}
+
+    @property
+    def rows(self) -> list[str]:
+        """`methods`, with the average where the unweighted mean is not the same thing.
+
+        Short records can drag that mean far away, and so make it easy to beat.
+        """
+        is_same = ranks([self.scores["mean"].sse, self.scores["average"].sse]) == [1, 1]
+        return self.methods if is_same else [*self.methods[:2], "average", *self.methods[2:]]
 
     def duel(self, first: str, second: str) -> Duel:
         duel = self.scoring.duel(first, second)

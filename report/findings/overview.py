@@ -10,7 +10,7 @@ import pandas as pd
 
 from estimators import Score
 from estimators.evaluation.losses import ranks
-from report.findings.check import DRAW, shown_methods
+from report.findings.check import DRAW, Check, shown_methods
 from report.findings.ranking import FEATURED_GROUPS, TOP_ROWS, Entry, Ranking
 from report.findings.scoring import Scoring
 from report.season import Failure
@@ -42,6 +42,11 @@ class SeasonSummary:
     @property
     def scores(self) -> Mapping[str, Score]:
         return self.scoring.scores if self.scoring else {}
+
+    @cached_property
+    def check(self) -> Check:
+        assert self.scoring
+        return Check(self.scoring)
 
     @property
     def leaders(self) -> list[str]:
@@ -151,14 +156,19 @@ class Overview:
     def methods(self) -> list[str]:
         return shown_methods(self.seasons[0].ranking.league) if self.scored else []
 
+    @property
+    def columns(self) -> list[str]:
+        """Those of any season's check."""
+        return max((season.check.rows for season in self.scored), key=len, default=[])
+
     @cached_property
     def totals(self) -> dict[str, float]:
-        return {m: sum(season.scores[m].sse for season in self.scored) for m in self.methods}
+        return self._summed(self.methods)
 
     @property
     def pooled(self) -> dict[str, float]:
         """Each estimator's loss summed over the seasons, relative to the MLE's."""
-        total = self.totals
+        total = self._summed(self.columns)
         return {m: loss / total["mle"] if total["mle"] else np.nan for m, loss in total.items()}
 
     @property
@@ -174,7 +184,8 @@ class Overview:
 
     def beats(self, method: str, rival: str) -> int:
         """The seasons in which one estimator had a lower loss than another."""
-        return sum(s.scores[method].sse < (1 - DRAW) * s.scores[rival].sse for s in self.scored)
+        scores = (season.check.scores for season in self.scored)
+        return sum(each[method].sse < (1 - DRAW) * each[rival].sse for each in scores)
 
     def wins(self, method: str | None, clear: bool = False) -> int:
         """Seasons in which this one of the MLE and the mean beat the other; None counts draws."""
@@ -183,6 +194,9 @@ class Overview:
 
     def leads(self, method: str) -> int:
         return sum(method in season.leaders for season in self.seasons)
+
+    def _summed(self, methods: Sequence[str]) -> dict[str, float]:
+        return {m: sum(season.check.scores[m].sse for season in self.scored) for m in methods}
 
 
 def _lowest(losses: Mapping[str, float]) -> list[str]:

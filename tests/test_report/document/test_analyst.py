@@ -158,8 +158,22 @@ def test_the_check_shows_three_predictions_unless_more_are_asked_for():
         table = source(THIS_YEAR, **flags).parts["loss-table"]
         return re.findall(r"(?m)^\| (.*?) \|", html.unescape(table))[1:]
 
-    assert rows() == ["The raw rate", "The league’s average", "Our estimate"]
+    assert rows() == ["The raw rate", "The unweighted average", "Our estimate"]
     assert rows(also="eb1") == [*rows(), "Empirical Bayes 1"]
+
+
+def test_the_check_scores_the_average_that_page_one_prints_and_not_only_the_unweighted():
+    # The average is 320 in 401, and one miss drags the mean of the five rates down to 64%.
+    halves = [70, 80, 80, 90, 0], [100, 100, 100, 100, 1], [0.8, 0.8, 0.8, 0.8, np.nan]
+    text = says(season(*halves), kind="season")
+    assert "The average is 79.8%" in text
+    assert "| The unweighted average | 16.0 |" in text and "| The league’s average | 0.2 |" in text
+    years = [season(*halves, name=str(year), time=year) for year in (2000, 2001)]
+    assert "beat the league’s average in none of the 2" in says(years, stem="overview")
+
+
+def test_a_p_value_stays_on_one_line():
+    assert re.search(r"\(\*p\*\u00a0=\u00a00\.", source(THIS_YEAR).parts["check"])
 
 
 def test_the_check_says_who_was_told_the_later_difficulty(monkeypatch):
