@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -54,15 +54,14 @@ class Rows:
     @cached_property
     def by_season(self) -> dict[str | None, pd.DataFrame]:
         """Less any rows whose season is missing or unreadable, which have the code −1."""
-        if len(self.seasons) == 1:
-            return {self.seasons[0]: self.frame}
         groups: Any = self.frame.groupby("season", sort=False)
         return {self.seasons[code]: own for code, own in groups if code >= 0}
 
     @cached_property
     def timeline(self) -> dict[str | None, float | None]:
         """Each season's name and time, in time order where the names show one."""
-        names = [name for name in self.by_season if name]
+        used = np.flatnonzero(np.bincount(self.frame.season + 1)[1:])
+        names = [name for code in used if (name := self.seasons[code])]
         return dict(in_time_order(names).items()) if names else {None: None}
 
     @cached_property
@@ -120,13 +119,20 @@ class Rows:
         cells = self.table[heading]
         return cells if len(self.frame) == len(cells) else cells[self.at]
 
-    def with_parts(self) -> "Rows":
-        """With the parts of each total that is still among the rows."""
+    def seasons_of(self, at: Indices) -> list[str | None]:
+        """The season of each of these rows of the table, which need not be data."""
+        codes = (
+            self.reading.label("season").codes[at] if "season" in self.reading.labels else 0 * at
+        )
+        return [self.seasons[code] for code in codes]
+
+    def with_parts(self) -> pd.DataFrame:
+        """The frame with the parts of each total that is still among the rows."""
         if not len(self.parts):
-            return self
+            return self.frame
         both = pd.concat([self.frame, self.parts])
         visit = numbered(*both.filter(["player", "season", "period"]).to_numpy().T)
-        return replace(self, frame=both[np.isin(visit, visit[: len(self.frame)])].sort_index())
+        return both[np.isin(visit, visit[: len(self.frame)])].sort_index()
 
     def clash(
         self, group: Indices, wrong: Mask, why: str, ways: Sequence[str], heading: str | None = None
@@ -139,12 +145,11 @@ class Rows:
             return int(self.at[np.argmax((group == group[own]) & (differing != differing[own]))])
 
         def cause(row: int) -> str:
-            period = (
-                self.reading.label("period")
-                if self.reading.calendar and group is self.visit
-                else None
-            )
-            when = "" if period is None else f" in {period.name} {period.text(row)}"
+            when = ""
+            if self.reading.calendar and group is self.visit:
+                when = (
+                    f" in {self.reading.calendar.heading} {self.reading.label('period').text(row)}"
+                )
             return f"both have {self.names.text(row)!r}{when}, {why}"
 
         return Fault(self.at[wrong], cause, ways, partner=partner)

@@ -2,7 +2,7 @@
 
 import hashlib
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,23 +12,22 @@ import pandas as pd
 from report.digest import sha256
 from report.errors import UserError, did_you_mean, quoted
 from report.reading.apply import Rows
-from report.reading.checks import checked, describe_all, describe_faults
+from report.reading.checks import checked
 from report.reading.datasets import DATASETS, Dataset, open_dataset
 from report.reading.formats import holds_several, lengthened, open_table, table_of
 from report.reading.formats.header import Finder
-from report.reading.messages import describe
+from report.reading.messages import describe, describe_all
 from report.reading.names import keys
 from report.reading.propose import propose
-from report.reading.seasons import People, Plan, build_season
+from report.reading.seasons import Plan, build_seasons
 from report.reading.spec import Reading
 from report.reading.table import Table, check_limit
 from report.reading.vocabulary import MADE
-from report.season import Failure, Input, Omission, Origin, Reason, Season, Variant
+from report.season import Failure, Input, Origin, Season, Variant
 from report.settings import Settings
 from report.settings.headings import words_for_measure, words_for_statistic, words_in_headings
 
 VARIANT_SHARE, FEWEST_IN_A_VARIANT = 0.8, 4
-_NAMED = (Reason.NO_COUNTS, Reason.TOTAL, Reason.IN_TOTAL, Reason.BAD)
 
 
 def read_input(settings: Settings, frames: Mapping[str, pd.DataFrame] | None = None) -> Input:
@@ -68,12 +67,15 @@ def read_input(settings: Settings, frames: Mapping[str, pd.DataFrame] | None = N
     sources = zip(names, ("data", "test"), tables, strict=False)
     paths = {name: table.path for name, key, table in sources if key not in frames}
     files, variant = _variant(files, settings.variant) if settings.variant else (files, None)
-    by_name = dict(zip(names, files, strict=True))
+    by_name = dict(zip(names, _with_seasons_paired(files, settings.season), strict=True))
     plan = _plan(by_name, paths, settings, dataset, variant)
 
     notes = [note for rows in files for note in rows.table.notes]
-    timeline = _timeline(files[0], settings.season)
-    seasons = list(_seasons(by_name, timeline, plan, notes))
+    timeline, test = files[0].timeline, by_name[names[-1]]
+    if unused := [name for name in test.timeline if name not in timeline]:
+        cause = f"season {quoted(map(str, unused), 5)} is not used, because it has no first half"
+        notes.append(f"{names[-1]}: {cause}.")
+    seasons = list(build_seasons(by_name, plan))
     known = [each for each in seasons if isinstance(each, Season)]
     if not known and len(seasons) > 1 and (faults := describe_all(files)):
         raise UserError(faults)
@@ -96,7 +98,7 @@ def _plan(
 ) -> Plan:
     readings = {name: rows.reading for name, rows in files.items()}
     data = next(iter(files.values()))
-    reading, alone = data.reading, len(data.by_season) == 1
+    reading, alone = data.reading, len(data.timeline) == 1
     marks = [
         rows.reading.label("simulated")
         for rows in files.values()
@@ -168,72 +170,20 @@ def _variant(files: Sequence[Rows], text: str) -> tuple[list[Rows], Variant]:
     return subsets, Variant(text, kept, len(everyone))
 
 
-def _timeline(data: Rows, wanted: Sequence[str]) -> Mapping[str | None, float | None]:
+def _with_seasons_paired(files: list[Rows], wanted: Sequence[str]) -> list[Rows]:
+    """Check that every row, and each season that is wanted, has its place."""
+    data, test = files[0], files[-1]
     names, path = [name for name in data.timeline if name], data.table.path
     check_limit(path, "seasons", len(names))
     for name in (each for each in wanted if each not in names):
         has = f" It has {quoted(names)}." if names else " It has no season column."
         raise UserError(f"{path} has no season {name!r}.{did_you_mean(name, names)}{has}")
-    return data.timeline
-
-
-def _seasons(
-    files: Mapping[str, Rows],
-    timeline: Mapping[str | None, float | None],
-    plan: Plan,
-    notes: list[str],
-) -> Iterator[Season | Failure]:
-    data, *_ = files.values()
-    frames = {file: rows.with_parts().by_season for file, rows in files.items()}
-    for file, own in frames.items():
-        if (files[file].frame.season < 0).any():
-            # A row with no season could be of any.
-            raise UserError(describe_all(list(files.values())))
-        if len(timeline) == len(own) == 1:
-            # One season may be predicted from another, as last year's file predicts this year's.
-            frames[file] = dict(zip(timeline, own.values(), strict=True))
-        elif unused := [name for name in own if name not in timeline]:
-            notes.append(
-                f"{file}: {sum(len(own[name]) for name in unused):,} rows of season "
-                f"{quoted(map(str, unused), 5)} are not used, because it has no first half."
-            )
-    dropped, people = {file: _dropped(rows, file) for file, rows in files.items()}, People(data)
-    for name, time in timeline.items():
-        chosen, omissions, faults = [], [], []
-        for file, rows in ((file, rows) for file, rows in files.items() if name in frames[file]):
-            code = int(frames[file][name].season.iloc[0])
-            chosen.append((rows, frames[file][name]))
-            omissions += [each for of, each in dropped[file] if of in (-1, code)]
-            faults.append(describe_faults(rows, code))
-        try:
-            if any(faults):
-                raise UserError(" ".join(filter(None, faults)))
-            yield build_season(
-                chosen, people, plan, name=name, time=time, omissions=tuple(omissions)
-            )
-        except UserError as error:
-            public = str(error)
-            for file, rows in files.items():
-                public = public.replace(str(rows.table.path), file)
-            yield Failure(name, str(error), public)
-
-
-def _dropped(rows: Rows, file: str) -> list[tuple[int, Omission]]:
-    """The rows that were left out, with the code of their season, or −1 if they have none."""
-    reading, above = rows.reading, list(map(str, rows.table.above))
-    found = [(-1, Omission(Reason.ABOVE_HEADER, above, file))] if above else []
-    for reason in (each for each in Reason if each in reading.left_out and each != Reason.UNWANTED):
-        at = reading.left_out[reason]
-        items = pd.Series(rows.table.frame.index[at]).astype(str)
-        if reason in _NAMED and "player" in reading.labels:
-            names = pd.Series(rows.names[at].written().to_pylist())
-            items = items.mask(names != "", items + " (" + names + ")")
-        season = rows.reading.label("season").codes[at] if "season" in reading.labels else 0 * at
-        by_season = items.groupby(np.where(np.isin(season, rows.frame.season), season, -1)).unique()
-        found += zip(
-            by_season.index, (Omission(reason, list(own), file) for own in by_season), strict=True
-        )
-    return sorted(found, key=lambda each: each[0] >= 0)
+    if any((rows.frame.season < 0).any() for rows in files):
+        raise UserError(describe_all(files))  # A row with no season could be of any.
+    if test is not data and len(data.timeline) == len(test.timeline) == 1:
+        # One season may be predicted from another, as last year's file predicts this year's.
+        return [data, replace(test, seasons=list(data.timeline) * len(test.seasons))]
+    return files
 
 
 def _distinct_names(paths: Sequence[Path]) -> list[str]:

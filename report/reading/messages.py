@@ -1,14 +1,20 @@
-"""Say what was read, in a few lines however many seasons there are."""
+"""Say what was read, left out or found wrong, in a few lines however many seasons there are."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
+from estimators.counts import Indices
+from report.reading.apply import Rows
+from report.reading.questions import Doubt, Fault, ask, flag
 from report.reading.spec import Counted, Reading
 from report.reading.table import Source
-from report.season import Input, Omission, Season
+from report.season import Input, Omission, Reason, Season
 from report.terminal import note
 
 _SHOWN = 5
+_NAMED = (Reason.NO_COUNTS, Reason.TOTAL, Reason.IN_TOTAL, Reason.BAD)
 _COUNTS_IN_WORDS = {
     ("successes", "trials"): "{} out of {}",
     ("successes", "failures"): "{} against {}",
@@ -155,3 +161,71 @@ def _left_out(
 
 def _some(items: Sequence[str]) -> str:
     return ", ".join(items[:_SHOWN]) + (", ..." if len(items) > _SHOWN else "")
+
+
+def describe_all(files: Sequence[Rows]) -> str:
+    said = []
+    for rows in files:
+        if doubts := dict.fromkeys(str(each) for each in rows.questions if isinstance(each, Doubt)):
+            said.append(f"{rows.table.path}: {' Also, '.join(doubts)}")
+    return " ".join(filter(None, [*said, *map(describe_faults, files)]))
+
+
+def describe_faults(rows: Rows, season: str | None = None) -> str:
+    """The faults of the file, or of one season. Empty if there are none."""
+    by_way_out: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    faults = [each for each in rows.questions if isinstance(each, Fault)]
+    for fault in sorted(faults, key=lambda each: each.rows[0]):
+        at = everywhere = fault.rows[rows.reading.live[fault.rows]]
+        if season is not None:
+            at = at[np.array(rows.seasons_of(at), object) == season]
+        if len(at):
+            drop = [flag("bad-rows", "drop")] * bool(
+                fault.droppable and not fault.advice and len(rows.droppable)
+            )
+            way_out = fault.advice, *fault.ways, *drop
+            by_way_out[way_out].append(_fault(rows, fault, at, len(everywhere)))
+    sentences = (
+        ask(". ".join(filter(None, ["; ".join(dict.fromkeys(causes)), advice])), ways)
+        + " Correct the file." * (not ways and not advice)
+        for (advice, *ways), causes in by_way_out.items()
+    )
+    return f"{rows.table.path}, {' Also, '.join(sentences)}" if by_way_out else ""
+
+
+def _fault(rows: Rows, fault: Fault, at: Indices, in_file: int) -> str:
+    lines, first = rows.table.frame.index, int(at[0])
+    unit = "line" if rows.table.header_line else "row"
+    place = f"{unit} {lines[first]}"
+    if fault.partner:
+        one, other = sorted(lines[[first, fault.partner(first)]])
+        place = f"{unit}s {one} and {other}"
+    counts = []
+    if len(at) > (2 if fault.partner else 1):
+        listed = _some(list(map(str, np.unique(lines[at])[: _SHOWN + 1])))
+        counts.append(f"{len(at):,} such rows: {unit}s {listed}")
+    if in_file > len(at):
+        counts.append(f"{in_file:,} such rows in the whole file")
+    count = f" ({'; '.join(counts)})" if counts else ""
+    return f"{place}: {fault.cause(first)}{count}"
+
+
+def dropped_rows(rows: Rows, file: str) -> dict[str | None, list[Omission]]:
+    """For each season, the rows that were left out: first those that belong to no season."""
+    reading, above = rows.reading, list(map(str, rows.table.above))
+    # The lines by season and reason, as keys, since seasons side by side share their lines.
+    lines: dict[str | None, dict[Reason, dict[str, None]]] = defaultdict(dict)
+    lines[""] = {Reason.ABOVE_HEADER: dict.fromkeys(above)} if above else {}
+    for reason in (each for each in Reason if each in reading.left_out and each != Reason.UNWANTED):
+        at, is_named = reading.left_out[reason], reason in _NAMED and "player" in reading.labels
+        names = rows.names[at].written().to_pylist()
+        for season, line, name in zip(
+            rows.seasons_of(at), rows.table.frame.index[at], names, strict=True
+        ):
+            own = lines[season if season in rows.timeline else ""].setdefault(reason, {})
+            own[f"{line} ({name})" if name and is_named else str(line)] = None
+    found = {
+        season: [Omission(reason, list(items), file) for reason, items in lines[season].items()]
+        for season in ("", *rows.timeline)
+    }
+    return {season: found[""] + found[season] for season in rows.timeline}

@@ -39,7 +39,7 @@ def _steps(files: Sequence[Rows]) -> _Steps | None:
     if not data.reading.adds_up or not test.reading.adds_up:
         return None
     if test is not data:
-        keys = ["player", "season"] if len(data.by_season) > 1 else ["player"]
+        keys = ["player", "season"] if len(data.timeline) > 1 else ["player"]
         own = np.array([data.seasons.index(s) if s in data.seasons else -1 for s in test.seasons])
         players = frame.loc[frame.trials > 0].assign(season=lambda each: own[each.season])[keys]
         earlier = players.join(data.frame.groupby(keys, sort=False)[_COUNTS].sum(), on=keys)

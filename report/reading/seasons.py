@@ -1,9 +1,13 @@
-"""Add a season's rows up to a record for each player, to any point in time."""
+"""Add the rows up to a record for each player in each season, to any point in time.
+
+All seasons are added up at once, and each takes its slice, since pandas costs far more by the call
+than by the row. An entrant is one player in one season.
+"""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -14,10 +18,12 @@ from estimators.counts import Attempts, Indices
 from estimators.panel import add_up, average_covariates
 from report.errors import UserError, quoted
 from report.reading.apply import Rows, is_age
+from report.reading.messages import describe_faults, dropped_rows
 from report.reading.table import check_limit
 from report.reading.times import Calendar
-from report.season import FAMILY_OF, Cut, Mask, Omission, Reason, Season, View
+from report.season import FAMILY_OF, Cut, Failure, Mask, Omission, Reason, Season, View
 
+Arrays = dict[str, NDArray[Any]]
 MIN_PLAYERS = 2
 # With no id, a name that comes back after more years than this is a namesake's.
 LONGEST_ABSENCE = 10
@@ -25,51 +31,6 @@ LONGEST_ABSENCE = 10
 
 class TooFewPlayers(UserError):
     pass
-
-
-@dataclass(frozen=True)
-class Stretch:
-    """Some of one file's rows. Their `player` is a position in the season's roster."""
-
-    frame: pd.DataFrame
-    calendar: Calendar | None
-
-    def where(self, rows: "pd.Series[bool] | Mask") -> "Stretch":
-        return replace(self, frame=self.frame[rows])
-
-    def name(self, end: Literal["min", "max"], unit: str = "") -> str | None:
-        """Its first or its last period."""
-        return self.calendar.name(self.frame.period.agg(end), unit) if self.calendar else None
-
-
-class People:
-    """Numbers people as the seasons come, so that no later season changes an earlier number."""
-
-    def __init__(self, data: Rows) -> None:
-        count = len(data.players)
-        self._number, self._next = np.full(count, -1, np.int64), 0
-        self._last_seen, self._born = np.full((2, count), np.nan)
-        self._states_age = is_age(data.reading.heading("born"))
-
-    def numbers(self, entrants: pd.DataFrame, year: float | None) -> NDArray[np.int64]:
-        """`entrants` has one row of each player in a season."""
-        codes = entrants.player.to_numpy()
-        if year is not None and year > 1800:
-            other = year - self._last_seen[codes] > LONGEST_ABSENCE
-            self._last_seen[codes] = year
-            if "born" in entrants:
-                born = entrants.born.to_numpy() + year * self._states_age
-                apart = np.abs(born - self._born[codes])
-                # The column is believed only where it fits nearly everyone who returns.
-                other |= (apart > 2) & (np.sum(apart <= 2) >= 3 * np.sum(apart > 2))
-                self._born[codes] = born
-            # Where nobody was seen for years, it is the seasons that are missing.
-            if other.mean() <= 0.5:
-                self._number[codes[other & ~entrants.has_id.to_numpy()]] = -1
-        new = codes[self._number[codes] < 0]
-        self._number[new] = self._next + np.arange(len(new))
-        self._next += len(new)
-        return self._number[codes]
 
 
 @dataclass(frozen=True)
@@ -90,223 +51,331 @@ class Plan:
     facts: Mapping[str, Any]
 
 
-def build_season(
-    files: Sequence[tuple[Rows, pd.DataFrame]], people: People, plan: Plan, **facts: Any
-) -> Season:
-    """`files` has the season's rows in the data, and then in any second-half file."""
-    (data, _), (test, _) = files[0], files[-1]
-    reading, path = data.reading, test.table.path
-    roster, (first, *others) = _roster(files, people, facts["time"])
-    second, cut = None, None
-    apart_by: Literal["files", "columns", "split"] | None = None
-    if others:
-        apart_by, second = "files", others[0]
-        if plan.split:
-            first = _divide(data, first, plan.split)[0]
-            second = _divide(test, second, plan.split, is_first=False)[1]
-        if second.frame.player.min() > first.frame.player.max():
-            stranger, known = roster["players"][[second.frame.player[0], 0]]
-            cause = f"none of its players, such as {stranger!r}, is in {data.table.path}"
-            raise UserError(f"{path}: {cause}, which has {known!r}.")
-    elif reading.test_counts:
-        frame = first.frame[["player", "test_successes", "test_trials"]]
-        frame = frame.set_axis(["player", "successes", "trials"], axis="columns")
-        apart_by, second = "columns", Stretch(frame, None)
+@dataclass(frozen=True)
+class Stretch:
+    """Some of one file's rows, sorted by `season`, a place in time. `player` numbers entrants."""
+
+    frame: pd.DataFrame
+    calendar: Calendar | None
+
+    def where(self, rows: "pd.Series[bool] | Mask") -> "Stretch":
+        return replace(self, frame=self.frame[rows])
+
+    def of(self, season: int) -> "Stretch":
+        seasons = self.frame["season"].to_numpy()
+        start, end = seasons.searchsorted(np.array([season, season + 1], seasons.dtype))
+        return replace(self, frame=self.frame.iloc[start:end])
+
+    def ends(self) -> tuple[str, str] | None:
+        """Its first and its last period, as the file writes them."""
+        if self.calendar is None or not len(self.frame):
+            return None
+        period = self.frame.period.to_numpy()
+        return self.calendar.labels[period.min()], self.calendar.labels[period.max()]
+
+    def name(self, end: int, unit: str = "") -> str | None:
+        return (
+            self.calendar.name(ends[end], unit) if self.calendar and (ends := self.ends()) else None
+        )
+
+
+def build_seasons(files: Mapping[str, Rows], plan: Plan) -> Iterator[Season | Failure]:
+    """Every season of the data, in time order. `files` has the data, and then any second half."""
+    both, failed = list(files.values()), {}
+    data, test = both[0], both[-1]
+    for at, name in enumerate(data.timeline):
+        faults = (describe_faults(rows, name) for rows in both if name in rows.timeline)
+        if said := " ".join(filter(None, faults)):
+            failed[at] = said
+    roster, starts, stretches = _enrol(both, failed)
+    undivided = _View(plan, roster, starts, stretches[:1])
+    # A second file need not have every season.
+    halves = cache(lambda later: _halves(undivided, data, test, stretches[1:] * later, failed))
+    dropped = [(rows.timeline, dropped_rows(rows, file)) for file, rows in files.items()]
+    for at, (name, time) in enumerate(data.timeline.items()):
+        view = halves(test is not data and name in test.timeline)
+        omissions = tuple(each for has, rows in dropped if name in has for each in rows[name])
+        try:
+            check_limit(data.table.path, "players in a season", starts[at + 1] - starts[at])
+            if at in failed:
+                raise UserError(failed[at])
+            yield _halved(
+                view, at, {"name": name, "time": time, "omissions": omissions}, data, test
+            )
+        except UserError as error:
+            public = str(error)
+            for file, rows in files.items():
+                public = public.replace(str(rows.table.path), file)
+            yield Failure(name, str(error), public)
+
+
+def _enrol(files: list[Rows], failed: Mapping[int, str]) -> tuple[Arrays, Indices, list[Stretch]]:
+    """The entrants' `players`, `names` and `people`, where each season's start, and the rows."""
+    data, frames = files[0], []
+    places = {name: at for at, name in enumerate(data.timeline) if at not in failed}
+    for rows in files:
+        frame = rows.with_parts()
+        place = np.array([places.get(name, -1) for name in rows.seasons], np.int16)[frame.season]
+        frame = frame.assign(season=place)
+        if place.min() < 0 or (np.diff(place) < 0).any():
+            frame = frame.iloc[np.argsort(place, kind="stable")[(place < 0).sum() :]]
+        frames.append(frame)
+    everyone = len(data.players)
+    keys = [each.season.to_numpy(np.int64) * everyone + each.player.to_numpy() for each in frames]
+    number, key = pd.factorize(np.concatenate(keys))
+    # A number is at most one more than any before it, so a new one raises the maximum.
+    is_new = np.diff(np.maximum.accumulate(number), prepend=-1) > 0
+    order = np.argsort(key // everyone, kind="stable")
+    position, entrants, stretches, start = np.argsort(order).astype(np.int32), [], [], 0
+    for rows, frame in zip(files, frames, strict=True):
+        own = slice(start, start := start + len(frame))
+        new = frame.filter(["season", "player", "has_id", "born"])[is_new[own]]
+        if "name" in rows.reading.labels or rows.reading.namesakes is not None:
+            new["name"] = pd.Series(rows.names[new.index.to_numpy()].written(), new.index, object)
+        entrants.append(new)
+        stretches.append(Stretch(frame.assign(player=position[number[own]]), rows.reading.calendar))
+    entered = pd.concat(entrants).iloc[order]
+    starts = np.searchsorted(entered.season, np.arange(len(data.timeline) + 1))
+    names = players = np.asarray(data.players.take(entered.player.to_numpy()))
+    if "name" in entered:
+        names = np.where(entered["name"].fillna("") == "", players, entered["name"])
+    roster = {"players": players, "names": names, "people": _people(data, entered, starts)}
+    return roster, starts, stretches
+
+
+def _people(data: Rows, entrants: pd.DataFrame, starts: Indices) -> NDArray[np.int64]:
+    """Numbered as the seasons come, so that no later season changes an earlier number."""
+    players, has_id = entrants.player.to_numpy(), entrants.has_id.to_numpy()
+    births = np.asarray(entrants.get("born", np.full(len(entrants), np.nan)))
+    number, count = np.full(len(data.players), -1, np.int64), 0
+    last_seen, last_born = np.full((2, len(number)), np.nan)
+    people = np.empty(len(entrants), np.int64)
+    for year, own in zip(data.timeline.values(), map(slice, starts, starts[1:]), strict=True):
+        who = players[own]
+        if len(who) and year is not None and year > 1800:
+            born = births[own] + year * is_age(data.reading.heading("born"))
+            apart = np.abs(born - last_born[who])
+            other = year - last_seen[who] > LONGEST_ABSENCE
+            # The column is believed only where it fits nearly everyone who returns.
+            other |= (apart > 2) & (np.sum(apart <= 2) >= 3 * np.sum(apart > 2))
+            last_seen[who], last_born[who] = year, born
+            # Where nobody was seen for years, it is the seasons that are missing.
+            if other.mean() <= 0.5:
+                number[who[other & ~has_id[own]]] = -1
+        new = who[number[who] < 0]
+        number[new] = np.arange(count, count := count + len(new))
+        people[own] = number[who]
+    return people
+
+
+def _halves(
+    view: "_View", data: Rows, test: Rows, later: list[Stretch], failed: dict[int, str]
+) -> "_View":
+    """`later` has any rows of a second file. A season that `--split` does not fit has `failed`."""
+
+    def divide(rows: Rows, stretch: Stretch, split: str | None) -> tuple[Stretch, Stretch]:
+        """The rows up to the first half's last period, by default the middle one, and the rest."""
+        if (calendar := stretch.calendar) is None:
+            return stretch, stretch
+        frame, last = stretch.frame, np.zeros(len(view.starts))
+        periods: Any = frame.groupby("season").period.unique().map(np.sort)
+        for at, played in periods.items():
+            last[at] = played[(len(played) - 1) // 2]
+            try:
+                if split:
+                    option = f"{rows.table.path}: --split"
+                    last[at] = calendar.end_of(option, split, played, may_precede=rows is not data)
+            except UserError as error:
+                failed.setdefault(at, str(error))
+        is_early = frame.period <= last[frame.season]
+        return stretch.where(is_early), stretch.where(~is_early)
+
+    (first,), split = view.first, view.plan.split
+    apart_by: Literal["files", "columns"]
+    if later:
+        apart_by, second, has_trials = "files", later[0], test.reading.has_trials
+        if split:
+            first, second = divide(data, first, split)[0], divide(test, second, split)[1]
+    elif data.reading.test_counts:
+        counts = {name: first.frame[f"test_{name}"] for name in ("successes", "trials")}
+        apart_by, has_trials = "columns", data.reading.has_test_trials
+        second = Stretch(first.frame[["season", "player"]].assign(**counts), None)
     elif first.calendar:
-        apart_by = "split" if plan.split else None
-        first, second, cut = _divide(data, first, plan.split or plan.usual_split)
-    has_trials = reading.has_test_trials if reading.test_counts else test.reading.has_trials
-    if second and not has_trials and not second.frame.player[second.frame.trials > 0].is_unique:
+        whole = replace(view, apart_by="split" if split else None)
+        first, second = divide(data, first, split or view.plan.usual_split)
+        return replace(whole, first=[first], second=second, halved=True, whole=whole)
+    else:
+        return view
+    view = replace(view, second_has_trials=has_trials, apart_by=apart_by)
+    whole = replace(view, first=[first, *[second] * has_trials])
+    return replace(whole, first=[first], second=second, halved=True, whole=whole)
+
+
+def _halved(view: "_View", at: int, facts: dict[str, Any], data: Rows, test: Rows) -> Season:
+    """A season as it is first shown, with where its halves were divided."""
+    if view.second is None or view.whole is None:
+        return view.season(at, facts)
+    first, second, path = view.first[0].of(at), view.second.of(at), test.table.path
+    who, cut = second.frame.player, None
+    if view.apart_by == "files" and who.min() > first.frame.player.max():
+        stranger, known = view.roster["players"][[who.iloc[0], view.starts[at]]]
+        cause = f"none of its players, such as {stranger!r}, is in {data.table.path}"
+        raise UserError(f"{path}: {cause}, which has {known!r}.")
+    if not view.second_has_trials and not who[second.frame.trials > 0].is_unique:
         cause = "a player has several second-half rates, which cannot be added up"
         raise UserError(f"{path}: {cause} without their trials. Add a column of trials.")
-    views = _Views(roster, plan, bool(apart_by), {**plan.facts, **facts})
+    if view.apart_by in (None, "split") and first.calendar and (early := first.ends()):
+        at_middle = not (view.plan.split or view.plan.usual_split)
+        cut = Cut(first.calendar.heading, early, second.ends(), at_middle)
     try:
-        season = views.season([first], second, has_trials, halved=second is not None)
+        return replace(view.season(at, facts), cut=cut, apart_by=view.apart_by)
     except TooFewPlayers:
-        if apart_by or second is None:
+        if view.apart_by:
             raise
-        return views.season([first, second])  # Too early for a back-test, but not for standings.
-    return replace(season, cut=cut, apart_by=apart_by)
-
-
-def _roster(
-    files: Sequence[tuple[Rows, pd.DataFrame]], people: People, time: float | None
-) -> tuple[dict[str, NDArray[Any]], list[Stretch]]:
-    """The season's `players`, `names` and `people` in order of appearance, and each file's rows."""
-    position, codes = pd.factorize(np.concatenate([frame.player for _, frame in files]))
-    check_limit(files[0][0].table.path, "players in a season", len(codes))
-    # A player's number is at most one more than any before it, so a new one raises the maximum.
-    is_first = np.diff(np.maximum.accumulate(position), prepend=-1) > 0
-    players = np.asarray(files[0][0].players.take(codes))
-    names, entrants, stretches, start = players, [], [], 0
-    for rows, frame in files:
-        own = slice(start, start := start + len(frame))
-        entrants.append(frame[is_first[own]])
-        if "name" in rows.reading.labels or rows.reading.namesakes is not None:
-            shown, names = (
-                np.asarray(rows.names[entrants[-1].index.to_numpy()].written()),
-                names.copy(),
-            )
-            names[position[own][is_first[own]][shown != ""]] = shown[shown != ""]
-        frame = frame.assign(player=position[own].astype(np.int32))
-        stretches.append(Stretch(frame, rows.reading.calendar))
-    numbers = people.numbers(_stacked(entrants), time)
-    return {"players": players, "names": names, "people": numbers}, stretches
-
-
-def _stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    return pd.concat(frames, ignore_index=True) if frames[1:] else frames[0]
-
-
-def _divide(
-    rows: Rows, stretch: Stretch, split: str | None, is_first: bool = True
-) -> tuple[Stretch, Stretch, Cut | None]:
-    """The rows up to the first half's last period, by default the middle one, and the others."""
-    if (calendar := stretch.calendar) is None:
-        return stretch, stretch, None
-    played = np.sort(stretch.frame.period.unique())
-    last = played[(len(played) - 1) // 2]
-    last = calendar.end_of(f"{rows.table.path}: --split", split, played) if split else last
-    if is_first and last < played[0]:
-        hint = " For several seasons give only the month and day, as in --split 06-30."
-        raise UserError(
-            f"{rows.table.path}: --split {split} comes before the first {calendar.heading}, "
-            f"{calendar.labels[played[0]]}." + hint * (calendar.kind == "date")
-        )
-    early, late = (
-        (calendar.labels[each[0]], calendar.labels[each[-1]]) if len(each) else None
-        for each in (played[played <= last], played[played > last])
-    )
-    is_early = stretch.frame.period <= last
-    return (
-        stretch.where(is_early),
-        stretch.where(~is_early),
-        early and Cut(calendar.heading, early, late, split is None),
-    )
+        return view.whole.season(at, facts)  # Too early for a back-test, but not for standings.
 
 
 @dataclass(frozen=True)
-class _Views:
-    """What every view of one season shares."""
+class _View:
+    """Every season as it stood at one point. Rows are added up when they are first asked for."""
 
-    roster: Mapping[str, NDArray[Any]]
     plan: Plan
-    apart: bool
-    facts: Mapping[str, Any]
+    roster: Arrays
+    starts: Indices
+    """Where each season's entrants start in the roster."""
+    first: Sequence[Stretch]
+    second: Stretch | None = None
+    second_has_trials: bool = True
+    apart_by: Literal["files", "columns", "split"] | None = None
+    halved: bool = False
+    """Whether the report speaks of halves, even if the second is empty."""
+    whole: "_View | None" = None
 
-    def season(
-        self,
-        first: Sequence[Stretch],
-        second: Stretch | None = None,
-        second_has_trials: bool = True,
-        halved: bool = False,
-    ) -> Season:
-        """`halved` says that the report speaks of halves, even if the second is empty."""
-        minimum, facts = self.plan.minimum, dict(self.facts)
-        rows = _stacked([each.frame for each in first])
-        totals = self._totals(rows)
-        trials = totals["trials"]
-        enough = (trials > 0) & (trials >= minimum)
+    @cached_property
+    def _totals(self) -> Arrays:
+        return self.roster | self._add_up(_stacked(self.first), describes=True)
+
+    @cached_property
+    def _held_out(self) -> Arrays:
+        return self._add_up(self.second.frame, describes=False) if self.second else {}
+
+    def _add_up(self, rows: pd.DataFrame, describes: bool) -> Arrays:
+        """For every entrant. With `describes`, also the group and the scatter."""
+        everyone, who = pd.RangeIndex(self.starts[-1]), rows.player.to_numpy()
+        player = pd.Categorical.from_codes(who, everyone, validate=False)
+        counts = rows.filter(["successes", "trials", *["group"] * describes]).assign(player=player)
+        scatter = describes and FAMILY_OF[self.plan.facts["measure"]].dispersion is None
+        sums = add_up(counts, scatter).reindex(everyone).fillna({"trials": 0})
+        if describes and "within" in rows:
+            sums[["scatter", "rows"]] += (
+                rows.groupby("player")[["within", "extra_rows"]].sum().reindex(everyone).to_numpy()
+            )
+        if "group" in sums:
+            sums["groups"] = sums.pop("group").astype(object).replace(self.plan.group_names)
+        return {str(name): column.to_numpy() for name, column in sums.items()}
+
+    @cached_property
+    def _before_latest(self) -> "_View":
+        *earlier, last = self.first
+        latest = last.frame.groupby("season").period.transform("max")
+        first = [*earlier, last.where(last.frame.period < latest)]
+        return replace(self, first=first, second=None, whole=None)
+
+    def _recut(self, at: int, facts: Mapping[str, Any], view: View) -> Season | None:
+        if view == "whole":
+            return self.whole.season(at, facts) if self.whole else None
+        try:
+            return self._before_latest.season(at, facts) if self.first[-1].of(at).ends() else None
+        except TooFewPlayers:
+            return None
+
+    def season(self, at: int, own: Mapping[str, Any]) -> Season:
+        """The season at this place in time. `own` are the fields that no other shares."""
+        plan, facts = self.plan, {**self.plan.facts, **own}
+        start, end = self.starts[at : at + 2]
+        totals = {name: column[start:end] for name, column in self._totals.items()}
+        first = [some for each in self.first if len((some := each.of(at)).frame)]
+        second, trials = [self.second.of(at)] if self.second else [], totals["trials"]
+        enough = (trials > 0) & (trials >= plan.minimum)
         # A second-half file describes nobody, so its newcomers have no covariates and no group.
-        fitted = enough & pd.notna(totals.get("group", True))
-        if self.plan.covariates:
-            described = _stacked([each.frame for each in first if "covariate 0" in each.frame])
-            values = described.filter(like="covariate").set_axis([*self.plan.covariates], axis=1)
-            covariates = average_covariates(described, values)
-            fitted = fitted & np.isin(np.arange(len(fitted)), covariates.index)
-            facts["covariates"] = covariates.loc[np.flatnonzero(fitted)].to_numpy()
+        fitted = enough & pd.notna(totals.get("groups", True))
+        if plan.covariates and first:
+            rows = first[0].frame
+            values = rows.filter(like="covariate").set_axis([*plan.covariates], axis="columns")
+            covariates = average_covariates(rows, values)
+            fitted = fitted & np.isin(np.arange(start, end), covariates.index)
+            facts["covariates"] = covariates.loc[start + np.flatnonzero(fitted)].to_numpy()
             facts["covariate_columns"] = tuple(covariates.columns)
         if fitted.sum() < MIN_PLAYERS:
             raise TooFewPlayers(
                 f"{quoted(facts['origin'].files)}: too few players. "
-                f"Shrinkage needs at least {MIN_PLAYERS} with {max(minimum, 1):,} "
+                f"Shrinkage needs at least {MIN_PLAYERS} with {max(plan.minimum, 1):,} "
                 f"or more trials, and there {'is' if fitted.sum() else 'are'} {fitted.sum()}."
             )
+        listed = _listed(first, start, end)
         # A file of its own may list only some players, so that the others did play.
-        unlisted = (np.bincount(rows.player, minlength=len(trials)) == 0) & self.apart
+        unlisted = ~listed & bool(self.apart_by)
         left_out = {Reason.NO_RECORD: unlisted, Reason.NO_TRIALS: (trials == 0) & ~unlisted}
         left_out[Reason.FEW_TRIALS] = (trials > 0) & ~enough
-        if second and second.frame.trials.any():
-            later = self._totals(second.frame[["player", "successes", "trials"]])
-            tried = later["trials"]
-            scored = fitted & (tried > 0) & (tried >= minimum * second_has_trials)
+        position = np.where(fitted, np.cumsum(fitted) - 1, -1)
+        if second and (tried := self._held_out["trials"][start:end]).any():
+            scored = fitted & (tried > 0) & (tried >= plan.minimum * self.second_has_trials)
             left_out[Reason.NO_TEST] = fitted & (tried == 0)
             left_out[Reason.FEW_TEST_TRIALS] = fitted & ~scored & (tried > 0)
             if scored.any():
-                rate = later["successes"] / np.where(scored, tried, np.nan)
-                facts["test_rate"] = rate[fitted] * (facts["per"] if second_has_trials else 1)
-                facts["test_trials"] = tried[fitted] if second_has_trials else None
-                facts["test_attempts"] = self._attempts(second.frame, fitted, scored)
-        if "team" in rows:
-            facts["teams"], facts["rosters"] = _teams(first, fitted)
-        if "group" in totals:
-            groups = pd.Series(totals.pop("group"), dtype=object)
-            totals["groups"] = groups.replace(self.plan.group_names).to_numpy()
-        facts |= {name: column[fitted] for name, column in {**self.roster, **totals}.items()}
-        names, frames = self.roster["names"], [rows, *([second.frame] if second else [])]
-        absent = {reason: names[who].tolist() for reason, who in left_out.items() if who.any()}
-        facts["omissions"] += tuple(Omission(*each, halved=halved) for each in absent.items())
+                rate = self._held_out["successes"][start:end] / np.where(scored, tried, np.nan)
+                facts["test_rate"] = rate[fitted] * (facts["per"] if self.second_has_trials else 1)
+                facts["test_trials"] = tried[fitted] if self.second_has_trials else None
+                facts["test_attempts"] = self._attempts(
+                    second, np.where(scored, position, -1), start
+                )
+        facts |= totals if fitted.all() else {name: each[fitted] for name, each in totals.items()}
+        facts |= _teams(first, position, start)
+        for reason, who in left_out.items():
+            if names := totals["names"][who].tolist():
+                facts["omissions"] += (Omission(reason, names, halved=self.halved),)
+        frames = (each.frame for each in (*first, *second) if "rounded" in each.frame)
         return Season(
             **facts,
-            attempts=self._attempts(rows, fitted, fitted),
-            through=first[-1].name("max", self.plan.period_word),
-            rounded=sum(int(f.rounded[f.trials > 0].sum()) for f in frames if "rounded" in f),
-            recut=partial(self._recut, first, second if second_has_trials else None, halved),
-            read_as=self._describe(first, second),
+            attempts=self._attempts(first, position, start),
+            through=first[-1].name(-1, plan.period_word),
+            rounded=sum(int(each.rounded[each.trials > 0].sum()) for each in frames),
+            recut=partial(self._recut, at, own),
+            read_as=self._describe(first, second, (listed | _listed(second, start, end)).sum()),
         )
 
-    def _recut(
-        self, first: Sequence[Stretch], second: Stretch | None, halved: bool, view: View
-    ) -> Season | None:
-        """The other views of a season are made when they are first asked for."""
-        if view == "whole":
-            later = [second] if second and len(second.frame) else []
-            return self.season([*first, *later]) if halved else None
-        *earlier, last = first
-        if last.calendar is None:
-            return None
-        rest = last.where(last.frame.period < last.frame.period.max())
-        earlier += [rest] if len(rest.frame) else []
-        try:
-            return self.season(earlier, halved=halved) if earlier else None
-        except TooFewPlayers:
-            return None
-
-    def _totals(self, rows: pd.DataFrame) -> dict[str, NDArray[Any]]:
-        """For everyone on the roster. Those with no trials have nothing else."""
-        everyone, who = pd.RangeIndex(len(self.roster["players"])), rows.player.to_numpy()
-        player = pd.Categorical.from_codes(who, everyone, validate=False)
-        has_scatter = FAMILY_OF[self.facts["measure"]].dispersion is None
-        sums = add_up(rows.assign(player=player), has_scatter).reindex(everyone)
-        totals = {str(name): column.to_numpy() for name, column in sums.items()}
-        for name, extra in (("scatter", "within"), ("rows", "extra_rows")):
-            if extra in rows:
-                totals[name] = totals[name] + np.bincount(who, rows[extra].fillna(0), len(everyone))
-        return totals | {"trials": np.nan_to_num(totals["trials"])}
-
-    def _attempts(self, rows: pd.DataFrame, fitted: Mask, among: Mask) -> Attempts | None:
-        """The attempts of those `among` the fitted players, who are numbered among all those."""
+    def _attempts(self, stretches: list[Stretch], position: Indices, start: int) -> Attempts | None:
+        """Of those who have a `position`. The season's entrants are numbered from `start`."""
         if not self.plan.difficulty:
             return None
-        rows = rows[among[rows.player] & (rows.trials > 0)]
+        rows = _stacked(stretches)
+        rows = rows[(position[rows.player - start] >= 0) & (rows.trials > 0)]
         values = {h: rows[f"difficulty {n}"].to_numpy() for n, h in enumerate(self.plan.difficulty)}
-        return Attempts((np.cumsum(fitted) - 1)[rows.player], rows.successes.to_numpy(), values)
+        return Attempts(position[rows.player - start], rows.successes.to_numpy(), values)
 
-    def _describe(self, first: Sequence[Stretch], second: Stretch | None) -> str:
-        words, later = self.plan.words, [second] if second else []
-        present = np.zeros(len(self.roster["players"]), dtype=bool)
-        for each in (*first, *later):
-            present[each.frame.player] = True
-        count = present.sum()
+    def _describe(self, first: list[Stretch], second: list[Stretch], count: int) -> str:
+        words, early, late = self.plan.words, _span(first), _span(second)
         said = [self.plan.read_as, f"{count:,} {words['player' if count == 1 else 'players']}"]
-        early, late = _span(first), _span(later)
-        if self.apart and second:
+        if self.apart_by and second:
             halves = {words["first"]: early, words["second"]: late}
             said.append(", ".join(f"{half}: {span}" for half, span in halves.items() if span))
         elif early:
-            said[-1] += f", {_span([*first, *later])}"
+            said[-1] += f", {_span([*first, *second])}"
             said.append(f"the back-test fits {early} and scores {late}" if late else "")
         return "; ".join(filter(None, said)) + "."
+
+
+def _stacked(stretches: Sequence[Stretch]) -> pd.DataFrame:
+    frames = [each.frame for each in stretches]
+    return pd.concat(frames, ignore_index=True) if frames[1:] else frames[0]
+
+
+def _listed(stretches: Sequence[Stretch], start: int, end: int) -> Mask:
+    """Which of a season's entrants have a row."""
+    listed = np.zeros(end - start, dtype=bool)
+    for each in stretches:
+        listed[each.frame["player"].to_numpy() - start] = True
+    return listed
 
 
 def _span(stretches: Sequence[Stretch]) -> str | None:
@@ -314,22 +383,26 @@ def _span(stretches: Sequence[Stretch]) -> str | None:
     filled = [each for each in stretches if len(each.frame)]
     if not filled or not all(each.calendar for each in stretches):
         return None
-    start, end = str(filled[0].name("min")), str(filled[-1].name("max"))
+    start, end = str(filled[0].name(0)), str(filled[-1].name(-1))
     unit = re.match(r"[a-z ]+ (?=\d)", start)
     return start if start == end else f"{start} to {end.removeprefix(unit[0] if unit else '')}"
 
 
-def _teams(stretches: Sequence[Stretch], fitted: Mask) -> tuple[Any, dict[str, Indices]]:
+def _teams(stretches: Sequence[Stretch], position: Indices, start: int) -> dict[str, Any]:
     """Each fitted player's latest team, by period and stint, and all who played for each team."""
-    latest, position = np.full(fitted.sum(), "", object), np.cumsum(fitted) - 1
     rosters: dict[str, Indices] = {}
-    for frame in (each.frame for each in stretches if "team" in each.frame):
-        player, team = frame.player.to_numpy(), pd.Categorical(frame.team)
+    if not (frames := [each.frame for each in stretches if "team" in each.frame]):
+        return {}
+    latest = np.full(position.max() + 1, "", object)
+    for frame in frames:
+        who, team = position[frame.player.to_numpy() - start], pd.Categorical(frame.team)
         keys = [frame[key].to_numpy() for key in ("stint", "period") if key in frame]
         at = np.lexsort(keys) if keys else np.arange(len(frame))
-        at = at[(team.codes[at] >= 0) & fitted[player[at]]]
-        who, teams = position[player[at]], np.asarray(team)[at]
-        latest[who] = teams  # Of several values for one place, the last is kept.
-        for name, own in pd.Series(who).groupby(teams).indices.items():
-            rosters[str(name)] = np.union1d(rosters.get(str(name), who[:0]), who[own])
-    return (latest, dict(sorted(rosters.items()))) if rosters else (None, {})
+        at = at[(team.codes[at] >= 0) & (who[at] >= 0)]
+        who, codes, names = who[at], team.codes[at], team.categories.to_numpy()
+        latest[who] = names[codes]  # Of several values for one place, the last is kept.
+        order = np.argsort(codes, kind="stable")
+        used, firsts = np.unique(codes[order], return_index=True)
+        for name, own in zip(names[used], np.split(who[order], firsts[1:]), strict=False):
+            rosters[name] = np.union1d(rosters.get(name, own[:0]), own)
+    return {"teams": latest, "rosters": dict(sorted(rosters.items()))} if rosters else {}

@@ -99,9 +99,8 @@ class Calendar:
         """Each moment as the file writes it."""
         return {at: text for text, at in self.moments.items()}
 
-    def name(self, moment: float, unit: str = "") -> str:
+    def name(self, label: str, unit: str = "") -> str:
         """Such as "week 10" or "June"."""
-        label = self.labels[moment]
         if not re.fullmatch(r"\d{1,4}([.,]0+)?", label):
             return label
         unit = unit or _UNIT_NAMES.get(plain(self.heading), self.heading.lower().replace("_", " "))
@@ -110,9 +109,16 @@ class Calendar:
     def has_year(self, typed: str) -> bool:
         return (parse_period(typed, self.style) or ("",))[0] == "date"
 
-    def end_of(self, option: str, typed: str, season: Floats) -> float:
+    def end_of(self, option: str, typed: str, season: Floats, may_precede: bool) -> float:
         """The end of the period that an option names, in a season with these periods."""
-        first, last = season.min(), season.max()
+        end = self._end_of(option, typed, season.min(), season.max())
+        if end < season.min() and not may_precede:
+            hint = " For several seasons give only the month and day, as in 06-30."
+            first = f"{self.heading}, {self.labels[season.min()]}.{hint * (self.kind == 'date')}"
+            raise UserError(f"{option} {typed} comes before the first {first}")
+        return end
+
+    def _end_of(self, option: str, typed: str, first: float, last: float) -> float:
         for at, label in self.labels.items():
             if label.casefold() == typed.casefold():
                 return at

@@ -283,9 +283,7 @@ def through(rows: Rows, typed: str, wanted: Sequence[str]) -> Reading:
     later, is_dated = [rows.at[:0]], calendar.has_year(typed)
     for name in rows.timeline if is_dated else ended:
         period = rows.by_season[name].period
-        last = calendar.end_of(f"{path}: --through", typed, period.dropna().unique())
-        if last < period.min() and (not is_dated or name in shown[:1]):
-            first = f"{calendar.heading}, {calendar.labels[period.min()]}"
-            raise UserError(f"{path}: --through {typed} comes before the first {first}.")
+        may_precede = is_dated and name not in shown[:1]
+        last = calendar.end_of(f"{path}: --through", typed, period.dropna().unique(), may_precede)
         later.append(period.index[period > last].to_numpy())
     return rows.reading.without(Reason.UNWANTED, np.concatenate(later))

@@ -141,6 +141,28 @@ def test_a_total_row_is_no_team(files):
     }
 
 
+def test_a_trade_after_the_end_is_unknown_before_it(files):
+    rows = ["Ivy,1,Elks,1,4|Jo,1,Elks,1,2|Ivy,2,Elks,1,3|Jo,2,Elks,2,5"]
+    rows += ["Ivy,3,2TM,3,9|Ivy,3,Elks,1,4|Ivy,3,Owls,2,5|Jo,3,Elks,1,6"]
+    season = files("|".join(["player_id,half,Tm,H,AB", *rows])).season("--through 2").current()
+    assert (season.through, season.teams.tolist()) == ("half 2", ["Elks", "Elks"])
+
+
+def test_a_second_file_may_have_only_some_seasons(files):
+    rows = (f"{y},{w},{p},{w},{y - 2020}" for y in (2031, 2030) for w in (1, 2) for p in "AB")
+    given = files(
+        "|".join(["season,week,player,made,n", *rows]),
+        "season,player,made,n|2031,B,1,4|2029,A,1,3|2031,A,1,2|2031,C,1,5",
+    )
+    read = given.read()
+    assert [(s.apart_by, files.text(s), s.test_rate.tolist()) for s in read.seasons] == [
+        (None, "A 1/10, B 1/10", [0.2, 0.2]),
+        ("files", "A 3/22, B 3/22", [0.5, 0.25]),
+    ]
+    assert files.text(read.seasons[1].whole()) == "A 4/24, B 4/26, C 1/5"
+    assert "season '2029' is not used" in read.notes[0]
+
+
 def attempts(kept):
     return list(zip(kept.player, kept.success, *kept.difficulty.values(), strict=True))
 
