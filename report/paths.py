@@ -1,4 +1,4 @@
-"""Where the product's own files and its caches are."""
+"""This installation: its version, and where its own files and its caches are."""
 
 import os
 from importlib.resources import files
@@ -8,6 +8,7 @@ import platformdirs
 
 from report.errors import UserError
 
+VERSION = "0.3.0"
 SAMPLES = Path(str(files("report.data")))
 TEMPLATES = Path(str(files("report.templates")))
 DOCUMENT = "report.qmd"

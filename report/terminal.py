@@ -1,9 +1,17 @@
-"""Notes and progress, on standard error so that results can be piped."""
+"""Running as a program: notes and progress on standard error, so that results can be piped, and
+errors as one message and an exit status.
+"""
 
+import gc
+import io
+import os
 import re
+import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+
+from report.errors import UserError
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _BAR_WIDTH = 20
@@ -60,3 +68,32 @@ def progress(total: int) -> Iterator[Callable[[str], None]]:
         note(f"[{filled:.<{_BAR_WIDTH}}] {done}/{total} {message}" if total > 1 else message)
 
     yield print_step
+
+
+def as_program(command: Callable[[], int]) -> int:
+    """Run a command that has this process to itself."""
+    # The matrices here are small, and Quarto needs the other cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Searching the scientific libraries for garbage, as they load and at exit, is a tenth of a run.
+    gc.set_threshold(200_000)
+    status = guarded(command)
+    gc.freeze()
+    return status
+
+
+def guarded(command: Callable[[], int]) -> int:
+    """Turn what the user can fix into one message and an exit status."""
+    try:
+        return command()
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (UserError, OSError) as error:
+        note(f"Error: {error}")
+    except KeyboardInterrupt:
+        note("Interrupted. Whatever was finished is kept.")
+        return 130
+    return 1

@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
-from report.cli.program import guarded
 from report.quarto.find import find_quarto, install_folder
-from report.quarto.link import batch_file, link_target, shell_script
+from report.quarto.launchers import batch_file, link_target, shell_script
+from report.terminal import guarded
 
 
 def link() -> int:

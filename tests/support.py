@@ -16,10 +16,10 @@ import pypdfium2
 import pytest
 
 from report.cli import main
-from report.cli.program import guarded
 from report.paths import data_folder
 from report.quarto.find import find_quarto
 from report.reading.datasets import DATASETS
+from report.terminal import guarded
 
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-P", "-m", "report"]

@@ -8,7 +8,7 @@ from report.build import look
 from report.document import commentary
 from report.errors import UserError
 from report.paths import DOCUMENT, INDEX, SAMPLES, TEMPLATES, check_quarto_can_work_in
-from report.quarto.environment import environment_file
+from report.quarto.launchers import environment_file
 from report.settings.documents import PART
 from report.settings.project import CONFIG
 from report.terminal import note

@@ -7,12 +7,12 @@ from contextlib import chdir
 from pathlib import Path
 from typing import get_args, get_origin
 
-from report.cli.program import as_program
+from report.paths import VERSION
 from report.settings import SECTIONS, Settings
 from report.settings.content import Kind
 from report.settings.load import load_settings, relative_to_project
 from report.settings.project import find_project
-from report.version import VERSION
+from report.terminal import as_program
 
 _COMMANDS = {
     "report": "write HTML and PDF reports, one per season",

@@ -13,8 +13,7 @@ from pathlib import Path
 from report.errors import UserError
 from report.paths import cache_folder
 from report.quarto import conda
-from report.quarto.environment import python_variables
-from report.quarto.link import link_target
+from report.quarto.launchers import link_target, python_variables
 from report.terminal import note
 
 OLDEST = (1, 7)

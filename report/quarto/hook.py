@@ -8,9 +8,9 @@ import os
 import sys
 from pathlib import Path
 
-from report.cli.program import as_program
 from report.paths import GENERATED
 from report.quarto import PREPARED
+from report.terminal import as_program
 
 
 def pre_render() -> int:

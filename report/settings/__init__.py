@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from report.settings.content import ContentSettings, Words
+from report.settings.content import ContentSettings, OutputSettings, Words
 from report.settings.fields import Group
 from report.settings.fitting import FittingSettings
-from report.settings.output import OutputSettings
 from report.settings.reading import ReadingSettings
 
 __all__ = ["SECTIONS", "Settings", "Words"]

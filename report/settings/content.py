@@ -1,13 +1,16 @@
-"""Which kind of report to make, and what it calls things."""
+"""Which kind of report to make, what it calls things, its front matter, and where it goes."""
 
+import datetime
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Literal, get_args
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 
 from report.settings.fields import Choices, Group, option, pairs
 
 Appendix = Literal["derivations", "stein", "formulas", "code", "references", "provenance"]
+Format = Literal["html", "pdf", "docx"]
 Kind = Literal["coursework", "season", "stein"]
 RateStyle = Literal["percent", "decimal", "batting"]
 # The columns of a report's own tables, which `words` can rename as it can the data's.
@@ -82,3 +85,29 @@ class ContentSettings(Group):
     without: Choices[Appendix] = option(
         [], "APPENDIX", "leave out an appendix: " + ", ".join(get_args(Appendix)), "report"
     )
+
+
+def _in_one_line(names: object) -> object:
+    if isinstance(names, list) and names and all(isinstance(name, str) for name in names):
+        return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return names
+
+
+def _with_today(date: str) -> str:
+    return datetime.date.today().isoformat() if date == "today" else date
+
+
+class OutputSettings(Group):
+    out: Path = option(Path("reports"), "DIR", "where reports go (default: reports)", "report")
+    to: Annotated[Choices[Format], Field(min_length=1)] = option(
+        ["html", "pdf"], "FORMATS", "any of html,pdf,docx (default: html,pdf)", "report"
+    )
+    title: str | None = option(None, "TEXT", "the title", "report")
+    author: Annotated[str, BeforeValidator(_in_one_line)] | None = option(
+        None, "TEXT", "an author; repeat it for more", "report"
+    )
+    course: str | None = option(None, "TEXT", "the course, shown under the title", "report")
+    date: Annotated[str, AfterValidator(_with_today)] | None = option(
+        None, "TEXT", "the date, shown as written, or today", "report"
+    )
+    paper: Literal["letter", "a4"] = option("letter", "SIZE", "letter (default) or a4", "report")

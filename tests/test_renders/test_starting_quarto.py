@@ -9,8 +9,8 @@ from pathlib import Path, PurePosixPath
 import pytest
 
 from report.errors import UserError
-from report.quarto.environment import environment_file
 from report.quarto.find import find_quarto
+from report.quarto.launchers import environment_file
 
 
 @pytest.mark.parametrize("name", ["José O'Brien $HOME #1", "a $HOME ${HOME} #1"])

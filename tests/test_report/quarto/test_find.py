@@ -10,7 +10,7 @@ import pytest
 
 from report.errors import UserError
 from report.quarto import conda, find
-from report.quarto.link import batch_file, link_target, shell_script
+from report.quarto.launchers import batch_file, link_target, shell_script
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="the stand-in is a shell script")
 SUFFIX = ".exe" if os.name == "nt" else ""
