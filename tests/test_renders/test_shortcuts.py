@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import pytest
-from support import ROOT, html_text, plain_quarto
+from support import ROOT, html_text, make_report, plain_quarto
 
 from report.cli.init import create_project
 from report.paths import TEMPLATES
@@ -55,10 +55,24 @@ def test_pandoc_can_read_every_formula_of_ours():
     assert unread not in pandoc(text, "--mathml", "--wrap=none")
 
 
-def test_latex_in_commentary_is_converted_as_in_the_document(tmp_path):
+def test_the_users_style_is_kept_for_our_sources(tmp_path):
     create_project(tmp_path, blank=False)
-    (tmp_path / "commentary" / "finding.md").write_text("A \\textbf{bold claim} of mine.")
-    (tmp_path / "report.qmd").write_text("{{< shrinkage finding >}}\n\n\\emph{And more}.\n")
+    ours = (TEMPLATES / "extension" / "references.csl").read_text("utf-8")
+    (tmp_path / "mine.csl").write_text(ours.replace('"(" suffix=")" d', '"[" suffix="]" d'))
+    (tmp_path / "report.qmd").write_text(
+        "---\ncsl: mine.csl\n---\n\n[@brown2008] {{< var players >}}"
+    )
     plain_quarto(tmp_path, "render", "--to", "html")
-    text = html_text(tmp_path / "reports/report.html")
-    assert "A bold claim of mine" in text and "And more" in text
+    assert "[Brown 2008] 197" in html_text(tmp_path / "reports/report.html")
+
+
+@pytest.mark.parametrize("has_document", [True, False])
+@pytest.mark.parametrize("file", ["commentary/finding.md", "templates/sections/finding.md.j2"])
+def test_latex_is_converted_in_a_part_that_has_the_users_words(tmp_path, file, has_document):
+    create_project(tmp_path, blank=False)
+    (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / file).write_text("A \\textbf{bold claim} of mine.")
+    if not has_document:
+        (tmp_path / "report.qmd").unlink()
+    make_report(tmp_path, "--to", "html")
+    assert "A bold claim of mine" in html_text(tmp_path / "reports/report.html")
