@@ -168,13 +168,12 @@ class _Poisson(Family):
         centre = np.maximum(size * mean, 1e-12)
         spread = dispersion * centre + size**2 * variance
         # No negative binomial varies less than a Poisson count, but a gamma can.
-        steady, share = Gamma.matching(centre, spread), np.minimum(centre / spread, 1 - 1e-9)
-        counts = nbinom(centre * share / (1 - share), share)
-        low, high = (
-            np.where(spread < centre, np.rint(steady.quantile(p)), counts.ppf(p))
-            for p in (tail, 1 - tail)
-        )
-        return low, high
+        steady, tails = spread < centre, np.array([[tail], [1 - tail]])
+        rates = Gamma.matching(centre[steady], spread[steady])
+        share = np.minimum(centre / spread, 1 - 1e-9)
+        limits = nbinom.ppf(tails, centre * share / (1 - share), share)
+        limits[:, steady] = np.rint([rates.quantile(p) for p in (tail, 1 - tail)])
+        return limits[0], limits[1]
 
 
 class _Normal(Family):

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from scipy import special
 
 Floats = NDArray[np.float64]
+Chosen = NDArray[np.intp] | slice
+EVERYONE = slice(None)
 
 # From this shape on, SciPy's exact functions are slow, and a cube root is normal to within
 # 0.00002 in probability (the approximations of Wilson and Hilferty, and of Paulson).
@@ -27,8 +29,8 @@ class Posterior(Protocol):
 
 
 class Distribution(Posterior, Protocol):
-    def draw(self, rng: np.random.Generator, draws: int) -> Floats:
-        """A row for each draw, and a column for each player."""
+    def draw(self, rng: np.random.Generator, draws: int, players: Chosen = EVERYONE) -> Floats:
+        """A row for each draw, and a column for each of these players."""
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,9 @@ class Gaussian:
     def above(self, rate: Floats | float) -> Floats:
         return special.ndtr((self.mean - rate) / np.sqrt(np.maximum(self.variance, 1e-200)))
 
-    def draw(self, rng: np.random.Generator, draws: int) -> Floats:
-        return rng.normal(self.mean, np.sqrt(self.variance), (draws, len(self.mean)))
+    def draw(self, rng: np.random.Generator, draws: int, players: Chosen = EVERYONE) -> Floats:
+        mean = self.mean[players]
+        return rng.normal(mean, np.sqrt(self.variance[players]), (draws, len(mean)))
 
 
 @dataclass(frozen=True)
@@ -70,8 +73,9 @@ class Gamma:
     def above(self, rate: Floats | float) -> Floats:
         return special.gammaincc(self.shape, rate / self.scale)
 
-    def draw(self, rng: np.random.Generator, draws: int) -> Floats:
-        return rng.gamma(self.shape, self.scale, (draws, len(self.shape)))
+    def draw(self, rng: np.random.Generator, draws: int, players: Chosen = EVERYONE) -> Floats:
+        shape = self.shape[players]
+        return rng.gamma(shape, self.scale[players], (draws, len(shape)))
 
 
 @dataclass(frozen=True)
@@ -122,8 +126,9 @@ class Beta:
         chances[exact] = special.betainc(own.beta[exact], own.alpha[exact], 1 - rates[exact])
         return chances if np.ndim(rate) else chances[self.index]
 
-    def draw(self, rng: np.random.Generator, draws: int) -> Floats:
-        return rng.beta(self.alpha[self.index], self.beta[self.index], (draws, len(self.index)))
+    def draw(self, rng: np.random.Generator, draws: int, players: Chosen = EVERYONE) -> Floats:
+        each = self.index[players]
+        return rng.beta(self.alpha[each], self.beta[each], (draws, len(each)))
 
     def _regimes(self) -> tuple[NDArray[np.bool_], Floats, Floats]:
         """Which distributions need the exact functions, and 1/(9α) and 1/(9β) for the rest."""

@@ -65,7 +65,7 @@ def difference(
     return Difference(gap, min(float(lower), gap), max(float(upper), gap), float(higher))
 
 
-def within_groups(
+def ranks(
     family: Family,
     beliefs: Sequence[Floats],
     groups: Sequence[Indices],
@@ -73,36 +73,47 @@ def within_groups(
     level: float,
     seed: int,
 ) -> Ranks:
-    """The `ranks` of each group's players. Those in no group get NaN."""
-    found = np.full((3, len(beliefs[0])), np.nan)
+    """Draw every true rate from its posterior, and rank each draw within each group of players.
+
+    The method is Goldstein and Spiegelhalter's (1996). `beliefs` are the posteriors' means,
+    variances, and lower and upper limits. `sign` is 1 where higher is better, and otherwise −1.
+    Players with the same posterior get the same answer, whatever their order.
+    """
     # The more players, the fewer draws, so that the work stays about the same.
     draws = int(np.clip(RATES_DRAWN // max(sum(map(len, groups)), 1), FEWEST_DRAWS, MOST_DRAWS))
+    found = np.full((3, len(beliefs[0])), np.nan)
     for players in filter(len, groups):
-        own = np.array([each[players] for each in beliefs])
-        found[:, players] = ranks(family, own, sign, level, draws, seed)
+        # Equal estimates nearly always have equal variances, so one key serves, and sorts faster.
+        key = beliefs[0][players] + np.sqrt(beliefs[1][players]) * 1e-3
+        _, which, repeats = np.unique(key, return_inverse=True, return_counts=True)
+        one_of = np.empty(len(repeats), np.intp)
+        one_of[which] = players
+        distinct = np.array([each[one_of] for each in beliefs])
+        for column, values in zip(
+            found, _in_one_league(family, distinct, repeats, sign, level, draws, seed), strict=True
+        ):
+            column[players] = values[which]
     return Ranks(*found)
 
 
-def ranks(family: Family, beliefs: Floats, sign: int, level: float, draws: int, seed: int) -> Ranks:
-    """Draw every true rate from its posterior, and rank each draw.
-
-    The method is Goldstein and Spiegelhalter's (1996). The rows of `beliefs` are the posteriors'
-    means, variances, and lower and upper limits. `sign` is 1 where higher is better, and otherwise
-    −1. Players with the same posterior get the same answer, whatever their order.
-    """
-    # Equal estimates nearly always have equal variances, so one key serves, and sorts far faster.
-    key = beliefs[0] + np.sqrt(beliefs[1]) * 1e-3
-    _, which, repeats = np.unique(key, return_inverse=True, return_counts=True)
-    one_of = np.empty(len(repeats), np.intp)
-    one_of[which] = np.arange(len(which))
-    rng, tail = np.random.default_rng(seed), (1 - level) / 2
-    everyone = family.distribution(*np.repeat(beliefs[:2, one_of], repeats, axis=1))
-    if len(which) <= MOST_SIMULATED:
-        found = _by_simulation(sign * everyone.draw(rng, draws), repeats, tail)
-    else:
-        league = sign * everyone.draw(rng, int(np.clip(RATES_DRAWN // 4 // len(which), 1, 100)))
-        found = _in_a_large_league(family, beliefs[:, one_of], sign, league, repeats, tail)
-    return Ranks(*(column[which] for column in found))
+def _in_one_league(
+    family: Family,
+    beliefs: Floats,
+    repeats: Indices,
+    sign: int,
+    level: float,
+    draws: int,
+    seed: int,
+) -> Ranks:
+    """`beliefs` has a column for each distinct posterior, which `repeats` players share."""
+    players, tail = int(repeats.sum()), (1 - level) / 2
+    if players > MOST_SIMULATED:
+        draws = int(np.clip(RATES_DRAWN // 4 // players, 1, 100))
+    kind, rng = np.repeat(np.arange(len(repeats)), repeats), np.random.default_rng(seed)
+    league = sign * family.distribution(*beliefs[:2]).draw(rng, draws, kind)
+    if players > MOST_SIMULATED:
+        return _in_a_large_league(family, beliefs, sign, league, repeats, tail)
+    return _by_simulation(league, repeats, tail)
 
 
 def _by_simulation(league: Floats, repeats: Indices, tail: float) -> Ranks:

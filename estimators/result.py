@@ -324,7 +324,7 @@ class Fit:
         beliefs = self.estimate, self.sd**2, *limits
         groups = [members[ranked[members] > 0] for members in self.counts.members.values()]
         sign = 1 if better == "higher" else -1
-        return ranking.within_groups(self.family, beliefs, groups, sign, self._level(level), seed)
+        return ranking.ranks(self.family, beliefs, groups, sign, self._level(level), seed)
 
     def columns(self, level: float | None = None) -> dict[str, Floats]:
         """What the fit says of each player. Every table of estimates is made from these."""

@@ -1,6 +1,7 @@
 """The league table: each player's record, estimate and rank. Every output is made from it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,7 +30,7 @@ def records(season: Season) -> pd.DataFrame:
         "se": season.se if season.measure == "effect" else None,
         "raw": season.counts.rate,
     }
-    return pd.DataFrame({name: each for name, each in columns.items() if each is not None})
+    return _frame({name: each for name, each in columns.items() if each is not None})
 
 
 def qualifying_trials(season: Season, qualify: float | None) -> Floats:
@@ -48,27 +49,27 @@ def standings(
     season: Season, fit: Fit, better: Better | None, qualify: float | None, past_differs: bool
 ) -> pd.DataFrame:
     """The records, the estimates, who qualifies, and the ranks within each group."""
-    table = records(season).assign(**fit.columns(), average=fit.averages)
     qualified = season.trials >= qualifying_trials(season, qualify)
     # Only a model's weights say how telling a record is: the MLE gives every one a weight of 1.
     if qualify is None and fit.has_intervals:
         # Earlier seasons are set aside: they must not crowd a record out, nor stand in for one.
         earlier = fit.shrinkage.model.earlier.weight if fit.shrinkage.model else 0
         qualified |= fit.weight >= TELLING_WEIGHT * (1 - earlier)
-    alike = np.zeros(len(table), bool) if past_differs else _alike(season, fit)
+    alike = np.zeros(len(qualified), bool) if past_differs else _alike(season, fit)
     # Estimates that are equal but for rounding share a rank.
     behind = fit.estimate.round(12) * (1 if better == "lower" else -1)
-    ranks = np.empty((2, len(table)), np.int64)
+    ranks = np.empty((2, len(qualified)), np.int64)
     for rows in season.counts.members.values():
         ranks[:, rows] = _ranks(behind[rows], qualified[rows])
-    return table.assign(
-        above_average=table.above_average.mask(
-            alike | table.average.isin(season.counts.family.bounds)
-        ),
-        rank=pd.arrays.IntegerArray(ranks[0], alike),
-        qualified=qualified,
-        qualified_rank=pd.arrays.IntegerArray(ranks[1], alike | ~qualified),
-    )
+    unsure = alike | np.isin(fit.averages, season.counts.family.bounds)
+    columns = fit.columns() | {
+        "above_average": np.where(unsure, np.nan, fit.above_average),
+        "average": fit.averages,
+        "rank": pd.arrays.IntegerArray(ranks[0], alike),
+        "qualified": qualified,
+        "qualified_rank": pd.arrays.IntegerArray(ranks[1], alike | ~qualified),
+    }
+    return _frame({**records(season), **columns})
 
 
 def rank_intervals(table: pd.DataFrame, fit: Fit, better: Better | None) -> pd.DataFrame:
@@ -102,6 +103,11 @@ def effects(fit: Fit, covariates: Sequence[str]) -> pd.DataFrame:
 def as_typed(heading: str, covariates: Sequence[str]) -> str:
     """A covariate is named as the user spelt it, so that a program knows what to look for."""
     return next((each for each in covariates if words_of(each) == words_of(heading)), heading)
+
+
+def _frame(columns: Mapping[Any, Any]) -> pd.DataFrame:
+    """The fit's own arrays, since copies of a million players' would double the memory."""
+    return pd.DataFrame(dict(columns), copy=False)
 
 
 def _ranks(behind: Floats, qualified: Mask) -> list[Indices]:

@@ -60,9 +60,9 @@ def test_a_difference_between_two_fits_of_means():
     assert now.difference(0, 0, other=before) == pytest.approx(expected, abs=0.01)
 
 
-def normal_ranks(means, variances, sign=1, draws=20_000):
+def normal_ranks(means, variances, sign=1):
     beliefs = np.array([means, variances, *stats.norm(means, np.sqrt(variances)).interval(0.95)])
-    return ranking.ranks(NORMAL, beliefs, sign, 0.95, draws, 0)
+    return ranking.ranks(NORMAL, beliefs, [np.arange(len(means))], sign, 0.95, 0)
 
 
 def test_the_chance_of_being_the_better_of_two():
@@ -93,7 +93,8 @@ def test_rank_intervals_cover_the_true_ranks(family, players, sign):
 @pytest.mark.parametrize("signal", [0.3, 3, 30])
 def test_a_large_league_is_ranked_as_by_simulation(monkeypatch, signal):
     rng = np.random.default_rng(0)
-    beliefs = rng.normal(0, signal, 1000), rng.uniform(0.3, 1.5, 1000), 1, 2000
+    beliefs = rng.normal(0, signal, 1000), rng.uniform(0.3, 1.5, 1000)
+    monkeypatch.setattr(ranking, "FEWEST_DRAWS", 2000)
     monkeypatch.setattr(ranking, "MOST_SIMULATED", 1000)
     simulated = normal_ranks(*beliefs)
     monkeypatch.setattr(ranking, "MOST_SIMULATED", 0)
