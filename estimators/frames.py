@@ -227,10 +227,10 @@ def _covariates(frame: Any, given: Any, index: pd.Index | None, rows: int) -> pd
     if (bad := table.isin([np.inf, -np.inf]) | table.isna()).any(axis=None):
         row = where(index, bad.any(axis=1).argmax())
         raise ValueError(f"covariates row {row} is not finite, or is missing")
-    return table
+    return table if len(table.columns) else None
 
 
-def _design(terms: str, frame: Any, fitted_to: Any) -> pd.DataFrame:
+def _design(terms: str, frame: Any, fitted_to: Any) -> pd.DataFrame | None:
     """A formula's columns, with the categories and knots that it finds in `fitted_to`."""
     import patsy
 
@@ -243,11 +243,8 @@ def _design(terms: str, frame: Any, fitted_to: Any) -> pd.DataFrame:
             design = patsy.dmatrix(design.design_info, frame, **options)
     except patsy.PatsyError as error:
         raise ValueError(f"the formula cannot be applied to data: {error}") from error
-    table = _covariates(
-        None, design.drop(columns="Intercept", errors="ignore"), frame.index, len(frame)
-    )
-    assert table is not None
-    return table
+    design = design.drop(columns="Intercept", errors="ignore")
+    return _covariates(None, design, frame.index, len(frame))
 
 
 def _described(counts: Counts, covariates: pd.DataFrame, rows: Any = None) -> Counts:

@@ -94,21 +94,9 @@ class NormalPrior:
         """μ + τ²/(τ² + vᵢ)·(Xᵢ − μ), as rates."""
         worth = scale.unit_variance / self.tau2 if self.tau2 else np.inf
         weight = in_blocks(lambda trials: trials / (trials + worth), scale.counts.trials)
-        estimate = in_blocks(
-            lambda x, kept: scale.to_rate(shrink(x, self.centre, kept)), scale.observed, weight
-        )
-        return Shrinkage(
-            estimate,
-            weight,
-            {"centre": self.centre, "tau2": self.tau2},
-            floored=self.tau2 == 0,
-            posterior=partial(self._posterior, scale, weight),
-            prior=self,
-            scale=scale.name,
-        )
-
-    def _posterior(self, scale: Scale, weight: Floats) -> Posterior:
-        return _around(self.scale, scale, shrink(scale.observed, self.centre, weight))
+        shrunk = shrink(scale.observed, self.centre, weight)
+        parameters = {"centre": self.centre, "tau2": self.tau2}
+        return as_rates(scale, shrunk, weight, parameters, self.tau2 == 0, self)
 
 
 @dataclass(frozen=True)
@@ -176,7 +164,7 @@ def as_rates(
     weight: Floats | float,
     parameters: dict[str, float],
     floored: bool = False,
-    prior: AveragedPrior | None = None,
+    prior: NormalPrior | AveragedPrior | None = None,
 ) -> Shrinkage:
     """Back to rates, with intervals."""
     return Shrinkage(

@@ -90,7 +90,17 @@ class Fit:
         return self.interval_at(self.level)
 
     def interval_at(self, level: float) -> Limits:
-        """Like `interval`, at another level, such as 0.9."""
+        """Like `interval`, at another level.
+
+        Parameters
+        ----------
+        level : float
+            Such as 0.9.
+
+        Returns
+        -------
+        lower, upper : ndarray
+        """
         tail = (1 - checked_level(level)) / 2
         if self._posterior is None:
             return self._missing(), self._missing()
@@ -337,7 +347,18 @@ class Fit:
         return columns
 
     def tidy(self, level: float | None = None) -> pd.DataFrame:
-        """A row per player: the record, and then `columns(level)`."""
+        """A row per player.
+
+        Parameters
+        ----------
+        level : float, optional
+            The fit's own by default.
+
+        Returns
+        -------
+        DataFrame
+            The record, then `estimate`, `weight`, `lower`, `upper` and `above_average`.
+        """
         return tidiers.records(self.counts, self.index).assign(**self.columns(level))
 
     def augment(self, data: pd.DataFrame | None = None, level: float | None = None) -> pd.DataFrame:

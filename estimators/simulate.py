@@ -37,8 +37,20 @@ def simulate_season(
 ) -> SimulatedSeason:
     """Draw a season. The defaults are shaped like the lab's putts.
 
-    True rates vary in log odds, with about this `mean` and variance `tau2`. Trials are spread
-    evenly on the log scale, and `tie` is their correlation with talent.
+    Parameters
+    ----------
+    players, seed : int
+    mean, tau2 : float
+        Roughly the mean and variance of the true rates, which vary in log odds.
+    trials : (int, int)
+        The fewest and the most. They are spread evenly on the log scale.
+    tie : float
+        Their correlation with talent.
+    talent : "normal", "skewed" or "two-humped"
+
+    Returns
+    -------
+    SimulatedSeason
     """
     rng = np.random.default_rng(seed)
     skill = _standard_talent(rng, players, talent)

@@ -95,6 +95,10 @@ class MaxT:
     Z is a radius times a direction. The radius integrates out as an F distribution, so only the
     directions are sampled, from a fixed seed, and small probabilities come out smooth (Genz and
     Bretz's spherical-radial method).
+
+    The pairs outnumber the estimators, so their covariance is singular. SciPy 1.17's
+    `multivariate_t.cdf` is then far out (0.42 for a true 0.05, with six estimators), and takes over
+    a second for each of sixteen estimators' 120 pairs. statsmodels has only Tukey's special case.
     """
 
     reach: Floats

@@ -163,6 +163,11 @@ def test_players_who_were_fitted_keep_their_estimates_in_new_data(frame):
     assert fit.augment(later[["who"]]).estimate.isna().tolist() == [False, True, True]
 
 
+def test_a_formula_without_terms_is_a_plain_fit(frame):
+    plain = estimators.fit("H", "N", data=frame).estimate.tolist()
+    assert estimators.fit(formula="H / N ~ 0", data=frame).estimate.tolist() == plain
+
+
 def test_glance_names_the_scale_of_the_centre(frame):
     rate, angle = (estimators.fit("H", "N", m, data=frame).glance().iloc[0] for m in ("eb1", "eb2"))
     assert (rate.scale, angle.scale) == ("rate", "arcsine")
