@@ -171,7 +171,7 @@ class _Poisson(Family):
         steady, tails = spread < centre, np.array([[tail], [1 - tail]])
         rates = Gamma.matching(centre[steady], spread[steady])
         share = np.minimum(centre / spread, 1 - 1e-9)
-        limits = nbinom.ppf(tails, centre * share / (1 - share), share)
+        limits = np.asarray(nbinom.ppf(tails, centre * share / (1 - share), share))
         limits[:, steady] = np.rint([rates.quantile(p) for p in (tail, 1 - tail)])
         return limits[0], limits[1]
 
