@@ -105,7 +105,7 @@ def _context(ranking: Ranking) -> Context:
         "rate": rate,
         "units": units,
         "number": number,
-        "shortened": _shortened,
+        "shortened": partial(distinct_labels, width=_TEAM_WIDTH),
         "crowds_a_line": _crowds_a_line,
         "target": None,
         "values": values,
@@ -129,13 +129,6 @@ def _league_context(ranking: Ranking) -> Context:
         "below_average": markup.fixed(context["ranking"].clearly(-1, 0)[1]),
     }
     return context
-
-
-def _shortened(teams: Sequence[str]) -> list[str]:
-    """Short enough to share a printed line with a player's name."""
-    distinct = list(dict.fromkeys(teams))
-    labels = dict(zip(distinct, distinct_labels(distinct, _TEAM_WIDTH), strict=True))
-    return [labels[team] for team in teams]
 
 
 def _crowds_a_line(players: Sequence[Entry]) -> bool:

@@ -24,18 +24,12 @@ from report.reading.plain_csv import plain_files
 from report.season import Season
 
 
-def analysis_context(analysis: Analysis, kind: str, rate: RateFormat) -> dict[str, Any]:
-    """What every report on one season has."""
-    return _context(analysis, kind, rate, LossFormat.separating(_losses(analysis)))
-
-
 def coursework_context(analysis: Analysis, league: League) -> dict[str, Any]:
     """What the lab's report has besides."""
     coursework = answer_lab(league, analysis)
-    rate = _rate_format(analysis.season)
-    loss = LossFormat.separating([*_losses(analysis), coursework.efron_morris.centred_loss])
-    context = _context(analysis, "coursework", rate, loss)
-    context["values"] |= _coursework_values(coursework, loss)
+    rate, centred_loss = _rate_format(analysis.season), coursework.efron_morris.centred_loss
+    context = analysis_context(analysis, "coursework", rate, centred_loss)
+    context["values"] |= _coursework_values(coursework, context["loss"])
     return context | {
         "coursework": coursework,
         "plain_files": cache(partial(plain_files, analysis.season, league.read.paths)),
@@ -80,13 +74,13 @@ def _season_context(season: Season, rate: RateFormat) -> dict[str, Any]:
     }
 
 
-def _losses(analysis: Analysis) -> list[float]:
-    return [score.sse for score in analysis.scoring.scores.values()] if analysis.scoring else []
-
-
-def _context(analysis: Analysis, kind: str, rate: RateFormat, loss: LossFormat) -> dict[str, Any]:
+def analysis_context(
+    analysis: Analysis, kind: str, rate: RateFormat, *more_losses: float
+) -> dict[str, Any]:
+    """What every report on one season has. Unequal losses, these too, never print alike."""
     season = analysis.season
-    middle_mse = median_low(_losses(analysis) or [0]) / max(season.scored, 1)
+    losses = [score.sse for score in analysis.scoring.scores.values()] if analysis.scoring else []
+    middle_mse = median_low(losses or [0]) / max(season.scored, 1)
     context: dict[str, Any] = _season_context(season, rate) | {
         "kind": kind,
         "raw": analysis.fits["mle"].estimate,
@@ -98,7 +92,7 @@ def _context(analysis: Analysis, kind: str, rate: RateFormat, loss: LossFormat) 
         "scoring": analysis.scoring,
         "coursework": None,
         "standings": None,
-        "loss": loss,
+        "loss": LossFormat.separating([*losses, *more_losses]),
         "mse": LossFormat(markup.decimals_for(middle_mse, 3)),
         "ratio": LossFormat(3, digits=2),
         "variance": partial(markup.significant, digits=3),

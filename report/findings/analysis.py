@@ -1,7 +1,7 @@
 """Fit any list of estimators to a season's first half, and score them on its second."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -9,7 +9,7 @@ from estimators import Fit
 from estimators.counts import Floats
 from estimators.evaluation.diagnostics import ROUNDING, VarianceSplit, split_variance
 from report.errors import UserError, quoted
-from report.findings.scoring import Scoring, judge
+from report.findings.scoring import Scoring, judge, with_dispersion
 from report.fitting import League
 from report.season import Season
 
@@ -47,6 +47,7 @@ class Limit:
 class Analysis:
     """One season's fits to its first half, and their scores."""
 
+    league: League = field(repr=False)
     season: Season
     fits: Mapping[str, Fit]
     scoring: Scoring | None
@@ -54,7 +55,7 @@ class Analysis:
 
     @cached_property
     def split(self) -> VarianceSplit:
-        return split_variance(self.season.counts)
+        return split_variance(with_dispersion(self.league, self.season))
 
     @property
     def rates(self) -> Spread:
@@ -90,4 +91,4 @@ def analyse(league: League, season: Season, methods: Iterable[str]) -> Analysis:
     """`methods` must hold the MLE and the mean. Those that the user added come after them."""
     fits = {method: league.fit(season, method) for method in (*methods, *league.extra)}
     scoring = judge(league, season, fits) if season.scored else None
-    return Analysis(season, fits, scoring)
+    return Analysis(league, season, fits, scoring)

@@ -1,18 +1,18 @@
 """How the estimators did on the second half, and how sure each gap between them is."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from estimators import Comparison, Fit, Score
-from estimators.counts import Floats
+from estimators.counts import Counts, Floats
 from estimators.evaluation.comparison import LEVEL
 from estimators.evaluation.diagnostics import ROUNDING, Trend, second_half_noise, trend
 from estimators.evaluation.losses import ranks
-from report.fitting import League
+from report.fitting import NO_HISTORY, League
 from report.season import Season
 
 Strength = Literal["clear", "suggestive", "chance", "too few"]
@@ -153,7 +153,7 @@ class Scoring:
         """The part of every loss that is expected from noise in the second half."""
         season = self.season
         trials = None if season.test_trials is None else season.test_trials / season.per
-        return second_half_noise(season.counts, self.held_out, trials)
+        return second_half_noise(with_dispersion(self.league, season), self.held_out, trials)
 
     @property
     def unpredictable_share(self) -> float | None:
@@ -179,6 +179,13 @@ class Scoring:
         winner, loser = sorted((first, second), key=self.ranks.__getitem__)
         saving = 1 - self.scores[winner].sse / self.scores[loser].sse
         return Duel(winner, loser, saving, test, closer)
+
+
+def with_dispersion(league: League, season: Season) -> Counts:
+    """The first half, with φ from the league's fit. Each diagnostic would fit `auto` for it."""
+    if season.counts.known_dispersion:
+        return season.counts
+    return replace(season.counts, dispersion=league.fit(season, NO_HISTORY).dispersion)
 
 
 def judge(league: League, season: Season, fits: Mapping[str, Fit]) -> Scoring:

@@ -36,7 +36,7 @@ def distinct_labels(names: Iterable[str], width: int = _NAME_WIDTH) -> list[str]
     A label for each name, such as "The Metropolitan…Arden". Unequal names get unequal labels.
     """
     whole = [one_line(name) for name in names]
-    labels = {name: _abridged(name, whole, width) for name in whole}
+    labels = {name: _abridged(name, whole, width) for name in dict.fromkeys(whole)}
     # Names can differ in more places than a label has room for.
     uses = Counter(labels.values())
     for number, name in enumerate([name for name in labels if uses[labels[name]] > 1], 1):

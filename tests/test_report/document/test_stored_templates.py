@@ -96,6 +96,17 @@ def test_stored_sections_that_a_season_report_used_to_share_still_reach_it(repor
     assert [text.count(f"OWN({name})") for name in shared] == [1, 1]
 
 
+@pytest.mark.parametrize("version", ["version-1", "version-2"])
+def test_and_so_they_do_if_the_season_is_on_counts(version):
+    store(version, shared := ["sections/losses.md.j2", "sections/data.md.j2"])
+    settings = load_settings({"dataset": "simulated-goals"})
+    league = League(read_input(settings), settings)
+    report = kinds.first_reports(league)[-1]
+    text = fill((league, report, report.contents()), "pdf").text
+    assert [text.count(f"OWN({name})") for name in shared] == [1, 1]
+    check_references(text, "season")
+
+
 def test_the_document_of_version_2_has_all_its_parts(reports):
     document = split_front_matter((STORED / "version-2" / "report.qmd").read_text("utf-8"))[1]
     source = fill(reports[0], "pdf", document=document)
