@@ -291,11 +291,13 @@ def _seasons(
             "a player is in several groups in one season, and those records cannot be added up; "
             "keep one group's rows, or give player= a column that joins the player and the group"
         )
-    if covariates is not None and rows.trials.max() == 1 and _varies(covariates, people, times):
-        raise ValueError(
-            "a covariate must have one value per player and season; "
-            "for a property of each attempt, use difficulty="
-        )
+    if covariates is not None and rows.trials.max() == 1:
+        careers = table.groupby([people, times]).ngroup()
+        if any(changes_often(each.factorize()[0], careers) for _, each in covariates.items()):
+            raise ValueError(
+                "a covariate varies from attempt to attempt, and must describe the player; "
+                "for a property of each attempt, use difficulty="
+            )
 
     records, played = [], rows.trials > 0
     for _, season in table.groupby(times):
@@ -319,3 +321,24 @@ def _seasons(
 
 def _varies(columns: pd.DataFrame, people: Any, times: Any) -> bool:
     return bool(columns.groupby([people, times]).nunique().gt(1).any(axis=None))
+
+
+def changes_often(values: Indices, careers: Any) -> bool:
+    """Whether a column describes attempts, and not players.
+
+    A birthday or a trade changes a player's value once in a season, and now and then twice.
+
+    Parameters
+    ----------
+    values, careers : array
+        For each attempt, in order of time: a code for its value, and one for its player's season.
+
+    Returns
+    -------
+    bool
+    """
+    import pandas as pd
+
+    by = pd.Series(np.asarray(careers))
+    steps = pd.Series(values).groupby(by).diff().dropna() != 0
+    return bool(len(steps) and ((steps.groupby(by).sum() > 1).mean() > 0.1 or steps.mean() > 0.25))

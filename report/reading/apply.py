@@ -15,7 +15,7 @@ from estimators.counts import Floats, Indices
 from report.reading.cells import Cells, numbered, positions, repeated
 from report.reading.counts import read_counts
 from report.reading.numbers import Mark, is_text, numbers, rough_numbers
-from report.reading.questions import Fault, Question, bad_cells, bad_rows
+from report.reading.questions import Doubt, Fault, Question, bad_cells, bad_rows
 from report.reading.spec import Reading
 from report.reading.table import Table
 from report.reading.times import in_time_order
@@ -105,12 +105,18 @@ class Rows:
         is_counted = self.reading.measure in ("proportion", "mean")
         return bool(one_each and is_counted and not self.reading.test_counts)
 
+    @property
+    def doubts(self) -> list[Doubt]:
+        return [each for each in self.questions if isinstance(each, Doubt)]
+
+    @property
+    def faults(self) -> list[Fault]:
+        return [each for each in self.questions if isinstance(each, Fault)]
+
     @cached_property
     def droppable(self) -> Indices:
         """The rows that are each wrong by themselves, unless most are: then the reading is."""
-        faults = [
-            each.rows for each in self.questions if isinstance(each, Fault) and each.droppable
-        ]
+        faults = [each.rows for each in self.faults if each.droppable]
         bad = self.at[np.isin(self.at, np.concatenate([self.at[:0], *faults]))]
         return bad if 2 * len(bad) < len(self.at) else bad[:0]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 
 import pandas as pd
@@ -9,9 +10,6 @@ import pandas as pd
 from report.digest import sha256
 from report.errors import UserError
 from report.paths import SAMPLES, data_folder
-from report.reading.formats import open_table, table_of
-from report.reading.formats.header import Finder
-from report.reading.table import Table
 from report.settings import Settings
 from report.settings.headings import words_for_statistic
 from report.terminal import note
@@ -84,6 +82,14 @@ class Dataset:
     groups: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """By heading, names for the values of a column that may be the group."""
     reshape: Callable[[Path], pd.DataFrame] | None = None
+
+    def in_place_of_files(self, settings: Settings) -> Settings:
+        """The settings that read it. Those that describe the user's own file do not apply."""
+        paths = [fetch(file) if isinstance(file, Remote) else file for file in self.files]
+        given = settings.model_fields_set - {"column"}
+        own = {name: value for name, value in self.options.items() if name not in given}
+        files = dict(zip_longest(("data", "test"), paths), encoding=None, sheet=None)
+        return settings.model_copy(update={**files, "column": {}, **own})
 
 
 def _brown(path: Path) -> pd.DataFrame:
@@ -161,18 +167,3 @@ DATASETS = {
         options={"column": {"value": "yards"}},
     ),
 }
-
-
-def open_dataset(dataset: Dataset, settings: Settings) -> tuple[list[Table], Settings]:
-    """Its tables, and the settings to read them with: those that describe a file do not apply."""
-    own = {
-        k: v
-        for k, v in dataset.options.items()
-        if k == "column" or k not in settings.model_fields_set
-    }
-    settings = settings.model_copy(update={"column": {}, "encoding": None, "sheet": None, **own})
-    paths = [fetch(file) if isinstance(file, Remote) else file for file in dataset.files]
-    if dataset.reshape:
-        return [table_of(path, dataset.reshape(path)) for path in paths], settings
-    finder = Finder(settings.column, settings.table)
-    return [open_table(path, finder, None, None) for path in paths], settings

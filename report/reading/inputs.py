@@ -8,12 +8,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from report.digest import sha256
 from report.errors import UserError, did_you_mean, quoted
 from report.reading.apply import Rows
-from report.reading.checks import checked
-from report.reading.datasets import DATASETS, Dataset, open_dataset
+from report.reading.checks import check
+from report.reading.checks.time import differenced
+from report.reading.datasets import DATASETS, Dataset
 from report.reading.formats import holds_several, lengthened, open_table, table_of
 from report.reading.formats.header import Finder
 from report.reading.messages import describe, describe_all
@@ -21,7 +23,7 @@ from report.reading.names import keys
 from report.reading.propose import propose
 from report.reading.seasons import Plan, build_seasons
 from report.reading.spec import Reading
-from report.reading.table import Table, check_limit
+from report.reading.table import check_limit
 from report.reading.vocabulary import MADE
 from report.season import Failure, Input, Origin, Season, Variant
 from report.settings import Settings
@@ -50,19 +52,28 @@ def read_input(settings: Settings, frames: Mapping[str, pd.DataFrame] | None = N
     UserError
         If a whole file is unreadable or ambiguous. The message names the way out.
     """
-    dataset, frames, tables = Dataset([], {}), frames or {}, list[Table]()
+    read = _read(settings, frames or {})
+    # Arrow would keep the memory that the cells took, and the estimators cannot use it.
+    pa.default_memory_pool().release_unused()
+    return read
+
+
+def _read(settings: Settings, frames: Mapping[str, pd.DataFrame]) -> Input:
+    dataset = Dataset([], {})
     if not settings.data:
-        dataset = DATASETS[settings.dataset or "simulated"]
-        tables, settings = open_dataset(dataset, settings)
-    finder = Finder(settings.column, settings.table)
-    for key, path in (("data", settings.data), ("test", settings.data and settings.test)):
-        if path and key in frames:
-            tables.append(table_of(path, frames[key]))
+        dataset, frames = DATASETS[settings.dataset or "simulated"], {}
+        settings = dataset.in_place_of_files(settings)
+    tables, finder = [], Finder(settings.column, settings.table)
+    for key, path in (("data", settings.data), ("test", settings.test)):
+        if path and (key in frames or dataset.reshape):
+            tables.append(table_of(path, dataset.reshape(path) if dataset.reshape else frames[key]))
         elif path:
             tables.append(open_table(path, finder, settings.sheet, settings.encoding))
     if settings.sheet and not any(holds_several(table.path) for table in tables):
         raise UserError(f"{tables[0].path} has no sheets, so leave out --sheet.")
-    files = checked(propose([lengthened(t, settings.column.values()) for t in tables], settings))
+    files = propose([lengthened(each, settings.column.values()) for each in tables], settings)
+    files = differenced(files) if settings.running_totals == "yes" else files
+    check(files)
     names = _distinct_names([table.path for table in tables])
     sources = zip(names, ("data", "test"), tables, strict=False)
     paths = {name: table.path for name, key, table in sources if key not in frames}

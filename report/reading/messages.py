@@ -7,7 +7,7 @@ import numpy as np
 
 from estimators.counts import Indices
 from report.reading.apply import Rows
-from report.reading.questions import Doubt, Fault, ask, flag
+from report.reading.questions import Fault, ask, flag
 from report.reading.spec import Counted, Reading
 from report.reading.table import Source
 from report.season import Input, Omission, Reason, Season
@@ -166,7 +166,7 @@ def _some(items: Sequence[str]) -> str:
 def describe_all(files: Sequence[Rows]) -> str:
     said = []
     for rows in files:
-        if doubts := dict.fromkeys(str(each) for each in rows.questions if isinstance(each, Doubt)):
+        if doubts := dict.fromkeys(map(str, rows.doubts)):
             said.append(f"{rows.table.path}: {' Also, '.join(doubts)}")
     return " ".join(filter(None, [*said, *map(describe_faults, files)]))
 
@@ -174,8 +174,7 @@ def describe_all(files: Sequence[Rows]) -> str:
 def describe_faults(rows: Rows, season: str | None = None) -> str:
     """The faults of the file, or of one season. Empty if there are none."""
     by_way_out: dict[tuple[str, ...], list[str]] = defaultdict(list)
-    faults = [each for each in rows.questions if isinstance(each, Fault)]
-    for fault in sorted(faults, key=lambda each: each.rows[0]):
+    for fault in sorted(rows.faults, key=lambda each: each.rows[0]):
         at = everywhere = fault.rows[rows.reading.live[fault.rows]]
         if season is not None:
             at = at[np.array(rows.seasons_of(at), object) == season]

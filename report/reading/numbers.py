@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from estimators.counts import Floats, Indices
-from report.reading.cells import Cells, fully_match
+from report.reading.cells import Cells, as_text, fully_match
 from report.season import Mask
 
 Mark = Literal["point", "comma"]
@@ -54,6 +54,13 @@ def evident_mark(columns: Iterable[tuple[Floats, Floats]]) -> Mark | None:
         marks |= {"point"} if (np.isnan(comma) & ~np.isnan(point)).any() else set()
         marks |= {"comma"} if (np.isnan(point) & ~np.isnan(comma)).any() else set()
     return marks.pop() if len(marks) == 1 else None
+
+
+def as_whole_numbers(texts: pa.Array) -> pa.Array:
+    """Week 3 and season 2019 as themselves, where a program wrote 3.0 or 2.019E+03."""
+    if not (padded := fully_match(texts, r"\d+[.,]0+|\d([.,]\d+)?e\+?\d\d?")).any():
+        return texts
+    return pc.if_else(padded, as_text(pa.array(parse_numbers(texts, None))), texts)
 
 
 def numbers(cells: Cells, mark: Mark | None) -> Floats:

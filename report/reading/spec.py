@@ -12,13 +12,13 @@ import pyarrow.compute as pc
 from estimators.counts import Indices
 from report.reading.cells import Cells, joined, numbered
 from report.reading.names import WITH_SLUG, has_slugs, one_spelling, without_marks
-from report.reading.numbers import Mark
+from report.reading.numbers import Mark, as_whole_numbers
 from report.reading.questions import Question
 from report.reading.table import Source, Table
 from report.reading.times import AFTER_THE_DAY, Calendar
 from report.season import Mask, Measure, Reason
 
-# Programs that take years for amounts write 2019.0 or 2,019, and sites add a star.
+# Programs that take years for amounts write 2,019, and sites add a star.
 _YEAR_AS_AMOUNT = r"^(?:(1)[,.\pZ]?([89]\d\d)|(2)[,.\pZ]?(0\d\d))(?:[.,]0+|\*)?$"
 
 Counted = Mapping[str, Source]
@@ -146,9 +146,11 @@ def _label(columns: list[Cells], role: str, filled_down: bool) -> Cells:
         cells = cells[np.maximum.accumulate(np.arange(len(cells)) * ~cells.matches(""))]
     if role == "season":
         years = cells.replaced(_YEAR_AS_AMOUNT, r"\1\2\3\4")
-        return years.replaced(r"^(\d{4})[–—](\d+)$", r"\1-\2")
+        return years.replaced(r"^(\d{4})[–—](\d+)$", r"\1-\2").rewritten(as_whole_numbers)
     if role == "period":
-        return cells.replaced(AFTER_THE_DAY, "")
+        return cells.replaced(AFTER_THE_DAY, "").rewritten(as_whole_numbers)
+    if role in ("team", "group"):
+        return one_spelling(cells)
     if role in ("player", "name") and has_slugs(cells):
         cells = cells.replaced(WITH_SLUG, r"\2" if role == "player" else r"\1")
     return cells.rewritten(without_marks) if role in ("player", "name") else cells

@@ -13,6 +13,7 @@ from typing import Literal
 from estimators.counts import Floats
 from estimators.panel import season_times
 from report.errors import UserError
+from report.reading.questions import Doubt, flags
 from report.reading.vocabulary import MONTHS, plain
 
 Kind = Literal["number", "month", "date", "name"]
@@ -101,10 +102,10 @@ class Calendar:
 
     def name(self, label: str, unit: str = "") -> str:
         """Such as "week 10" or "June"."""
-        if not re.fullmatch(r"\d{1,4}([.,]0+)?", label):
+        if not re.fullmatch(r"\d{1,4}", label):
             return label
         unit = unit or _UNIT_NAMES.get(plain(self.heading), self.heading.lower().replace("_", " "))
-        return f"{unit} {re.sub(r'[.,]0+$', '', label)}"
+        return f"{unit} {label}"
 
     def has_year(self, typed: str) -> bool:
         return (parse_period(typed, self.style) or ("",))[0] == "date"
@@ -139,11 +140,11 @@ class Calendar:
         return value + self.cycle * is_spring
 
 
-def date_orders(texts: Iterable[str]) -> tuple[list[str], str]:
-    """The orders of day, month and year that fit dates such as 01/02/24, and one such date."""
+def date_order(texts: Iterable[str], given: str | None) -> tuple[str, list[Doubt]]:
+    """The order of day, month and year in dates such as 01/02/24, and a doubt if several fit."""
     found = [t for t in texts if re.fullmatch(_DAY_AND_MONTH, re.sub(_WEEKDAY, "", t.lower()))]
-    if not found:
-        return ["mdy"], ""
+    if given or not found:
+        return given or "mdy", []
     days = {
         order: [each[1] for text in found if (each := parse_period(text, Style(order)))]
         for order in ("dmy", "mdy", "ymd")
@@ -154,7 +155,9 @@ def date_orders(texts: Iterable[str]) -> tuple[list[str], str]:
         spans.pop("mdy", None)
     # Days that are taken for years scatter a season over decades.
     longest = max(3 * min(spans.values()), 2 * 366)
-    return [order for order, span in spans.items() if span <= longest], found[0]
+    orders = [order for order, span in spans.items() if span <= longest]
+    cause = f"in the date {found[0]}, the day, the month and the year could come in another order"
+    return orders[0], [Doubt(cause, flags("dates", *orders))] * (len(orders) > 1)
 
 
 def _two_digit_years(texts: Iterable[str], months: bool) -> bool:

@@ -75,6 +75,13 @@ def test_difficulty_does_not_blame_a_kicker_for_long_kicks(kicks):
     assert fit.chance(later).tolist() == pytest.approx(truth, abs=0.06, nan_ok=True)
 
 
+def test_a_birthday_does_not_make_age_a_property_of_attempts():
+    shots = pd.DataFrame({"who": list("ab") * 10, "made": [1, 0, 0, 1] * 5})
+    shots["age"] = [30, 20] * 7 + [31, 20] * 3
+    fit = estimators.fit("made", data=shots, player="who", covariates="age")
+    assert fit.counts.covariates[:, 0].tolist() == [30.3, 20]
+
+
 def test_a_covariate_is_averaged_over_a_players_stints():
     stints = pd.DataFrame({"who": list("aab"), "H": 2, "N": [10, 30, 9], "park": [1, 5, 2]})
     fit = estimators.fit("H", "N", data=stints, player="who", covariates="park")

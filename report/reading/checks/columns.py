@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 
 import numpy as np
-import pandas as pd
 
 from estimators.counts import Floats
+from estimators.frames import changes_often
 from report.errors import quoted
 from report.reading.apply import Rows
 from report.reading.cells import numbered, repeated
@@ -202,10 +202,5 @@ def _features(rows: Rows) -> Questions:
 
 
 def _changes_often(rows: Rows, heading: str) -> bool:
-    """A birthday or a trade changes a player's value once, and now and then twice."""
-    values = pd.DataFrame({"career": rows.career, "value": rows.cells(heading).codes})
-    if "period" in rows.frame:
-        values = values.iloc[np.argsort(rows.frame.period.to_numpy(), kind="stable")]
-    steps = values.groupby("career").value.diff().dropna() != 0
-    changes = steps.groupby(values.career).sum()
-    return bool(len(steps) and ((changes > 1).mean() > 0.1 or steps.mean() > 0.25))
+    at = np.argsort(rows.frame.period.to_numpy(), kind="stable") if "period" in rows.frame else ...
+    return changes_often(rows.cells(heading).codes[at], rows.career[at])

@@ -1,19 +1,31 @@
-"""Later counts are later play: no week stands for two, and a second half comes second."""
+"""Later counts are later play: no week stands for two, and a second half comes second.
+
+Season-to-date figures hold the earlier ones, so adding or scoring them would count play twice.
+"""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from estimators.counts import Floats
+from estimators.families import BINOMIAL
+from report.errors import UserError
 from report.reading.apply import Rows
 from report.reading.cells import numbered, varies
-from report.reading.questions import NO_PERIODS, Doubt, Questions, column_flags, flags
+from report.reading.questions import NO_PERIODS, Doubt, Fault, Questions, column_flags, flags
 from report.reading.times import PHASES, Calendar, in_time_order
 from report.reading.vocabulary import plain
+from report.season import Mask
 
 _PHASE = "|".join([*PHASES.values(), "league|cup"])
 _PHASE_HEADING = re.compile("(season|game)(type|phase)|(is)?(playoffs?|postseason)(game)?|phase")
+_COUNTS = ["successes", "trials"]
+_ENOUGH = 20
 
 
 def check_restarts(rows: Rows) -> Questions:
@@ -62,22 +74,14 @@ def check_second_half(data: Rows, test: Rows) -> Questions:
             yield from _periods(data, first[one], test, later[other])
         elif (times := in_time_order([one, other]))[one] is not None and [*times] != [one, other]:
             cause = f"its season, {other}, comes before the {one} of {data.table.path}"
-            yield Doubt(
-                f"{cause}. Are the files swapped? If not, ignore the seasons",
-                column_flags("season", "none"),
-            )
+            cause += ". Are the files swapped? If not, ignore the seasons"
+            yield Doubt(cause, column_flags("season", "none"))
     elif shared:
-        yield from [
-            each for name in shared for each in _periods(data, first[name], test, later[name])
-        ][:1]
+        doubts = (_periods(data, first[name], test, later[name]) for name in shared)
+        yield from islice(chain.from_iterable(doubts), 1)
     else:
-        ways = [
-            flags("where", f"{rows.reading.heading('season')}={list(seasons)[-1]}")[0]
-            for rows, seasons, other in ((data, first, later), (test, later, first))
-            if list(other) == [None] and seasons
-        ]
         cause = f"it has no season in common with {data.table.path}"
-        yield Doubt(f"{cause}. With several seasons, both files need a season column", ways)
+        yield Doubt(f"{cause}. Give both files a season column, or choose one season with --where")
 
 
 def _periods(data: Rows, early: pd.DataFrame, test: Rows, late: pd.DataFrame) -> Questions:
@@ -115,16 +119,99 @@ def _follows(own: Calendar, before: Floats, after: Floats) -> bool:
 
 def _repeats_first_half(early: pd.DataFrame, late: pd.DataFrame) -> float | None:
     """The period up to which the second file's counts are the first file's, if there is one."""
-    counts = ["successes", "trials"]
-    totals = (
-        early[early.player.isin(late.player) & (early.trials > 0)].groupby("player")[counts].sum()
-    )
+    totals = early[early.player.isin(late.player) & (early.trials > 0)]
+    totals = totals.groupby("player")[_COUNTS].sum()
     late = late[late.player.isin(totals.index)]
     running = late.groupby("period").trials.sum().cumsum()
     if len(running) < 2:
         return None
     last = float((running - totals.trials.sum()).abs().idxmin())
-    so_far = late[late.period <= last].groupby("player")[counts].sum().reindex(totals.index)
+    so_far = late[late.period <= last].groupby("player")[_COUNTS].sum().reindex(totals.index)
     same = np.asarray(np.isclose(so_far, totals).all(axis=1))
     enough = same.mean() > 0.8 and totals.trials[same].sum() >= 20
     return last if enough and last < running.index[-1] else None
+
+
+@dataclass(frozen=True)
+class _Steps:
+    """Each record that follows another of its player's, and that other."""
+
+    columns: list[str]
+    """Of the last file, where the later records are."""
+    later: pd.DataFrame
+    earlier: pd.DataFrame
+
+    def hold(self, measure: str) -> Mask:
+        """Whether each later record could include the earlier one."""
+        made, tried = (self.later - self.earlier).to_numpy().T
+        failed = tried - made * (measure == "proportion")
+        return np.asarray((failed >= 0) & ((made >= 0) | (measure == "mean")))
+
+
+def _steps(files: Sequence[Rows]) -> _Steps | None:
+    data, test = files[0], files[-1]
+    frame, columns = test.frame, _COUNTS
+    if not data.reading.adds_up or not test.reading.adds_up:
+        return None
+    if test is not data:
+        keys = ["player", "season"] if len(data.timeline) > 1 else ["player"]
+        own = np.array([data.seasons.index(s) if s in data.seasons else -1 for s in test.seasons])
+        players = frame.loc[frame.trials > 0].assign(season=lambda each: own[each.season])[keys]
+        earlier = players.join(data.frame.groupby(keys, sort=False)[_COUNTS].sum(), on=keys)
+    elif data.reading.has_test_trials:
+        earlier, columns = frame[frame.test_trials > 0], ["test_successes", "test_trials"]
+    elif "period" in frame:
+        order = np.argsort(frame.period.to_numpy(), kind="stable")
+        earlier = frame[_COUNTS].iloc[order].groupby(data.career[order], sort=False).shift()
+    else:
+        return None
+    earlier = earlier[_COUNTS].dropna()
+    return _Steps(columns, frame.loc[earlier.index, columns].set_axis(_COUNTS, axis=1), earlier)
+
+
+def differenced(files: list[Rows]) -> list[Rows]:
+    """Running totals as the play of each period by itself."""
+    rows, steps = files[-1], _steps(files)
+    if not steps:
+        raise UserError(f"{rows.table.path}: --running-totals needs counts at two times or more.")
+    frame = rows.frame.copy()
+    frame.loc[steps.later.index, steps.columns] = (steps.later - steps.earlier).to_numpy()
+    falls = np.sort(steps.later.index[~steps.hold(rows.reading.measure)])
+    fault = Fault(falls, lambda row: f"the running total of {rows.names.text(row)!r} falls")
+    questions = [*rows.questions, *[fault] * bool(len(falls))]
+    return [*files[:-1], replace(rows, frame=frame, questions=questions)]
+
+
+def check_running_totals(files: Sequence[Rows]) -> Questions:
+    data, measure = files[0], files[0].reading.measure
+    if "running_totals" in data.reading.settled or data.per_attempt or not (steps := _steps(files)):
+        return
+    if not len(steps.later) or steps.hold(measure).mean() < 0.98:
+        return
+    evident = measure == "proportion" and _too_alike(steps.later, steps.earlier)
+    if len(files) == 1 and steps.columns == _COUNTS:
+        grows = steps.later.trials > steps.earlier.trials
+        rises = grows.groupby(pd.Series(data.career, data.at)[grows.index]).sum()
+        # Separate records come in any order, so that k + 1 of them rise with the chance 1/(k + 1)!.
+        surprise = special.gammaln(rises + 2).sum()
+        steadily = rises.max() > 1 and steps.later.trials.sum() > 1.3 * steps.earlier.trials.sum()
+        steadily |= (steps.later.trials > 1.4 * steps.earlier.trials).all()
+        evident |= grows.mean() > 0.6 and surprise > np.log(20 if steadily else 500)
+    if evident:
+        cause = "its later counts seem to include the earlier ones, as running totals do"
+        yield Doubt(cause, flags("running-totals", "yes", "no"))
+
+
+def _too_alike(later: pd.DataFrame, earlier: pd.DataFrame) -> bool:
+    """Rates far closer than separate attempts would leave them."""
+    both = later + earlier
+    noise = BINOMIAL.variance(both.successes / both.trials) * (
+        1 / later.trials + 1 / earlier.trials
+    )
+    usable = (earlier.trials > 0) & (later.trials > earlier.trials) & (noise > 0)
+    gap = later.successes / later.trials - earlier.successes / earlier.trials
+    squares = (gap**2 / noise)[usable]
+    # The squares average 1 or more for separate attempts, and this much if one holds the other.
+    if_held = ((later.trials - earlier.trials) / both.trials)[usable].mean()
+    is_rare = len(squares) >= _ENOUGH and special.chdtr(len(squares), squares.sum()) < 0.001
+    return bool(is_rare and if_held / 3 < squares.mean() < 2 * if_held)

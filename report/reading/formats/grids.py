@@ -34,6 +34,7 @@ _BATCH_ROWS = 2_000
 _FILLED_CELL = re.compile(
     rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>.*?</(?:\w+:)?c>', re.S
 )
+_FORMULA = re.compile(rb"<f[ >]")
 _UNSAVED_FORMULA = re.compile(
     rb'<c (r="\w+")(?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
 )
@@ -42,23 +43,19 @@ _FAR_ROWS, _FAR_COLUMNS, _FEW = 1_000, 100, 20
 
 
 def open_workbook(path: Path, raw: bytes, chosen: str | None, finder: Finder) -> Table:
-    from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
+    from python_calamine import CalamineError, CalamineWorkbook
 
     grids = {}
     try:
-        raw, notes = _vetted(path, raw) if raw.startswith(b"PK") else (raw, [])
+        raw, notes, merges = _vetted(path, raw) if raw.startswith(b"PK") else (raw, [], True)
         with CalamineWorkbook.from_filelike(io.BytesIO(raw)) as book:
             if chosen and chosen not in book.sheet_names:
                 raise UserError(f"{path} has no sheet {chosen!r}, only {quoted(book.sheet_names)}.")
             for name in [chosen] if chosen else book.sheet_names:
-                try:
-                    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-                    merged = sheet.merged_cell_ranges
-                except MergedCellsNotSupported:
-                    sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
-                if sheet.start:
+                if (sheet := book.get_sheet_by_name(name, load_merged_cells=merges)).start:
                     # The rows start at the top, but the columns at the first that is used.
                     rows = sheet.iter_rows(preserve_errors=True, empty_as_none=True)
+                    merged = sheet.merged_cell_ranges if merges else []
                     grids[name] = _filled(_grid(rows, sheet.start[1]), merged, finder)
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise UserError(f"{path} cannot be read as a workbook: {error}") from error
@@ -73,35 +70,40 @@ def open_workbook(path: Path, raw: bytes, chosen: str | None, finder: Finder) ->
     return replace(_table_in(path, grids[candidates[0]], finder), notes=notes)
 
 
-def _vetted(path: Path, raw: bytes) -> tuple[bytes, list[str]]:
-    """Look inside a workbook first, because loading it fills the rectangle around its cells."""
-    changed, notes = {}, []
+def _vetted(path: Path, raw: bytes) -> tuple[bytes, list[str], bool]:
+    """Look inside a workbook first, because loading it fills the rectangle around its cells.
+
+    Returns it as it is to be loaded, any notes, and whether it may have merged cells. To find
+    those takes as long again as to load it.
+    """
+    changed, strays = {}, []
     with zipfile.ZipFile(io.BytesIO(raw)) as archive:
         check_limit(path, "bytes", sum(each.file_size for each in archive.infolist()))
+        merges = "xl/workbook.bin" in archive.namelist()
         for name in filter(re.compile(r"xl/worksheets/[^/]*\.xml").fullmatch, archive.namelist()):
-            xml = original = archive.read(name)
-            if b"<f>" in xml or b"<f " in xml:
+            original = archive.read(name)
+            merges |= original.find(b"mergeCell", original.rfind(b"sheetData>")) > 0
+            xml, far = _without_strays(path, original)
+            if _FORMULA.search(xml):
                 said = rb'<c \1 t="inlineStr"><is><t>%s</t></is></c>' % UNSAVED.encode()
                 xml = _UNSAVED_FORMULA.sub(said, xml)
-            xml, strays = _without_strays(path, xml)
-            if strays:
-                notes.append(
-                    f"{path.name}: {quoted(strays, 5)} is far from the table, and not read."
-                )
+            strays += far
             if xml != original:
                 changed[name] = xml
-        if not changed:
-            return raw, notes
-        with zipfile.ZipFile(copy := io.BytesIO(), "w") as rewritten:
-            for name in archive.namelist():
-                rewritten.writestr(name, changed.get(name) or archive.read(name))
-    return copy.getvalue(), notes
+        if changed:
+            with zipfile.ZipFile(copy := io.BytesIO(), "w") as rewritten:
+                for name in archive.namelist():
+                    rewritten.writestr(name, changed.get(name) or archive.read(name))
+            raw = copy.getvalue()
+    note = f"{path.name}: {quoted(strays, 5)} is far from the table, and not read."
+    return raw, [note] * bool(strays), merges
 
 
 def _without_strays(path: Path, xml: bytes) -> tuple[bytes, list[str]]:
     last = re.findall(rb' r="[A-Z]*(\d+)"', xml[max(xml.rfind(b' r="'), 0) :])
     is_short = not last or int(last[0]) < xml.count(b"row>") + _FAR_ROWS
-    if is_short and not re.search(rb' r="[A-Z][A-Z]', xml):
+    # Up to the column AZ, even a million rows are within the limit.
+    if is_short and not re.search(rb' r="(?:A[A-Z]|[B-Z])[A-Z]', xml):
         return xml, []
     cells = pd.DataFrame(_FILLED_CELL.findall(xml), columns=["letters", "row"], dtype=object)
     places = {
@@ -136,8 +138,8 @@ def _grid(rows: Iterator[Sequence[Any]], indent: int = 0) -> pd.DataFrame:
 
 
 def _column(cells: Sequence[Any]) -> pa.Array:
-    if set(map(type, cells)) - {type(None)} in ({str}, {float}, {int}):
-        return as_text(pa.array(cells))
+    if (types := set(map(type, cells)) - {type(None)}) in ({str}, {float}):
+        return as_text(pa.array(cells, pa.string() if str in types else pa.float64()))
     return pa.array(map(_cell_text, cells), pa.string())
 
 

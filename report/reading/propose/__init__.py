@@ -24,7 +24,6 @@ from report.reading.propose.columns import (
 )
 from report.reading.propose.statistic import MEASURES, Proportion, later_measure, named_measure
 from report.reading.questions import Doubt, column_flags
-from report.reading.running_totals import differenced
 from report.reading.spec import Counted, Reading
 from report.reading.table import Source, Table
 from report.reading.vocabulary import COUNT_ROLES, PAIR, plain
@@ -91,7 +90,7 @@ def propose(tables: Sequence[Table], options: ReadingSettings) -> list[Rows]:
             data, test = people.matched(files[0], apply(amended))
         files = [data, test]
     _check_options(files, options)
-    return differenced(files) if options.running_totals == "yes" else files
+    return files
 
 
 def _check_options(files: Sequence[Rows], options: ReadingSettings) -> None:

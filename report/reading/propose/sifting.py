@@ -14,10 +14,10 @@ from report.errors import UserError, did_you_mean, quoted
 from report.reading.cells import MISSING, Cells, numbered, repeated
 from report.reading.counts import ZERO
 from report.reading.numbers import NUMERIC, rough_numbers
-from report.reading.questions import Fault, ask, bad_cells, bad_rows, flags
+from report.reading.questions import Fault, bad_cells, bad_rows, flags
 from report.reading.spec import Reading
 from report.reading.table import Table
-from report.reading.times import Style, date_orders, in_time_order, parse_period
+from report.reading.times import Style, date_order, in_time_order, parse_period
 from report.reading.vocabulary import DID_NOT_PLAY, MADE, SUMMARY, SUMMARY_PERIOD
 from report.season import Mask, Reason
 from report.settings.reading import OPERATOR, ReadingSettings
@@ -120,7 +120,7 @@ def _comparable(
     table: Table, cells: Cells, role: str | None, sign: str, value: str, options: ReadingSettings
 ) -> tuple[Floats, float]:
     """Each row and the bound, as numbers, as seasons or as days."""
-    bound, dates = rough_numbers(Cells.of([value]))[0], options.dates
+    bound = rough_numbers(Cells.of([value]))[0]
     # Semicolons separate columns where the comma is the decimal mark.
     own = rough_numbers(cells, options.decimal or ("comma" if table.separator == ";" else "point"))
     if not np.isnan(bound) and 2 * np.isfinite(own).sum() > (~cells.missing).sum():
@@ -129,13 +129,12 @@ def _comparable(
     names = cells[~cells.matches(not_data)].distinct()
     times = in_time_order(list({*names, value})) if role == "season" else {}
     if times.get(value) is None:
-        orders, example = ([dates], "") if dates else date_orders(names)
-        if len(orders) > 1:
-            cause = f"{table.path}: the parts of the date {example} could come in another order"
-            raise UserError(ask(cause, flags("dates", *orders)))
+        order, doubts = date_order(names, options.dates)
+        if doubts:
+            raise UserError(f"{table.path}: {doubts[0]}")
         # "Up to May 2024" runs to the end of May.
-        kind, bound = parse_period(value, Style(orders[0]), end=sign in ("<=", ">")) or (None, 0)
-        moments = {name: parse_period(name, Style(orders[0])) for name in names}
+        kind, bound = parse_period(value, Style(order), end=sign in ("<=", ">")) or (None, 0)
+        moments = {name: parse_period(name, Style(order)) for name in names}
         times = {n: each[1] for n, each in moments.items() if each and each[0] == kind != "month"}
         if not times:
             raise UserError(
@@ -151,10 +150,8 @@ def without_non_data(reading: Reading, kept: Sequence[str]) -> Reading:
     table, labels = reading.table, reading.labels
     blank, header = _without_counts(reading)
     unnamed = _unnamed(reading) if "player" in labels else blank
-    is_filled = "player" in reading.filled_down
-    reading = reading.without(
-        Reason.EMPTY, blank & (table[labels["player"][0]].missing if is_filled else unnamed)
-    )
+    unwritten = table[labels["player"][0]].missing if "player" in reading.filled_down else unnamed
+    reading = reading.without(Reason.EMPTY, blank & unwritten)
     reading = reading.without(Reason.REPEATED_HEADER, header)
     for role in (each for each in ("player", "name", "season", "period") if each in labels):
         cells = reading.label(role)

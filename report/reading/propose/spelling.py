@@ -25,7 +25,7 @@ from report.reading.numbers import (
 from report.reading.questions import NO_PERIODS, Doubt, flag, flags
 from report.reading.spec import Counted, Reading
 from report.reading.table import LIMITS
-from report.reading.times import Calendar, date_orders, in_time_order, parse_period
+from report.reading.times import Calendar, date_order, in_time_order, parse_period
 from report.reading.vocabulary import MADE, OUTCOME, plain, rate_base
 from report.season import Mask, Reason
 from report.settings.reading import ReadingSettings
@@ -189,13 +189,8 @@ def _with_calendar(reading: Reading, options: ReadingSettings) -> Reading:
     cells = reading.label("period")
     rows = pd.Series(cells.codes[reading.live & ~cells.missing]).value_counts(sort=False)
     seen = dict(zip(cells.texts.take(rows.index.to_numpy()).to_pylist(), rows, strict=True))
-    orders, example = ([options.dates], "") if options.dates else date_orders(seen)
-    if len(orders) > 1:
-        cause = (
-            f"in the date {example}, the day, the month and the year could come in another order"
-        )
-        reading = reading.asking(Doubt(cause, flags("dates", *orders)))
-    return replace(reading, calendar=Calendar.of(cells.name, seen, orders[0]))
+    order, doubts = date_order(seen, options.dates)
+    return replace(reading, calendar=Calendar.of(cells.name, seen, order)).asking(*doubts)
 
 
 def in_order(rows: Rows, given: Sequence[str]) -> Reading:

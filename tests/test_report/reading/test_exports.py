@@ -185,6 +185,13 @@ def test_merged_cells_belong_to_each_of_their_rows(files):
     assert files(None, name="data.xlsx").records() == READ
 
 
+def test_a_workbook_keeps_the_words_for_true_and_false(files):
+    rows = [[name, n % 3 == 0] for n in range(1500) for name in ("Ivy", "Jo")]
+    workbook([["Player", "Won"], *rows])
+    given = files(None, name="data.xlsx")
+    assert given.records("--column successes=Won --success TRUE") == "Ivy 500/1500, Jo 500/1500"
+
+
 def test_a_merged_count_is_not_counted_twice(files):
     rows = [["Ivy", "Apr", 3, 9], ["Ivy", "May", 1, None], ["Jo", "Apr", 8, 40]]
     workbook([["Player", "Month", "Made", "Att"], *rows], "D2:D3")

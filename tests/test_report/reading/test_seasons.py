@@ -132,6 +132,24 @@ def test_teams_as_they_stood(files, newest_first):
         assert set(view.names[view.rosters["Owls"]]) == owls
 
 
+@pytest.mark.parametrize("form", ["{}.0", "{:.3E}"])
+def test_seasons_and_weeks_that_were_saved_as_decimals(files, form):
+    rows = (
+        f"{form.format(y)},{form.format(w)},{p},1,4" for y in (1, 2) for w in (9, 10) for p in "AB"
+    )
+    read = files("|".join(["season,week,player,made,n", *rows])).read()
+    assert [(s.name, s.time, s.through) for s in read.seasons] == [
+        ("1", 1, "week 9"),
+        ("2", 2, "week 9"),
+    ]
+
+
+def test_a_team_or_a_group_has_one_spelling(files):
+    text = "player,team,area,made,n|A,Köln,North End,1,4|B,Ko\u0308ln,north\u00a0end,2,4"
+    season = files(text).season("--group area")
+    assert (list(season.rosters), set(season.groups)) == (["Köln"], {"North End"})
+
+
 def test_a_total_row_is_no_team(files):
     season = files("player,Tm,H,AB|Ivy,2TM,3,9|Ivy,Elks,1,4|Ivy,Owls,2,5|Jo,Elks,1,2").season()
     assert season.teams.tolist() == ["Owls", "Elks"]
