@@ -168,9 +168,7 @@ def test_a_report_with_an_estimator_of_the_users_is_always_made_again(made):
 def test_another_version_of_the_package_makes_everything_again(made, monkeypatch):
     write_seasons({2001: 1})
     made()
-    monkeypatch.setattr(
-        freshness, "sha256", lambda p: "new" if p.name == "version.py" else sha256(p)
-    )
+    monkeypatch.setattr(freshness, "sha256", lambda p: "new" if p.name == "paths.py" else sha256(p))
     assert made() == ["2001"]
 
 
