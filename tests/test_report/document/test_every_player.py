@@ -45,3 +45,11 @@ def test_a_lone_page_links_to_no_career():
     seasons = [season([10, 20, 30, 12], 50, name=name) for name in ("2019", "2020")]
     check(source(seasons, format="html").text, ['data-careers="overview.html"'])
     check(source(seasons[:1], format="html").text, [], ["overview.html"])
+
+
+def test_a_table_that_runs_through_several_groups_says_so():
+    groups = np.array(["east", "west"] * 10, dtype=object)
+    data = season([*range(40, 58), 0, 1], [100] * 18 + [1, 1], groups=groups, group_heading="side")
+    filled = source(data, format="pdf")
+    assert listed(filled)[-1] == ["P18", "P19"]  # The lower estimate comes first.
+    check(filled.text, ["to rank[, by group and then in order", "ranked players[, in order"])
