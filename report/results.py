@@ -92,8 +92,18 @@ def _render_under_way() -> dict[str, Any] | None:
 class Value(str):
     """A value as the report prints it. Inline, it shows as that text, without quotation marks."""
 
+    markdown: str
+
+    @classmethod
+    def of(cls, shown: object) -> Value:
+        markdown = str(markup.as_text(shown))
+        # An asterisk of the user's is escaped, so any that is left is our emphasis.
+        value = cls(markup.plain(markdown.replace("*", "")))
+        value.markdown = markdown
+        return value
+
     def _repr_markdown_(self) -> str:
-        return str(markup.as_text(str(self)))
+        return self.markdown
 
 
 class Results:
@@ -148,7 +158,7 @@ class Results:
     def values(self) -> dict[str, Value]:
         """What `{{< var NAME >}}` prints."""
         values = self._contents.context.get("values", {})
-        return {name: Value(markup.plain(text)) for name, text in values.items()}
+        return {name: Value.of(text) for name, text in values.items()}
 
     @property
     def numbers(self) -> dict[str, float]:

@@ -33,6 +33,8 @@ _NEED_A_THEME = {
 }
 _CSS_VARIABLES = {"mainfont": "--main-font", "fontsize": "--font-size", "linkcolor": "--link"}
 _CITATION = re.compile(r"(?<![\w\\])@(?!fig-|tbl-|eq-|sec-)[\w{]|\\cite")
+# \(a\) may be escaped brackets, as Quarto's editor writes them. With such a sign it is maths.
+_LATEX_DELIMITERS = re.compile(r"(?s)(?<!\\)\\[(\[](?:[^\\]{0,200}?[_^=*+]|[^\\]{0,200}\\[a-zA-Z])")
 # These say which report it is. In a project's options they would name its other documents too.
 _IDENTITY = ("title", "subtitle", "author", "date", "papersize", "pagetitle")
 _SLIDES = {
@@ -101,6 +103,8 @@ def merge_options(
             # Quarto drops this variable when it is given paths.
             more = os.environ.get("TYPST_FONT_PATHS", "").split(os.pathsep)
             ours["font-paths"] = list(map(_from_the_root, [*fonts, *filter(None, more)]))
+    if _LATEX_DELIMITERS.search(text):
+        ours["from"] = "markdown+tex_math_single_backslash"
     # Loading a citation style is slow, and most reports have none.
     if has_bibliography(theirs) or _CITATION.search(text):
         wants_list = request.document and "references" not in request.settings.without

@@ -1,6 +1,7 @@
 """`shrinkage init`: a Quarto project of the user's own."""
 
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -44,9 +45,10 @@ def create_project(folder: Path, blank: bool, kind: str = "coursework") -> None:
         except FileExistsError:
             note(f"Kept your {path}.")
     look.install(folder, look.extension_files(folder))
+    quarto = "quarto" if shutil.which("quarto") else "shrinkage quarto"
     note(
         f"Started a project in {folder}. There, name your files in _quarto.yml, write in "
-        f"{DOCUMENT}, and run `quarto render`."
+        f"{DOCUMENT}, and run `{quarto} render`."
     )
 
 

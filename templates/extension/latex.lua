@@ -50,7 +50,8 @@ end
 
 local function as_maths(value)
   local text = pandoc.utils.stringify(value):gsub("\u{2060}", ""):gsub("−", "-")
-  if text:match("^[-+%d.,%%]+$") then return (text:gsub(",", "{,}"):gsub("%%", "\\%%")) end
+  -- Outside text, Typst puts a space after a thousands separator.
+  if text:match("^[-+%d.,%%]+$") then return (text:gsub("%d+,[%d.,]+", "\\text{%0}"):gsub("%%", "\\%%")) end
   local escaped = text:gsub("[\\{}$&#%%_]", function(c) return c == "\\" and "\\textbackslash{}" or "\\" .. c end)
   return "\\text{" .. escaped .. "}"
 end
@@ -92,6 +93,8 @@ end
 function Pandoc(document)
   if quarto.doc.is_format("latex") then return nil end
   local formulas = pandoc.List()
+  -- MathJax and KaTeX, if the user chose one, know more commands than Pandoc does.
+  local is_for_pandoc = not quarto.doc.is_format("html") or PANDOC_WRITER_OPTIONS.html_math_method == "mathml"
   meta = document.meta
   document = document:walk({
     RawBlock = function(raw) return is_latex(raw) and converted(with_values(raw.text)) or nil end,
@@ -101,13 +104,12 @@ function Pandoc(document)
   }):walk({
     Math = function(formula)
       formula.text = with_values(formula.text)
+      -- Pandoc makes no use of these, and trips over them after a subscript.
+      if is_for_pandoc then formula.text = formula.text:gsub("\\label%s*%b{}", ""):gsub("\\nonumber", "") end
       formulas:insert(formula)
       return formula
     end,
   })
-  -- MathJax and KaTeX, if the user chose one, know more commands than Pandoc does.
-  if not quarto.doc.is_format("html") or PANDOC_WRITER_OPTIONS.html_math_method == "mathml" then
-    check_readable(formulas)
-  end
+  if is_for_pandoc then check_readable(formulas) end
   return document
 end

@@ -74,3 +74,25 @@ def test_latex_that_cannot_be_shown_stops_the_render(render, tmp_path, written, 
     done = render(written + "\n", "pdf")
     assert done.status == 1 and named in done.err and "cannot be shown" in done.err
     assert not (tmp_path / "reports" / "report.pdf").exists()
+
+
+@pytest.mark.parametrize("written", [r"\(a*b + c*d\)", "\\[\n a*b + c*d \n\\]"])
+def test_maths_between_latexs_own_delimiters_is_maths(render, tmp_path, written):
+    assert render(f"So {written} holds.\n", "html").status == 0
+    page = (tmp_path / "reports" / "report.html").read_text(encoding="utf-8")
+    assert re.search(r"(?s)<math.*a\*b \+ c\*d\s*</annotation>", page)
+
+
+def test_escaped_brackets_a_label_and_a_large_value_print_as_meant(render, tmp_path):
+    text = r"""---
+large: "3,102"
+---
+
+\(a\) See \[1\], x = 2. $S = {{< meta large >}}$
+
+\begin{equation} y = \sum X_i \label{eq:sum} \end{equation}
+"""
+    done = render(text, "pdf")
+    assert done.status == 0, done.err
+    [page] = pdf_pages(tmp_path / "reports" / "report.pdf")
+    assert "(a) See [1], x = 2." in page and "S = 3,102" in page

@@ -161,6 +161,13 @@ def test_prose_alone_refits_nothing_and_new_data_leaves_nothing_stale(project):
     assert not Path("reports/index.html").exists()
 
 
+def test_a_part_that_is_added_after_a_render_is_filled(project, shrinkage):
+    for part in ("finding", "loss-table"):
+        Path("report.qmd").write_text(f"{{{{< shrinkage {part} >}}}}\n")
+        assert shrinkage("report", "--to", "html").status == 0
+    assert "Table 1" in html_text("reports/report.html")
+
+
 def test_shrinkage_report_renders_the_document_and_its_flags_win(project, shrinkage):
     Path("report.qmd").write_text("---\ntitle: Hers\nauthor: Nobody\ndate: today\n---\n" + SHORT)
     Path("commentary/discussion.md").write_text("I count {{ players }}. ![Mine](dot.svg)")

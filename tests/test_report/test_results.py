@@ -62,3 +62,8 @@ def test_frames_and_functions_go_in_and_labels_and_numbers_come_out():
     assert results.numbers["loss.laplace"] == pytest.approx(0.3**2)
     value = results.values["loss.laplace"]
     assert float(value) == pytest.approx(0.09) and html.unescape(value._repr_markdown_()) == value
+
+
+def test_a_p_value_is_plain_as_text_and_italic_inline():
+    value = report.load(dataset="efron-morris", kind="coursework").values["p_mle_vs_mean"]
+    assert value.startswith("p\u00a0") and value._repr_markdown_().startswith("*p*\u00a0")
