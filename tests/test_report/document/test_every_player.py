@@ -48,8 +48,8 @@ def test_a_lone_page_links_to_no_career():
 
 
 def test_a_table_that_runs_through_several_groups_says_so():
-    groups = np.array(["east", "west"] * 10, dtype=object)
-    data = season([*range(40, 58), 0, 1], [100] * 18 + [1, 1], groups=groups, group_heading="side")
+    groups = np.array(["east", "west"] * 20, dtype=object)
+    data = season([*range(30, 68), 0, 1], [100] * 38 + [1, 1], groups=groups, group_heading="side")
     filled = source(data, format="pdf")
-    assert listed(filled)[-1] == ["P18", "P19"]  # The lower estimate comes first.
+    assert listed(filled)[-1] == ["P38", "P39"]  # The lower estimate comes first.
     check(filled.text, ["to rank[, by group and then in order", "ranked players[, in order"])
