@@ -118,6 +118,13 @@ def test_the_chance_of_leading_a_large_league_follows_skewed_tails(family, shape
     assert fit.ranks(better).chance_best == pytest.approx(led, abs=0.007)
 
 
+def test_a_large_league_of_known_rates_has_known_ranks():
+    ranks = np.arange(1, 2 * ranking.MOST_SIMULATED)
+    lower, upper, chance = normal_ranks(-1.0 * ranks, np.full(len(ranks), 1e-6))
+    assert lower.tolist() == upper.tolist() == ranks.tolist()
+    assert chance == pytest.approx(1.0 * (ranks == 1), abs=1e-6)
+
+
 def test_ranks_are_among_the_chosen_of_each_group_in_any_order():
     made, group = np.array([90, 50, 50, 10, 99, 30, 5]), np.array(list("aaaaabb"))
     chosen, order = made != 99, np.array([6, 2, 4, 0, 5, 1, 3])

@@ -164,6 +164,12 @@ def test_each_group_has_its_own_average_and_spread(size):
     assert new.estimate == pytest.approx([0.4, 0.5], abs=0.012)
 
 
+def test_a_player_of_no_known_group_is_one_of_the_league_at_large():
+    rows = positions(np.random.default_rng(0), guard=(450, 0.4, 0.02), centre=(50, 0.6, 0.02))
+    fit = estimators.fit("made", "n", data=rows, group="position")
+    assert fit.predict([0], [0], group="mascot").estimate == pytest.approx([0.42], abs=0.005)
+
+
 def test_a_small_group_borrows_from_the_league():
     rows = positions(np.random.default_rng(0), **dict.fromkeys("abcdef", (30, 0.4, 0.03)))
     rows.loc[len(rows)] = {"position": "alone", "n": 10, "made": 9}
