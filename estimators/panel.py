@@ -57,7 +57,7 @@ def add_up(rows: pd.DataFrame, scatter: bool = True) -> pd.DataFrame:
     if "group" in rows:
         spells = records.assign(player=player.codes, group=rows["group"].array)
         trials = spells.groupby(["player", "group"], observed=True).trials.sum()
-        most = trials.sort_values(ascending=False, kind="stable").reset_index()
+        most = trials[trials > 0].sort_values(ascending=False, kind="stable").reset_index()
         first = most.drop_duplicates("player").set_index("player")
         totals["group"] = first["group"].reindex(range(len(totals))).array
     return totals[totals.trials > 0]

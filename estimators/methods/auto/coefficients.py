@@ -69,6 +69,8 @@ class Linear:
         self._nudges = NUDGE * np.eye(len(self.free), len(self.free) + 1, k=1)[..., None]
         self._copy = np.searchsorted(self.free, predictor)
         if self.sparse is not None:
+            # Sorted now, since SciPy may do so at any time, and positions in it are kept.
+            self.sparse.sort_indices()
             self._entries = self.sparse.tocoo().coords
             self._pairs = _pairs_in_a_row(self.sparse.indptr)
 
