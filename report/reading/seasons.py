@@ -95,13 +95,12 @@ def build_seasons(files: Mapping[str, Rows], plan: Plan) -> Iterator[Season | Fa
     for at, (name, time) in enumerate(data.timeline.items()):
         view = halves(test is not data and name in test.timeline)
         omissions = tuple(each for has, rows in dropped if name in has for each in rows[name])
+        facts = {"name": name, "time": time, "omissions": omissions}
         try:
             check_limit(data.table.path, "players in a season", starts[at + 1] - starts[at])
             if at in failed:
                 raise UserError(failed[at])
-            yield _halved(
-                view, at, {"name": name, "time": time, "omissions": omissions}, data, test
-            )
+            yield _halved(view, at, facts, data, test)
         except UserError as error:
             public = str(error)
             for file, rows in files.items():

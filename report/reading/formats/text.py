@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -77,6 +78,7 @@ def _records(content: bytes, start: int, separator: str) -> Iterator[tuple[int, 
 def _separator(content: bytes, finder: Finder) -> str:
     """The one that gives the best header. Titles and decimal commas mislead csv.Sniffer."""
 
+    @cache
     def merit(separator: str) -> tuple[int, bool, int]:
         rows = [row for _, row in islice(_records(content, 0, separator), HEADER_SEARCH_ROWS)]
         widths = [len(row) for row in rows if row]

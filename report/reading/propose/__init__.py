@@ -62,24 +62,18 @@ def propose(tables: Sequence[Table], options: ReadingSettings) -> list[Rows]:
         reading = sifting.with_labels_filled(reading)
         readings.append(people.with_id(sifting.with_conditions(reading, options)))
     kept, end = options.keep_player, options.through
-    amendments: list[Callable[[Rows], Reading]] = [
-        partial(spelling.in_order, given=options.order),
-        people.with_namesakes_by_birth,
-        totals.with_player_totals,
-        totals.without_season_totals,
-        partial(totals.without_averages, kept=kept),
-        partial(totals.without_sums, kept=kept, by_team=True),
-        partial(totals.without_subtotals, kept=kept),
-        partial(totals.without_sums, kept=kept, by_team=False),
-        partial(totals.without_other_wholes, kept=kept),
-        *([_without_bad_rows] if options.bad_rows else []),
-        *([people.with_namesakes_separated] if options.repeats == "separate" else []),
-        *([partial(spelling.through, typed=end, wanted=options.season)] if end else []),
-    ]
     files: list[Rows] = []
     for reading in people.with_ids_tested(readings):
         reading = _with_real_times(sifting.without_non_data(reading, kept))
         rows = apply(spelling.with_spelling(reading, options, files[0] if files else None))
+        amendments: list[Callable[[Rows], Reading]] = [
+            partial(spelling.in_order, given=options.order),
+            people.with_namesakes_by_birth,
+            *totals.amendments(reading, kept),
+            *([_without_bad_rows] if options.bad_rows else []),
+            *([people.with_namesakes_separated] if options.repeats == "separate" else []),
+            *([partial(spelling.through, typed=end, wanted=options.season)] if end else []),
+        ]
         for amend in amendments:
             if (amended := amend(rows)) is not rows.reading:
                 rows = apply(amended)

@@ -1,7 +1,8 @@
 """Propose which rows are sums or averages of others. Leaving a row out takes proof."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -31,6 +32,22 @@ _HINTS = "|".join([_SUM, _RIVALS, *_STATISTICS.values(), "totals? .*"])
 _SMALL, _LARGE = 25, 100
 
 
+def amendments(reading: Reading, kept: Sequence[str]) -> list[Callable[[Rows], Reading]]:
+    """From the smallest sums to the largest, since each must be gone for the next to add up."""
+    averages = partial(_without_averages, kept=kept)
+    if not reading.adds_up:
+        return [_with_player_totals, averages]
+    return [
+        _with_player_totals,
+        _without_season_totals,
+        averages,
+        partial(_without_sums, kept=kept, by_team=True),
+        partial(_without_subtotals, kept=kept),
+        partial(_without_sums, kept=kept, by_team=False),
+        partial(_without_other_wholes, kept=kept),
+    ]
+
+
 def _total(values: ArrayLike, group: Indices) -> Floats:
     """For each row, the sum over its group."""
     return np.bincount(group, values).astype(np.float64, copy=False)[group]
@@ -39,9 +56,7 @@ def _total(values: ArrayLike, group: Indices) -> Floats:
 def _is_sum(rows: Rows, group: Indices, others: int) -> Mask:
     """Whether each row is the sum of the rest of its group, of which `others` have trials."""
     trials, made = rows.frame.trials.to_numpy(), rows.frame.successes.to_numpy()
-    found: Mask = (
-        np.abs(_total(trials, group) - 2 * trials) < 1e-9 * trials
-    ) & rows.reading.adds_up
+    found: Mask = np.abs(_total(trials, group) - 2 * trials) < 1e-9 * trials
     if not found.any():
         return found
     # Successes that were worked out from rounded rates or means add up only roughly.
@@ -60,7 +75,7 @@ def _chance(rows: Rows) -> Floats:
     return odds.clip(max=1)
 
 
-def with_player_totals(rows: Rows) -> Reading:
+def _with_player_totals(rows: Rows) -> Reading:
     """A player with a row for the total and rows for its parts is counted once."""
     reading, trials = rows.reading, rows.frame.trials.to_numpy()
     if reading.outcomes or not rows.revisited.any():
@@ -77,7 +92,8 @@ def with_player_totals(rows: Rows) -> Reading:
     # A total is a player's largest row. There may be a lesser one for each league too.
     largest = pd.Series(trials + 0.25 * labelled).groupby(visit).transform("idxmax").to_numpy()
     totals = labelled & rows.revisited & (largest == np.arange(len(trials)))
-    totals |= _unlabelled_totals(rows) & (_total(totals, visit) == 0)
+    if reading.adds_up:
+        totals |= _unlabelled_totals(rows) & (_total(totals, visit) == 0)
     wrong = all_teams & rows.revisited & (_total(totals, visit) == 0)
     wrong |= all_teams & totals & ~np.isclose(_total(trials * ~all_teams, visit), trials)
     if wrong.any() and reading.adds_up and "games" not in reading.labels:
@@ -111,10 +127,10 @@ def _is_habit(found: Mask, odds: Floats, groups: int) -> bool:
     return bool(2 * found.sum() > groups > 1 and np.log(odds[found]).sum() < np.log(1e-4))
 
 
-def without_season_totals(rows: Rows) -> Reading:
+def _without_season_totals(rows: Rows) -> Reading:
     """Some sites give the whole season as week 0, with no week, or as one more period."""
     frame, calendar = rows.frame, rows.reading.calendar
-    if calendar is None or not rows.reading.adds_up:
+    if calendar is None:
         return rows.reading
     odd = (frame.period.isna() | ((frame.period == 0) & (calendar.kind == "number"))).to_numpy()
     found = _is_sum(rows, rows.career, others=1) & odd if odd.any() else odd
@@ -131,10 +147,9 @@ def _tables(rows: Rows) -> Indices:
 
 def _says(rows: Rows, pattern: str) -> Mask:
     # One pass over all the names finds the few that any of the labels could apply to.
-    hinted = rows.table.once(("hinted", rows.names.name), lambda: rows.names.matches(_HINTS))
-    found = hinted[rows.at]
-    found[found] = rows.names[rows.at[found]].matches(pattern)
-    return found
+    names = rows.names
+    at = rows.table.once(("hinted", names.name), lambda: np.flatnonzero(names.matches(_HINTS)))
+    return np.isin(rows.at, at[names[at].matches(pattern)])
 
 
 def _judged(rows: Rows, kept: Sequence[str], sure: Mask, doubtful: Mask, why: str) -> Reading:
@@ -155,7 +170,7 @@ def _judged(rows: Rows, kept: Sequence[str], sure: Mask, doubtful: Mask, why: st
     return reading
 
 
-def without_averages(rows: Rows, kept: Sequence[str]) -> Reading:
+def _without_averages(rows: Rows, kept: Sequence[str]) -> Reading:
     """A spreadsheet's Mean or Max has the others' numbers, and a player of that name has not."""
     labelled = {name: _says(rows, pattern) for name, pattern in _STATISTICS.items()}
     if not (says := np.any(list(labelled.values()), 0)).any():
@@ -174,7 +189,7 @@ def without_averages(rows: Rows, kept: Sequence[str]) -> Reading:
     return _judged(rows, kept, sure, doubtful, "could be an average or an extreme of the others")
 
 
-def without_sums(rows: Rows, kept: Sequence[str], by_team: bool) -> Reading:
+def _without_sums(rows: Rows, kept: Sequence[str], by_team: bool) -> Reading:
     """Rows that are the exact sum of a team or a table, and that nothing marks as a person."""
     frame = rows.frame
     if by_team and "team" not in frame:
@@ -195,7 +210,7 @@ def without_sums(rows: Rows, kept: Sequence[str], by_team: bool) -> Reading:
     return _judged(rows, kept, sure, found & unlikely & nobody, why)
 
 
-def without_subtotals(rows: Rows, kept: Sequence[str]) -> Reading:
+def _without_subtotals(rows: Rows, kept: Sequence[str]) -> Reading:
     """Blocks of players, each with its sum below it or above it, that make up the whole table."""
     trials, made = rows.frame.trials.to_numpy(), rows.frame.successes.to_numpy()
     # A grand total, or the opponents', may stand at either end.
@@ -223,11 +238,11 @@ def _block_ends(trials: Floats, successes: Floats, start: int) -> list[int]:
     return ends if start >= len(trials) - 1 >= 2.5 * len(ends) - 1 else []
 
 
-def without_other_wholes(rows: Rows, kept: Sequence[str]) -> Reading:
+def _without_other_wholes(rows: Rows, kept: Sequence[str]) -> Reading:
     """Opponents, a nation with a few cases from no region, or regions of which not all is shown."""
-    table, trials = _tables(rows), rows.frame.trials.to_numpy()
-    if not rows.reading.adds_up or rows.reading.questions:
+    if rows.reading.questions:
         return rows.reading
+    table, trials = _tables(rows), rows.frame.trials.to_numpy()
     sizes, rest = np.bincount(table), _total(trials, table) - trials
     large = (trials > 0.6 * rest) & (sizes[table] > 3)
     totals = rows.reading.left_out.get(Reason.TOTAL, rows.at[:0])

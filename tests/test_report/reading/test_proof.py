@@ -66,6 +66,16 @@ READ_RIGHT = {
         TWO,
     ),
     "teams beside their league": ("lg,team,W,L|N,Ivy,3,6|N,Jo,4,4", TWO),
+    "a player with nearly the others' trials": (
+        HEAD + SQUAD + "|Al,500,853",
+        READ + ", Al 500/853",
+    ),
+    "one month that equals the others": (
+        "player,month,made,n|Ivy,4,1,5|Ivy,5,6,14|Ivy,6,2,4|Ivy,7,3,5"
+        "|Jo,4,1,7|Jo,5,1,3|Jo,6,1,4|Jo,7,1,2",
+        "Ivy 12/28, Jo 4/16",
+    ),
+    "a T beside no wins": ("player,FT,FTA,T|Ivy,3,9,1|Jo,4,8,2", TWO),
     "two games in a week": (
         "player,week,game,made,n|Ivy,1,a,1,4|Ivy,1,b,2,5|Jo,1,a,4,8",
         TWO,
@@ -182,6 +192,23 @@ def test_with_no_evidence_the_columns_are_shown_and_no_pair_is_offered(files, te
     assert "--column successes=HEADER" in message
     assert "Settle it" not in message
     assert "Add " not in message
+
+
+def test_games_are_no_goals(files):
+    assert "no column holds successes" in files("Player,G,Shots|Ivy,3,9|Jo,4,8").refusal()
+
+
+def test_counts_with_no_player_are_not_dropped_in_numbers(files):
+    given = files(HEAD + SQUAD + "|,3,9|,4,8|,1,7")
+    assert "line 7: no player is named (3 such rows" in given.refusal()
+    assert given.records("--bad-rows drop") == READ
+
+
+def test_a_season_of_two_years_with_no_break_may_start_in_any_month(files):
+    rows = (f"2030-31,{p},{month},1,4" for p in "AB" for month in range(1, 13))
+    given = files("|".join(["season,player,month,made,n", *rows]))
+    assert "could start with" in given.refusal()
+    assert given.season("--order 7").cut.first == ("7", "12")
 
 
 def test_headings_that_come_again_pair_with_their_own_kind(files):

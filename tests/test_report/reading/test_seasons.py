@@ -195,6 +195,12 @@ def test_attempts_keep_their_difficulty_in_both_halves(files):
         assert len(season.whole().attempts.success) == 7
 
 
+def test_a_difficulty_is_a_category_in_both_files_or_in_neither(files):
+    first = "player,zone,made|Ivy,1,1|Ivy,5+,0|Jo,2,1|Jo,1,0"
+    season = files(first, "player,zone,made|Ivy,1,1|Ivy,2,0|Jo,2,1").season("--difficulty zone")
+    assert season.test_attempts.difficulty["zone"].tolist() == ["1", "2", "2"]
+
+
 def test_a_covariate_describes_a_player_and_a_difficulty_an_attempt(files):
     assert "give --difficulty yards" in files(LOG).refusal("--covariate yards")
     totals = files("player,made,n,age|Ivy,1,4,30|Jo,2,5,31")
