@@ -153,6 +153,15 @@ def test_min_trials_applies_to_each_half(read):
     assert (list(season.players), season.scored) == (["b", "c"], 1)
 
 
+def test_min_trials_spares_a_second_half_of_rates_alone(read):
+    (season,) = read("player,made,n,test_rate\na,1,10,.2\nb,2,10,.3\n", min_trials=10)
+    assert season.test_rate.tolist() == [0.2, 0.3]
+
+
+def test_spaces_and_marks_round_a_name_make_no_other_player(files):
+    assert files("player,made|Ivy,1| Ivy ,0|Ivy*,1|Jo,0|Jo,1").records() == "Ivy 2/3, Jo 1/2"
+
+
 def test_a_bad_season_spares_the_others(read):
     text = "year,player,made,n\n2020,a,1,4\n2020,b,9,4\n2019,a,1,4\n2019.0,b,2,4\n"
     good, bad = read(text)

@@ -75,6 +75,30 @@ def test_a_name_that_returns_decades_later_or_younger_is_a_namesake(files):
     assert third["A"] != first["A"]
 
 
+@pytest.mark.parametrize(
+    ("heading", "year", "is_same"),
+    [("player", 2010, True), ("player", 2011, False), ("player_id", 2030, True)],
+)
+def test_only_an_id_outlasts_an_absence_of_over_ten_years(files, heading, year, is_same):
+    rows = f"2000,A,1,4|2000,B,1,4|{year},A,1,4|{year},C,1,4|{year},D,1,4"
+    early, late = people(files(f"season,{heading},made,n|{rows}").read())
+    assert (early["A"] == late["A"]) == is_same
+
+
+def test_each_season_is_cut_at_its_own_middle(files):
+    weeks = [(2030, week) for week in (1, 2)] + [(2031, week) for week in range(1, 7)]
+    rows = (f"{year},{week},{who},1,4" for year, week in weeks for who in "AB")
+    read = files("|".join(["season,week,player,made,n", *rows])).read()
+    assert [(s.cut.first, s.trials[0]) for s in read.seasons] == [(("1", "1"), 4), (("1", "3"), 12)]
+
+
+def test_a_dropped_row_of_no_season_is_listed_in_each(files):
+    rows = "2030,A,1,4|2030,B,2,5|2030,C,,|2031,A,1,3|2031,B,3,7|Career,A,2,7"
+    read = files(f"season,player,made,n|{rows}").read()
+    dropped = [[each.items for each in season.omissions] for season in read.seasons]
+    assert dropped == [[["7 (A)"], ["4 (C)"]], [["7 (A)"]]]
+
+
 def test_season_chooses_what_is_shown_and_not_what_is_known(files):
     rows = [
         f"{y},{p},{9 if (y, p) == (2019, 'A') else 1},4" for y in (2019, 2020, 2021) for p in "AB"
