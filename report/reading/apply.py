@@ -65,7 +65,7 @@ class Rows:
         return dict(in_time_order(names).items()) if names else {None: None}
 
     @cached_property
-    def career(self) -> Indices:
+    def entrant(self) -> Indices:
         """A number for each player in each season."""
         player = self.frame.player.to_numpy()
         return numbered(player, self.frame.season) if len(self.seasons) > 1 else player
@@ -73,12 +73,12 @@ class Rows:
     @cached_property
     def has_repeats(self) -> bool:
         """Whether anyone has several rows in a season."""
-        return bool(np.bincount(self.career).max(initial=0) > 1)
+        return bool(np.bincount(self.entrant).max(initial=0) > 1)
 
     @cached_property
     def visit(self) -> Indices:
         """A number for each player in each period."""
-        return numbered(self.career, self.frame.period) if "period" in self.frame else self.career
+        return numbered(self.entrant, self.frame.period) if "period" in self.frame else self.entrant
 
     @cached_property
     def revisited(self) -> Mask:

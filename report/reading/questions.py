@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -37,9 +37,6 @@ class Fault:
     """The row that a row conflicts with."""
     advice: str = ""
     """What to do, where no option can be offered as it stands."""
-
-    def advising(self, advice: str) -> "Fault":
-        return replace(self, advice=advice)
 
 
 Question = Doubt | Fault

@@ -52,16 +52,16 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Stretch:
+class RowSlice:
     """Some of one file's rows, sorted by `season`, a place in time. `player` numbers entrants."""
 
     frame: pd.DataFrame
     calendar: Calendar | None
 
-    def where(self, rows: "pd.Series[bool] | Mask") -> "Stretch":
+    def where(self, rows: "pd.Series[bool] | Mask") -> "RowSlice":
         return replace(self, frame=self.frame[rows])
 
-    def of(self, season: int) -> "Stretch":
+    def of(self, season: int) -> "RowSlice":
         seasons = self.frame["season"].to_numpy()
         start, end = seasons.searchsorted(np.array([season, season + 1], seasons.dtype))
         return replace(self, frame=self.frame.iloc[start:end])
@@ -87,10 +87,10 @@ def build_seasons(files: Mapping[str, Rows], plan: Plan) -> Iterator[Season | Fa
         faults = (describe_faults(rows, name) for rows in both if name in rows.timeline)
         if said := " ".join(filter(None, faults)):
             failed[at] = said
-    roster, starts, stretches = _enrol(both, failed)
-    undivided = _View(plan, roster, starts, stretches[:1])
+    roster, starts, slices = _enrol(both, failed)
+    undivided = _View(plan, roster, starts, slices[:1])
     # A second file need not have every season.
-    halves = cache(lambda later: _halves(undivided, data, test, stretches[1:] * later, failed))
+    halves = cache(lambda later: _halves(undivided, data, test, slices[1:] * later, failed))
     dropped = [(rows.timeline, dropped_rows(rows, file)) for file, rows in files.items()]
     for at, (name, time) in enumerate(data.timeline.items()):
         view = halves(test is not data and name in test.timeline)
@@ -108,7 +108,7 @@ def build_seasons(files: Mapping[str, Rows], plan: Plan) -> Iterator[Season | Fa
             yield Failure(name, str(error), public)
 
 
-def _enrol(files: list[Rows], failed: Mapping[int, str]) -> tuple[Arrays, Indices, list[Stretch]]:
+def _enrol(files: list[Rows], failed: Mapping[int, str]) -> tuple[Arrays, Indices, list[RowSlice]]:
     """The entrants' `players`, `names` and `people`, where each season's start, and the rows."""
     data, frames = files[0], []
     places = {name: at for at, name in enumerate(data.timeline) if at not in failed}
@@ -125,21 +125,21 @@ def _enrol(files: list[Rows], failed: Mapping[int, str]) -> tuple[Arrays, Indice
     # A number is at most one more than any before it, so a new one raises the maximum.
     is_new = np.diff(np.maximum.accumulate(number), prepend=-1) > 0
     order = np.argsort(key // everyone, kind="stable")
-    position, entrants, stretches, start = np.argsort(order).astype(np.int32), [], [], 0
+    position, entrants, slices, start = np.argsort(order).astype(np.int32), [], [], 0
     for rows, frame in zip(files, frames, strict=True):
         own = slice(start, start := start + len(frame))
         new = frame.filter(["season", "player", "has_id", "born"])[is_new[own]]
         if "name" in rows.reading.labels or rows.reading.namesakes is not None:
             new["name"] = pd.Series(rows.names[new.index.to_numpy()].written(), new.index, object)
         entrants.append(new)
-        stretches.append(Stretch(frame.assign(player=position[number[own]]), rows.reading.calendar))
+        slices.append(RowSlice(frame.assign(player=position[number[own]]), rows.reading.calendar))
     entered = pd.concat(entrants).iloc[order]
     starts = np.searchsorted(entered.season, np.arange(len(data.timeline) + 1))
     names = players = np.asarray(data.players.take(entered.player.to_numpy()))
     if "name" in entered:
         names = np.where(entered["name"].fillna("") == "", players, entered["name"])
     roster = {"players": players, "names": names, "people": _people(data, entered, starts)}
-    return roster, starts, stretches
+    return roster, starts, slices
 
 
 def _people(data: Rows, entrants: pd.DataFrame, starts: Indices) -> NDArray[np.int64]:
@@ -168,15 +168,15 @@ def _people(data: Rows, entrants: pd.DataFrame, starts: Indices) -> NDArray[np.i
 
 
 def _halves(
-    view: "_View", data: Rows, test: Rows, later: list[Stretch], failed: dict[int, str]
+    view: "_View", data: Rows, test: Rows, later: list[RowSlice], failed: dict[int, str]
 ) -> "_View":
     """`later` has any rows of a second file. A season that `--split` does not fit has `failed`."""
 
-    def divide(rows: Rows, stretch: Stretch, split: str | None) -> tuple[Stretch, Stretch]:
+    def divide(rows: Rows, some: RowSlice, split: str | None) -> tuple[RowSlice, RowSlice]:
         """The rows up to the first half's last period, by default the middle one, and the rest."""
-        if (calendar := stretch.calendar) is None:
-            return stretch, stretch
-        frame, last = stretch.frame, np.zeros(len(view.starts))
+        if (calendar := some.calendar) is None:
+            return some, some
+        frame, last = some.frame, np.zeros(len(view.starts))
         periods: Any = frame.groupby("season").period.unique().map(np.sort)
         for at, played in periods.items():
             last[at] = played[(len(played) - 1) // 2]
@@ -187,7 +187,7 @@ def _halves(
             except UserError as error:
                 failed.setdefault(at, str(error))
         is_early = frame.period <= last[frame.season]
-        return stretch.where(is_early), stretch.where(~is_early)
+        return some.where(is_early), some.where(~is_early)
 
     (first,), split = view.first, view.plan.split
     apart_by: Literal["files", "columns"]
@@ -198,7 +198,7 @@ def _halves(
     elif data.reading.test_counts:
         counts = {name: first.frame[f"test_{name}"] for name in ("successes", "trials")}
         apart_by, has_trials = "columns", data.reading.has_test_trials
-        second = Stretch(first.frame[["season", "player"]].assign(**counts), None)
+        second = RowSlice(first.frame[["season", "player"]].assign(**counts), None)
     elif first.calendar:
         whole = replace(view, apart_by="split" if split else None)
         first, second = divide(data, first, split or view.plan.usual_split)
@@ -242,8 +242,8 @@ class _View:
     roster: Arrays
     starts: Indices
     """Where each season's entrants start in the roster."""
-    first: Sequence[Stretch]
-    second: Stretch | None = None
+    first: Sequence[RowSlice]
+    second: RowSlice | None = None
     second_has_trials: bool = True
     apart_by: Literal["files", "columns", "split"] | None = None
     halved: bool = False
@@ -343,16 +343,16 @@ class _View:
             read_as=self._describe(first, second, (listed | _listed(second, start, end)).sum()),
         )
 
-    def _attempts(self, stretches: list[Stretch], position: Indices, start: int) -> Attempts | None:
+    def _attempts(self, slices: list[RowSlice], position: Indices, start: int) -> Attempts | None:
         """Of those who have a `position`. The season's entrants are numbered from `start`."""
         if not self.plan.difficulty:
             return None
-        rows = _stacked(stretches)
+        rows = _stacked(slices)
         rows = rows[(position[rows.player - start] >= 0) & (rows.trials > 0)]
         values = {h: rows[f"difficulty {n}"].to_numpy() for n, h in enumerate(self.plan.difficulty)}
         return Attempts(position[rows.player - start], rows.successes.to_numpy(), values)
 
-    def _describe(self, first: list[Stretch], second: list[Stretch], count: int) -> str:
+    def _describe(self, first: list[RowSlice], second: list[RowSlice], count: int) -> str:
         words, early, late = self.plan.words, _span(first), _span(second)
         said = [self.plan.read_as, f"{count:,} {words['player' if count == 1 else 'players']}"]
         if self.apart_by and second:
@@ -364,33 +364,33 @@ class _View:
         return "; ".join(filter(None, said)) + "."
 
 
-def _stacked(stretches: Sequence[Stretch]) -> pd.DataFrame:
-    frames = [each.frame for each in stretches]
+def _stacked(slices: Sequence[RowSlice]) -> pd.DataFrame:
+    frames = [each.frame for each in slices]
     return pd.concat(frames, ignore_index=True) if frames[1:] else frames[0]
 
 
-def _listed(stretches: Sequence[Stretch], start: int, end: int) -> Mask:
+def _listed(slices: Sequence[RowSlice], start: int, end: int) -> Mask:
     """Which of a season's entrants have a row."""
     listed = np.zeros(end - start, dtype=bool)
-    for each in stretches:
+    for each in slices:
         listed[each.frame["player"].to_numpy() - start] = True
     return listed
 
 
-def _span(stretches: Sequence[Stretch]) -> str | None:
+def _span(slices: Sequence[RowSlice]) -> str | None:
     """From the first period to the last, if all of these rows have one."""
-    filled = [each for each in stretches if len(each.frame)]
-    if not filled or not all(each.calendar for each in stretches):
+    filled = [each for each in slices if len(each.frame)]
+    if not filled or not all(each.calendar for each in slices):
         return None
     start, end = str(filled[0].name(0)), str(filled[-1].name(-1))
     unit = re.match(r"[a-z ]+ (?=\d)", start)
     return start if start == end else f"{start} to {end.removeprefix(unit[0] if unit else '')}"
 
 
-def _teams(stretches: Sequence[Stretch], position: Indices, start: int) -> dict[str, Any]:
+def _teams(slices: Sequence[RowSlice], position: Indices, start: int) -> dict[str, Any]:
     """Each fitted player's latest team, by period and stint, and all who played for each team."""
     rosters: dict[str, Indices] = {}
-    if not (frames := [each.frame for each in stretches if "team" in each.frame]):
+    if not (frames := [each.frame for each in slices if "team" in each.frame]):
         return {}
     latest = np.full(position.max() + 1, "", object)
     for frame in frames:

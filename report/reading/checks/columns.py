@@ -51,7 +51,7 @@ def _several(rows: Rows, headings: Iterable[str]) -> list[str]:
     """The columns of whole numbers, some of them above 1, that do not just number the attempts."""
     samples = {h: np.nan_to_num(rough_numbers(rows.table.sample[h])) for h in headings}
     whole = (h for h, each in samples.items() if each.max() > 1 and not (each % 1).any())
-    return [h for h in whole if not counts_up(rows.cells(h), rows.career)]
+    return [h for h in whole if not counts_up(rows.cells(h), rows.entrant)]
 
 
 def _tallies(rows: Rows) -> Questions:
@@ -203,4 +203,4 @@ def _features(rows: Rows) -> Questions:
 
 def _changes_often(rows: Rows, heading: str) -> bool:
     at = np.argsort(rows.frame.period.to_numpy(), kind="stable") if "period" in rows.frame else ...
-    return changes_often(rows.cells(heading).codes[at], rows.career[at])
+    return changes_often(rows.cells(heading).codes[at], rows.entrant[at])

@@ -1,6 +1,7 @@
 """A player's rows are added up only if they must be one person's, and each is more play."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -29,24 +30,24 @@ def check_repeats(rows: Rows) -> Questions:
         return
     for heading in () if "season" in {*reading.labels, *reading.settled} else reading.spare:
         holds_years = rows.table.sample[heading].share(_SEASON) == 1
-        if holds_years and varies(rows.career, rows.cells(heading).codes).any():
+        if holds_years and varies(rows.entrant, rows.cells(heading).codes).any():
             cause = f"{heading} holds years, and a player's rows would be added up across them"
             yield Doubt(cause, column_flags("season", heading, "none"))
             return
     if (mixed := in_two_groups(rows)).any():
         kind = reading.labels["group"][0]
-        fault = rows.clash(rows.career, mixed, f"in more than one {kind}", [SEPARATE], kind)
-        yield fault.advising(f"For one record, in the group of most trials, give {ADD}")
+        fault = rows.clash(rows.entrant, mixed, f"in more than one {kind}", [SEPARATE], kind)
+        yield replace(fault, advice=f"For one record, in the group of most trials, give {ADD}")
     if (apart := born_apart(rows)).any():
         born = str(reading.heading("born"))
-        yield rows.clash(rows.career, apart, f"with a different {born}", [SEPARATE], born)
+        yield rows.clash(rows.entrant, apart, f"with a different {born}", [SEPARATE], born)
     if (two_teams := on_two_teams(rows)).any():
         team = rows.frame.team.cat.codes
-        group = rows.visit if varies(rows.visit, team)[two_teams].any() else rows.career
+        group = rows.visit if varies(rows.visit, team)[two_teams].any() else rows.entrant
         why = f"for two teams{' at once' * bool(reading.calendar)}, so may be two people"
         wrong = two_teams & varies(group, team)
         # A trade can explain one period with two teams, but not one after another.
-        once = len(np.unique(group[wrong])) == len(np.unique(rows.career[wrong]))
+        once = len(np.unique(group[wrong])) == len(np.unique(rows.entrant[wrong]))
         ways = [SEPARATE, *[ADD] * once]
         yield rows.clash(group, wrong, why, ways, reading.labels["team"][0])
     if not rows.is_log and rows.revisited.any():
@@ -70,7 +71,9 @@ def _other_play(rows: Rows, two_teams: Mask) -> Questions:
         if is_kind and not repeated(numbered(occasion, cells.codes)[twice]).any():
             ways = flags("where", *(f"{heading}={each}" for each in values[:4]))
             fault = rows.clash(occasion, twice, f"for more than one {heading}", ways, heading)
-            yield fault.advising(f"Only if each row is other play of one statistic, give {ADD}")
+            yield replace(
+                fault, advice=f"Only if each row is other play of one statistic, give {ADD}"
+            )
             return
 
 

@@ -44,20 +44,20 @@ def check_restarts(rows: Rows) -> Questions:
                 yield Doubt(cause + same, [*flags("where", f"{phase}={usual}"), NO_PERIODS])
                 return
     # Rows that run in time order, go back to a period that the player has had, and run on.
-    change = frame.period.groupby(rows.career, sort=False).diff().to_numpy()
+    change = frame.period.groupby(rows.entrant, sort=False).diff().to_numpy()
     back, on = change < 0, change > 0
     fewer, more = sorted([back.sum(), on.sum()])
     if 2 * fewer > more or not fewer:
         return
     in_a_game = plain(heading) in ("period", "round", "rd", "day") and frame.period.max() < 9
-    if in_a_game and fewer >= 2 * len(np.unique(rows.career)):
+    if in_a_game and fewer >= 2 * len(np.unique(rows.entrant)):
         cause = f"{heading} starts again and again for each player, so it may divide each game"
         yield Doubt(cause, column_flags("period", "none", heading))
         return
     again = back & pd.Series(rows.visit).duplicated().to_numpy()
-    flips = frame.successes.groupby(rows.career).diff().fillna(0) != 0
+    flips = frame.successes.groupby(rows.entrant).diff().fillna(0) != 0
     is_sorted_by_outcome = rows.per_attempt and np.array_equal(flips, back)
-    steady = 1 < len(np.unique(rows.career[again])) == again.sum() and 3 * back.sum() <= on.sum()
+    steady = 1 < len(np.unique(rows.entrant[again])) == again.sum() and 3 * back.sum() <= on.sum()
     if steady and not is_sorted_by_outcome:
         cause = f"{heading} goes back on line {rows.table.frame.index[rows.at[again][0]]}, and for "
         cause += "other players too, as if playoffs or another season followed"
@@ -162,7 +162,7 @@ def _steps(files: Sequence[Rows]) -> _Steps | None:
         earlier, columns = frame[frame.test_trials > 0], ["test_successes", "test_trials"]
     elif "period" in frame:
         order = np.argsort(frame.period.to_numpy(), kind="stable")
-        earlier = frame[_COUNTS].iloc[order].groupby(data.career[order], sort=False).shift()
+        earlier = frame[_COUNTS].iloc[order].groupby(data.entrant[order], sort=False).shift()
     else:
         return None
     earlier = earlier[_COUNTS].dropna()
@@ -191,7 +191,7 @@ def check_running_totals(files: Sequence[Rows]) -> Questions:
     evident = measure == "proportion" and _too_alike(steps.later, steps.earlier)
     if len(files) == 1 and steps.columns == _COUNTS:
         grows = steps.later.trials > steps.earlier.trials
-        rises = grows.groupby(pd.Series(data.career, data.at)[grows.index]).sum()
+        rises = grows.groupby(pd.Series(data.entrant, data.at)[grows.index]).sum()
         # Separate records come in any order, so that k + 1 of them rise with the chance 1/(k + 1)!.
         surprise = special.gammaln(rises + 2).sum()
         steadily = rises.max() > 1 and steps.later.trials.sum() > 1.3 * steps.earlier.trials.sum()

@@ -267,9 +267,9 @@ def _with_real_times(reading: Reading) -> Reading:
                 cause = f"{cells.name} holds {quoted(values, 5)}{why}, so they may not be seasons"
                 reading = reading.asking(Doubt(cause, column_flags("season", "none", cells.name)))
     if "period" in labels and not {"period", "split", "through"} & reading.settled:
-        career = numbered(player, season) if season is not None and "season" in labels else player
+        entrant = numbered(player, season) if season is not None and "season" in labels else player
         period = reading.label("period").codes[live]
-        if np.bincount(career).max() == 1 and period.min() < period.max():
+        if np.bincount(entrant).max() == 1 and period.min() < period.max():
             del labels["period"]
     return replace(reading, labels=labels)
 

@@ -109,7 +109,7 @@ def born_apart(rows: Rows) -> Mask:
     """The rows of those whose birth differs within a season."""
     if "born" not in rows.frame or not rows.has_repeats:
         return np.zeros(len(rows.frame), dtype=bool)
-    born = rows.frame.born.groupby(rows.career)
+    born = rows.frame.born.groupby(rows.entrant)
     slack = 2 if is_age(rows.reading.heading("born")) else 0
     apart = (born.transform("max") - born.transform("min") > slack).to_numpy()
     # In a log, or as an age that differs for most, it describes the row: a patient, say.
@@ -117,7 +117,7 @@ def born_apart(rows: Rows) -> Mask:
 
 
 def _are_few(rows: Rows, some: Mask) -> bool:
-    return 2 * len(np.unique(rows.career[some])) < len(np.unique(rows.career))
+    return 2 * len(np.unique(rows.entrant[some])) < len(np.unique(rows.entrant))
 
 
 def with_namesakes_by_birth(rows: Rows) -> Reading:
@@ -135,33 +135,33 @@ def with_namesakes_by_birth(rows: Rows) -> Reading:
 def on_two_teams(rows: Rows) -> Mask:
     """The rows of those whose teams cannot be one person's, even with trades."""
     frame, calendar = rows.frame, rows.reading.calendar
-    if "team" not in frame or not (moved := varies(rows.career, frame.team.cat.codes)).any():
+    if "team" not in frame or not (moved := varies(rows.entrant, frame.team.cat.codes)).any():
         return np.zeros(len(frame), dtype=bool)
-    spells = frame.assign(career=rows.career, visit=rows.visit)[moved].dropna(subset="team")
+    spells = frame.assign(entrant=rows.entrant, visit=rows.visit)[moved].dropna(subset="team")
     spells = spells.drop_duplicates(["visit", "team"]).assign(team=lambda each: each.team.cat.codes)
-    overlaps = spells[spells.visit.duplicated()].groupby("career").visit.nunique()
+    overlaps = spells[spells.visit.duplicated()].groupby("entrant").visit.nunique()
     if calendar is None:
-        return np.isin(rows.career, overlaps.index) & ~frame.has_id.to_numpy()
-    each = spells.sort_values(["period", "team"]).groupby("career")
+        return np.isin(rows.entrant, overlaps.index) & ~frame.has_id.to_numpy()
+    each = spells.sort_values(["period", "team"]).groupby("entrant")
     teams, overlaps = each.team.nunique(), overlaps.reindex(each.size().index, fill_value=0)
-    moves = (each.team.diff().fillna(0) != 0).groupby(spells.career).sum()
+    moves = (each.team.diff().fillna(0) != 0).groupby(spells.entrant).sum()
     # A trade may fall within a month, but a week with two teams is asked about.
     two = (overlaps > (teams - 1) * calendar.are_long) | (overlaps == each.visit.nunique())
     two |= (moves > teams + 1) & ~each.has_id.all()
-    return np.isin(rows.career, two.index[two & (teams > 1)])
+    return np.isin(rows.entrant, two.index[two & (teams > 1)])
 
 
 def in_two_groups(rows: Rows) -> Mask:
     if "group" not in rows.frame or not rows.has_repeats:
         return np.zeros(len(rows.frame), dtype=bool)
-    return varies(rows.career, rows.frame.group.cat.codes.where(rows.frame.group.notna()))
+    return varies(rows.entrant, rows.frame.group.cat.codes.where(rows.frame.group.notna()))
 
 
 def unexplained_repeats(rows: Rows) -> Mask:
     """The rows that share a name and an occasion, and have no id."""
     if rows.is_log or not rows.revisited.any():
         return np.zeros(len(rows.frame), dtype=bool)
-    by_name = ~rows.frame.has_id.groupby(rows.career).transform("all").to_numpy()
+    by_name = ~rows.frame.has_id.groupby(rows.entrant).transform("all").to_numpy()
     return repeated(rows.occasion) & by_name
 
 

@@ -133,10 +133,10 @@ def _without_season_totals(rows: Rows) -> Reading:
     if calendar is None:
         return rows.reading
     odd = (frame.period.isna() | ((frame.period == 0) & (calendar.kind == "number"))).to_numpy()
-    found = _is_sum(rows, rows.career, others=1) & odd if odd.any() else odd
+    found = _is_sum(rows, rows.entrant, others=1) & odd if odd.any() else odd
     if found.sum() <= 0.9 * odd.sum() or frame.trials[found].sum() < 10:
-        found = _is_sum(rows, rows.career, others=3)
-        found &= found.sum() > max(1, 0.8 * np.count_nonzero(np.bincount(rows.career) > 3))
+        found = _is_sum(rows, rows.entrant, others=3)
+        found &= found.sum() > max(1, 0.8 * np.count_nonzero(np.bincount(rows.entrant) > 3))
     return rows.reading.without(Reason.TOTAL, rows.at[found])
 
 
