@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -79,6 +80,8 @@ def with_formula(roles: Roles, formula: str) -> Roles:
         raise ValueError(
             "a formula names the successes, trials and covariates: give them only once"
         )
+    # R's ^ is patsy's **, within I() and without. Python would take it for "exclusive or".
+    terms = re.sub(r"""("[^"]*"|'[^']*')|\^""", lambda found: found[1] or "**", terms)
     trials = names[1] if len(names) == 2 else None
     return replace(
         roles, successes=names[0], trials=trials, terms=None if terms.strip() == "1" else terms
@@ -243,8 +246,9 @@ def _design(terms: str, frame: Any, fitted_to: Any) -> pd.DataFrame | None:
             design = patsy.dmatrix(design.design_info, frame, **options)
     except patsy.PatsyError as error:
         raise ValueError(f"the formula cannot be applied to data: {error}") from error
-    design = design.drop(columns="Intercept", errors="ignore")
-    return _covariates(None, design, frame.index, len(frame))
+    if "Intercept" not in design:
+        raise ValueError("the prior always has an intercept: take 0 or -1 out of the formula")
+    return _covariates(None, design.drop(columns="Intercept"), frame.index, len(frame))
 
 
 def _described(counts: Counts, covariates: pd.DataFrame, rows: Any = None) -> Counts:

@@ -88,6 +88,8 @@ def summary(
         table.columns = ["Estimate", "Std. Error", "z value", "Pr(>|z|)"]
         text = table.to_string(float_format="{:.4g}".format, col_space=11)
         lines += [f"Coefficients, on the {counts.family.link_name} scale:", text, ""]
+        if counts.covariates is not None:
+            lines[-1:] = ["A covariate's effect is among players with equal trials.", ""]
     lines.append(" " * 8 + "".join(f"{h:>10}" for h in ("Min", "1Q", "Median", "3Q", "Max")))
     spreads = {"raw": counts.rate, "estimate": shrinkage.estimate, "weight": shrinkage.weight}
     for name, column in spreads.items():

@@ -139,6 +139,10 @@ class Workings(Protocol):
         """The league's underlying rate in the season that is estimated."""
 
     @property
+    def reliability(self) -> Floats:
+        """The share of the latest record that is signal: its weight, earlier seasons aside."""
+
+    @property
     def half_signal(self) -> float:
         """The trials at which a newcomer's own rate gets half the weight, among the regulars."""
 
@@ -148,7 +152,7 @@ class Workings(Protocol):
 
     @property
     def group_average(self) -> Floats | None:
-        """The underlying rate of each player's group, which borrows from the league's."""
+        """The rate of each player's group. A small one borrows from the league's."""
 
     @property
     def shared_sd(self) -> Floats:

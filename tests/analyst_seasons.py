@@ -51,6 +51,7 @@ def plain_fit(seasons, method, formulas, ahead=False):
         group_average=None,
         shared_sd=np.zeros(len(counts)),
         half_signal=PRIOR,
+        reliability=counts.trials / (counts.trials + PRIOR),
         effects=() if counts.covariates is None else (age,),
         difficulty=now.attempts and _plain_difficulty(now),
     )

@@ -46,8 +46,8 @@ class Commentary:
                 if path.name not in words:
                     why = "nothing shows it" if path in self.images else "only .md files are read"
                     note(f"{file} is not used: {why}.")
-            elif name.removesuffix(_REPLACE) not in sections_placed and not _is_readme(path):
-                note(f"{file} is not used: the report has no such section.")
+            elif (part := name.removesuffix(_REPLACE)) not in sections_placed | {"readme"}:
+                note(f"{file} is not used: no report has the part `{part}`.")
             elif re.search(r"(?m)^```+\s*\{(python|r)\b", self.texts.get(name, "")):
                 note(f"{file}: its code is printed, not run. Code runs only in a document.")
 

@@ -206,7 +206,7 @@ class League:
                 fit = fit_seasons(
                     seasons, "auto" if method == NO_HISTORY else method, formulas, ahead
                 )
-            given = Given(pd.Index(season.players, dtype=object, name="player"))
+            given = Given(pd.Index(season.players, dtype=object, name="player", copy=False))
             self._fits[key] = replace(fit, method=method, label=self.labels[method], given=given)
         return self._fits[key]
 

@@ -53,8 +53,8 @@ def standings(
     # Only a model's weights say how telling a record is: the MLE gives every one a weight of 1.
     if qualify is None and fit.has_intervals:
         # Earlier seasons are set aside: they must not crowd a record out, nor stand in for one.
-        earlier = fit.shrinkage.model.earlier.weight if fit.shrinkage.model else 0
-        qualified |= fit.weight >= TELLING_WEIGHT * (1 - earlier)
+        model = fit.shrinkage.model
+        qualified |= (model.reliability if model else fit.weight) >= TELLING_WEIGHT
     alike = np.zeros(len(qualified), bool) if past_differs else _alike(season, fit)
     # Estimates that are equal but for rounding share a rank.
     behind = fit.estimate.round(12) * (1 if better == "lower" else -1)

@@ -165,7 +165,24 @@ def test_players_who_were_fitted_keep_their_estimates_in_new_data(frame):
 
 def test_a_formula_without_terms_is_a_plain_fit(frame):
     plain = estimators.fit("H", "N", data=frame).estimate.tolist()
-    assert estimators.fit(formula="H / N ~ 0", data=frame).estimate.tolist() == plain
+    assert estimators.fit(formula="H / N ~ (1)", data=frame).estimate.tolist() == plain
+
+
+@pytest.mark.parametrize("terms", ["0", "0 + position", "age - 1"])
+def test_a_formula_cannot_drop_the_intercept(batting, terms):
+    with pytest.raises(ValueError, match="always has an intercept"):
+        estimators.fit(formula=f"H / AB ~ {terms}", data=batting)
+
+
+@pytest.mark.parametrize(
+    ("in_r", "meant"),
+    [("age + I(age^2)", "age + I(age * age)"), ("(age + position)^2", "age * position")],
+)
+def test_a_caret_in_a_formula_means_what_it_does_in_r(batting, in_r, meant):
+    batting = batting.assign(age=batting.age.round().astype(int))
+    one, other = (estimators.fit(formula=f"H / AB ~ {t}", data=batting) for t in (in_r, meant))
+    assert one.estimate == pytest.approx(other.estimate)
+    assert "among players with equal trials" in one.summary()
 
 
 def test_glance_names_the_scale_of_the_centre(frame):

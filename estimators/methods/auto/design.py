@@ -1,6 +1,6 @@
 """From seasons of records to the rows and columns that the model is fitted to."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -187,26 +187,36 @@ class TrialsCurve:
     mean: float
     sd: float
     ends: tuple[float, float]
-    origin: Floats | float = 0.0
+    origins: Mapping[Any, Floats]
+    """The terms of the average trial in each group, and under None in the league."""
 
     @classmethod
-    def of(cls, trials: Floats, size: Floats) -> "TrialsCurve":
-        logs = np.log(trials)
+    def of(cls, counts: Counts, size: Floats) -> "TrialsCurve":
+        trials, logs = counts.trials, np.log(counts.trials)
         mean = np.average(logs, weights=size)
         sd = np.sqrt(np.average((logs - mean) ** 2, weights=size))
-        curve = cls(mean, sd if sd > 1e-9 else np.inf, (trials.min(), trials.max()))
-        # Centred on the average trial, so that the curve leaves the league's rate alone.
-        return replace(curve, origin=np.average(curve.terms(trials), 0, size * trials))
+        curve = cls(mean, sd if sd > 1e-9 else np.inf, (trials.min(), trials.max()), {})
+        # Luck cancels over all of a group's trials, so the curve must leave its rate alone.
+        terms, weights = curve._uncentred(trials), size * trials
+        members: dict[Any, Any] = {**counts.members, None: slice(None)}
+        origins = {name: np.average(terms[at], 0, weights[at]) for name, at in members.items()}
+        return replace(curve, origins=origins)
+
+    def terms(self, counts: Counts) -> Floats:
+        terms = self._uncentred(counts.trials)
+        for name, at in counts.members.items():
+            terms[at] -= self.origins.get(name, self.origins[None])
+        return terms
 
     def place(self, trials: Floats) -> Floats:
         standard = (np.log(np.clip(trials, *self.ends)) - self.mean) / self.sd
         return np.clip(standard, -FURTHEST, FURTHEST)
 
-    def terms(self, trials: Floats) -> Floats:
+    def _uncentred(self, trials: Floats) -> Floats:
         place, (first, last) = self.place(trials), self.place(np.array(self.ends))
         along = (place - first) / (last - first or 1)
         waves = np.cos(np.pi * np.outer(along, 2 + np.arange(len(WAVES)))) * WAVES
-        return np.asarray(np.column_stack([place, waves]) - self.origin)
+        return np.column_stack([place, waves])
 
 
 @dataclass(frozen=True)
@@ -232,7 +242,7 @@ class Design:
         factor = 1 / np.where(np.ptp(values, axis=0) > 0, sd, np.inf)
         place, trials = _places(names, counts), size * counts.trials
         share = np.bincount(place + 1, trials, len(names) + 1)[1:] / trials.sum()
-        curve = TrialsCurve.of(counts.trials, size)
+        curve = TrialsCurve.of(counts, size)
         return cls(curve, values.mean(axis=0), factor, is_category, names, share)
 
     def columns(self, counts: Counts, earlier: TrialsCurve | None = None) -> dict[str, Columns]:
@@ -243,7 +253,7 @@ class Design:
             numbers
         ]
         columns: dict[str, Columns] = {"numbers": standard}
-        columns["curve"] = (earlier or self.curve).terms(counts.trials)
+        columns["curve"] = (earlier or self.curve).terms(counts)
         columns |= dict.fromkeys(("level", "spread", "luck", "phi", "carry_over", "fade"), one)
         columns |= dict.fromkeys(("level_now", "spread_now"), one * (earlier is None))
         columns |= dict.fromkeys(("categories", "groups", "group_spreads"), one[:, :0])
@@ -320,7 +330,7 @@ class Window:
         draw = people % 2**31 * (5**0.5 - 1) / 2 % 1
         (kept,) = np.nonzero(draw < max(share, 4 * BANDS / len(people)))
         is_last = at == len(self.seasons) - 1
-        curve = None if is_last else TrialsCurve.of(counts.trials, np.ones(len(counts)))
+        curve = None if is_last else TrialsCurve.of(counts, np.ones(len(counts)))
         columns = self.design.columns(counts[kept] if len(kept) < len(counts) else counts, curve)
         return np.full(len(kept), at), people[kept], record.trials[kept], record.rate[kept], columns
 

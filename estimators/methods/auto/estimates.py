@@ -64,6 +64,10 @@ class Estimates:
         return float(np.exp(self.model["phi"][0]))
 
     @property
+    def reliability(self) -> Floats:
+        return self.own.weight / (1 - self.earlier.weight)
+
+    @cached_property
     def half_signal(self) -> float:
         weights = self.rows.size * self.rows.trials
         return float(np.exp(np.average(np.log(self.belief.strength), weights=weights)))
@@ -99,11 +103,18 @@ class Estimates:
 
     @cached_property
     def group_averages(self) -> Mapping[Any, float]:
-        """The mean of each group's estimates, weighted by trials."""
+        """Each group's recorded rate or, where it has few trials, the mean of its estimates."""
         if self.known_averages is not None or self.counts.groups is None:
             return self.known_averages or {}
-        trials, members = self.counts.trials, self.counts.members.items()
-        return {g: float(np.average(self.estimate[at], weights=trials[at])) for g, at in members}
+        return {name: self._average(at) for name, at in self.counts.members.items()}
+
+    def _average(self, players: Indices) -> float:
+        trials = self.counts.trials[players]
+        # One player's record is not a group's, however long, or its luck would count against them.
+        rest = trials.sum() - trials.max()
+        share = rest / (rest + self.half_signal)
+        rates = share * self.counts.rate[players] + (1 - share) * self.estimate[players]
+        return float(np.average(rates, weights=trials))
 
     @property
     def group_average(self) -> Floats | None:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from estimators.counts import Floats
+from estimators.counts import Floats, Indices
 from estimators.methods.auto.design import ModelRows, Window
 from estimators.methods.auto.estimates import Estimates
 from estimators.methods.auto.model import Model, posterior_covariance
@@ -61,6 +61,14 @@ class ProjectedEstimates(Estimates):
         self.peers = Source(link.keep_inside(level + pull, level, 0.02), rest)
         mean = np.sum([s.weight * s.rate for s in (self.own, self.earlier, self.peers)], axis=0)
         self.estimate = link.keep_inside(mean, self.peers.rate, rest)
+
+    @property
+    def reliability(self) -> Floats:
+        return self.now.reliability
+
+    def _average(self, players: Indices) -> float:
+        """Nothing has been recorded of the next season."""
+        return float(np.average(self.estimate[players], weights=self.counts.trials[players]))
 
     @cached_property
     def variance(self) -> Floats:

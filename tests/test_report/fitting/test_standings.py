@@ -109,5 +109,19 @@ def test_earlier_seasons_neither_disqualify_a_record_nor_stand_in_for_one(shrink
     assert (small["qualified"], veteran["qualified"]) == ("true", "false")
 
 
+def test_a_projection_ranks_the_records_that_the_season_ranks(shrinkage):
+    rng = np.random.default_rng(0)
+    # Talent differs widely, and none of it lasts.
+    rows = [
+        [year, f"P{at}x", rng.binomial(size, rng.uniform(0.1, 0.5)), size]
+        for year in range(2019, 2024)
+        for at, size in enumerate([3000] * 30 + [100] * 5 + [2] * 5)
+    ]
+    write_csv("data.csv", "season,player,made,attempts", rows)
+    for flags in (["--season", 2023], ["--next"]):
+        table = shrinkage("predict", "data.csv", *flags, "--format", "csv").rows
+        assert sum(row["qualified"] == "true" for row in table) == 35
+
+
 def test_every_effect_qualifies():
     assert table_of([10, -10, 5, 0.1], [100, 100, 100, 0.1], measure="effect").qualified.all()
