@@ -79,7 +79,8 @@ def test_a_career_is_in_the_same_units():
     # The league scores 276 goals in 9,090 minutes, and so 27.3 in P0's 900, each season.
     text = says(years(MEASURES["rate"]), stem="overview")
     assert "| P0 | 3 | 3 | 180 / 2,700 | 6.00 | +98.0 |" in text
-    assert "by 18.2 over 3 seasons" in says(years(MEASURES["effect"]), stem="overview")
+    text = says(years(MEASURES["effect"]), stem="overview")
+    assert "by 18.2 over 3 seasons" in text and "players ranked in more than one season" in text
 
 
 def test_a_group_is_compared_with_its_own_average():
