@@ -13,7 +13,7 @@ from benchmarks.measure import print_row
 from report.fitting import NO_HISTORY, League
 from report.paths import data_folder
 from report.reading import read_input
-from report.season import Season
+from report.reading.season import Season
 from report.settings.load import load_settings
 
 METHODS = ("auto", NO_HISTORY, *RIVALS, "beta-binomial")

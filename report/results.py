@@ -23,7 +23,7 @@ from report.errors import UserError, did_you_mean, quoted
 from report.fitting import League
 from report.kinds import Report, first_reports, with_defaults
 from report.reading import read_input
-from report.season import Failure
+from report.reading.season import Failure
 from report.settings.load import load_settings, relative_to_project
 from report.settings.project import Project, find_project
 from report.terminal import note

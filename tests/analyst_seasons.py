@@ -23,7 +23,7 @@ from report import kinds
 from report.document.fill import Writer
 from report.findings.ranking import rank
 from report.fitting import League
-from report.season import Cut, Input, Season
+from report.reading.season import Cut, Input, Season
 from report.settings.headings import words_for_measure
 from report.settings.load import load_settings
 

@@ -3,7 +3,7 @@
 import numpy as np
 from wording import season
 
-from report.season import Cut, Omission, Origin, Reason
+from report.reading.season import Cut, Omission, Origin, Reason
 
 
 def drawn(players, spread, seed, trials=(150, 650)):

@@ -14,7 +14,7 @@ from report.document.fill import Writer
 from report.findings.analysis import analyse
 from report.fitting import League
 from report.reading import read_input
-from report.season import Input, Season
+from report.reading.season import Input, Season
 from report.settings.load import load_settings
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"

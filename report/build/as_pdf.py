@@ -5,9 +5,9 @@ from pathlib import Path
 
 from report.build import look, options
 from report.build.request import Request
+from report.files import read_text
 from report.quarto.find import Quarto
 from report.settings.layers import Layer, Options, as_list
-from report.text import read_text
 
 
 def as_pdf(request: Request, typst: Options, quarto: Quarto) -> Options:

@@ -17,7 +17,7 @@ from report.document.fill import Writer
 from report.errors import UserError, quoted
 from report.fitting import League
 from report.kinds import KINDS, Report, last_reports
-from report.season import Failure
+from report.reading.season import Failure
 from report.settings.layers import merged
 from report.terminal import note, progress
 

@@ -16,8 +16,8 @@ from urllib.parse import unquote
 from report.build.look import BRAND_FILES, EXTENSION
 from report.build.record import Stamp
 from report.build.request import Request
-from report.digest import sha256
 from report.document.commentary import FOLDER
+from report.files import sha256
 from report.paths import GENERATED, SAMPLES, TEMPLATES
 from report.settings.documents import Document
 from report.settings.layers import Options, as_list, texts_in

@@ -8,8 +8,8 @@ from itertools import groupby
 from pathlib import Path
 
 from report.build.record import OUT_OF_DATE, PRIVATE, Journal, Stamp, Written, free_name, stem_of
-from report.digest import sha256
 from report.errors import UserError
+from report.files import sha256
 from report.terminal import note
 
 

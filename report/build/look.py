@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from report.build.record import PRIVATE, free_name
-from report.digest import sha256
+from report.files import read_text, sha256
 from report.paths import TEMPLATES, own_template
 from report.terminal import note
-from report.text import read_text
 
 EXTENSION = "_extensions/shrinkage"
 BIBLIOGRAPHY = "references.bib"

@@ -14,16 +14,16 @@ from report.build.ledger import Ledger
 from report.build.record import Stamp, stem_of
 from report.build.request import Request
 from report.build.stage import Stage
-from report.digest import sha256
 from report.document.fill import Writer
 from report.document.site import relinked
 from report.document.templates import Templates
+from report.files import sha256
 from report.fitting import League
 from report.kinds import KINDS, Contents, Report, first_reports, with_defaults
 from report.kinds.pages import OVERVIEW, Pages
 from report.reading import read_input
 from report.reading.messages import tell_about_input
-from report.season import Failure, Season
+from report.reading.season import Failure, Season
 from report.terminal import note, recording
 
 _EVERY_SEASON = 0

@@ -15,7 +15,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from report.digest import sha256
+from report.files import sha256
 from report.terminal import note
 
 PRIVATE = ".shrinkage"

@@ -11,13 +11,13 @@ import psutil
 
 from report.document.commentary import Commentary
 from report.errors import UserError, did_you_mean, quoted
+from report.files import read_text
 from report.paths import own_template
 from report.settings import Settings
 from report.settings.documents import Document
 from report.settings.layers import Layer, Options, formats_in, merge, merged
 from report.settings.load import is_quarto_date, load_settings
 from report.settings.project import Project
-from report.text import read_text
 
 REPORT_FORMATS = {"html": "html", "pdf": "pdf", "typst": "pdf", "docx": "docx"}
 """Our name for each of Quarto's formats that a default report can have."""

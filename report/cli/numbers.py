@@ -21,7 +21,7 @@ from report.fitting.held_out import name_after
 from report.fitting.standings import as_typed
 from report.reading import read_input
 from report.reading.messages import tell_about_input
-from report.season import Failure, Season
+from report.reading.season import Failure, Season
 from report.settings import Settings, Words
 from report.settings.load import refuse
 from report.tables import export, results

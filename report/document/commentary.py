@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from report.errors import UserError, did_you_mean, quoted
+from report.files import read_text
 from report.paths import TEMPLATES
 from report.terminal import note
-from report.text import read_text
 
 FOLDER = "commentary"
 _REPLACE = ".replace"

@@ -21,7 +21,7 @@ from report.findings.scoring import Scoring
 from report.findings.stein import Stein
 from report.fitting import League
 from report.reading.plain_csv import plain_files
-from report.season import Season
+from report.reading.season import Season
 
 
 def coursework_context(analysis: Analysis, league: League) -> dict[str, Any]:

@@ -16,11 +16,11 @@ from report.document.fonts import Fonts, fonts_for
 from report.document.markup import as_text, upper_first
 from report.document.parts import Pieces
 from report.document.templates import BODY, FRAMED, Templates
+from report.files import read_text
 from report.fitting import League
 from report.paths import TEMPLATES, own_template
 from report.settings.documents import COMMENT, PART
 from report.settings.layers import Layer, Options, split_front_matter
-from report.text import read_text
 
 _FIGURES = methods.FIGURES | players.FIGURES | seasons.FIGURES
 

@@ -14,7 +14,7 @@ from estimators.methods import lab
 from report.fitting import League
 from report.paths import VERSION
 from report.reading.plain_csv import PlainCsv, plain_files
-from report.season import Season
+from report.reading.season import Season
 
 # What can stand between quotes in a listing as it is.
 _SAFE_PATH = re.compile(r"[\w .,%()/+'-]+")

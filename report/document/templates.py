@@ -12,11 +12,10 @@ import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
-from report.digest import sha256
 from report.document import markup, parts
 from report.errors import UserError
+from report.files import read_text, sha256
 from report.paths import TEMPLATES, cache_folder, own_template
-from report.text import read_text
 
 FRAMED = "framed:"
 """Before a template's name, this puts `BODY` on each side of its body."""

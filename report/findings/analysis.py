@@ -11,7 +11,7 @@ from estimators.evaluation.diagnostics import ROUNDING, VarianceSplit, split_var
 from report.errors import UserError, quoted
 from report.findings.scoring import Scoring, judge, with_dispersion
 from report.fitting import League
-from report.season import Season
+from report.reading.season import Season
 
 MIN_FITTED, MIN_SCORED = 4, 2
 

@@ -11,7 +11,7 @@ from estimators.counts import Floats, Indices
 from report.findings.analysis import MIN_FITTED
 from report.findings.ranking import Entry, Ranking, extremes, rank
 from report.fitting import League
-from report.season import Mask, Season
+from report.reading.season import Mask, Season
 
 ROWS = 3
 # A move under this share of the estimate's own standard deviation is not news.

@@ -16,7 +16,7 @@ from report.findings.analysis import MIN_FITTED, MIN_SCORED, Analysis, analyse
 from report.findings.ranking import TOP_ROWS, Entry, rank
 from report.findings.scoring import Duel, Scoring
 from report.fitting import NO_HISTORY, Backtest, League
-from report.season import Season
+from report.reading.season import Season
 
 # A gap in squared error under this share is a draw.
 DRAW = 0.001

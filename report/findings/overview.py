@@ -13,7 +13,7 @@ from estimators.evaluation.losses import ranks
 from report.findings.check import DRAW, Check, shown_methods
 from report.findings.ranking import FEATURED_GROUPS, TOP_ROWS, Entry, Ranking
 from report.findings.scoring import Scoring
-from report.season import Failure
+from report.reading.season import Failure
 
 LISTED_SEASONS = 24
 CLOSE = 0.01

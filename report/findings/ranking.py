@@ -13,7 +13,7 @@ import pandas as pd
 from estimators import Fit
 from estimators.counts import Floats, Indices
 from report.fitting import League
-from report.season import Mask, Season
+from report.reading.season import Mask, Season
 
 VERY_LIKELY = 0.95
 TOP_ROWS, BOTTOM_ROWS = 10, 3

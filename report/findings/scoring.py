@@ -13,7 +13,7 @@ from estimators.evaluation.comparison import LEVEL
 from estimators.evaluation.diagnostics import ROUNDING, Trend, second_half_noise, trend
 from estimators.evaluation.losses import ranks
 from report.fitting import NO_HISTORY, League
-from report.season import Season
+from report.reading.season import Season
 
 Strength = Literal["clear", "suggestive", "chance", "too few"]
 

@@ -17,7 +17,7 @@ from estimators.methods.lab import empirical_bayes
 from estimators.scales import Scale, arcsine_scale, normal_scale
 from report.findings.analysis import Spread
 from report.fitting import League
-from report.season import Season
+from report.reading.season import Season
 
 DIMENSIONS = 5, 10, 50
 DRAWS = 10_000

@@ -10,7 +10,7 @@ from estimators.counts import Indices
 from report.errors import UserError, quoted
 from report.fitting.names import matches, suggestions
 from report.fitting.standings import records
-from report.season import Input, Season
+from report.reading.season import Input, Season
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import Literal
 
-from report.season import Measure
+from report.reading.season import Measure
 
 Better = Literal["higher", "lower"]
 

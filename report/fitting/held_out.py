@@ -12,7 +12,7 @@ from estimators.counts import Attempts, Floats, Record
 from estimators.evaluation.losses import attempt_losses, ratio
 from estimators.families import BINOMIAL
 from estimators.result import Shrinkage
-from report.season import Season
+from report.reading.season import Season
 
 
 def record_of(season: Season) -> Record:

@@ -28,7 +28,7 @@ from report.fitting.held_out import (
     record_of,
 )
 from report.fitting.own import name_of, own_functions
-from report.season import FAMILY_OF, Failure, Input, Season
+from report.reading.season import FAMILY_OF, Failure, Input, Season
 from report.settings import Settings, Words
 from report.settings.content import REPORT_COLUMNS
 

@@ -16,7 +16,7 @@ from estimators import Fit
 from estimators.counts import Floats
 from estimators.methods.own import BadEstimates, RateFunction, own
 from report.errors import UserError, did_you_mean, quoted
-from report.season import Season
+from report.reading.season import Season
 from report.settings.fitting import Estimator, own_function
 
 # A table of players has a column per estimator beside these.

@@ -10,7 +10,7 @@ from estimators import Fit
 from estimators.counts import Floats, Indices
 from report.fitting.direction import Better
 from report.reading.names import words_of
-from report.season import Mask, Season
+from report.reading.season import Mask, Season
 
 # A record is long if it has this share of the trials of a busy player, one at the 90th percentile.
 LONG_SHARE = 0.4

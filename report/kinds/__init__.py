@@ -10,7 +10,7 @@ from report.kinds import coursework, overview, projection, sheet, stein
 from report.kinds import season as season_kind
 from report.kinds.pages import Pages
 from report.kinds.report import Contents, Report
-from report.season import Failure, Season
+from report.reading.season import Failure, Season
 from report.settings import Settings
 from report.settings.load import refuse
 

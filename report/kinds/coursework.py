@@ -11,7 +11,7 @@ from report.kinds import season as season_kind
 from report.kinds import stein
 from report.kinds.pages import Pages
 from report.kinds.report import Contents, Report, data_of, side_tables
-from report.season import Season
+from report.reading.season import Season
 from report.tables import results
 from report.terminal import note
 

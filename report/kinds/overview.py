@@ -10,7 +10,7 @@ from report.findings.ranking import rank
 from report.fitting import League
 from report.kinds.pages import OVERVIEW, Pages
 from report.kinds.report import Contents, Report, data_of
-from report.season import Failure
+from report.reading.season import Failure
 from report.tables import results
 
 

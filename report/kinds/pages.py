@@ -9,7 +9,7 @@ from zlib import crc32
 from report.document.site import Links, Page, links_between
 from report.findings.analysis import MIN_FITTED
 from report.fitting import League
-from report.season import Season
+from report.reading.season import Season
 
 OVERVIEW = "overview"
 MAX_STEM = 50

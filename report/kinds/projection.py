@@ -9,7 +9,7 @@ from report.findings.ranking import Ranking
 from report.fitting import League
 from report.kinds.pages import Pages
 from report.kinds.report import Contents, Report, data_of, left_out
-from report.season import Season
+from report.reading.season import Season
 from report.tables import results
 
 

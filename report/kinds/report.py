@@ -9,7 +9,7 @@ import pandas as pd
 from report.findings.analysis import Analysis
 from report.findings.changes import previous_season
 from report.fitting import League
-from report.season import Season
+from report.reading.season import Season
 from report.tables import results
 
 

@@ -10,7 +10,7 @@ from report.findings.ranking import rank
 from report.fitting import League
 from report.kinds.pages import Pages
 from report.kinds.report import Contents, Report, data_of, side_tables
-from report.season import Season
+from report.reading.season import Season
 from report.tables import results
 
 

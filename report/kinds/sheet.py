@@ -14,7 +14,7 @@ from report.findings.sheet import Sheet
 from report.fitting import League
 from report.kinds.pages import Pages
 from report.kinds.report import Contents, Report, data_of
-from report.season import Season
+from report.reading.season import Season
 from report.settings.load import refuse
 from report.tables import results
 

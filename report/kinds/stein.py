@@ -10,7 +10,7 @@ from report.fitting import League
 from report.kinds.pages import Pages
 from report.kinds.report import Contents, Report, data_of, left_out
 from report.reading import read_input
-from report.season import Season
+from report.reading.season import Season
 from report.settings import Settings
 from report.settings.load import refuse
 from report.tables import results

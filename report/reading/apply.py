@@ -16,11 +16,11 @@ from report.reading.cells import Cells, numbered, positions, repeated
 from report.reading.counts import read_counts
 from report.reading.numbers import Mark, is_text, numbers, rough_numbers
 from report.reading.questions import Doubt, Fault, Question, bad_cells, bad_rows
+from report.reading.season import Mask, Reason
 from report.reading.spec import Reading
 from report.reading.table import Table
 from report.reading.times import in_time_order
 from report.reading.vocabulary import MADE, OUTCOME, meaning, plain
-from report.season import Mask, Reason
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from estimators.counts import Floats, Indices
-from report.season import Mask
+from report.reading.season import Mask
 
 MISSING = r"|na|n/a|nan|null|none|<na>|\\n|-{1,7}|–|—|\.|#n/a|#div/0!"
 UNSAVED = "a formula with no saved value"

@@ -17,10 +17,10 @@ from report.reading.numbers import (
     rounding,
 )
 from report.reading.questions import NOT_A_PROPORTION, Fault, Question, bad_cells, bad_rows, flags
+from report.reading.season import Mask
 from report.reading.spec import Counted, Reading
 from report.reading.table import Table
 from report.reading.vocabulary import DRAWN, MADE, OUTCOME, PAIR, plain
-from report.season import Mask
 
 ZERO = flags("blanks", "zero")
 WHOLE = ("successes", "failures", "trials", "events", "draws", "frequency", "games")

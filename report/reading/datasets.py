@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from report.digest import sha256
 from report.errors import UserError
+from report.files import sha256
 from report.paths import SAMPLES, data_folder
 from report.settings import Settings
 from report.settings.headings import words_for_statistic

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from report.digest import sha256
 from report.errors import UserError, did_you_mean, quoted
+from report.files import sha256
 from report.reading.apply import Rows
 from report.reading.checks import check
 from report.reading.checks.time import differenced
@@ -21,11 +21,11 @@ from report.reading.formats.header import Finder
 from report.reading.messages import describe, describe_all
 from report.reading.names import keys
 from report.reading.propose import propose
-from report.reading.seasons import Plan, build_seasons
+from report.reading.records import Plan, build_seasons
+from report.reading.season import Failure, Input, Origin, Season, Variant
 from report.reading.spec import Reading
 from report.reading.table import check_limit
 from report.reading.vocabulary import MADE
-from report.season import Failure, Input, Origin, Season, Variant
 from report.settings import Settings
 from report.settings.headings import words_for_measure, words_for_statistic, words_in_headings
 

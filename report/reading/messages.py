@@ -8,9 +8,9 @@ import numpy as np
 from estimators.counts import Indices
 from report.reading.apply import Rows
 from report.reading.questions import Fault, ask, flag
+from report.reading.season import Input, Omission, Reason, Season
 from report.reading.spec import Counted, Reading
 from report.reading.table import Source
-from report.season import Input, Omission, Reason, Season
 from report.terminal import note
 
 _SHOWN = 5

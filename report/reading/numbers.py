@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from estimators.counts import Floats, Indices
 from report.reading.cells import Cells, as_text, fully_match
-from report.season import Mask
+from report.reading.season import Mask
 
 Mark = Literal["point", "comma"]
 _SPACES = " '’\u00a0\u2009\u202f"

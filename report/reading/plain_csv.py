@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from report.season import Season
+from report.reading.season import Season
 
 # Names that can stand between quotes in a listing as they are.
 _SAFE = re.compile(r"[\w .,%()/+'-]+")

@@ -9,7 +9,7 @@ import numpy as np
 
 from estimators.counts import Indices
 from report.reading.cells import Cells
-from report.season import Mask
+from report.reading.season import Mask
 
 
 @dataclass(frozen=True)

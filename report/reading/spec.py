@@ -14,9 +14,9 @@ from report.reading.cells import Cells, joined, numbered
 from report.reading.names import WITH_SLUG, has_slugs, one_spelling, without_marks
 from report.reading.numbers import Mark, as_whole_numbers
 from report.reading.questions import Question
+from report.reading.season import Mask, Measure, Reason
 from report.reading.table import Source, Table
 from report.reading.times import AFTER_THE_DAY, Calendar
-from report.season import Mask, Measure, Reason
 
 # Programs that take years for amounts write 2,019, and sites add a star.
 _YEAR_AS_AMOUNT = r"^(?:(1)[,.\pZ]?([89]\d\d)|(2)[,.\pZ]?(0\d\d))(?:[.,]0+|\*)?$"

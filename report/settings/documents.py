@@ -8,9 +8,9 @@ from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
+from report.files import read_text
 from report.paths import DOCUMENT
 from report.settings.layers import Layer, Options, as_list, formats_in, split_front_matter, texts_in
-from report.text import read_text
 
 
 def _calls(shortcode: str) -> re.Pattern[str]:

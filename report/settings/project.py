@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from report.errors import UserError
+from report.files import read_text
 from report.paths import DOCUMENT, GENERATED
 from report.settings.documents import Document, find_documents, read_document
 from report.settings.layers import Layer, Options, as_list, merged
-from report.text import read_text
 
 CONFIG = ("_quarto.yml", "_quarto.yaml")
 

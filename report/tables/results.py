@@ -13,7 +13,7 @@ from estimators.ranking import Difference
 from report.findings.scoring import Scoring
 from report.fitting import Backtest, Better, League, Projection
 from report.fitting.standings import records
-from report.season import Season
+from report.reading.season import Season
 
 Rows = Indices | list[int] | None
 

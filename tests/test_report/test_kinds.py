@@ -18,7 +18,7 @@ from wording import season
 
 from report import kinds
 from report.errors import UserError
-from report.season import Failure
+from report.reading.season import Failure
 
 HALVES = season([1, 2, 3, 4], 9, [0.1, 0.2, 0.3, 0.4], apart_by="files")
 

@@ -29,7 +29,7 @@ from report.document.figures.interactive import Format, name_points
 from report.document.figures.labels import distinct_labels
 from report.findings.scoring import Scoring
 from report.findings.stein import Stein
-from report.season import Texts
+from report.reading.season import Texts
 
 Limits = tuple[float, float]
 Ends = tuple[Floats | float, Floats | float]

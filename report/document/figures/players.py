@@ -30,7 +30,7 @@ from report.document.markup import fixed
 from report.document.rates import PERCENT, Rates, number
 from report.findings.ranking import Entry
 from report.findings.trust import INNER, OUTER
-from report.season import Mask
+from report.reading.season import Mask
 
 _HOLLOW: dict[str, Any] = {"mfc": "white", "mew": 0.9}
 _OFF_SCALE = "Off the scale"

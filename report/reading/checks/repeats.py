@@ -15,8 +15,8 @@ from report.reading.propose.people import (
     unexplained_repeats,
 )
 from report.reading.questions import ADD, SEPARATE, Doubt, Questions, column_flags, flags
+from report.reading.season import Mask
 from report.reading.vocabulary import meaning, plain
-from report.season import Mask
 
 _SEASON = r"(19[0-9]\d|20[0-6]\d)([-/–]\d\d(\d\d)?)?"
 _MEASURE = re.compile("(measure|metric|stat|statistic|indicator|variable)(id|name|code|type)?")

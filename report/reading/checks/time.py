@@ -18,9 +18,9 @@ from report.errors import UserError
 from report.reading.apply import Rows
 from report.reading.cells import numbered, varies
 from report.reading.questions import NO_PERIODS, Doubt, Fault, Questions, column_flags, flags
+from report.reading.season import Mask
 from report.reading.times import PHASES, Calendar, in_time_order
 from report.reading.vocabulary import plain
-from report.season import Mask
 
 _PHASE = "|".join([*PHASES.values(), "league|cup"])
 _PHASE_HEADING = re.compile("(season|game)(type|phase)|(is)?(playoffs?|postseason)(game)?|phase")

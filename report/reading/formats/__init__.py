@@ -13,13 +13,13 @@ import pandas as pd
 import pyarrow as pa
 
 from report.errors import UserError, did_you_mean, quoted
+from report.files import decode
 from report.reading.formats.grids import open_html, open_workbook
 from report.reading.formats.header import Finder, headings
 from report.reading.formats.text import open_text
 from report.reading.questions import ask, flags
 from report.reading.table import LIMITS, Heading, Table, check_limit
 from report.reading.vocabulary import COUNT_ROLES, meaning, plain, tagged
-from report.text import decode
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".ods")
 _PARQUET = (".parquet", ".pq")

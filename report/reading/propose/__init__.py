@@ -24,10 +24,10 @@ from report.reading.propose.columns import (
 )
 from report.reading.propose.statistic import MEASURES, Proportion, later_measure, named_measure
 from report.reading.questions import Doubt, column_flags
+from report.reading.season import Reason
 from report.reading.spec import Counted, Reading
 from report.reading.table import Source, Table
 from report.reading.vocabulary import COUNT_ROLES, PAIR, plain
-from report.season import Reason
 from report.settings.reading import ReadingSettings
 
 _OTHER_ROLES = {role for form in MEASURES for role in form} - {"trials"}

@@ -12,9 +12,9 @@ from report.reading.cells import positions, repeated, varies
 from report.reading.names import has_slugs, keys, may_be_one_person, one_spelling, words_of
 from report.reading.numbers import numbers_the_rows, rough_numbers
 from report.reading.questions import Doubt, Fault, column_flags
+from report.reading.season import Mask
 from report.reading.spec import Reading
 from report.reading.vocabulary import is_id, may_identify, plain
-from report.season import Mask
 
 _COMPARED, _LOOSELY_COMPARED = 5_000, 20_000
 

@@ -15,11 +15,11 @@ from report.reading.cells import MISSING, Cells, numbered, repeated
 from report.reading.counts import ZERO
 from report.reading.numbers import NUMERIC, rough_numbers
 from report.reading.questions import Fault, bad_cells, bad_rows, flags
+from report.reading.season import Mask, Reason
 from report.reading.spec import Reading
 from report.reading.table import Table
 from report.reading.times import Style, date_order, in_time_order, parse_period
 from report.reading.vocabulary import DID_NOT_PLAY, MADE, SUMMARY, SUMMARY_PERIOD
-from report.season import Mask, Reason
 from report.settings.reading import OPERATOR, ReadingSettings
 
 _COMPARISONS = {

@@ -23,11 +23,11 @@ from report.reading.numbers import (
     under_each_mark,
 )
 from report.reading.questions import NO_PERIODS, Doubt, flag, flags
+from report.reading.season import Mask, Reason
 from report.reading.spec import Counted, Reading
 from report.reading.table import LIMITS
 from report.reading.times import Calendar, date_order, in_time_order, parse_period
 from report.reading.vocabulary import MADE, OUTCOME, plain, rate_base
-from report.season import Mask, Reason
 from report.settings.reading import ReadingSettings
 
 _LIKELY_SUCCESS = f"{MADE}|goal|scored|in|success.*|complete.*|converted"

@@ -12,6 +12,7 @@ from report.reading.cells import repeated
 from report.reading.numbers import NUMERIC, counts_up, numbers_the_rows, rough_numbers, shows_rate
 from report.reading.propose.columns import Columns, grouping_numbers
 from report.reading.questions import NOT_A_PROPORTION, Doubt, column_flags
+from report.reading.season import Measure
 from report.reading.spec import Counted
 from report.reading.table import Source
 from report.reading.vocabulary import (
@@ -26,7 +27,6 @@ from report.reading.vocabulary import (
     plain,
     tagged,
 )
-from report.season import Measure
 
 # Counts win over a rate, which is rounded.
 _PROPORTIONS = [

@@ -13,8 +13,8 @@ from report.reading.apply import Rows
 from report.reading.cells import MISSING, numbered
 from report.reading.numbers import rough_numbers
 from report.reading.questions import ADD, Fault, flags
+from report.reading.season import Mask, Reason
 from report.reading.spec import Reading
-from report.season import Mask, Reason
 
 _EVERYTHING = r"all|overall|totals?|combined|all situations"
 _ALL_TEAMS = rf"{_EVERYTHING}|tot|multi(ple)?|\d+ ?(tms?|teams)|- - -"

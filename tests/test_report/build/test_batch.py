@@ -8,9 +8,9 @@ from support import BOTH_HALVES, read_csv, real_file, season_rows, write_csv
 
 import estimators
 from report.build import freshness, stage
-from report.digest import sha256
 from report.document.figures import canvas
 from report.errors import UserError
+from report.files import sha256
 
 
 @pytest.fixture(autouse=True)

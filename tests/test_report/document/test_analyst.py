@@ -31,7 +31,7 @@ from wording import filled_from_files, matches_snapshot, season
 
 from report.document.fill import Writer
 from report.document.rates import Rates
-from report.season import Failure
+from report.reading.season import Failure
 from report.settings.headings import words_for_statistic, words_in_headings
 
 YEARS = [LAST_YEAR, THIS_YEAR]

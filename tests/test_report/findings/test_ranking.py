@@ -20,7 +20,7 @@ from report.findings.difficulty import find_difficulty
 from report.findings.ranking import rank
 from report.findings.standings import Standings
 from report.findings.trust import Trust
-from report.season import Attempts
+from report.reading.season import Attempts
 
 # The league's rate is 1/2, so each estimate is (successes + 25) / 150.
 SPREAD = season([50, 62, 59, 38, 41, 50], 100)

@@ -6,7 +6,7 @@ import pytest
 from support import real_files, write_csv
 
 from report.fitting import League
-from report.season import Input, Season
+from report.reading.season import Input, Season
 from report.settings.load import load_settings
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from report.errors import UserError
 from report.reading import read_input
-from report.season import Failure
+from report.reading.season import Failure
 from report.settings import Settings
 
 

@@ -9,8 +9,8 @@ import pytest
 from support import write_csv
 
 from report.errors import UserError
+from report.files import read_text
 from report.reading.table import LIMITS
-from report.text import read_text
 
 PLAIN = "player,made,n\nIvy Kerr,31,90\nJo Li,8,40\n"
 READ = "Ivy Kerr 31/90, Jo Li 8/40"

@@ -12,8 +12,8 @@ from support import write_csv
 
 from report.errors import UserError
 from report.reading import read_input
+from report.reading.season import Failure, Reason
 from report.reading.table import LIMITS
-from report.season import Failure, Reason
 from report.settings.load import load_settings
 
 NAMES = ["Núñez", "Øst", "Park", "Quill", "Roy"]

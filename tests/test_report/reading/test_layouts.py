@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from report.errors import UserError
-from report.season import Failure, Reason
+from report.reading.season import Failure, Reason
 
 # Per player, made and tried in each of four periods.
 PLAY = {

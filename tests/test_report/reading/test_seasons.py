@@ -7,8 +7,8 @@ import pytest
 
 from report.reading import read_input
 from report.reading.messages import tell_about_input
+from report.reading.season import Season
 from report.reading.times import in_time_order
-from report.season import Season
 from report.settings import Settings
 
 LOG = (

@@ -19,9 +19,9 @@ from estimators.panel import add_up, average_covariates
 from report.errors import UserError, quoted
 from report.reading.apply import Rows, is_age
 from report.reading.messages import describe_faults, dropped_rows
+from report.reading.season import FAMILY_OF, Cut, Failure, Mask, Omission, Reason, Season, View
 from report.reading.table import check_limit
 from report.reading.times import Calendar
-from report.season import FAMILY_OF, Cut, Failure, Mask, Omission, Reason, Season, View
 
 Arrays = dict[str, NDArray[Any]]
 MIN_PLAYERS = 2

@@ -1,6 +1,7 @@
-"""Users' text files, decoded one way whether they hold data, prose or settings."""
+"""A file's checksum, and its text, decoded one way whether it holds data, prose or settings."""
 
 import codecs
+import hashlib
 from pathlib import Path
 
 from report.errors import UserError
@@ -8,6 +9,11 @@ from report.errors import UserError
 # Tried in order, after any byte-order mark. A table holds too few letters for a statistical
 # guess, which reads Muñoz as Muńoz.
 _USUAL = ["utf-8", "cp1252"]
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def read_text(path: Path) -> str:
