@@ -146,7 +146,7 @@ class ModelRows(NamedTuple):
             yield ModelRows(*values)
 
 
-class Cells(NamedTuple):
+class PooledCells(NamedTuple):
     """A season's players, pooled where the model cannot tell them apart, and each one's cell."""
 
     counts: Counts
@@ -155,7 +155,7 @@ class Cells(NamedTuple):
     of_player: Indices | slice = slice(None)
 
     @classmethod
-    def of(cls, counts: Counts, pool: bool) -> "Cells":
+    def of(cls, counts: Counts, pool: bool) -> "PooledCells":
         if not pool or counts.covariates is not None or len(counts) <= BANDS:
             return cls(counts, np.ones(len(counts)), np.zeros(len(counts)))
         # In place: for a million players, fresh arrays cost more than the arithmetic.
@@ -198,13 +198,13 @@ class TrialsCurve:
         curve = cls(mean, sd if sd > 1e-9 else np.inf, (trials.min(), trials.max()), {})
         # Luck cancels over all of a group's trials, so the curve must leave its rate alone.
         terms, weights = curve._uncentred(trials), size * trials
-        members: dict[Any, Any] = {**counts.members, None: slice(None)}
+        members = {None: slice(None), **_members(counts)}
         origins = {name: np.average(terms[at], 0, weights[at]) for name, at in members.items()}
         return replace(curve, origins=origins)
 
     def terms(self, counts: Counts) -> Floats:
         terms = self._uncentred(counts.trials)
-        for name, at in counts.members.items():
+        for name, at in _members(counts).items():
             terms[at] -= self.origins.get(name, self.origins[None])
         return terms
 
@@ -232,7 +232,7 @@ class Design:
     group_share: Floats
 
     @classmethod
-    def of(cls, cells: Cells, seasons: Sequence[Counts]) -> "Design":
+    def of(cls, cells: PooledCells, seasons: Sequence[Counts]) -> "Design":
         counts, size, values = cells.counts, cells.size, _covariates(cells.counts)
         # This season's groups come first, and then any that have gone.
         names = [*{g: 0 for each in seasons[::-1] if each.groups is not None for g in each.members}]
@@ -292,7 +292,7 @@ class Window:
     """On the link's scale."""
     times: Floats
     """In usual steps between seasons."""
-    cells: Cells
+    cells: PooledCells
     design: Design
 
     @classmethod
@@ -300,7 +300,7 @@ class Window:
         link, last = max(map(Link.of, records), key=lambda link: link.unit), seasons[-1]
         times = np.array([season.time for season in seasons], dtype=np.float64)
         times /= np.median(np.diff(times)) if len(times) > 1 else 1
-        cells = Cells.of(last.counts, pool=len(seasons) == 1 and last.attempts is None)
+        cells = PooledCells.of(last.counts, pool=len(seasons) == 1 and last.attempts is None)
         levels = league_levels(link, records, times)
         return cls(seasons, records, link, *levels, times, cells, Design.of(cells, records))
 
@@ -374,7 +374,7 @@ def league_levels(link: Link, records: Sequence[Counts], times: Floats) -> tuple
     return link.move(rates[-1], mass @ means), variance * link.unit**2
 
 
-def new_rows(design: Design, cells: Cells, level: float) -> ModelRows:
+def new_rows(design: Design, cells: PooledCells, level: float) -> ModelRows:
     """Rows for players who have no earlier seasons."""
     counts, order = cells.counts, np.arange(len(cells.size))
     records = cells.size, np.clip(counts.trials, *design.curve.ends), counts.rate, cells.within
@@ -397,6 +397,11 @@ def positions(names: Sequence[Any], values: NDArray[Any]) -> Indices:
     """Each value's place among the names, or −1."""
     place = {name: at for at, name in enumerate(names)}
     return np.array([place.get(value, -1) for value in values.tolist()], np.intp)
+
+
+def _members(counts: Counts) -> Mapping[Any, Any]:
+    """As `Counts.members`, with a slice for a whole league, which spares a copy of its rows."""
+    return {None: slice(None)} if counts.groups is None else counts.members
 
 
 def _places(groups: Sequence[Any], counts: Counts) -> Indices:

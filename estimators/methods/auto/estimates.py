@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from estimators.counts import Counts, Floats, Indices
-from estimators.methods.auto.design import Cells, ModelRows, new_rows, positions
+from estimators.methods.auto.design import ModelRows, PooledCells, new_rows, positions
 from estimators.methods.auto.model import Belief, Model
 from estimators.workings import DifficultyModel, Effect, Source
 
@@ -200,6 +200,6 @@ class Estimates:
 
 def for_new_players(fitted: Estimates, counts: Counts) -> Estimates:
     """Estimates under a fitted prior. A player with no trials gets the prior itself."""
-    cells = Cells.of(counts, pool=bool(counts.trials.all()))
+    cells = PooledCells.of(counts, pool=bool(counts.trials.all()))
     rows = new_rows(fitted.model.design, cells, fitted.model.level)
     return Estimates(fitted.model, rows, cells.of_player, counts, None, fitted.group_averages)
