@@ -210,15 +210,16 @@ class Units:
 
     def shown_size(self, trials: Size) -> Size:
         """What a reader is shown of a record's size: for an effect, its standard error."""
-        return trials**-0.5 if self.by_error else trials
+        return trials**-0.5 * (100 if self._rate.as_percent else 1) if self.by_error else trials
 
     def fitted_size(self, trials: Floats) -> Floats:
         """The same from a fit's trials, which are in units of --per."""
         return self.shown_size(trials * self._season.per)
 
     def length(self, trials: float) -> Markup:
-        """A record's shown size, as a bare number."""
-        return markup.fixed(self.shown_size(trials), self.size_decimals)
+        """A record's shown size, without its noun."""
+        number = markup.fixed(self.shown_size(trials), self.size_decimals)
+        return number + "%" if self.by_error and self._rate.as_percent else number
 
     def size(self, trials: float) -> str:
         """Such as "36 kicks", or "a standard error of 9"."""

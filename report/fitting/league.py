@@ -237,6 +237,8 @@ class League:
             for name in ("attempts", "qualify"):
                 if getattr(settings, name) is not None:
                     raise UserError(f"--{name} counts attempts, which an effect does not have.")
+        if settings.scale == "log" and settings.rates == "percent":
+            raise UserError("A logarithm is no percentage. Leave out --rates percent.")
         columns = [*REPORT_COLUMNS, *read.headings]
         for key in settings.words.model_extra or ():
             if key.casefold() not in map(str.casefold, columns):

@@ -213,7 +213,8 @@ class _Reader:
             self.impossible(outside, lambda row: f"{cells.name} is {cells.text(row)!r}, {why}")
             return rate
         if self.reading.logs and role in _SIGNED:
-            self.questions += bad_cells(cells, values <= 0, "which has no logarithm")
+            why = "which has no logarithm (if it is one already, leave out --scale log)"
+            self.questions += bad_cells(cells, values <= 0, why)
             return np.log(np.where(values > 0, values, np.nan))
         if cells.name in self.reading.in_thirds:
             return np.floor(values) + values % 1 * 10 / 3

@@ -72,6 +72,8 @@ local function with_values(text)
   text = text:gsub(HIDDEN, function(hex)
     return (hex:gsub("%x%x", function(byte) return string.char(tonumber(byte, 16)) end))
   end)
+  -- Quarto 1.7 wraps it in a span instead.
+  text = text:gsub('%[%[%]{%.quarto%-shortcode__.-data%-raw="({{<.->}})"}', "%1")
   return (text:gsub("{{<%s*(%a+)%s+['\"]?(.-)['\"]?%s*>}}", function(shortcode, name)
     local value = looked_up(shortcode, name)
     if not value then report.stop("{{< " .. shortcode .. " " .. name .. " >}} has no value inside maths.") end

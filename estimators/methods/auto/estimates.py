@@ -67,7 +67,7 @@ class Estimates:
     def reliability(self) -> Floats:
         return self.own.weight / (1 - self.earlier.weight)
 
-    @cached_property
+    @property
     def half_signal(self) -> float:
         weights = self.rows.size * self.rows.trials
         return float(np.exp(np.average(np.log(self.belief.strength), weights=weights)))
@@ -103,18 +103,18 @@ class Estimates:
 
     @cached_property
     def group_averages(self) -> Mapping[Any, float]:
-        """Each group's recorded rate or, where it has few trials, the mean of its estimates."""
+        """Each group's recorded rate, held well within the range of its estimates."""
         if self.known_averages is not None or self.counts.groups is None:
             return self.known_averages or {}
         return {name: self._average(at) for name, at in self.counts.members.items()}
 
     def _average(self, players: Indices) -> float:
-        trials = self.counts.trials[players]
-        # One player's record is not a group's, however long, or its luck would count against them.
-        rest = trials.sum() - trials.max()
-        share = rest / (rest + self.half_signal)
-        rates = share * self.counts.rate[players] + (1 - share) * self.estimate[players]
-        return float(np.average(rates, weights=trials))
+        trials, estimates = self.counts.trials[players], self.estimate[players]
+        mean = np.average(estimates, weights=trials)
+        # A small group's estimates move towards the league, and could all pass its recorded rate.
+        reach = np.average(np.abs(estimates - mean), weights=trials) / 2
+        recorded = np.average(self.counts.rate[players], weights=trials)
+        return float(np.clip(recorded, mean - reach, mean + reach))
 
     @property
     def group_average(self) -> Floats | None:

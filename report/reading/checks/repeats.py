@@ -36,7 +36,7 @@ def check_repeats(rows: Rows) -> Questions:
             return
     if (mixed := in_two_groups(rows)).any():
         kind = reading.labels["group"][0]
-        fault = rows.clash(rows.entrant, mixed, f"in more than one {kind}", [SEPARATE], kind)
+        fault = rows.clash(rows.entrant, mixed, f"with a different {kind}", [SEPARATE], kind)
         yield replace(fault, advice=f"For one record, in the group of most trials, give {ADD}")
     if (apart := born_apart(rows)).any():
         born = str(reading.heading("born"))
@@ -72,7 +72,7 @@ def _other_play(rows: Rows, two_teams: Mask) -> Questions:
             ways = flags("where", *(f"{heading}={each}" for each in values[:4]))
             fault = rows.clash(occasion, twice, f"for more than one {heading}", ways, heading)
             yield replace(
-                fault, advice=f"Only if each row is other play of one statistic, give {ADD}"
+                fault, advice=f"If all these rows count the same thing, add them up with {ADD}"
             )
             return
 

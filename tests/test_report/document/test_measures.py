@@ -8,6 +8,8 @@ import pytest
 from analyst_seasons import says, source
 from wording import season
 
+from report.errors import UserError
+
 SIZES = np.array([900.0, 1800, 2700, 1350, 2250, 90])
 RATES = np.array([2.0, 1, 0.9, 1.1, 0.3, 1])
 
@@ -118,3 +120,10 @@ def test_names_groups_and_words_stay_text(groups, flags, format):
     text = source(years(data, 2), format=format, everything=True, words=words, **flags).text
     assert "env HOME" in text
     assert not re.findall(r".{0,60}(?:\{\{<|<b>|@fig-x)", re.sub("<script.*", "", text))
+
+
+def test_an_effect_in_percent_has_its_standard_error_in_percent():
+    text = says(MEASURES["effect"], rates="percent")
+    assert "raw effect of 2,100.0% with a standard error of 400%" in text
+    with pytest.raises(UserError, match="no percentage"):
+        says(MEASURES["effect"], rates="percent", scale="log")
