@@ -226,12 +226,15 @@ def fitting(folder: Path, last_release: Variables) -> None:
             "statsmodels `fit_vb`",
             variational_logit,
         ),
-        (
-            "Counts per exposure, a million players",
-            tables.goals(1_000_000),
-            "'goals', 'minutes', family='poisson'",
-            "statsmodels `NegativeBinomial`",
-            negative_binomial,
+        *(
+            (
+                f"Counts per exposure, {size:,} players",
+                tables.goals(size),
+                "'goals', 'minutes', family='poisson'",
+                "statsmodels `NegativeBinomial`",
+                negative_binomial,
+            )
+            for size in (1_000, 1_000_000)
         ),
         (
             "Means, 100,000 attempts by 5,000 players",
