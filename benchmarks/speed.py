@@ -50,9 +50,9 @@ def show(work: str, rival_name: str, ours: float, rival: float, old: float | Non
     print_row(work, f"{rival_name}, {rival:.3g} s", f"{ours:.3g} s", f"{rival / ours:.1f}×", before)
 
 
-def in_turn(*sides: Callable[[], Cost], rounds: int = ROUNDS) -> list[float]:
+def in_turn(*sides: Callable[[], Cost]) -> list[float]:
     """Median seconds, after each side has filled its caches or started its kernel."""
-    _, *timed = ([side() for side in sides] for _ in range(1 + rounds))
+    _, *timed = ([side() for side in sides] for _ in range(1 + ROUNDS))
     return [median(costs).seconds for costs in zip(*timed, strict=True)]
 
 
@@ -132,8 +132,12 @@ def rendering(folder: Path, last_release: Variables) -> None:
     first, first_before, plain, plain_before, cold = in_turn(*sides, partial(rival, False))
     show("The first `quarto render` of the lab", "Jupyter, cold", first, cold, first_before)
     show("`shrinkage report` with no document", "Jupyter, cold", plain, cold, plain_before)
-    many, many_before = in_turn(*both(report, "seasons.csv"), rounds=3)
-    loop = sum(rival(False, "-P", f"season:{n}").seconds for n in range(SEASONS))
+    # The loop's seasons are spread over the rounds, so that a slow minute slows every side.
+    timed, loop = [], 0.0
+    for share in np.array_split(range(SEASONS), ROUNDS):
+        timed.append([side() for side in both(report, "seasons.csv")])
+        loop += sum(rival(False, "-P", f"season:{n}").seconds for n in share)
+    many, many_before = (median(costs).seconds for costs in zip(*timed, strict=True))
     show("Ten seasons with the overview", "Its loop, cold", many, loop, many_before)
     again, again_before = in_turn(*both(report, "seasons.csv", False))
     show("The same, with nothing changed", "Our first run", again, many, again_before)
