@@ -13,8 +13,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import pandas as pd
 
 from estimators import Fit
-from report.build.in_place import SETTINGS, private_folder
-from report.build.sources import fill
 from report.document import markup, parts
 from report.document.figures import canvas
 from report.document.fill import Writer
@@ -24,6 +22,8 @@ from report.fitting import League
 from report.kinds import Report, first_reports, with_defaults
 from report.reading import read_input
 from report.reading.season import Failure
+from report.rendering.in_place import SETTINGS, private_folder
+from report.rendering.sources import fill
 from report.settings.load import load_settings, relative_to_project
 from report.settings.project import Project, find_project
 from report.terminal import note

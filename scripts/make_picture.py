@@ -7,7 +7,7 @@ from pathlib import Path
 import pypdfium2
 from PIL import Image
 
-from report.build.plan import make_reports
+from report.rendering.plan import make_reports
 
 PICTURE = Path(__file__).parents[1] / "docs" / "report.png"
 GAP = 12

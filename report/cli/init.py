@@ -5,11 +5,11 @@ import shutil
 import sys
 from pathlib import Path
 
-from report.build import look
 from report.document import commentary
 from report.errors import UserError
 from report.paths import DOCUMENT, INDEX, SAMPLES, TEMPLATES, check_quarto_can_work_in
 from report.quarto.launchers import environment_file
+from report.rendering import look
 from report.settings.documents import PART
 from report.settings.project import CONFIG
 from report.terminal import note

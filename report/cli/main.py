@@ -53,7 +53,7 @@ def run(arguments: list[str]) -> int:
 
 def _run_on_data(command: str, given: dict[str, object], pair: list[str]) -> int:
     if command == "report":
-        from report.build.plan import make_reports
+        from report.rendering.plan import make_reports
 
         return make_reports(given)
     from report.cli import numbers

@@ -21,8 +21,8 @@ def pre_render() -> int:
 
 
 def _before() -> int:
-    from report.build.plan import before_quarto
-    from report.build.request import quarto_arguments, read_command_line
+    from report.rendering.plan import before_quarto
+    from report.rendering.request import quarto_arguments, read_command_line
 
     inputs = [Path(name).as_posix() for name in _listed("QUARTO_PROJECT_INPUT_FILES")]
     arguments, started_in = quarto_arguments()
@@ -32,7 +32,7 @@ def _before() -> int:
 
 
 def _after() -> int:
-    from report.build.record import confirm
+    from report.rendering.record import confirm
 
     # Documents that pre-render kept out of this render are inputs again.
     path = Path(GENERATED)

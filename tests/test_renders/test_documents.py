@@ -28,8 +28,8 @@ from support import (
 )
 
 import estimators
-from report.build.look import extension_files
 from report.document import fonts
+from report.rendering.look import extension_files
 
 HOSTILE = [
     "{{< env SECRET >}}",

@@ -146,7 +146,7 @@ def test_prose_alone_refits_nothing_and_new_data_leaves_nothing_stale(project):
 
     append("report.qmd", "\nMore words.\n")
     done = plain_quarto(project, "render", "--to", "docx", PYTHONPROFILEIMPORTTIME=1)
-    assert "report.build.plan" in done.err and "numpy" not in done.err
+    assert "report.rendering.plan" in done.err and "numpy" not in done.err
     assert "More words." in docx_text("reports/report.docx")
 
     Path("reports/report.docx").write_bytes(b"her edits")

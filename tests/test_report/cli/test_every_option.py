@@ -14,8 +14,8 @@ import pandas as pd
 import pytest
 from support import real_files
 
-from report.build import stage
 from report.document.figures import canvas
+from report.rendering import stage
 from report.settings import Settings
 from report.settings.content import Appendix
 from report.settings.reading import DatasetName

@@ -11,10 +11,10 @@ from wording import league_from_files, league_of, season, source_of
 
 from estimators import LAB
 from report import kinds
-from report.build import sources
 from report.document import markup
 from report.document.fill import Writer
 from report.document.parts import Part
+from report.rendering import sources
 from report.settings.documents import PART
 
 MANUAL = (ROOT / "docs" / "templates.md").read_text(encoding="utf-8")

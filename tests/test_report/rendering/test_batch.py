@@ -7,10 +7,10 @@ import pytest
 from support import BOTH_HALVES, read_csv, real_file, season_rows, write_csv
 
 import estimators
-from report.build import freshness, stage
 from report.document.figures import canvas
 from report.errors import UserError
 from report.files import sha256
+from report.rendering import freshness, stage
 
 
 @pytest.fixture(autouse=True)
@@ -87,7 +87,7 @@ def test_a_run_that_changes_nothing_reads_nothing_and_still_says_what_was_read(m
     write_seasons({2001: 1, 2002: 2})
     made()
     first = made.err.splitlines()[0]
-    monkeypatch.setattr("report.build.making.read_input", None)
+    monkeypatch.setattr("report.rendering.making.read_input", None)
     assert made() == []
     assert made.err.splitlines() == [first, "3 reports are up to date in reports."]
 

@@ -6,14 +6,6 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from report.build import in_place, sources
-from report.build.batch import Batch, tell_unused
-from report.build.freshness import fingerprint
-from report.build.in_place import Filled
-from report.build.ledger import Ledger
-from report.build.record import Stamp, stem_of
-from report.build.request import Request
-from report.build.stage import Stage
 from report.document.fill import Writer
 from report.document.site import relinked
 from report.document.templates import Templates
@@ -24,6 +16,14 @@ from report.kinds.pages import OVERVIEW, Pages
 from report.reading import read_input
 from report.reading.messages import tell_about_input
 from report.reading.season import Failure, Season
+from report.rendering import in_place, sources
+from report.rendering.batch import Batch, tell_unused
+from report.rendering.freshness import fingerprint
+from report.rendering.in_place import Filled
+from report.rendering.ledger import Ledger
+from report.rendering.record import Stamp, stem_of
+from report.rendering.request import Request
+from report.rendering.stage import Stage
 from report.terminal import note, recording
 
 _EVERY_SEASON = 0

@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
-from report.build import look, options
-from report.build.request import Request
 from report.files import read_text
 from report.quarto.find import Quarto
+from report.rendering import look, options
+from report.rendering.request import Request
 from report.settings.layers import Layer, Options, as_list
 
 

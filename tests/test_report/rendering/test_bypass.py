@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from report.build import bypass
+from report.rendering import bypass
 
 ROWS = "<tr><td>\\1 é</td></tr>\n" * 200
 

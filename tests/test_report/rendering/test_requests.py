@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from report.build import freshness, in_place, options
-from report.build.request import Command, make_request, read_command_line
-from report.build.sources import why_not_used
 from report.errors import UserError
+from report.rendering import freshness, in_place, options
+from report.rendering.request import Command, make_request, read_command_line
+from report.rendering.sources import why_not_used
 from report.settings.project import open_project
 
 SET_UP = "metadata-files: [.shrinkage/report.yml]\n"

@@ -15,13 +15,13 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
-from report.build import look, options
-from report.build.as_pdf import as_pdf
-from report.build.record import PRIVATE, free_name
-from report.build.request import Command, Request
 from report.errors import UserError, did_you_mean, quoted
 from report.paths import GENERATED, check_quarto_can_work_in
 from report.quarto.find import Quarto
+from report.rendering import look, options
+from report.rendering.as_pdf import as_pdf
+from report.rendering.record import PRIVATE, free_name
+from report.rendering.request import Command, Request
 from report.settings.documents import Document
 from report.settings.layers import Options, formats_in, merge, merged
 from report.settings.project import Project

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from report.build import look
-from report.build.ledger import FileInUse, Ledger
-from report.build.memory import recall, remember
-from report.build.record import Journal, Stamp, confirm
 from report.errors import UserError
+from report.rendering import look
+from report.rendering.ledger import FileInUse, Ledger
+from report.rendering.memory import recall, remember
+from report.rendering.record import Journal, Stamp, confirm
 
 OUT = Path("out")
 RECORD = OUT / ".shrinkage/ledger.json"

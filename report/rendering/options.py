@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from report.build.look import BIBLIOGRAPHY, BRAND_FILES, EXTENSION, LOOK_FILES
-from report.build.request import REPORT_FORMATS, Request
 from report.errors import UserError
+from report.rendering.look import BIBLIOGRAPHY, BRAND_FILES, EXTENSION, LOOK_FILES
+from report.rendering.request import REPORT_FORMATS, Request
 from report.settings.layers import Options, as_list, merge, merged
 
 TYPEFACE = "Libertinus Serif"

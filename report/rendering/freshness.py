@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from report.build.look import BRAND_FILES, EXTENSION
-from report.build.record import Stamp
-from report.build.request import Request
 from report.document.commentary import FOLDER
 from report.files import sha256
 from report.paths import GENERATED, SAMPLES, TEMPLATES
+from report.rendering.look import BRAND_FILES, EXTENSION
+from report.rendering.record import Stamp
+from report.rendering.request import Request
 from report.settings.documents import Document
 from report.settings.layers import Options, as_list, texts_in
 from report.settings.project import Project

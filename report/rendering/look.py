@@ -4,9 +4,9 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from report.build.record import PRIVATE, free_name
 from report.files import read_text, sha256
 from report.paths import TEMPLATES, own_template
+from report.rendering.record import PRIVATE, free_name
 from report.terminal import note
 
 EXTENSION = "_extensions/shrinkage"

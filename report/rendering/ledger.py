@@ -7,9 +7,17 @@ from contextlib import ExitStack, contextmanager
 from itertools import groupby
 from pathlib import Path
 
-from report.build.record import OUT_OF_DATE, PRIVATE, Journal, Stamp, Written, free_name, stem_of
 from report.errors import UserError
 from report.files import sha256
+from report.rendering.record import (
+    OUT_OF_DATE,
+    PRIVATE,
+    Journal,
+    Stamp,
+    Written,
+    free_name,
+    stem_of,
+)
 from report.terminal import note
 
 

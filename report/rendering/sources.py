@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from report.build import options
-from report.build.in_place import Filled, check_values
-from report.build.record import Stamp
-from report.build.request import Request
 from report.document.fill import Filling, Writer, fonts_of, save_files
 from report.document.listing import versions
 from report.document.templates import parts_of
 from report.errors import UserError, did_you_mean, quoted
 from report.kinds import KINDS, Contents, Report
 from report.paths import DOCUMENT, own_template
+from report.rendering import options
+from report.rendering.in_place import Filled, check_values
+from report.rendering.record import Stamp
+from report.rendering.request import Request
 from report.settings.documents import Document
 from report.settings.project import Project
 from report.tables import export

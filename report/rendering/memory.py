@@ -11,11 +11,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from report.build import freshness, options
-from report.build.freshness import fingerprint, signature
-from report.build.in_place import Filled, private_folder
-from report.build.record import PRIVATE
-from report.build.request import Request
+from report.rendering import freshness, options
+from report.rendering.freshness import fingerprint, signature
+from report.rendering.in_place import Filled, private_folder
+from report.rendering.record import PRIVATE
+from report.rendering.request import Request
 
 # Any other letter in a document may need another font in its figures.
 _USUAL_LETTERS = {*map(chr, range(0x250)), *"‘’“”–—…"}

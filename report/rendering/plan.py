@@ -12,22 +12,22 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from report.build import freshness, in_place, look, record
-from report.build.in_place import Filled
-from report.build.ledger import Ledger
-from report.build.memory import Memory
-from report.build.record import PRIVATE, Stamp
-from report.build.request import Command, Request, make_request
 from report.errors import UserError
 from report.paths import DOCUMENT, GENERATED
 from report.quarto.find import Quarto, find_quarto
+from report.rendering import freshness, in_place, look, record
+from report.rendering.in_place import Filled
+from report.rendering.ledger import Ledger
+from report.rendering.memory import Memory
+from report.rendering.record import PRIVATE, Stamp
+from report.rendering.request import Command, Request, make_request
 from report.settings.documents import Document, read_document
 from report.settings.project import Project, check_needs_no_set_up, open_project
 from report.terminal import note, recording
 
 if TYPE_CHECKING:
-    from report.build.making import Making
-    from report.build.stage import Stage
+    from report.rendering.making import Making
+    from report.rendering.stage import Stage
 
 Ready = tuple[Request, Filled]
 _OUR_INDEX = "# A bare `quarto preview` needs an index."
@@ -167,7 +167,7 @@ class Run:
         if not (request.document and is_rendered_anyway) and (notes := memory.recall_batch()):
             self._tell(notes)
             return None
-        from report.build.stage import Stage
+        from report.rendering.stage import Stage
 
         with Stage(request, self.quarto) as stage:
             # One starts during the imports. A second would take a core from them.
@@ -177,8 +177,8 @@ class Run:
     def _read_and_make(
         self, request: Request, memory: Memory, stage: "Stage", is_rendered_anyway: bool
     ) -> Filled | None:
-        from report.build.making import Making
-        from report.build.stage import Stage
+        from report.rendering.making import Making
+        from report.rendering.stage import Stage
 
         with self._each_note_once() as notes:
             making = Making(request, memory.analysis, memory.files, self.quarto.version)
@@ -255,7 +255,7 @@ class Run:
 
     def render(self, ready: Sequence[Ready]) -> None:
         """Run a Quarto of our own on one document, or on a site, unless nothing has changed."""
-        from report.build.stage import Render, passed_on
+        from report.rendering.stage import Render, passed_on
 
         request, filled = ready[0]
         assert request.document

@@ -7,17 +7,17 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count, pairwise
 
-from report.build import bypass, freshness, in_place, options, sources
-from report.build.ledger import Ledger
-from report.build.record import Stamp
-from report.build.request import REPORT_FORMATS, Request
-from report.build.stage import WORKERS, Draft, Stage
 from report.document import parts
 from report.document.fill import Writer
 from report.errors import UserError, quoted
 from report.fitting import League
 from report.kinds import KINDS, Report, last_reports
 from report.reading.season import Failure
+from report.rendering import bypass, freshness, in_place, options, sources
+from report.rendering.ledger import Ledger
+from report.rendering.record import Stamp
+from report.rendering.request import REPORT_FORMATS, Request
+from report.rendering.stage import WORKERS, Draft, Stage
 from report.settings.layers import merged
 from report.terminal import note, progress
 

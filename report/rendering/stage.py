@@ -14,16 +14,16 @@ from tempfile import TemporaryDirectory, gettempdir, mkdtemp
 
 import psutil
 
-from report.build import bypass, look, options
-from report.build.freshness import named_files
-from report.build.in_place import SETTINGS, private_folder
-from report.build.record import PRIVATE
-from report.build.request import Request
 from report.document.commentary import Commentary
 from report.errors import UserError
 from report.paths import cache_folder, has_brackets
 from report.quarto import PREPARED
 from report.quarto.find import Quarto
+from report.rendering import bypass, look, options
+from report.rendering.freshness import named_files
+from report.rendering.in_place import SETTINGS, private_folder
+from report.rendering.record import PRIVATE
+from report.rendering.request import Request
 
 # Each Quarto takes a few hundred megabytes, and one Python thread cannot feed more.
 WORKERS = min(os.cpu_count() or 1, 4)
