@@ -1,6 +1,9 @@
 """This installation: its version, and where its own files and its caches are."""
 
+import csv
+import hashlib
 import os
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -28,11 +31,38 @@ def check_quarto_can_work_in(project: Path) -> None:
 
 
 def own_template(project: Path, name: str) -> Path | None:
-    """The project's replacement for one of our templates. A checkout's own copy is not one."""
+    """The project's replacement for one of our templates, or None if ours is to be used.
+
+    A copy that nobody has edited is no replacement. Its owner gets the current template, with
+    whatever has been corrected since the copy was made.
+    """
     own, ours = project / "templates" / name, TEMPLATES / name
-    if own.is_file() and not (ours.is_file() and own.read_bytes() == ours.read_bytes()):
-        return own
-    return None
+    if not own.is_file():
+        return None
+    is_current = ours.is_file() and _checksum(own) == _checksum(ours)
+    if is_current or release_copied_from(own, name):
+        return None
+    return own
+
+
+def release_copied_from(copy: Path, name: str) -> str | None:
+    """The first release whose template `name` was the same as this file, if there is one."""
+    return released_templates().get(name, {}).get(_checksum(copy))
+
+
+@cache
+def released_templates() -> dict[str, dict[str, str]]:
+    """For each template that an earlier release had, the release of each of its checksums."""
+    releases: dict[str, dict[str, str]] = {}
+    with (TEMPLATES / "released" / "checksums.csv").open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file):
+            releases.setdefault(row["template"], {})[row["sha256"]] = row["release"]
+    return releases
+
+
+def _checksum(template: Path) -> str:
+    # Git on Windows changes the ends of lines, and that is no edit by the user.
+    return hashlib.sha256(template.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
 
 
 def cache_folder() -> Path:
