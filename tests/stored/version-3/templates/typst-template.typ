@@ -1,0 +1,160 @@
+// The look of the PDF. Pandoc reads this file first, so a dollar sign must be doubled.
+#let rule = 0.6pt + luma(40)
+
+#let plain-text(it) = {
+  if it.has("text") { it.text } else if it.has("children") { it.children.map(plain-text).join() }
+  else if it.has("body") { plain-text(it.body) } else if it.func() == smartquote { "'" } else { " " }
+}
+
+// A colour from the front matter: a name such as blue, or a code such as #005a8c.
+#let colour(it) = {
+  let name = plain-text(it)
+  if name.starts-with("#") { rgb(name) } else { eval(lower(name)) }
+}
+
+$if(highlighting-definitions)$
+// Pandoc's own box for highlighted code fits the longest line, with no padding.
+#let tight-listing = Skylighting
+#let Skylighting(..arguments) = {
+  set block(width: 100%, inset: 8pt, radius: 2pt)
+  tight-listing(..arguments)
+}
+$endif$
+
+// The first row holds the headers, which repeat on every page.
+#let player-table(rows) = {
+  set text(size: 8.5pt)
+  let listing = table(
+    columns: (auto, 1fr) + (auto,) * (rows.first().len() - 2),
+    align: (x, _) => if x == 1 { left } else { right },
+    inset: (x: 5pt, y: 2.8pt),
+    table.header(..rows.first(), table.hline()),
+    ..rows.slice(1).flatten(),
+  )
+  // Tags for screen readers add 2 kB a row. Past this size the HTML and the CSV serve them better.
+  if rows.len() > 1000 and sys.version >= version(0, 14) { pdf.artifact(listing) } else { listing }
+}
+
+#let report(paper: "us-letter", title: none, subtitle: none, author: none, body) = {
+  set document(title: title, keywords: ($for(keywords)$plain-text([$keywords$]),$endfor$))
+  set document(author: plain-text(author)) if author != none
+  set page(paper: paper, columns: $if(columns)$$columns$$else$1$endif$)
+  set page(numbering: $if(page-numbering)$"$page-numbering$"$else$none$endif$)
+$if(margin-geometry)$
+$else$
+  set page(margin: (x: 1in, y: 0.9in) + ($if(margin)$$for(margin/pairs)$$margin.key$: $margin.value$,$endfor$$else$:$endif$))
+$endif$
+$if(logo)$
+  // Quarto's usual place for a logo is behind our title, so there it goes into the top margin.
+  set page(background: place(top + right, dx: -1in, dy: 0.25in, image("$logo.path$", height: 0.45in$if(logo.alt)$, alt: "$logo.alt$"$endif$))) if (
+    ($logo.location$, $logo.inset$, $logo.width$) == (left + top, 0.75in, 1.5in)
+  )
+$endif$
+  let face = $if(mainfont)$("$mainfont$",)$elseif(brand.typography.base.family)$$brand.typography.base.family$$else$()$endif$
+  set text(font: (face,).flatten() + ("Libertinus Serif", "DejaVu Sans"))
+  let base-size = $if(fontsize)$$fontsize$$elseif(brand.typography.base.size)$$brand.typography.base.size$$else$10.5pt$endif$
+  set text(size: base-size)
+  set text(lang: "$if(lang)$$lang$$else$en$endif$"$if(region)$, region: "$region$"$endif$)
+  let stretch = $if(linestretch)$$linestretch$$else$1$endif$
+  // Typst's leading is the gap between lines, of which the letters themselves take 0.66em.
+  let leading = stretch * 1.26em - 0.66em
+$if(brand.typography.base.line-height)$
+$else$
+  set par(leading: leading, spacing: leading + 0.35em)
+$endif$
+$if(mathfont)$
+  show math.equation: set text(font: ($for(mathfont)$"$mathfont$",$endfor$))
+$endif$
+$if(codefont)$
+  show raw: set text(font: ($for(codefont)$"$codefont$",$endfor$))
+$elseif(monofont)$
+  show raw: set text(font: "$monofont$")
+$elseif(brand.typography.monospace.family)$
+  show raw: set text(font: $brand.typography.monospace.family$)
+$endif$
+$if(section-numbering)$
+  set heading(numbering: "$section-numbering$")
+$endif$
+  // A sentence that introduces a formula stays on the formula's page.
+  show par: it => {
+    if ("" + plain-text(it.body)).trim().ends-with(regex(":|,|gives")) { block(sticky: true, it) } else { it }
+  }
+  set list(spacing: 0.7em)
+$if(linkcolor)$
+  show link: set text(fill: colour([$linkcolor$]))
+$elseif(brand)$
+$else$
+  show link: set text(fill: rgb("#005a8c"))
+$endif$
+$if(citecolor)$
+  show ref: set text(fill: colour([$citecolor$]))
+$endif$
+  show heading: set block(above: 1.4em, below: 0.75em, sticky: true)
+  show heading.where(level: 1): set text(size: 1.24 * base-size)
+  show heading.where(level: 2): set text(size: 1.05 * base-size)
+  show raw.where(block: true): set block(fill: luma(246))
+  show regex("(Efron–Morris|James–Stein)( [12])?|Bayes [12]"): box
+
+  // Without this a long captioned table overprints and loses rows. Short ones stay whole.
+  show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
+  show figure.where(kind: "quarto-float-tbl"): it => {
+    if it.at("label", default: none) == <tbl-players> { return it }
+    layout(size => block(breakable: measure(it, width: size.width).height > 4.5in, it))
+  }
+  show figure: set block(above: 1.2em, below: 1.2em)
+  show figure.caption: it => block(width: 100%, sticky: it.position == top, {
+    set text(size: 0.9 * base-size)
+    align(left, it)
+  })
+  set table(
+    inset: (x: 5pt, y: 3.6pt),
+    stroke: (_, y) => if y == 0 { (top: rule) },
+    fill: (_, y) => if y > 0 and calc.even(y) { luma(246) },
+  )
+  set table.hline(stroke: 0.4pt + luma(40))
+  show table: set text(size: 0.9 * base-size, number-width: "tabular", hyphenate: false)
+  show table: it => {
+    // A very long word may break anywhere, so that it cannot print over the next column.
+    show regex("\\S{20,}"): word => word.text.clusters().join(sym.zws)
+    block(stroke: (bottom: rule), it)
+  }
+  show table.cell.where(y: 0): set text(weight: "bold")
+  show table.cell.where(y: 0): set align(bottom)
+
+  place(top, float: true, scope: "parent", clearance: 1.4em, block(width: 100%, {
+    set par(leading: 0.5em, spacing: 0.7em)
+    set align(left)
+    par({
+$if(brand.typography.headings.family)$
+      set text(font: $brand.typography.headings.family$)
+$endif$
+$if(brand.typography.headings.color)$
+      set text(fill: $brand.typography.headings.color$)
+$endif$
+      text(size: 1.8 * base-size, weight: "bold", title)
+$if(thanks)$
+      footnote(numbering: "*")[$thanks$]
+      counter(footnote).update(0)
+$endif$
+    })
+    if author != none { par(text(size: 1.14 * base-size, author)) }
+    if subtitle != none { par(text(size: 1.14 * base-size, fill: luma(70), subtitle)) }
+  }))
+$if(abstract)$
+  block(inset: (x: 2em), below: 1.4em)[#strong[$if(abstract-title)$$abstract-title$$else$$labels.abstract$$endif$.] $abstract$]
+$endif$
+$if(toc)$
+  block(below: 1.6em, outline(
+    title: $if(toc-title)$[$toc-title$]$else$auto$endif$,
+    depth: $if(toc-depth)$$toc-depth$$else$3$endif$,
+    indent: $if(toc-indent)$$toc-indent$$else$1.2em$endif$,
+  ))
+$endif$
+$if(lof)$
+  outline(title: [$if(crossref.lof-title)$$crossref.lof-title$$else$Figures$endif$], target: figure.where(kind: "quarto-float-fig"))
+$endif$
+$if(lot)$
+  outline(title: [$if(crossref.lot-title)$$crossref.lot-title$$else$Tables$endif$], target: figure.where(kind: "quarto-float-tbl"))
+$endif$
+  body
+}
