@@ -31,7 +31,7 @@ from benchmarks import tables
 from benchmarks.measure import SHRINKAGE, Cost, median, of_command, of_function, print_row
 from report.quarto.find import find_quarto
 
-LAST_RELEASE = "fad61d2"
+LAST_RELEASE = "4ae5795"
 SEASONS = 10
 ROUNDS = 5
 Variables = Mapping[str, str]
@@ -45,8 +45,9 @@ def install_last_release(folder: Path) -> Variables:
     return {"PYTHONPATH": str(folder)}
 
 
-def show(work: str, rival_name: str, ours: float, rival: float, old: float | None = None) -> None:
-    before = f"{old:.3g} s, {rival / old:.1f}×" if old else ""
+def show(work: str, rival_name: str, ours: float, rival: float, last_release: float) -> None:
+    """Print one row of the table, from the seconds that each side took."""
+    before = f"{last_release:.3g} s, {rival / last_release:.1f}×"
     print_row(work, f"{rival_name}, {rival:.3g} s", f"{ours:.3g} s", f"{rival / ours:.1f}×", before)
 
 
@@ -104,6 +105,7 @@ def rendering(folder: Path, last_release: Variables) -> None:
     ]
     pd.concat(seasons).to_csv(folder / "seasons.csv", index=False)
     seasons[1].drop(columns="season").to_csv(folder / "one.csv", index=False)
+    tables.careers(seasons=1, players=197).to_csv(folder / "season.csv", index=False)
     shutil.copy(Path(__file__).with_name("rival.qmd"), folder)
     releases: dict[str, Variables] = {"now": {}, "before": last_release}
     for name, variables in releases.items():
@@ -128,10 +130,12 @@ def rendering(folder: Path, last_release: Variables) -> None:
     def both(work: Callable[..., Cost], *arguments: object) -> list[Callable[[], Cost]]:
         return [partial(work, release, *arguments) for release in releases]
 
-    sides = both(render, True) + both(report, "one.csv")
-    first, first_before, plain, plain_before, cold = in_turn(*sides, partial(rival, False))
+    sides = both(render, True) + both(report, "one.csv") + both(report, "season.csv")
+    *ours, cold = in_turn(*sides, partial(rival, False))
+    first, first_before, plain, plain_before, season, season_before = ours
     show("The first `quarto render` of the lab", "Jupyter, cold", first, cold, first_before)
     show("`shrinkage report` with no document", "Jupyter, cold", plain, cold, plain_before)
+    show("A report on one season", "Jupyter, cold", season, cold, season_before)
     # The loop's seasons are spread over the rounds, so that a slow minute slows every side.
     timed, loop = [], 0.0
     for share in np.array_split(range(SEASONS), ROUNDS):
@@ -250,13 +254,13 @@ def fitting(folder: Path, last_release: Variables) -> None:
     ]
     for work, data, arguments, rival_name, rival in cases:
         data.to_parquet(folder / "data.parquet")
-        before = None if "family" in arguments else seconds(arguments, last_release)
-        theirs = of_function(partial(rival, data), repeats=1).seconds
-        show(work, rival_name, seconds(arguments, {}), theirs, before)
+        before = seconds(arguments, last_release)
+        rival_seconds = of_function(partial(rival, data), repeats=3).seconds
+        show(work, rival_name, seconds(arguments, {}), rival_seconds, before)
 
 
 if __name__ == "__main__":
-    print_row("Work", "Rival", "Ours", "Ratio", "0.2.0")
+    print_row("Work", "Rival", "Ours", "Ratio", "Last release")
     print_row(*["---"] * 5)
     with tempfile.TemporaryDirectory() as scratch:
         released = install_last_release(Path(scratch, "last-release"))

@@ -3,61 +3,87 @@
 import doctest
 import os
 import re
-import shutil
 import sys
 from pathlib import Path
 
 import pytest
-from support import ROOT, pdf_pages, pdf_text, plain_quarto, run
+from support import ROOT, pdf_text, run, tidy_text
 
 import estimators
 from report.document import commentary
-from report.paths import SAMPLES
 from report.quarto.find import find_quarto
 from report.settings import Settings
 from report.settings.load import load_settings
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+WITH_EXAMPLES = [page for page in PAGES if ">>> " in page.read_text(encoding="utf-8")]
 # These set up or measure a checkout, which .ci/run and the tests of projects do.
 SET_UP = re.compile(r"make |pip |python |\. \.venv")
+END_OF_STEP = "=end-of-step="
+COLOURS = re.compile(r"\x1b\[[\d;]*m")
 
 
 def blocks(page, language):
     return re.findall(rf"(?s)```{language}\n(.*?)```", page.read_text(encoding="utf-8"))
 
 
-def pages_with(language):
-    found = [page for page in PAGES if blocks(page, language)]
+def pages_with(*languages):
+    found = [page for page in PAGES if any(blocks(page, each) for each in languages)]
     return pytest.mark.parametrize("page", found, ids=[page.name for page in found])
 
 
-@pytest.mark.slow
-@pages_with("sh")
-def test_commands(page, tmp_path):
-    if page.name == "README.md":
-        shutil.copytree(SAMPLES, "data")
-    # A page under docs/ is one walk-through. The README's routes each start from the clone.
-    between = f"cd '{tmp_path}'\n" if page.name == "README.md" else ""
-    script = between.join(blocks(page, "sh"))
-    lines = [line for line in script.splitlines() if not SET_UP.match(line)]
+def run_in_shell(script, folder):
+    """Everything that the script prints, as a user who has activated the environment sees it."""
     quarto = find_quarto()
     folders = Path(sys.executable).parent, Path(quarto.executable).parent, os.environ["PATH"]
     path = os.pathsep.join(map(str, folders))
-    done = run(["bash", "-ec", "\n".join(lines)], tmp_path, **quarto.variables, PATH=path)
-    assert done.out or "Wrote" in done.err
-    if page.name == "README.md":
-        assert "through week 10" in pdf_text("kickers/2024.pdf")
-        assert "per 90" in pdf_text("scorers/2024.pdf")
-        heading, answer = blocks(page, "markdown")[0].split("\n", 1)
-        document = Path("my-lab/report.qmd")
-        text = document.read_text(encoding="utf-8")
-        document.write_text(text.replace(heading, f"{heading}\n{answer}"), encoding="utf-8")
-        plain_quarto("my-lab", "render")
-        first, *_ = pdf_pages("my-lab/reports/report.pdf")
-        assert re.search(r"The mean loses 0\.\d+ and the MLE 0\.\d+", first)
+    return run(["bash", "-ec", f"exec 2>&1\n{script}"], folder, **quarto.variables, PATH=path).out
 
 
-@pages_with("python")
+def steps_of(page):
+    """Each shell command of a page, with the output that the page shows for it, if it shows any.
+
+    A `console` block has commands after `$ `, each followed by its output. A block of another
+    language under `<!-- append: FILE -->` is what the reader is told to add to that file.
+    """
+    fenced = r"(?s)(?:<!-- append: (\S+) -->\s*)?```(\w+)\n(.*?)```"
+    for file, language, text in re.findall(fenced, page.read_text(encoding="utf-8")):
+        if file:
+            yield f"cat >> {file} <<'END'\n\n\n{text}END", None
+        elif language == "sh":
+            yield "\n".join(line for line in text.splitlines() if not SET_UP.match(line)), None
+        elif language == "console":
+            for step in re.split(r"(?m)^\$ ", text.replace("\\\n", ""))[1:]:
+                command, _, output = step.partition("\n")
+                yield command, output or None
+
+
+@pytest.mark.slow
+@pages_with("sh", "console")
+def test_commands_run_in_an_empty_folder_and_print_what_the_page_shows(page, tmp_path):
+    steps = list(steps_of(page))
+    # A page may show a command that fails, such as pytest on unfinished work, with its output.
+    commands = (f"{command} || true" if shown else command for command, shown in steps)
+    script = "".join(f"{command}\necho {END_OF_STEP}\n" for command in commands)
+    *outputs, _ = run_in_shell(script, tmp_path).split(f"{END_OF_STEP}\n")
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    for (command, shown), output in zip(steps, outputs, strict=True):
+        printed = COLOURS.sub("", output)
+        if shown:
+            is_same = doctest.OutputChecker().check_output(shown, printed, flags)
+            assert is_same, f"$ {command}\n{printed}"
+    for file, words in quoted_reports(page):
+        assert tidy_text(words) in pdf_text(tmp_path / file)
+
+
+def quoted_reports(page):
+    """The sentences that a page quotes under `<!-- quoted from: FILE.pdf -->`."""
+    pattern = r"<!-- quoted from: (\S+) -->\s*((?:> .*\n)+)"
+    for file, lines in re.findall(pattern, page.read_text(encoding="utf-8")):
+        yield file, re.sub(r"(?m)^> ", "", lines)
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_examples(page):
     failed, attempted = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
     assert attempted and not failed
