@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import unescape
+from urllib.parse import quote, urlencode
 
 _PAGES = re.compile(r'(?s)<ul class="site-pages">.*?</ul>')
 
@@ -24,6 +25,19 @@ class Links:
     next: Page | None = None
     overview: str | None = None
     projection: str | None = None
+    careers: str | None = None
+    """The stem of the page that holds the careers. It is empty in the overview itself."""
+
+
+def page_address(stem: str) -> str:
+    """The address of a page in the same folder."""
+    return f"{quote(stem)}.html"
+
+
+def career_address(careers: str, name: str, season: str) -> str:
+    """The address of a player's career. The season's stem tells namesakes of other years apart."""
+    page = page_address(careers) if careers else ""
+    return f"{page}#{urlencode({'career': name, 'season': season})}"
 
 
 def links_between(
@@ -32,13 +46,15 @@ def links_between(
     """Each page's links, by stem. Give only pages that are made, with the seasons in order."""
     padded = [None, *pages, None]
     links = {
-        page.stem: Links(before, after, overview, None if after else projection)
+        page.stem: Links(before, after, overview, None if after else projection, overview)
         for before, page, after in zip(padded, pages, padded[2:], strict=False)
     }
     if overview:
-        links[overview] = Links(projection=projection)
+        links[overview] = Links(projection=projection, careers="")
     if projection:
-        links[projection] = Links(previous=pages[-1] if pages else None, overview=overview)
+        links[projection] = Links(
+            previous=pages[-1] if pages else None, overview=overview, careers=overview
+        )
     return links
 
 

@@ -50,6 +50,7 @@ function enhancePlayers(table) {
     const cell = element.querySelector(".name") ?? element.cells[1];
     const name = cell.textContent.replaceAll("\u2060", "");
     const teams = [...element.querySelectorAll(".team")].map((each) => each.textContent);
+    if (table.dataset.group) teams.push(table.dataset.group);
     if (table.dataset.careers) {
       const address = new URLSearchParams({ career: name, season: decodeURIComponent(table.dataset.season) });
       cell.replaceChildren(make("a", { href: `${table.dataset.careers}#${address}` }, name));
@@ -110,7 +111,7 @@ function letSortPlayers(table, rows, key) {
 
 // Returns a function that shows the rows which fit the box, in their order.
 function letFindPlayers(first) {
-  const { input, status, bar } = searchBox(first.dataset.filter);
+  const { input, status, bar } = searchBox(first.dataset.filter ?? "Find by name");
   const absent = [...document.querySelectorAll(".left-out [data-reason] li")].map((item) => {
     const name = item.textContent;
     return { name, reason: item.parentElement.dataset.reason, search: searchable([name]) };
