@@ -43,3 +43,13 @@ def test_a_subfolder_means_its_project_unless_an_input_is_named(shrinkage, monke
     assert [row["estimator"] for row in rows] == ["mle"] * 18 + ["half"] * 18
     rows = shrinkage("predict", "--dataset", "simulated", "--format", "csv").rows
     assert rows[0]["estimator"] == "auto"
+
+
+@pytest.mark.parametrize(
+    "line", ["predict --variant ann --variant bob", "init lab --kind season --kind stein"]
+)
+def test_an_option_that_takes_one_value_refuses_a_second(shrinkage, capfd, line):
+    with pytest.raises(SystemExit, match="2"):
+        shrinkage(*line.split())
+    option, first, _, second = line.split()[-4:]
+    assert f"{option} is given twice, as '{first}' and '{second}'" in capfd.readouterr().err
