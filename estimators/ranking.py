@@ -1,15 +1,24 @@
 """Players against each other: the gap between two, and each one's plausible ranks."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from itertools import chain, pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
 
 from estimators.counts import Floats, Indices
 from estimators.families import Family
+from estimators.labels import aligned
 from estimators.posteriors import Posterior
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from estimators.result import Fit
 
 NODES = 1000
 LEAST_OWN_SHARE = 0.01
@@ -63,6 +72,28 @@ def difference(
         higher = first.above(others).mean()
     gap = float(means[0] - means[1])
     return Difference(gap, min(float(lower), gap), max(float(upper), gap), float(higher))
+
+
+def rank_table(
+    fit: Fit, better: str, among: ArrayLike | None, level: float, seed: int
+) -> pd.DataFrame:
+    """The table of `Fit.ranks`, which describes the arguments."""
+    import pandas as pd
+
+    if better not in ("higher", "lower"):
+        raise ValueError(f"better must be 'higher' or 'lower', not {better!r}")
+    ranked = np.ones(len(fit.counts), np.bool_)
+    if among is not None:
+        ranked = np.asarray(aligned(among, fit.index, "among"))
+        if ranked.shape != fit.estimate.shape or not np.isin(ranked, (0, 1)).all():
+            raise ValueError(f"among must hold {len(fit.counts):,} booleans, one per player")
+    if not fit.has_intervals:
+        return pd.DataFrame(np.full((len(ranked), 3), np.nan), fit.index, list(Ranks._fields))
+    limits = fit.interval if level == fit.level else fit.interval_at(level)
+    beliefs = fit.estimate, fit.sd**2, *limits
+    groups = [members[ranked[members] > 0] for members in fit.counts.members.values()]
+    found = ranks(fit.family, beliefs, groups, 1 if better == "higher" else -1, level, seed)
+    return pd.DataFrame(found._asdict(), fit.index)
 
 
 def ranks(

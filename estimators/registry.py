@@ -15,24 +15,41 @@ from estimators.workings import Shrinkage
 
 @dataclass(frozen=True)
 class Method:
-    """An estimator, and what it can be given."""
+    """An estimator, and what it can be given.
+
+    Attributes
+    ----------
+    label : str
+        Its name in tables and reports.
+    function : callable
+        It takes `Counts` and returns a `Shrinkage`. It is called for each group in turn.
+    min_players : int
+        With fewer players, fitting raises `CannotFit`.
+    takes_formulas : bool
+        Whether `function` takes the lab's `Formulas` as a second argument.
+    takes_covariates, takes_difficulty : bool
+        Whether it uses them. If it does not, `fit` refuses them.
+    with_history : bool
+        Whether `function` takes the seasons so far in place of `Counts`, and then whether to
+        project the next season. It is then called once, and sees any groups.
+    families : tuple of str
+        The names of the families that it takes. Any other raises `CannotFit`.
+    needs_dispersion : bool
+        Whether it needs the dispersion φ to be found for it, and put in `Counts.dispersion`.
+    has_intervals : bool
+        Whether it gives a posterior for each player. A report can rest only on one that does.
+    """
 
     label: str
     function: Callable[..., Shrinkage]
-    """Takes `Counts`, and then `Formulas` if `takes_formulas`."""
     min_players: int = 2
     takes_formulas: bool = False
     takes_covariates: bool = False
     takes_difficulty: bool = False
     with_history: bool = False
-    """Whether `function` takes the seasons so far instead, and whether to project the next.
-
-    It then sees any groups. Otherwise it is called for each group in turn.
-    """
     families: tuple[str, ...] = ("binomial",)
-    """The names of the families that it takes. Any other raises `CannotFit`."""
     needs_dispersion: bool = False
-    """Whether φ must be learnt for it, and put in `Counts.dispersion`."""
+    has_intervals: bool = False
 
 
 def _marcel(seasons: Sequence[Record], ahead: bool) -> Shrinkage:
@@ -41,26 +58,33 @@ def _marcel(seasons: Sequence[Record], ahead: bool) -> Shrinkage:
 
 
 _any_family = partial(Method, families=tuple(FAMILIES))
+# These treat each record as a normal observation, so they need to be told its variance.
 _normal_theory = partial(_any_family, needs_dispersion=True)
+_normal_prior = partial(_normal_theory, has_intervals=True)
 
 METHODS = {
     "mle": _any_family("MLE", lab.mle, min_players=1),
     "mean": _any_family("Overall mean", lab.mean, min_players=1),
     "em1": _normal_theory("Efron–Morris 1", lab.em1, takes_formulas=True),
     "em2": Method("Efron–Morris 2", lab.em2, takes_formulas=True),
-    "eb1": _normal_theory("Empirical Bayes 1", lab.eb1),
-    "eb2": Method("Empirical Bayes 2", lab.eb2, takes_formulas=True),
-    "james-stein": _normal_theory("James–Stein", brown.james_stein, min_players=4),
-    "eb-moments": _normal_theory("Empirical Bayes by moments", brown.eb_moments),
-    "eb-ml": _normal_theory("Empirical Bayes by likelihood", brown.eb_ml),
-    "harmonic": _normal_theory("Harmonic prior", brown.harmonic, min_players=4),
+    "eb1": _normal_prior("Empirical Bayes 1", lab.eb1),
+    "eb2": Method("Empirical Bayes 2", lab.eb2, takes_formulas=True, has_intervals=True),
+    "james-stein": _normal_prior("James–Stein", brown.james_stein, min_players=4),
+    "eb-moments": _normal_prior("Empirical Bayes by moments", brown.eb_moments),
+    "eb-ml": _normal_prior("Empirical Bayes by likelihood", brown.eb_ml),
+    "harmonic": _normal_prior("Harmonic prior", brown.harmonic, min_players=4),
     "npeb": _normal_theory("Nonparametric empirical Bayes", brown.npeb),
-    "sure": _normal_theory("SURE", brown.sure),
+    "sure": _normal_prior("SURE", brown.sure),
     "group-linear": _normal_theory("Group-linear", brown.group_linear),
-    "beta-binomial": Method("Beta-binomial", beta_binomial),
+    "beta-binomial": Method("Beta-binomial", beta_binomial, has_intervals=True),
     "marcel": _any_family("Marcel", _marcel, min_players=1, with_history=True),
     "auto": _any_family(
-        "Auto", auto, takes_covariates=True, takes_difficulty=True, with_history=True
+        "Auto",
+        auto,
+        takes_covariates=True,
+        takes_difficulty=True,
+        with_history=True,
+        has_intervals=True,
     ),
 }
 

@@ -18,7 +18,7 @@ from report.findings.scoring import judge
 from report.fitting import NO_HISTORY, League
 from report.fitting.choosing import find_player
 from report.fitting.held_out import name_after
-from report.fitting.standings import as_typed
+from report.fitting.league_table import as_typed
 from report.reading import read_input
 from report.reading.messages import tell_about_input
 from report.reading.season import Failure, Season
@@ -88,7 +88,11 @@ class _Run:
         """An estimator may decline, but that is a failure if it was asked for by name."""
         made = []
         for method in self.methods:
-            if method in self.named or method != NO_HISTORY or self.league.has_history(season):
+            if (
+                method in self.named
+                or method != NO_HISTORY
+                or self.league.has_history(season, "auto")
+            ):
                 try:
                     made.append(make(season, method))
                 except CannotFit as refusal:
@@ -116,7 +120,7 @@ def predict(settings: Settings) -> int:
     run = _Run(settings, "predict", ["auto"])
     league, tables = run.league, []
     explained: list[str] = []
-    for season in run.announce(league.wanted(), league.standing):
+    for season in run.announce(league.wanted(), league.fitted_rows):
         if (rows := league.shown(season)) is not None and not len(rows):
             continue
         if made := run.each_method(season, partial(_estimate, league, rows=rows)):
@@ -192,10 +196,10 @@ def _evaluate_projections(settings: Settings) -> int:
 def compare(settings: Settings, a: str, b: str) -> int:
     run = _Run(settings, "compare", ["auto"])
     league, tables, texts = run.league, [], []
-    for season in run.announce(league.wanted(latest=True), league.standing):
+    for season in run.announce(league.wanted(latest=True), league.fitted_rows):
         # Unless a season is named, a player who missed the latest is taken from an earlier one.
         past = [] if settings.season else league.read.known[: league.seasons_before(season)]
-        searched = [*map(league.standing, past), season]
+        searched = [*map(league.fitted_rows, past), season]
         pair = [find_player(typed, searched, league.read, prefer_latest=True) for typed in (a, b)]
         if pair[0] == pair[1]:
             raise UserError(f"{a!r} and {b!r} are the same: {pair[0][0].names[pair[0][1]]!r}.")
@@ -237,7 +241,7 @@ def _on_columns(league: League, season: Season) -> Iterator[str]:
         )
     if settings.attempts:
         yield (
-            f"next_lower and next_upper are a 95% range for the {total} in the next "
+            f"next_lower and next_upper are a {_level(league)} range for the {total} in the next "
             f"{settings.attempts:,} {words['attempts']}."
         )
 
@@ -276,13 +280,17 @@ def _on_difference(league: League, season: Season, table: pd.DataFrame) -> str:
     else:
         chance = f"has the higher true {_noun(season)}: {_percent(row['chance_higher'])}"
     return (
-        f"Difference, {a} less {b}: {gap} (95% interval {lower} to {upper}).\n"
+        f"Difference, {a} less {b}: {gap} ({_level(league)} interval {lower} to {upper}).\n"
         f"Chance that {a} {chance}."
     )
 
 
 def _noun(season: Season) -> str:
     return "rate" if season.measure == "proportion" else season.measure
+
+
+def _level(league: League) -> str:
+    return f"{100 * league.settings.level:g}%"
 
 
 def _percent(chance: float) -> str:

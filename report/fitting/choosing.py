@@ -8,8 +8,8 @@ import pandas as pd
 
 from estimators.counts import Indices
 from report.errors import UserError, quoted
+from report.fitting.league_table import records
 from report.fitting.names import matches, suggestions
-from report.fitting.standings import records
 from report.reading.season import Input, Season
 
 

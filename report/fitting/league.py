@@ -9,14 +9,15 @@ from itertools import filterfalse, pairwise
 
 import pandas as pd
 
-from estimators import METHODS, Comparison, Fit, Score, compare
+from estimators import METHODS, Comparison, Fit, Score, compare, funnel
 from estimators.counts import Floats, Indices
+from estimators.evaluation.standouts import Funnel
 from estimators.families import FAMILIES
 from estimators.fitting import fit_seasons
 from estimators.frames import Given
 from estimators.methods.auto import WINDOW
 from report.errors import UserError, did_you_mean, quoted
-from report.fitting import standings
+from report.fitting import league_table
 from report.fitting.choosing import Choice
 from report.fitting.direction import Better, implied_direction, spelt_out
 from report.fitting.held_out import (
@@ -31,6 +32,7 @@ from report.fitting.own import name_of, own_functions
 from report.reading.season import FAMILY_OF, Failure, Input, Season
 from report.settings import Settings, Words
 from report.settings.content import REPORT_COLUMNS
+from report.settings.load import refuse
 
 NO_HISTORY = "auto-no-history"
 
@@ -51,9 +53,27 @@ class League:
         self._times = [season.time or 0.0 for season in self._timeline]
         self._fits: dict[tuple[Season, str, str, bool], Fit] = {}
         self._record, self._forecast = cache(record_of), cache(Forecast.of)
-        self._standings, self._table = cache(self._make_standings), cache(self._make_table)
+        self._ranked, self._table = cache(self._make_ranked), cache(self._make_table)
+        self._funnel = cache(funnel)
         # A user's function may read a file or the clock, so no two runs are known to agree.
         self._run = secrets.token_hex() if self._own else None
+
+    @cached_property
+    def estimator(self) -> str:
+        """The estimator that a report rests on: `auto`, unless --estimator names another.
+
+        A project's `estimator` setting also serves `evaluate`, which takes several estimators and
+        those without intervals. With such a setting, its reports rest on `auto`.
+        """
+        named = [self.checked(method) for method in self.settings.estimator]
+        suitable = [name for name, method in METHODS.items() if method.has_intervals]
+        suitable = [name for name in suitable if self.takes(name)]
+        if len(named) != 1 or named[0] not in suitable:
+            choices = quoted(suitable, len(suitable))
+            cause = f"for a report must be one that gives intervals for this data: {choices}."
+            refuse(self.settings, "estimator", f"{cause} Add others with --also.")
+            return "auto"
+        return named[0]
 
     def checked(self, method: str) -> str:
         """The name of a method as the user wrote it, in its proper case."""
@@ -80,30 +100,35 @@ class League:
         It is made once and shared, so copy it before you change it. The ranks' intervals cost
         more than all the rest.
         """
-        return (self._table if rank_intervals else self._standings)(season, fit)
+        return (self._table if rank_intervals else self._ranked)(season, fit)
+
+    def funnel(self, fit: Fit) -> Funnel:
+        """The control limits behind the `funnel` column of a fit's league table."""
+        return self._funnel(fit)
 
     def qualifying_trials(self, season: Season) -> Floats:
         """For each player, the trials that are enough to be ranked."""
-        return standings.qualifying_trials(season, self.settings.qualify)
+        return league_table.qualifying_trials(season, self.settings.qualify)
 
     def effects(self, fit: Fit) -> pd.DataFrame:
         """How far each --covariate moves each player from the average player."""
-        return standings.effects(fit, self.settings.covariate)
+        return league_table.effects(fit, self.settings.covariate)
 
-    def project(self, after: Season, method: str = "auto") -> Projection:
+    def project(self, after: Season, method: str | None = None) -> Projection:
         """Next season's rates for everyone who played in this one."""
         season = after.whole()
-        fit = self._fit(season, method, self.settings.formulas, ahead=True)
+        fit = self._fit(season, method or self.estimator, self.settings.formulas, ahead=True)
         return Projection(name_after(after.name), season, fit)
 
     def backtests(
         self,
-        methods: Iterable[str] = ("auto", "marcel"),
+        methods: Iterable[str] = (),
         upto: Season | None = None,
         last: int | None = None,
     ) -> list[Backtest]:
         """Past projections, scored: for each season shown, or for the `last` few up to one."""
         shown, names = {season.name for season in self.read.seasons}, list(methods)
+        names = names or [self.estimator, "marcel"]
         timeline = self._timeline[: self.seasons_before(upto) + 1] if upto else self._timeline
         pairs = [pair for pair in pairwise(timeline) if upto or pair[1].name in shown]
         tested = (
@@ -130,12 +155,13 @@ class League:
             return [self.latest()]
         return self.read.seasons
 
-    def standing(self, season: Season) -> Season:
+    def fitted_rows(self, season: Season) -> Season:
         """The rows of a season that estimates stand on."""
         return season.whole() if self.settings.next else season.current()
 
-    def earlier(self, season: Season, method: str = "auto") -> list[Season]:
+    def earlier(self, season: Season, method: str | None = None) -> list[Season]:
         """The whole seasons before this one that the method may use, oldest first."""
+        method = method or self.estimator
         remembers = method in METHODS and METHODS[method].with_history
         # Marcel is the baseline, and is not Marcel without its three seasons.
         if not remembers or (method == "auto" and self.settings.history == "off"):
@@ -148,8 +174,9 @@ class League:
         """Whether `auto` has history in any season."""
         return self.settings.history == "on" and len(self._timeline) > 1
 
-    def has_history(self, season: Season) -> bool:
-        return self.settings.history == "on" and self.seasons_before(season) > 0
+    def has_history(self, season: Season, method: str | None = None) -> bool:
+        """Whether the method, by default the report's, is given any season before this one."""
+        return bool(self.earlier(season, method))
 
     def depends_on(self, season: Season) -> object:
         """What can change this season's fits, besides the season itself and the settings."""
@@ -191,13 +218,13 @@ class League:
         """The teams and the people that --team and --player name."""
         if not self.settings.team and not self.settings.player:
             return None
-        seasons = [self.standing(each) for each in self.wanted() if isinstance(each, Season)]
+        seasons = [self.fitted_rows(each) for each in self.wanted() if isinstance(each, Season)]
         return Choice.of(seasons, self.settings.team, self.settings.player, self.read)
 
     def _fit(self, season: Season, method: str, formulas: str, ahead: bool) -> Fit:
         key = season, method, formulas, ahead
         if key not in self._fits:
-            if method == NO_HISTORY and not self.has_history(season):
+            if method == NO_HISTORY and not self.has_history(season, "auto"):
                 fit = self._fit(season, "auto", formulas, ahead)
             elif method in self._own:
                 fit = self._own[method].fit(season)
@@ -207,20 +234,27 @@ class League:
                     seasons, "auto" if method == NO_HISTORY else method, formulas, ahead
                 )
             given = Given(pd.Index(season.players, dtype=object, name="player", copy=False))
-            self._fits[key] = replace(fit, method=method, label=self.labels[method], given=given)
+            self._fits[key] = replace(
+                fit,
+                method=method,
+                label=self.labels[method],
+                given=given,
+                level=self.settings.level,
+            )
         return self._fits[key]
 
-    def _make_standings(self, season: Season, fit: Fit) -> pd.DataFrame:
+    def _make_ranked(self, season: Season, fit: Fit) -> pd.DataFrame:
         past = (each.counts.rate for each in self.earlier(season, fit.method))
         past_differs = any(rates.min() < rates.max() for rates in past)
         better, qualify = self.better(season), self.settings.qualify
-        return standings.standings(season, fit, better, qualify, past_differs)
+        return league_table.ranked_estimates(season, fit, better, qualify, past_differs)
 
     def _make_table(self, season: Season, fit: Fit) -> pd.DataFrame:
-        table = self._standings(season, fit)
-        table = table.join(standings.rank_intervals(table, fit, self.better(season)))
+        table = self._ranked(season, fit)
+        table = table.join(league_table.rank_intervals(table, fit, self.better(season)))
+        table["funnel"] = league_table.funnel_zones(self.funnel(fit))
         if self.settings.attempts:
-            table = table.join(standings.next_attempts(season, fit, self.settings.attempts))
+            table = table.join(league_table.next_attempts(season, fit, self.settings.attempts))
         return table
 
     def seasons_before(self, season: Season) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, PlainSerializer
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer
 
 from report.settings.fields import Choices, Group, Several, option
 
@@ -29,6 +29,12 @@ def _on_or_off(value: object) -> object:
     return _SWITCH.get(word, word)
 
 
+def _between_0_and_1(level: float) -> float:
+    if not 0 < level < 1:
+        raise ValueError(f"give a number between 0 and 1, such as 0.9, not {level:g}")
+    return level
+
+
 def own_function(entry: Estimator) -> tuple[Path, str] | None:
     """The file and the function that an entry of `also` names, if it is FILE.py:FUNCTION."""
     file, colon, function = str(entry).rpartition(":")
@@ -40,12 +46,7 @@ class FittingSettings(Group):
         "typeset", "SET", "the edition of the lab's formulas: typeset (default) or handout"
     )
     estimator: Choices[str] = option(
-        [],
-        "NAME",
-        "default: every one for evaluate, otherwise auto",
-        "evaluate",
-        "predict",
-        "compare",
+        [], "NAME", "the estimator to use (default: auto, and every one for evaluate)"
     )
     also: Annotated[list[Estimator], BeforeValidator(_entries)] = option(
         [],
@@ -57,6 +58,18 @@ class FittingSettings(Group):
     )
     history: Annotated[Literal["on", "off"], BeforeValidator(_on_or_off)] = option(
         "on", "on|off", "whether auto uses earlier seasons (default: on)"
+    )
+    size_trend: Annotated[Literal["auto", "on", "off"], BeforeValidator(_on_or_off)] = option(
+        "auto", "auto|on|off", "whether auto's prior may depend on a record's size (default: auto)"
+    )
+    dispersion: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = option(
+        None, "X", "a known dispersion, such as 1 for Poisson counts (default: from the data)"
+    )
+    level: Annotated[float, AfterValidator(_between_0_and_1)] = option(
+        0.95, "X", "the level of the intervals (default: 0.95)", "report", "predict", "compare"
+    )
+    since: str | None = option(
+        None, "DATE_OR_PERIOD", "measure what changed from the end of this period", "report"
     )
     next: bool = option(
         False, "", "project the season after the last; evaluate scores each past projection"

@@ -12,7 +12,7 @@ from estimators.evaluation.losses import ranks, ratio
 from estimators.ranking import Difference
 from report.findings.scoring import Scoring
 from report.fitting import Backtest, Better, League, Projection
-from report.fitting.standings import records
+from report.fitting.league_table import records
 from report.reading.season import Season
 
 Rows = Indices | list[int] | None
@@ -62,11 +62,11 @@ def player_table(
     table = table.assign(**{method: fit.estimate for method, fit in fits.items()})
     further = [players.filter(["team", "group"])]
     if league:
-        standings = league.table(season, fits["auto"], rank_intervals=ranked)
-        table = table.join(standings[_UNCERTAINTY].add_prefix("auto_"))
+        standings = league.table(season, fits[league.estimator], rank_intervals=ranked)
+        table = table.join(standings[_UNCERTAINTY].add_prefix(f"{league.estimator}_"))
         if ranked:
             last = standings.filter(["estimate", *_LAST])
-            further = [_further(league, season, fits["auto"], projected=False), last]
+            further = [_further(league, season, fits[league.estimator], projected=False), last]
     return pd.concat([table, *further], axis="columns")
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from estimators import Fit
 from estimators.counts import Floats, Indices
+from estimators.evaluation.standouts import Funnel
 from report.fitting.direction import Better
 from report.reading.names import words_of
 from report.reading.season import Mask, Season
@@ -16,6 +17,7 @@ from report.reading.season import Mask, Season
 LONG_SHARE = 0.4
 # A shorter one qualifies if it has this much weight in its own estimate, earlier seasons aside.
 TELLING_WEIGHT = 0.5
+FUNNEL_ZONES = pd.Index(["below 99.8", "below 95", "inside", "above 95", "above 99.8"])
 
 
 def records(season: Season) -> pd.DataFrame:
@@ -45,7 +47,7 @@ def qualifying_trials(season: Season, qualify: float | None) -> Floats:
     return needed if (season.trials % 1).any() else np.ceil(needed.round(9))
 
 
-def standings(
+def ranked_estimates(
     season: Season, fit: Fit, better: Better | None, qualify: float | None, past_differs: bool
 ) -> pd.DataFrame:
     """The records, the estimates, who qualifies, and the ranks within each group."""
@@ -66,6 +68,7 @@ def standings(
         "above_average": np.where(unsure, np.nan, fit.above_average),
         "average": fit.averages,
         "rank": pd.arrays.IntegerArray(ranks[0], alike),
+        "overall_rank": pd.arrays.IntegerArray(ranks[0], alike),
         "qualified": qualified,
         "qualified_rank": pd.arrays.IntegerArray(ranks[1], alike | ~qualified),
     }
@@ -76,8 +79,14 @@ def rank_intervals(table: pd.DataFrame, fit: Fit, better: Better | None) -> pd.D
     """Each qualified player's plausible ranks among the group's, and chance of being its best."""
     ranked = table.qualified_rank.notna().to_numpy()
     found = fit.ranks(better or "higher", among=ranked)
-    columns = {"rank_lower": found.lower, "rank_upper": found.upper}
-    return pd.DataFrame(columns, dtype="Int64").assign(chance_best=found.chance_best)
+    columns = {"rank_lower": np.asarray(found.lower), "rank_upper": np.asarray(found.upper)}
+    return pd.DataFrame(columns, dtype="Int64").assign(chance_best=np.asarray(found.chance_best))
+
+
+def funnel_zones(funnel: Funnel) -> pd.Categorical:
+    """Where each raw rate lies in the funnel: one of `FUNNEL_ZONES`."""
+    limits_crossed = funnel.beyond(0.95) + funnel.beyond(0.998)
+    return pd.Categorical.from_codes(limits_crossed + 2, FUNNEL_ZONES, ordered=True)
 
 
 def next_attempts(season: Season, fit: Fit, attempts: int) -> pd.DataFrame:
