@@ -50,7 +50,8 @@ def imported():
 
 @pytest.mark.slow
 def test_the_dependencies_are_exactly_what_the_product_imports(imported):
-    assert imported("report", "estimators") == declared(PROJECT["dependencies"])
+    run_by_students = {"pytest"}
+    assert imported("report", "estimators") | run_by_students == declared(PROJECT["dependencies"])
 
 
 @pytest.mark.slow
