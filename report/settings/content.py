@@ -11,7 +11,7 @@ from report.settings.fields import Choices, Group, option, pairs
 
 Appendix = Literal["derivations", "stein", "formulas", "code", "references", "provenance"]
 Format = Literal["html", "pdf", "docx"]
-Kind = Literal["coursework", "season", "stein"]
+Kind = Literal["coursework", "exercise", "season", "stein"]
 RateStyle = Literal["percent", "decimal", "batting"]
 # The columns of a report's own tables, which `words` can rename as it can the data's.
 REPORT_COLUMNS = (
@@ -71,10 +71,16 @@ def _count_or_all(value: object) -> object:
 
 class ContentSettings(Group):
     kind: Kind | None = option(
-        None, "KIND", "season, stein, or coursework (default for one season in halves)", "report"
+        None,
+        "KIND",
+        "season, stein, exercise, or coursework (default for one season in halves)",
+        "report",
     )
     words: Annotated[Words, BeforeValidator(pairs)] = option(
-        Words(), "KEY=WORD", "what to call a column, or: " + ", ".join(Words.model_fields), "report"
+        Words(),
+        "KEY=WORD",
+        "what to call a column, your own estimator, or: " + ", ".join(Words.model_fields),
+        "report",
     )
     listed: Annotated[int | Literal["all"], BeforeValidator(_count_or_all)] | None = option(
         None, "N|all", "how many players a PDF lists (default: up to 200)", "report"
