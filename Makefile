@@ -31,7 +31,7 @@ bench: setup .venv/has-bench
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.scaling
 
-accuracy: .venv/has-bench
+accuracy: .venv/has-accuracy
 	$(BIN)/python -m benchmarks.accuracy
 
 picture: setup .venv/has-test
