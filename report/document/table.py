@@ -173,7 +173,8 @@ class Table:
         if key == "season" and self.seasons:
             return [page_address(season) for season in self.seasons]
         if key in self.names and links and links.careers is not None:
-            pairs = zip(self.cells[key], self.seasons or [stem] * len(self), strict=True)
+            own_season = links.sheet.parent if links.sheet else stem
+            pairs = zip(self.cells[key], self.seasons or [own_season] * len(self), strict=True)
             return [career_address(links.careers, name, season) for name, season in pairs]
         return []
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from report.document.figures import canvas
-from report.document.figures.interactive import name_points
+from report.document.figures.interactive import Interval, name_points
 
 SVG = "{http://www.w3.org/2000/svg}"
 X, Y = [0.1, np.nan, 0.5, 7.0, 0.9], [0.2, 0.3, 0.6, 0.5, 0.4]
@@ -42,6 +42,25 @@ def test_named_points_stand_where_matplotlib_draws_them(tmp_path):
     assert np.allclose(*places, rtol=0, atol=0.06)  # They are written to a tenth of a point.
     assert group.get("style") == drawn[0].get("style")
     assert named_png == plain_png
+
+
+@pytest.mark.parametrize("axis", ["x", "y"])
+def test_a_point_holds_its_interval_and_the_ends_of_its_bar(tmp_path, axis):
+    def draw():
+        figure, axes = canvas.single_axes(height=2)
+        (line,) = axes.plot([0.5, 9], [0.5, 9], "o")
+        (ends,) = axes.plot(*[[0.2, 0.9], [0.5, 0.5]][:: 1 if axis == "x" else -1], "o")
+        axes.set(xlim=(0, 1), ylim=(0, 1))
+        interval = Interval("90% interval", [0.2, 8], [0.9, 10])
+        name_points(line, ["in", "out"], interval=interval, **{axis: "{:.0%}".format})
+        name_points(ends, ["lower", "upper"])
+        return figure
+
+    canvas.save(draw, [tmp_path / "figure.svg"], ["DejaVu Sans"])
+    points, ends = ElementTree.parse(tmp_path / "figure.svg").findall(".//*[@class='points']")
+    assert points.get("data-interval") == "90% interval"
+    assert [use.get("data-interval") for use in points] == ["20% to 90%"]
+    assert points[0].get("data-bar").split() == [use.get(each) for use in ends for each in "xy"]
 
 
 def test_every_text_takes_the_pdfs_typeface_and_keeps_its_words(tmp_path):
