@@ -15,7 +15,7 @@ from estimators.counts import Attempts, Counts, Floats
 from estimators.families import Family, Limits
 from estimators.labels import aligned
 from estimators.posteriors import Posterior
-from estimators.workings import Curve, DifficultyModel, Effect, Moved, Workings
+from estimators.workings import Curve, DifficultyModel, Effect, Interval, Moved, Workings
 from estimators.workings import Shrinkage as Shrinkage
 
 if TYPE_CHECKING:
@@ -57,8 +57,38 @@ class Fit:
     @property
     def dispersion(self) -> float:
         """φ: a rate from N trials has the noise variance φ·V(m)/N."""
-        known = self.family.dispersion or (self._model and self._model.dispersion)
-        return known or self.shrinkage.dispersion or self.counts.known_dispersion or np.nan
+        if self._model:
+            return self._model.dispersion
+        return self.shrinkage.dispersion or self.counts.known_dispersion or np.nan
+
+    def noise_variance(self, rates: Floats | float) -> Floats:
+        """The variance of a single trial at these true rates."""
+        return np.asarray(self.dispersion * self.family.variance(rates))
+
+    @property
+    def is_skewed(self) -> bool:
+        """Whether measurements were fitted as positive, with noise that grows with the mean."""
+        return False
+
+    @property
+    def model_name(self) -> str | None:
+        """What a statistician calls the model, such as "beta-binomial"."""
+        return self.shrinkage.model_name
+
+    @property
+    def centre(self) -> Interval | None:
+        """The mean of the players' true rates, with its interval."""
+        return self._hyperparameters.get("centre")
+
+    @property
+    def spread(self) -> Interval | None:
+        """The standard deviation of true rates among similar players, with its interval."""
+        return self._hyperparameters.get("spread")
+
+    @property
+    def chance_of_trend(self) -> float:
+        """The posterior probability that rates depend on the size of the record."""
+        return self.parameters.get("chance_of_trend", np.nan)
 
     @property
     def parameters(self) -> Mapping[str, float]:
@@ -138,6 +168,12 @@ class Fit:
         # Where nobody succeeded, every true rate is above 0, but so is their own average.
         return np.where(np.isin(average, self.family.bounds), 0.5, self._posterior.above(average))
 
+    def chance_above(self, rate: float) -> Floats:
+        """The posterior probability that each true rate exceeds this one."""
+        if self._posterior is None:
+            return self._missing()
+        return self._posterior.above(float(np.clip(rate, *self.family.bounds)))
+
     @cached_property
     def moved(self) -> Moved | None:
         """What `auto` drew on: estimate = averages + peers + earlier + own."""
@@ -157,6 +193,8 @@ class Fit:
     @property
     def coefficients(self) -> pd.DataFrame | None:
         """The terms of the prior's centre on the scale of the link, with their standard errors."""
+        if self.shrinkage.regression:
+            return self.shrinkage.regression(self.level)
         model = self._model
         return tidiers.coefficient_table(model.coefficients, self.level) if model else None
 
@@ -437,6 +475,11 @@ class Fit:
     def _fitted_values(self) -> dict[str, float]:
         learnt = {} if self.family.dispersion else {"phi": self.dispersion}
         return {**self.parameters, **learnt}
+
+    @cached_property
+    def _hyperparameters(self) -> Mapping[str, Interval]:
+        describe = self.shrinkage.hyperparameters
+        return describe(self.level) if describe else {}
 
     @property
     def _model(self) -> Workings | None:

@@ -85,7 +85,8 @@ def summary(
         lines += [f"Fitted values, on the {shrinkage.scale} scale:", *listed, ""]
     if coefficients is not None:
         table = coefficients.iloc[:, :4].rename_axis(None)
-        table.columns = ["Estimate", "Std. Error", "z value", "Pr(>|z|)"]
+        test = table.columns[2]
+        table.columns = ["Estimate", "Std. Error", f"{test} value", f"Pr(>|{test}|)"]
         text = table.to_string(float_format="{:.4g}".format, col_space=11)
         lines += [f"Coefficients, on the {counts.family.link_name} scale:", text, ""]
         if counts.covariates is not None:

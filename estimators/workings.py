@@ -4,13 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from estimators.counts import Attempts, Counts, Floats
 from estimators.posteriors import Posterior
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Interval(NamedTuple):
+    """An estimate of one number, with its limits."""
+
+    estimate: float
+    lower: float
+    upper: float
 
 
 class Prior(Protocol):
@@ -42,6 +53,12 @@ class Shrinkage:
     """The scale of a centre or a variance among the parameters."""
     dispersion: float | None = None
     """The φ that the estimator was given."""
+    hyperparameters: Callable[[float], Mapping[str, Interval]] | None = None
+    """Takes a level, and gives the "centre" and the "spread" of true rates, as rates."""
+    regression: Callable[[float], pd.DataFrame] | None = None
+    """Takes a level, and gives the table of coefficients, with a row for each term."""
+    model_name: str | None = None
+    """What a statistician calls the model, such as "beta-binomial"."""
 
 
 class Source(NamedTuple):

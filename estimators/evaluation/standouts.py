@@ -71,6 +71,13 @@ class Funnel:
         sides[far] = (rate[far] > high).astype(np.int_) - (rate[far] < low)
         return sides
 
+    @property
+    def exceeds_chance(self) -> bool:
+        """Whether the records differ by more than noise alone would make them."""
+        units = len(self.counts)
+        far_out = np.count_nonzero(self.beyond(0.998, spread=False))
+        return bool(self.spread or (far_out and special.bdtrc(far_out - 1, units, 0.002) < 0.025))
+
     def _worth(self, rate: Floats, trials: Floats, spread: bool) -> Floats:
         """How many trials would vary as much, if φ were 1 and there were no real spread."""
         between = spread * self.spread**2 * self.counts.family.variance(rate)
@@ -160,6 +167,11 @@ def chance_of_gap(counts: Counts, rate: Floats, dispersion: float = 1) -> Floats
     above = 1 - family.at_most(total - family.discrete, size, rate)
     alone = np.minimum(2 * np.minimum(below, above), 1)
     return np.asarray(-special.expm1(special.xlog1py(len(counts), -alone)))
+
+
+def chance_of_luck(fit: Fit) -> Floats:
+    """`chance_of_gap` for each record, from the rate that its own estimate implies."""
+    return chance_of_gap(fit.counts, rate_on_own_attempts(fit), fit.dispersion)
 
 
 def within_reach(fit: Fit, leader: int, level: float = 0.95) -> int:

@@ -15,12 +15,12 @@ from estimators.methods.auto.estimates import Estimates, for_new_players
 from estimators.methods.auto.model import WINDOW, fit_model
 from estimators.methods.auto.projection import ProjectedEstimates
 from estimators.posteriors import Posterior
-from estimators.workings import Shrinkage
+from estimators.workings import Interval, Shrinkage
 
 __all__ = ["WINDOW", "auto"]
 
 
-def auto(seasons: Sequence[Record], ahead: bool = False) -> Shrinkage:
+def auto(seasons: Sequence[Record], ahead: bool = False, size_trend: str = "auto") -> Shrinkage:
     """The last of these seasons, which are in time order, or with `ahead` the one after it."""
     seasons, last = seasons[-WINDOW - 1 :], seasons[-1]
     if (np.diff([season.time for season in seasons]) <= 0).any():
@@ -33,7 +33,7 @@ def auto(seasons: Sequence[Record], ahead: bool = False) -> Shrinkage:
         seasons, records = seasons[-1:], records[-1:]
     window = Window.of(seasons, records)
     rows = window.training_rows()
-    model = fit_model(window, rows)
+    model = fit_model(window, rows, size_trend)
     now = Estimates(model, window.rows(), window.cells.of_player, records[-1], difficulty)
     return _as_shrinkage(ProjectedEstimates(window, rows, now) if ahead else now, AutoPrior(now))
 
@@ -75,9 +75,25 @@ class AutoPrior:
 def _as_shrinkage(found: Estimates, prior: AutoPrior) -> Shrinkage:
     posterior = partial(_posterior, found)
     weight, parameters = found.own.weight, found.parameters
+    names = {"binomial": "beta-binomial", "poisson": "gamma-Poisson", "normal": "normal-normal"}
     return Shrinkage(
-        found.estimate, weight, parameters, posterior=posterior, prior=prior, model=found
+        found.estimate,
+        weight,
+        parameters,
+        posterior=posterior,
+        prior=prior,
+        model=found,
+        hyperparameters=partial(_hyperparameters, found),
+        model_name=names[found.counts.family.name],
     )
+
+
+def _hyperparameters(found: Estimates, level: float) -> dict[str, Interval]:
+    model, steps = found.model, special.ndtri([0.5, (1 - level) / 2, (1 + level) / 2])
+    centre = model.link.move(found.parameters["centre"], steps * model.errors("level")[0])
+    usual = np.sqrt(found.conjugate_variance(centre[0], np.asarray(found.half_signal)))
+    spread = usual * np.exp(steps * model.errors("spread")[0] / 2)
+    return {"centre": Interval(*centre.tolist()), "spread": Interval(*spread.tolist())}
 
 
 def _posterior(found: Estimates) -> Posterior:

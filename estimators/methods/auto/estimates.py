@@ -181,6 +181,7 @@ class Estimates:
         return {
             "centre": float(np.average(belief.peers, weights=self.rows.size)),
             "phi": self.dispersion,
+            "chance_of_trend": float(curve > 0),
             "trend_used": float(1 - luck / curve) if curve else 0.0,
         } | (shares if self.rows.past else {})
 

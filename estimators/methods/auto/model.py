@@ -156,7 +156,7 @@ class Model:
         return ((rows.rate - mean) ** 2 + rows.within) / variance / 2
 
 
-def fit_model(window: Window, rows: ModelRows) -> Model:
+def fit_model(window: Window, rows: ModelRows, size_trend: str) -> Model:
     """Fit without the curve in trials and with it, and keep the one that the data favour."""
     blocks = BLOCKS | {"phi": _phi_prior(window)}
     if not rows.past:
@@ -176,7 +176,8 @@ def fit_model(window: Window, rows: ModelRows) -> Model:
     log_factor = ((curved["curve"] @ axes / size) ** 2 / variances + np.log(variances)).sum() / 2
     # The evidence must not rest on one record.
     log_factor -= np.max(flat.surprise(rows) - curved.surprise(rows))
-    model = curved if log_factor > TOLERANCE else flat
+    may_have_trend = size_trend == "auto" and not counts.has_standard_errors
+    model = curved if size_trend == "on" or (may_have_trend and log_factor > TOLERANCE) else flat
     if not blocks["phi"].sd:
         # A φ that stopped at 1 may yet be higher, and the intervals must allow for that.
         model.covariance[model.block == "phi", model.block == "phi"] = phi_error**2
