@@ -149,3 +149,8 @@ def season_rows(season, names=None):
 
 
 BOTH_HALVES = "player,successes,trials,test_successes,test_trials"
+
+
+def markdown_of(filled):
+    """A filled report as one text, with its parts and values placed as Quarto's filters would."""
+    return filled.text
