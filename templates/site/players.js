@@ -4,6 +4,8 @@
 
 // Where a row does not fit, it folds: the main columns on one line, then the rest with their headings.
 function letFold(table) {
+  // A DataFrame has no main columns, so it scrolls instead.
+  if (table.matches(".dataframe")) return;
   if (table.tHead?.rows.length !== 1 || table.querySelector("[colspan], [rowspan]")) return;
   const headers = [...table.tHead.rows[0].cells];
   if (!headers.some((header) => header.matches(".main"))) {
