@@ -12,9 +12,22 @@ from report.kinds.pages import Pages
 from report.kinds.report import Contents, Report
 from report.reading.season import Failure, Season
 from report.settings import Settings
-from report.settings.load import refuse
+from report.settings.usage import kind_uses, why_unused
 
 __all__ = ["KINDS", "Contents", "Report", "first_reports", "last_reports", "with_defaults"]
+
+# These ask for a ranking. Even as stored settings, they rule out the reports that have none.
+_FOR_RANKINGS = (
+    "better",
+    "attempts",
+    "team",
+    "player",
+    "next",
+    "rates",
+    "group",
+    "qualify",
+    "listed",
+)
 
 
 @dataclass(frozen=True)
@@ -49,21 +62,20 @@ def with_defaults(settings: Settings) -> Settings:
 
 
 def first_reports(league: League) -> list[Report | Failure]:
-    """The reports that stand on the data alone."""
+    """The reports that stand on the data alone, and a failure for each season that has none."""
     settings, seasons, pages = league.settings, league.read.seasons, Pages(league)
-    if settings.kind and (obstacle := KINDS[settings.kind].obstacle(league)):
-        raise UserError(obstacle)
-    if league.choice and league.extra:
-        raise UserError("--also has no effect on a sheet, which shows only `auto`. Leave it out.")
-    is_lab = len(pages.stems) == 1 and not settings.difficulty and not coursework.obstacle(league)
-    has_halves = any(isinstance(s, Season) and s.apart_by in ("files", "columns") for s in seasons)
-    kind = settings.kind or ("coursework" if is_lab and has_halves else "season")
-    if kind == "season" and any(isinstance(each, Season) for each in seasons):
-        refuse(settings, "without", "has no effect here: only a coursework report has appendices.")
+    if settings.kind:
+        _check_can_make(settings.kind, league)
     if settings.next or league.choice:
-        plan = KINDS["sheet" if league.choice else "projection"].plan
-        failures = [each for each in seasons if isinstance(each, Failure)]
-        return [*(_planned(plan, league, pages, s) for s in _singled_out(league)), *failures]
+        kinds = ["sheet"] * bool(league.choice) + ["projection"] * settings.next
+        for kind in kinds:
+            _refuse_unused(kind, settings)
+        plan = KINDS[kinds[0]].plan
+        reports = [_planned(plan, league, pages, season) for season in _singled_out(league)]
+        return [*reports, *(each for each in seasons if isinstance(each, Failure))]
+    kind = settings.kind or _default_kind(league, pages)
+    if any(isinstance(each, Season) for each in seasons):
+        _refuse_unused(kind, settings)
     return [
         _planned(KINDS[kind].plan, league, pages, each) if isinstance(each, Season) else each
         for each in seasons
@@ -78,6 +90,36 @@ def last_reports(
     if not made or not pages.has_overview or league.settings.next or league.choice:
         return []
     return [KINDS["overview"].plan(league, pages, failures)]
+
+
+def _default_kind(league: League, pages: Pages) -> str:
+    """Coursework for one season that came in two halves, if it suits the options. Else season."""
+    settings = league.settings
+    seasons = [each for each in league.read.seasons if isinstance(each, Season)]
+    has_halves = any(season.apart_by in ("files", "columns") for season in seasons)
+    if len(pages.stems) > 1 or not has_halves or coursework.obstacle(league):
+        return "season"
+    if settings.difficulty or any(map(settings.is_changed, _FOR_RANKINGS)):
+        return "season"
+    suits_flags = all(kind_uses("coursework", flag, settings.also) for flag in settings.flags)
+    return "coursework" if suits_flags else "season"
+
+
+def _check_can_make(kind: str, league: League) -> None:
+    """Raise a UserError if the kind that the user named does not suit the settings or the data."""
+    if kind != "season":
+        for option in filter(league.settings.is_changed, _FOR_RANKINGS):
+            raise UserError(why_unused(kind, option))
+    if obstacle := KINDS[kind].obstacle(league):
+        raise UserError(obstacle)
+
+
+def _refuse_unused(kind: str, settings: Settings) -> None:
+    for option in settings.flags:
+        # With --next, a sheet takes the place of the projection.
+        is_shared = kind == "projection" and option in ("team", "player")
+        if not (is_shared or kind_uses(kind, option, settings.also)):
+            raise UserError(why_unused(kind, option))
 
 
 def _planned(

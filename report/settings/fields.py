@@ -44,9 +44,6 @@ class Group(BaseModel):
     )
 
 
-def option(default: Any, metavar: str, text: str, *commands: str) -> Any:
-    """A setting, and the commands that offer it as a flag: all of them unless they are named."""
-    offered: list[Any] = list(commands or ("report", "evaluate", "predict", "compare"))
-    return Field(
-        default, description=text, json_schema_extra={"metavar": metavar, "commands": offered}
-    )
+def option(default: Any, metavar: str, text: str, *_commands: str) -> Any:
+    """A setting, with what --help shows of it. `usage.py` says which commands offer it."""
+    return Field(default, description=text, json_schema_extra={"metavar": metavar})

@@ -44,7 +44,7 @@ def load_settings(
         raise UserError("Give either a data file or a dataset, not both.")
     if settings.test and not settings.data:
         raise UserError("A test file needs a data file with the first half.")
-    return settings
+    return settings.with_flags(_validated(flags if over is None else over, None))
 
 
 def relative_to_project(flags: Mapping[str, Any], project: Path) -> dict[str, Any]:
@@ -61,9 +61,14 @@ def relative_to_project(flags: Mapping[str, Any], project: Path) -> dict[str, An
 
 
 def refuse(settings: Settings, name: str, cause: str) -> None:
-    """Refuse a flag. The project's own settings serve every command and kind, and pass."""
-    if (value := getattr(settings, name)) and value != getattr(load_settings({}), name):
-        raise UserError(f"--{name} {cause}")
+    """Refuse an option if it is on the command line. Stored settings serve every command, and pass.
+
+    This is for an option that the data or the estimator leaves without effect. One that a command
+    or a kind of report never uses belongs in the table of `usage.py`.
+    """
+    option = name.replace("_", "-")
+    if option in settings.flags:
+        raise UserError(f"--{option} {cause}")
 
 
 def is_quarto_date(date: str) -> bool:

@@ -19,6 +19,9 @@ from wording import season
 from report import kinds
 from report.errors import UserError
 from report.reading.season import Failure
+from report.settings import Settings
+from report.settings.reading import ReadingSettings
+from report.settings.usage import USED_BY
 
 HALVES = season([1, 2, 3, 4], 9, [0.1, 0.2, 0.3, 0.4], apart_by="files")
 
@@ -157,3 +160,37 @@ def test_a_sheets_csv_has_league_ranks_and_nobody_else(ahead):
         "P6": 4,
         "P7": 8,
     }
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ({"next": True, "split": "1"}, "--split has no effect on a projection"),
+        ({"next": True, "split": "1", "team": "Ash"}, "--split has no effect on a projection"),
+        ({"kind": "coursework", "covariate": "age"}, "--covariate has no effect on a coursework"),
+        ({"kind": "coursework", "history": "off"}, "--history has no effect on a coursework"),
+        ({"kind": "stein", "estimator": "eb-ml"}, "--estimator has no effect on a James–Stein"),
+        ({"team": "Ash", "formulas": "handout"}, "--formulas has no effect on a sheet"),
+        ({"next": True, "formulas": "handout"}, "--formulas has no effect on a projection"),
+        ({"without": "code"}, "--without has no effect on a season report. It is for a coursework"),
+    ],
+)
+def test_an_option_that_the_kind_does_not_use_is_refused(flags, message):
+    with pytest.raises(UserError, match=message):
+        kinds_of([LAST_YEAR, THIS_YEAR], **flags)
+
+
+def test_an_option_of_an_added_estimator_is_not_refused():
+    assert kinds_of(HALVES, history="off", also="auto") == {"report": "coursework"}
+    assert kinds_of(THIS_YEAR, next=True, formulas="handout", also="eb2")
+
+
+def test_a_flag_that_only_a_season_report_uses_asks_for_one_and_a_stored_setting_does_not():
+    assert kinds_of(HALVES, history="off") == {"report": "season"}
+    Path("_quarto.yml").write_text("shrinkage: {history: 'off'}")
+    assert kinds_of(HALVES) == kinds_of(HALVES, kind="coursework") == {"report": "coursework"}
+
+
+def test_the_table_has_every_option_that_is_not_about_reading():
+    everywhere = {field.alias for field in ReadingSettings.model_fields.values()}
+    assert {field.alias for field in Settings.model_fields.values()} == everywhere | set(USED_BY)
