@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 from report.errors import UserError
 
 if TYPE_CHECKING:
-    from report.results import Results, load
+    from report.results import Results, check_answer, load
 
-__all__ = ["Results", "UserError", "load"]
+__all__ = ["Results", "UserError", "check_answer", "load"]
 
 
 def __getattr__(name: str) -> Any:
     """Pre-render imports this package at every render, and must not wait for NumPy."""
-    if name in ("Results", "load"):
+    if name in ("Results", "check_answer", "load"):
         from report import results
 
         return getattr(results, name)

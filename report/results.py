@@ -12,13 +12,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 
-from estimators import Fit
+from estimators import LAB, Fit
 from report.document import markup, parts
 from report.document.figures import canvas
 from report.document.fill import Writer
 from report.document.fonts import fonts_for
 from report.errors import UserError, did_you_mean, quoted
+from report.findings.marking import Mark, answer_key, mark_function
 from report.fitting import League
+from report.fitting.answers import Answers
 from report.kinds import Report, first_reports, with_defaults
 from report.reading import read_input
 from report.reading.season import Failure
@@ -75,6 +77,30 @@ def load(**settings: Any) -> Results:
     if results.simulated and not (render and not {"data", "dataset"} & set(flags)):
         note("This data is simulated.")
     return results
+
+
+def check_answer(method: str, project: str | Path | None = None) -> Mark:
+    """Check one function of a blank lab's answers.py, as `shrinkage mark` does.
+
+    Parameters
+    ----------
+    method : str
+        One of "mle", "mean", "em1", "em2", "eb1" and "eb2".
+    project : str or Path, optional
+        The lab's folder, whose settings give the data and the formulas. By default it is found
+        as Quarto finds it.
+
+    Returns
+    -------
+    Mark
+        Its `verdict` is "agrees", "differs", "fails" or "unwritten", and its `message` says why.
+        Its `hint` may say how to improve code that agrees.
+    """
+    if method not in LAB:
+        raise UserError(f"The lab has no function {method!r}. There are {quoted(LAB)}.")
+    with chdir(project or find_project()):
+        key = answer_key(load_settings({}))
+        return mark_function(Answers(), method, key)
 
 
 def _render_under_way() -> dict[str, Any] | None:

@@ -34,8 +34,13 @@ def returned_rates(function: RateFunction, name: str, counts: Counts) -> Floats:
         raise BadEstimates(f"{name} must return {wanted}, in the order given") from error
     if given.dtype.kind not in "iuf":
         raise BadEstimates(f"{name} must return {wanted}, not values of type {given.dtype}")
+    if given.ndim == 0:
+        raise BadEstimates(
+            f"{name} must return {wanted}, not a single number. "
+            "To give everyone the same rate, return np.full(len(trials), rate)"
+        )
     if given.shape != counts.trials.shape:
-        found = {0: "a single number", 1: f"{given.size:,}"}.get(given.ndim, f"shape {given.shape}")
+        found = f"{given.size:,}" if given.ndim == 1 else f"shape {given.shape}"
         raise BadEstimates(
             f"{name} must return {wanted}, but its result's length is wrong: {found}"
         )

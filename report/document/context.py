@@ -4,8 +4,10 @@ docs/templates.md lists both. Users' stored templates rely on them, so add, but 
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache, partial
+from pathlib import Path
 from statistics import median_low
 from typing import Any
 
@@ -13,15 +15,41 @@ from markupsafe import Markup
 
 from report.document import markup
 from report.document.figures.methods import MAX_PULLS
-from report.document.listing import find_listing, lab_code
+from report.document.listing import code_block, find_listing
 from report.document.markup import LossFormat, RateFormat
 from report.findings.analysis import Analysis, Spread
 from report.findings.coursework import Coursework, answer_lab
+from report.findings.exercise import Exercise
 from report.findings.scoring import Scoring
 from report.findings.stein import Stein
 from report.fitting import League
-from report.reading.plain_csv import plain_files
+from report.paths import ANSWERS
 from report.reading.season import Season
+
+_RATIO = LossFormat(3, digits=2)
+
+
+@dataclass(frozen=True)
+class Edition:
+    """How the formulas of one edition of the lab are printed."""
+
+    constant: Markup
+    """The numerator in the Efron–Morris factor, in LaTeX."""
+    arcsine: Markup
+    """The transform, in LaTeX."""
+    offsets: str
+
+
+EDITIONS = {
+    "typeset": Edition(
+        Markup("K - 1"), Markup(r"\arcsin \sqrt{\frac{H_i + 3/8}{N_i + 3/4}}"), "3/8 and 3/4"
+    ),
+    "handout": Edition(
+        Markup("K + 1"),
+        Markup(r"\arcsin \sqrt{\min \left(1, \frac{H_i + 1/2}{N_i + 1/4} \right)}"),
+        "1/2 and 1/4",
+    ),
+}
 
 
 def coursework_context(analysis: Analysis, league: League) -> dict[str, Any]:
@@ -32,9 +60,20 @@ def coursework_context(analysis: Analysis, league: League) -> dict[str, Any]:
     context["values"] |= _coursework_values(coursework, context["loss"])
     return context | {
         "coursework": coursework,
-        "plain_files": cache(partial(plain_files, analysis.season, league.read.paths)),
         "listing": cache(partial(find_listing, league, analysis.season)),
-        "lab_code": lab_code,
+    }
+
+
+def exercise_context(exercise: Exercise, league: League) -> dict[str, Any]:
+    """The template context of the blank lab. Its values come from the student's functions."""
+    context = _season_context(exercise.season, _rate_format(exercise.season))
+    context["values"] |= _exercise_values(exercise)
+    return context | {
+        "kind": "exercise",
+        "exercise": exercise,
+        "edition": EDITIONS[league.settings.formulas],
+        "statistic": _statistic(exercise.season, league),
+        "answers_code": code_block(Path(ANSWERS)),
     }
 
 
@@ -56,6 +95,13 @@ def _rate_format(season: Season) -> RateFormat:
         return RateFormat.around(raw.mean(), raw.std(), as_percent=False)
     spread = raw.std() if not Spread.of(raw).alike else raw.mean()
     return RateFormat(as_percent=False, decimals=markup.decimals_for(spread, 3))
+
+
+def _statistic(season: Season, league: League) -> str:
+    """What the report calls the number that is estimated."""
+    words = league.read.words
+    usual = {"proportion": f"{words['success']} rate", "effect": "value"}
+    return words["statistic"] or usual.get(season.measure, season.measure)
 
 
 def _season_context(season: Season, rate: RateFormat) -> dict[str, Any]:
@@ -80,7 +126,6 @@ def analysis_context(
     """What every report on one season has. Unequal losses, these too, never print alike."""
     season = analysis.season
     losses = [score.sse for score in analysis.scoring.scores.values()] if analysis.scoring else []
-    middle_mse = median_low(losses or [0]) / max(season.scored, 1)
     context: dict[str, Any] = _season_context(season, rate) | {
         "kind": kind,
         "raw": analysis.fits["mle"].estimate,
@@ -93,8 +138,8 @@ def analysis_context(
         "coursework": None,
         "standings": None,
         "loss": LossFormat.separating([*losses, *more_losses]),
-        "mse": LossFormat(markup.decimals_for(middle_mse, 3)),
-        "ratio": LossFormat(3, digits=2),
+        "mse": _mse_format([loss / season.scored for loss in losses]),
+        "ratio": _RATIO,
         "variance": partial(markup.significant, digits=3),
     }
     context["values"] |= _first_half_values(analysis, context)
@@ -142,3 +187,27 @@ def _coursework_values(coursework: Coursework, loss: LossFormat) -> dict[str, Ma
         **{f"closer.{m}": markup.fixed(count) for m, count in coursework.duel.closer.items()},
         **{f"moved_away.{m}": markup.fixed(count) for m, count in coursework.moved_away.items()},
     }
+
+
+def _exercise_values(exercise: Exercise) -> dict[str, Markup]:
+    losses = exercise.losses
+    formats: dict[str, tuple[str, Callable[[float], Markup]]] = {
+        "loss": ("sse", LossFormat.separating(losses["sse"].tolist())),
+        "mse": ("mse", _mse_format(losses["mse"].tolist())),
+        "relative": ("relative_to_mle", _RATIO),
+        "rank": ("rank", markup.fixed),
+    }
+    leaders = [exercise.labels[method] for method in exercise.leaders]
+    values = {"best": markup.listing(leaders or ["[no function runs yet]"])}
+    for method, answer in exercise.answers.items():
+        state = "is not written" if answer.state == "unwritten" else "fails"
+        absent = markup.printed(markup.as_text(f"[{method} {state}]"), math.nan)
+        for name, (column, show) in formats.items():
+            found = losses[column].get(method)
+            values[f"{name}.{method}"] = absent if found is None else show(found)
+    return values
+
+
+def _mse_format(errors: Sequence[float]) -> LossFormat:
+    """Three digits of the middle one of these mean squared errors."""
+    return LossFormat(markup.decimals_for(median_low(errors or [0]), 3))

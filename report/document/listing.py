@@ -1,6 +1,5 @@
-"""What lets a reader repeat a report: the listing's data files, the source, and the versions."""
+"""What lets a reader repeat a report: the code, the files that it reads, and the versions."""
 
-import inspect
 import platform
 import re
 from dataclasses import dataclass, replace
@@ -9,33 +8,15 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from estimators import normal_prior, scales, stein
-from estimators.methods import lab
+from report.files import read_text
 from report.fitting import League
 from report.paths import VERSION
 from report.reading.plain_csv import PlainCsv, plain_files
 from report.reading.season import Season
+from report.terminal import printable
 
 # What can stand between quotes in a listing as it is.
 _SAFE_PATH = re.compile(r"[\w .,%()/+'-]+")
-_PRINTED = (
-    lab.Formulas,
-    lab.mle,
-    lab.mean,
-    lab.efron_morris,
-    lab.empirical_bayes,
-    lab.em1,
-    lab.em2,
-    lab.eb1,
-    lab.eb2,
-    stein.shrink,
-    stein.shrink_by_sum_of_squares,
-    normal_prior.posterior_mean,
-    scales.rate_scale,
-    scales.arcsine_scale,
-    scales.arcsine,
-    scales.Scale.to_rate,
-)
 
 
 @dataclass(frozen=True)
@@ -72,11 +53,14 @@ def _from_project(path: Path) -> str:
     return path.as_posix() if _SAFE_PATH.fullmatch(path.as_posix()) else ""
 
 
-def lab_code() -> Markup:
-    """The library's own source for the lab's estimators."""
-    sources = (inspect.cleandoc("\n" + inspect.getsource(function)) for function in _PRINTED)
-    constants = (f"# {name}: {formulas}" for name, formulas in lab.FORMULAS.items())
-    return Markup("\n".join(constants) + "\n\n" + "\n\n".join(sources))
+def code_block(path: Path) -> Markup:
+    """A Python file of the user's, as Markdown that prints it and runs nothing in it."""
+    if not path.is_file():
+        return Markup("")
+    code = printable(read_text(path).expandtabs(4)).strip("\n")
+    longest_run = max(map(len, re.findall("`+", code)), default=0)
+    fence = "`" * max(3, longest_run + 1)
+    return Markup(f'{fence} {{.python shortcodes="false"}}\n{code}\n{fence}')
 
 
 def versions(quarto_version: str) -> dict[str, str]:

@@ -93,6 +93,10 @@ class Scoring:
         return {method: line for method, line in lines.items() if not np.isnan(line.slope)}
 
     @property
+    def labels(self) -> dict[str, str]:
+        return {method: fit.label for method, fit in self.fits.items()}
+
+    @property
     def held_out(self) -> Floats:
         assert self.season.test_rate is not None
         return self.season.test_rate

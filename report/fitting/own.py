@@ -24,18 +24,21 @@ _COLUMN = re.compile(
     r"season|player|name|team|group|successes|events|total|value|raw|estimate|average|test_rate"
     r"|(test_)?(trials|exposure|expected|se)|over_expected|qualified(_rank)?|chance_best"
     r"|(rank|next|auto)_(lower|upper)|rank|next_mean|auto_(weight|above_average)"
-    r"|from_(peers|earlier|own)"
+    r"|from_(peers|earlier|own)|funnel"
 )
 
 
 @dataclass(frozen=True)
 class OwnFunction:
+    """One estimator of the user's, as a function of successes and trials."""
+
     source: str
     """Its file, or the setting that it was passed in."""
     name: str
     function: RateFunction
 
     def fit(self, season: Season) -> Fit:
+        """Call it on the season's first half. A result that is not a rate is the user's error."""
         try:
             shrinkage = own(self._call, self.name, season.counts)
         except BadEstimates as error:
@@ -44,7 +47,7 @@ class OwnFunction:
         return Fit(self.name, self.name, season.counts, shrinkage, season.counts.average)
 
     def _call(self, successes: Floats, trials: Floats) -> ArrayLike:
-        with _running(self.source, f"{self.name}(successes, trials)"):
+        with running(self.source, f"{self.name}(successes, trials)"):
             return self.function(successes, trials)
 
 
@@ -59,7 +62,7 @@ def own_functions(
     entries: Iterable[Estimator], built_in: Collection[str]
 ) -> dict[str, OwnFunction]:
     """The entries that are the user's functions, by name. Each file is run once."""
-    load = cache(_load)
+    load = cache(_load_named)
     found: dict[str, OwnFunction] = {}
     for entry in entries:
         name = name_of(entry)
@@ -96,22 +99,30 @@ def _defined(module: ModuleType, name: str) -> RateFunction:
     return function
 
 
-def _load(path: Path) -> ModuleType:
+def _load_named(path: Path) -> ModuleType:
     if not path.is_file():
         near = did_you_mean(path.name, (each.name for each in path.parent.glob("*.py")))
         raise UserError(f"--also: there is no file {str(path)!r}.{near}")
-    module = ModuleType(f"shrinkage_also_{path.stem}")
+    return load_module(path)
+
+
+def load_module(path: Path) -> ModuleType:
+    """Run a Python file of the user's, and return it as a module."""
+    module = ModuleType(f"shrinkage_own_{path.stem}")
     module.__file__ = str(path)
     # Dataclasses look their module up by name.
     sys.modules[module.__name__] = module
-    with _running(str(path), "loading it"):
+    # The file may import its neighbours. They come last, so that they hide no installed package.
+    if (folder := str(path.parent.resolve())) not in sys.path:
+        sys.path.append(folder)
+    with running(str(path), "loading it"):
         # From the source, because cached byte code misses a second edit within the same second.
         exec(compile(path.read_bytes(), str(path), "exec"), vars(module))
     return module
 
 
 @contextmanager
-def _running(path: str, what: str) -> Iterator[None]:
+def running(path: str, what: str) -> Iterator[None]:
     """Keep what the user's code prints out of the results, and say on which line it failed."""
     try:
         with redirect_stdout(sys.stderr):

@@ -6,55 +6,120 @@ import numpy as np
 import pytest
 
 import estimators
-from estimators import checking
+from estimators import slips
+
+HANDOUT = {"offsets": (1 / 2, 1 / 4)}
+NO_FLOOR = {"least": -np.inf}
 
 
-def student_eb2(
-    made, tried, offsets=(3 / 8, 3 / 4), ddof=1, least=0, back=lambda y: np.sin(y) ** 2
-):
-    y, v = np.arcsin(np.sqrt((made + offsets[0]) / (tried + offsets[1]))), 0.25 / tried
-    tau2 = max(np.var(y, ddof=ddof) - v.mean(), least)
-    return back(y.mean() + tau2 / (tau2 + v) * (y - y.mean()))
+def to_rate(angle):
+    return np.sin(angle) ** 2
 
 
-def student_em1(made, tried, extra=-1, least=0):
+def angles(made, tried, offsets=(3 / 8, 3 / 4)):
+    return np.arcsin(np.sqrt((made + offsets[0]) / (tried + offsets[1])))
+
+
+def bayes(y, v, ddof=1, least=0, noise=np.mean, weigh=lambda tau2, v: tau2 / (tau2 + v)):
+    tau2 = max(np.var(y, ddof=ddof) - noise(v), least)
+    return y.mean() + weigh(tau2, v) * (y - y.mean())
+
+
+def efron_morris(y, sd, extra=-1, least=0, spread=lambda z: np.var(z) * len(z), rescale=True):
+    z = y / sd
+    factor = max(1 - (len(z) + extra) / spread(z), least)
+    return (sd if rescale else 1) * (z.mean() + factor * (z - z.mean()))
+
+
+def student_eb1(made, tried, centre=np.mean, **options):
+    rate = centre(made / tried)
+    return bayes(made / tried, rate * (1 - rate) / tried, **options)
+
+
+def student_eb2(made, tried, offsets=(3 / 8, 3 / 4), back=to_rate, **options):
+    return back(bayes(angles(made, tried, offsets), 0.25 / tried, **options))
+
+
+def student_em1(made, tried, **options):
     rate = made / tried
-    sd = np.sqrt(rate.mean() * (1 - rate.mean()) / tried)
-    z = rate / sd
-    factor = max(1 - (len(z) + extra) / np.sum((z - z.mean()) ** 2), least)
-    return sd * (z.mean() + factor * (z - z.mean()))
+    return efron_morris(rate, np.sqrt(rate.mean() * (1 - rate.mean()) / tried), **options)
+
+
+def student_em2(made, tried, offsets=(3 / 8, 3 / 4), back=to_rate, **options):
+    return back(efron_morris(angles(made, tried, offsets), 0.5 / np.sqrt(tried), **options))
+
+
+STUDENT = {"em1": student_em1, "em2": student_em2, "eb1": student_eb1, "eb2": student_eb2}
 
 
 def test_right_code_agrees():
     assert estimators.check(student_eb2, "eb2").message == "student_eb2 agrees with eb2."
-    assert estimators.check(student_em1, "em1")
+    assert all(estimators.check(code, method) for method, code in STUDENT.items())
     assert estimators.check(partial(student_em1, extra=1), "em1", formulas="handout")
 
 
 @pytest.mark.parametrize(
-    ("method", "slips", "words"),
+    ("method", "formulas", "options"),
     [
-        ("em1", {"extra": 1}, ["K + 1 (right for formulas='handout'), where K − 1 is meant"]),
-        ("em1", {"least": -9}, ["positive part"]),
-        ("eb2", {"least": -9}, ["positive part"]),
-        ("eb2", {"ddof": 0}, ["population variance"]),
-        ("eb2", {"offsets": (1 / 2, 1 / 4)}, ["arcsine"]),
-        ("eb2", {"back": np.positive}, ["returns angles"]),
-        ("eb2", {"offsets": (0, 0), "ddof": 0, "least": -9}, ["H/N", "population", "positive"]),
+        *((method, "typeset", {}) for method in STUDENT),
+        ("em1", "handout", {"extra": 1}),
+        ("em2", "handout", {"extra": 1} | HANDOUT),
+        ("eb1", "handout", {}),
+        ("eb2", "handout", HANDOUT),
     ],
 )
-def test_slips_are_named(method, slips, words):
-    found = estimators.check(
-        partial({"em1": student_em1, "eb2": student_eb2}[method], **slips), method
-    )
-    assert not found and len(found.slips) == len(slips)
+def test_the_lab_to_the_letter_agrees_with_a_hint(method, formulas, options):
+    found = estimators.check(partial(STUDENT[method], **options, **NO_FLOOR), method, formulas)
+    assert found and not found.slips
+    assert "floor it at 0" in found.hint and found.hint in found.message
+    assert not estimators.check(partial(STUDENT[method], **options), method, formulas).hint
+
+
+def test_browns_estimator_does_need_its_positive_part():
+    def plain(made, tried):
+        y = angles(made, tried, (1 / 4, 1 / 2))
+        return to_rate(estimators.stein.james_stein(y, 0.25 / tried, "estimate", False).estimate)
+
+    assert estimators.check(plain, "james-stein").slips == ("no positive part",)
+
+
+@pytest.mark.parametrize("floor", [{}, NO_FLOOR])
+@pytest.mark.parametrize(
+    ("method", "options", "words"),
+    [
+        ("em1", {"extra": 1}, ["K + 1 (right for formulas='handout'), where K − 1 is meant"]),
+        ("em1", {"rescale": False}, ["undo that scaling"]),
+        ("em1", {"spread": partial(np.var, ddof=1)}, ["a sum of squares is meant"]),
+        ("em1", {"spread": np.var}, ["a sum of squares is meant"]),
+        ("em2", {"back": np.sin}, ["not the square root"]),
+        ("em2", {"rescale": False, "back": np.positive}, ["scaling", "returns angles"]),
+        ("eb1", {"noise": lambda v: 1 / np.mean(1 / v)}, ["c/mean(N)"]),
+        ("eb1", {"noise": lambda v: 0}, ["includes the noise"]),
+        ("eb1", {"weigh": lambda tau2, v: v / (tau2 + v)}, ["gives the mean the weight"]),
+        ("eb2", {"ddof": 0}, ["population variance"]),
+        ("eb2", HANDOUT, ["another arcsine"]),
+        ("eb2", {"back": np.positive}, ["returns angles"]),
+        ("eb2", {"offsets": (0, 0), "ddof": 0}, ["H/N", "population"]),
+    ],
+)
+def test_slips_are_named(method, options, words, floor):
+    found = estimators.check(partial(STUDENT[method], **options, **floor), method)
+    assert not found and len(found.slips) == len(words)
     assert all(word in found.message for word in words)
+    # The way back from angles is the student's to find.
+    assert "sin²" not in found.message
+
+
+def test_the_pooled_rate_is_not_the_mean_of_the_rates():
+    found = estimators.check(lambda h, n: np.full(len(h), h.sum() / n.sum()), "mean")
+    assert "the plain mean of the players' rates" in found.message
 
 
 @pytest.mark.parametrize("formulas", ["typeset", "handout"])
-@pytest.mark.parametrize("method", checking.RULES)
+@pytest.mark.parametrize("method", slips.USUAL_SLIPS)
 def test_without_slips_the_students_rule_is_the_estimator(method, formulas):
-    assert estimators.check(partial(checking._rule, method, formulas, ()), method, formulas)
+    found = estimators.check(partial(slips.with_slips, method, formulas, ()), method, formulas)
+    assert found and not found.hint
 
 
 def test_other_faults_are_not_blamed_on_a_slip():
@@ -62,3 +127,4 @@ def test_other_faults_are_not_blamed_on_a_slip():
     assert not found.slips and "none of the usual slips" in found.message
     assert "returned nothing" in estimators.check(lambda made, tried: None, "eb1").message
     assert "gives nan" in estimators.check(lambda made, tried: made * np.nan, "sure").message
+    assert "np.full" in estimators.check(lambda made, tried: 0.4, "mean").message

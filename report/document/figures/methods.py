@@ -1,9 +1,9 @@
 """Figures that compare estimators, and those of the James–Stein report."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,7 @@ from report.document.figures.interactive import Format, name_points
 from report.document.figures.labels import distinct_labels
 from report.findings.scoring import Scoring
 from report.findings.stein import Stein
-from report.reading.season import Texts
+from report.reading.season import Season, Texts
 
 Limits = tuple[float, float]
 Ends = tuple[Floats | float, Floats | float]
@@ -38,6 +38,19 @@ _CHARACTER, _TALLEST = 0.068, 8.0
 _LONGEST_LABEL = 30
 # More lines than this would merge into one grey wedge.
 MAX_PULLS = 200
+
+
+class Predicted(Protocol):
+    """Estimates of a season's second half: ours in a `Scoring`, a student's in an `Exercise`."""
+
+    @property
+    def season(self) -> Season: ...
+    @property
+    def held_out(self) -> Floats: ...
+    @property
+    def predictions(self) -> Mapping[str, Floats]: ...
+    @property
+    def labels(self) -> Mapping[str, str]: ...
 
 
 @dataclass(frozen=True)
@@ -57,86 +70,72 @@ class _Points:
         name_points(line, self.names, rate, rate)
 
 
-def _labels(scoring: Scoring) -> dict[str, str]:
+def _short_labels(predicted: Predicted) -> dict[str, str]:
     # A legend skips a label that starts with an underscore, as a user's function may.
-    labels = [fit.label.lstrip("_") for fit in scoring.fits.values()]
-    return dict(zip(scoring.fits, distinct_labels(labels, _LONGEST_LABEL), strict=True))
+    labels = [label.lstrip("_") for label in predicted.labels.values()]
+    return dict(zip(predicted.labels, distinct_labels(labels, _LONGEST_LABEL), strict=True))
 
 
-def _sorted_points(scoring: Scoring) -> tuple[dict[str, _Points], Limits, Limits]:
+def _sorted_points(predicted: Predicted) -> tuple[list[_Points], Limits, Limits]:
     """Each estimator's points, and the limits that hold the estimates and the outcomes."""
-    held_out, names = scoring.held_out, scoring.season.names
+    held_out, names = predicted.held_out, predicted.season.names
+    raw, labels = predicted.season.counts.rate, _short_labels(predicted)
     scored = np.flatnonzero(~np.isnan(held_out))
-    raw, labels = scoring.predictions["mle"], _labels(scoring)
     shown = scored[thinned(raw[scored])]
-    points = {}
-    for method, mark in marks_for(scoring.fits).items():
-        estimate = scoring.predictions[method]
+    marks = marks_for(predicted.predictions)
+    points = []
+    for method, estimate in predicted.predictions.items():
         order = shown[np.argsort(estimate[shown], kind="stable")]
         columns = raw[order], estimate[order], held_out[order], names[order]
-        points[method] = _Points(labels[method], mark, *columns)
-    across = padded_range(*(each.estimate for each in points.values()))
+        points.append(_Points(labels[method], marks[method], *columns))
+    # A blank lab starts with no estimates at all.
+    across = padded_range(*([each.estimate for each in points] or [held_out[shown]]))
     return points, across, padded_range(held_out[shown], np.array(across))
 
 
-def _frame(axes: Axes, scoring: Scoring, across: Limits, up: Limits, ticks: int) -> None:
-    """The line y = x, and ticks only at rates that are possible."""
+def _frame(axes: Axes, points: list[_Points], across: Limits, up: Limits, ticks: int) -> None:
+    """The line y = x, and ticks from 0 to 1, or as far beyond as a student's estimates go."""
     axes.plot(across, across, color=INK, linestyle="--", linewidth=0.8, label="y = x", zorder=3)
+    reached = np.concatenate([[0.0, 1.0], *(each.estimate for each in points)])
     locator = MaxNLocator(ticks, steps=[1, 2, 5, 10])
-    possible = (np.clip(limits, *scoring.season.counts.family.bounds) for limits in (across, up))
-    x, y = (
-        [tick for tick in locator.tick_values(low, high) if low <= tick <= high]
-        for low, high in possible
-    )
-    axes.set(xticks=x, yticks=y, xlim=across, ylim=up)
+
+    def ticks_within(limits: Limits) -> list[float]:
+        low, high = np.clip(limits, reached.min(), reached.max())
+        return [tick for tick in locator.tick_values(low, high) if low <= tick <= high]
+
+    axes.set(xticks=ticks_within(across), yticks=ticks_within(up), xlim=across, ylim=up)
 
 
-def _trend(axes: Axes, scoring: Scoring, method: str, points: _Points, **style: Any) -> None:
-    if line := scoring.trends.get(method):
-        ends = points.estimate[[0, -1]]
-        axes.plot(ends, line.at(ends), zorder=4, **style)
-
-
-def combined(
-    scoring: Scoring, x: str, y: str, rate: Format | None = None, plain: bool = False
-) -> Figure:
-    """Every estimator's points. Unless it is plain, each has a trend, and a bar for its spread."""
-    points, across, (low, high) = _sorted_points(scoring)
-    longest = max(len(each.label) for each in points.values())
+def combined(predicted: Predicted, x: str, y: str, rate: Format | None = None) -> Figure:
+    """Outcomes against every estimator's estimates, on one plot with the axis labels x and y."""
+    points, across, up = _sorted_points(predicted)
+    longest = max((len(each.label) for each in points), default=0)
     columns = min(int(WIDTH / (0.45 + _CHARACTER * longest)), 4)
+    # In inches.
+    left, right, bottom, plot_height = 0.65, 0.1, 0.5, 3.0
     legend_height = 0.1 + 0.2 * math.ceil((len(points) + 1) / columns)
-    plot_height, bar_height = 3.0, 0 if plain else min(0.16, 2 / len(points))
-    height = 0.5 + bar_height * (len(points) + 0.9) + plot_height + legend_height
+    height = bottom + plot_height + legend_height
     figure = Figure((WIDTH, height))
-    box = 0.65 / WIDTH, 0.5 / height, 1 - 0.75 / WIDTH, 1 - (0.5 + legend_height) / height
-    axes = figure.add_axes(box)
-    step = (high - low) * bar_height / plot_height
-    for row, (method, each) in enumerate(points.items(), 1):
+    axes = figure.add_axes(
+        (left / WIDTH, bottom / height, 1 - (left + right) / WIDTH, plot_height / height)
+    )
+    for each in points:
         each.plot(axes, rate, markersize=3.8, markeredgewidth=0.6, alpha=0.75)
-        if not plain:
-            _trend(axes, scoring, method, each, color=each.mark["color"], linewidth=1.3)
-            tenths = np.quantile(each.estimate, np.linspace(0, 1, 11))
-            axes.plot(tenths, np.full(11, low - row * step), markersize=5, **each.mark)
-    _frame(axes, scoring, across, (low, high), ticks=6)
-    axes.set(xlabel=x, ylabel=y, ylim=(low - (len(points) + 0.9) * step, high))
+    _frame(axes, points, across, up, ticks=6)
+    axes.set(xlabel=x, ylabel=y)
     axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=columns, markerscale=1.7)
     return figure
 
 
-def small_multiples(
-    scoring: Scoring, x: str, y: str, rate: Format | None = None, pull: bool = False
-) -> Figure:
-    """A panel for each estimator, with its trend or else its pull on each raw rate."""
-    points, across, up = _sorted_points(scoring)
+def small_multiples(predicted: Predicted, x: str, y: str, rate: Format | None = None) -> Figure:
+    """The same with a panel for each estimator, and a line from each raw rate to its estimate."""
+    points, across, up = _sorted_points(predicted)
     # Filled downwards, so that a column holds the two baselines or the two versions of a rule.
     figure, panels = panel_grid(len(points), x, y)
-    for axes, (method, each) in zip(panels, points.items(), strict=True):
-        if pull:
-            segments(axes, (each.raw, each.held_out), (each.estimate, each.held_out), alpha=0.45)
-        else:
-            _trend(axes, scoring, method, each, color=INK, linewidth=1.2)
+    for axes, each in zip(panels, points, strict=True):
+        segments(axes, (each.raw, each.held_out), (each.estimate, each.held_out), alpha=0.45)
         each.plot(axes, rate, markersize=2.8)
-        _frame(axes, scoring, across, up, ticks=4)
+        _frame(axes, points, across, up, ticks=4)
         axes.set_title(each.label, y=1, pad=3)
     return figure
 
@@ -166,16 +165,12 @@ def segments(axes: Axes, start: Ends, end: Ends, **style: Any) -> None:
 
 
 def differences(
-    scoring: Scoring, x: str, tie: str, worse: str, too_few: str = "", **finer: str
+    scoring: Scoring, x: str, tie: str, worse: str, too_few: str, negligible: str
 ) -> Figure:
-    """A gap counts as `too_few` to tell, or as `negligible`, only if there is a word for that.
-
-    Users' copies of the template may pass other `finer` words, for verdicts that never arise.
-    """
-    tests, labels = scoring.against_best, _labels(scoring)
-    negligible = finer.get("negligible", "")
-    words = {"tie": tie, "too few": too_few or tie, "differ": worse}
-    verdicts = [(test.negligible and negligible) or words[test.verdict] for test in tests.values()]
+    """Each estimator's loss less the lowest, with its interval. The last four name the verdicts."""
+    tests, labels = scoring.against_best, _short_labels(scoring)
+    words = {"tie": tie, "too few": too_few, "differ": worse}
+    verdicts = [negligible if test.negligible else words[test.verdict] for test in tests.values()]
     left = 0.25 + _CHARACTER * max(len(labels[method]) for method in tests)
     figure, axes = single_axes(0.75 + 0.22 * max(len(tests), 3), left=left, right=1.45)
     axes.axvline(0, color=GREY, linewidth=0.8)

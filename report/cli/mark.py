@@ -1,0 +1,176 @@
+"""`shrinkage mark`: a row for each submission of the blank lab."""
+
+import argparse
+import math
+import os
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import chdir
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from estimators import LAB
+from report.cli.mark_apart import mark_apart
+from report.document import advice
+from report.errors import UserError
+from report.findings.marking import AnswerKey, Mark, answer_key
+from report.paths import DOCUMENT
+from report.settings import Settings
+from report.settings.documents import Document
+from report.settings.load import load_settings
+from report.settings.project import CONFIG, open_project
+from report.tables import export
+from report.tables.text import as_text
+from report.terminal import note, printable
+
+_LOSS_COLUMNS = [f"{method}_{whose}" for method in LAB for whose in ("loss", "key")]
+_COLUMNS = [
+    *("submission", "data", "variant", "formulas", *LAB, "agreeing", "unanswered"),
+    *(*_LOSS_COLUMNS, "notes"),
+]
+
+
+@dataclass(frozen=True)
+class Submission:
+    """One student's folder, as far as it can be read without running her code."""
+
+    folder: Path
+    settings: Settings | None = None
+    key: AnswerKey | None = None
+    unanswered: Sequence[str] = ()
+    """The numbers of the questions that have no written answer."""
+    problems: list[str] = field(default_factory=list)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Give the command its options."""
+    parser.epilog = "This runs each student's answers.py, with all of your own permissions."
+    parser.add_argument(
+        "folders",
+        metavar="FOLDER",
+        nargs="+",
+        type=Path,
+        help="a student's project, or a folder that holds several",
+    )
+    parser.add_argument(
+        "--format", choices=("table", "csv", "json"), default="table", help="default: table"
+    )
+    parser.add_argument(
+        "--timeout",
+        metavar="SECONDS",
+        type=float,
+        default=20,
+        help="how long to wait for a student's code (default: 20)",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Mark every submission, and print the results. A student's mistake is not a failure."""
+    if not 0 < arguments.timeout <= 86_400:
+        raise UserError("--timeout takes a number of seconds, above 0 and at most a day.")
+    for path in arguments.folders:
+        if not path.exists():
+            raise UserError(f"There is no folder {str(path)!r}.")
+    folders = dict.fromkeys(each for path in arguments.folders for each in _submissions_in(path))
+    submissions = [_read(folder) for folder in folders]
+
+    def row_of(submission: Submission) -> dict[str, object]:
+        key = submission.key
+        return _row(submission, mark_apart(submission.folder, key, arguments.timeout) if key else {})
+
+    note(f"Marking {len(submissions):,} submission{'' if len(submissions) == 1 else 's'}.")
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        table = pd.DataFrame(pool.map(row_of, submissions), columns=_COLUMNS)
+    table["agreeing"] = table["agreeing"].astype("Int64")
+    if arguments.format == "table":
+        print(_for_terminal(table))
+    else:
+        write = export.write_csv if arguments.format == "csv" else export.write_json
+        write(table, sys.stdout.buffer)
+    return 0
+
+
+def _submissions_in(folder: Path) -> Iterator[Path]:
+    """The folder itself, unless it only holds projects: then each folder within it counts."""
+    if _is_project(folder) or not any(next(folder.rglob(name), None) for name in CONFIG):
+        yield folder
+        return
+    for inner in sorted(folder.iterdir()):
+        # Unpacking a zip file that was made on a Mac leaves __MACOSX.
+        is_folder = inner.is_dir() and not inner.name.startswith((".", "__"))
+        if is_folder or inner.suffix == ".zip":
+            yield from _submissions_in(inner)
+
+
+def _is_project(folder: Path) -> bool:
+    return any((folder / name).is_file() for name in CONFIG)
+
+
+def _read(folder: Path) -> Submission:
+    """Her settings, her answer key and her unanswered questions, or why they cannot be had."""
+    if not folder.is_dir():
+        return Submission(folder, problems=["This is a file. Unpack it if it is an archive."])
+    if not _is_project(folder):
+        return Submission(folder, problems=["It has no _quarto.yml, which names the data."])
+    try:
+        with chdir(folder):
+            project = open_project()
+            settings = load_settings({}, project)
+            if settings.kind != "exercise":
+                raise UserError("It is not a blank lab: its settings lack `kind: exercise`.")
+            key = answer_key(settings)
+    except (UserError, OSError) as error:
+        return Submission(folder, problems=[str(error)])
+    document = project.main_document
+    unanswered = list(advice.unanswered(document or Document(DOCUMENT, "")))
+    return Submission(folder, settings, key, unanswered, [] if document else [f"No {DOCUMENT}."])
+
+
+def _row(submission: Submission, marks: Mapping[str, Mark]) -> dict[str, object]:
+    remarks = [mark.message for mark in marks.values() if mark.needs_explaining]
+    row: dict[str, object] = {
+        "submission": str(submission.folder),
+        "notes": "\n".join(dict.fromkeys([*submission.problems, *remarks])),
+    }
+    settings, key = submission.settings, submission.key
+    if not (settings and key):
+        return row | dict.fromkeys(LAB, "unmarked")
+    for method, mark in marks.items():
+        row |= {method: mark.verdict, f"{method}_loss": mark.loss}
+        row[f"{method}_key"] = key.loss(method)
+    data = settings.dataset or (settings.data.name if settings.data else "simulated")
+    return row | {
+        "data": ", ".join([data, *settings.season]),
+        "variant": settings.variant,
+        "formulas": settings.formulas,
+        "agreeing": sum(mark.verdict == "agrees" for mark in marks.values()),
+        "unanswered": ", ".join(submission.unanswered),
+    }
+
+
+def _for_terminal(table: pd.DataFrame) -> str:
+    """One row is too wide to read, so the verdicts, the losses and the notes stand apart."""
+    verdicts = table[["submission", *LAB]].assign(unanswered=table["unanswered"].replace("", "none"))
+    sections = [as_text(verdicts)]
+    if len(marked := table[table["agreeing"].notna()]):
+        losses = marked[["submission"]].copy()
+        for method in LAB:
+            pairs = zip(marked[f"{method}_loss"], marked[f"{method}_key"], strict=True)
+            losses[method] = [_beside_key(loss, key) for loss, key in pairs]
+        sections += [
+            f"Summed losses, with the key's in brackets where it differs:\n{as_text(losses)}",
+            "Each key follows the submission's own settings:\n"
+            + as_text(marked[["submission", "data", "variant", "formulas"]]),
+        ]
+    for name, notes in zip(table["submission"], table["notes"], strict=True):
+        if notes:
+            sections.append(printable("\n  ".join([f"{name}:", *notes.splitlines()])))
+    return "\n\n".join(sections)
+
+
+def _beside_key(loss: float, key: float) -> str:
+    hers, ours = "-" if math.isnan(loss) else f"{loss:#.6g}", f"{key:#.6g}"
+    return hers if hers == ours else f"{hers} ({ours})"

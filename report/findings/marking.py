@@ -1,0 +1,95 @@
+"""The verdict on one function of a blank lab. The student's tests and `shrinkage mark` share it."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import estimators
+from estimators.checking import TOLERANCE
+from estimators.counts import Counts, Floats
+from report.errors import UserError
+from report.findings.exercise import exercise_season, summed_loss
+from report.fitting.answers import Answers, as_sentence
+from report.reading import read_input
+from report.settings import Settings
+
+Verdict = Literal["agrees", "differs", "fails", "unwritten", "hangs", "crashes"]
+
+
+@dataclass(frozen=True)
+class AnswerKey:
+    """One student's data, and our estimates from it."""
+
+    counts: Counts
+    held_out: Floats
+    formulas: str
+    estimates: Mapping[str, Floats]
+    limited: frozenset[str]
+    """The estimators that we floored or clipped on this data, which the lab does not ask for."""
+
+    def loss(self, method: str) -> float:
+        return summed_loss(self.estimates[method], self.held_out)
+
+
+@dataclass(frozen=True)
+class Mark:
+    """The verdict on one function."""
+
+    verdict: Verdict
+    message: str
+    loss: float = math.nan
+    """That of her estimates on her data, if she has any."""
+    hint: str = ""
+    """What would improve code that agrees."""
+
+    @property
+    def needs_explaining(self) -> bool:
+        """Whether the message tells an instructor more than the verdict does."""
+        return bool(self.hint) or self.verdict not in ("agrees", "unwritten")
+
+
+def answer_key(settings: Settings) -> AnswerKey:
+    """Read the data that these settings name, and fit the lab's six estimators to it."""
+    season = exercise_season(read_input(settings))
+    assert season.test_rate is not None
+    fits = {
+        method: estimators.fit(season.successes, season.trials, method, formulas=settings.formulas)
+        for method in estimators.LAB
+    }
+    limited = (m for m, fit in fits.items() if fit.shrinkage.floored or fit.shrinkage.clipped)
+    estimates = {method: fit.estimate for method, fit in fits.items()}
+    return AnswerKey(
+        season.counts, season.test_rate, settings.formulas, estimates, frozenset(limited)
+    )
+
+
+def mark_function(answers: Answers, method: str, key: AnswerKey) -> Mark:
+    """Run her function on her own data, and compare it with ours there and on simulated data."""
+    answer = answers.run(method, key.counts)
+    if answer.estimate is None:
+        return Mark("unwritten" if answer.state == "unwritten" else "fails", answer.problem)
+    loss = summed_loss(answer.estimate, key.held_out)
+    try:
+        agreement = estimators.check(answers.function(method), method, key.formulas)
+    except UserError as error:
+        cause = "It runs on the lab's data, but must work for any successes and trials."
+        return Mark("fails", f"{as_sentence(error)} {cause}", loss)
+    if not agreement:
+        return Mark("differs", agreement.message, loss)
+
+    gap = abs(answer.estimate - key.estimates[method]).max()
+    if gap <= TOLERANCE:
+        return Mark("agrees", agreement.message, loss, agreement.hint)
+    if method in key.limited:
+        hint = (
+            f"Hint: on this data our {method} floors a negative factor or τ² at 0, or clips an "
+            "estimate to [0, 1]. The lab does not ask for that, but it changes the loss."
+        )
+        return Mark("agrees", f"Your {method} agrees with ours. {hint}", loss, hint)
+    return Mark(
+        "differs",
+        f"Your {method} agrees with ours on simulated data, but on the lab's data its estimates "
+        f"are out by up to {gap:.2g}. Look for rounding, or for a case that it treats specially.",
+        loss,
+    )
