@@ -89,7 +89,7 @@ def run(arguments: argparse.Namespace) -> int:
         print(_for_terminal(table))
     else:
         write = export.write_csv if arguments.format == "csv" else export.write_json
-        write(table, sys.stdout.buffer)
+        write(table.assign(notes=table["notes"].str.join(" ")), sys.stdout.buffer)
     return 0
 
 
@@ -130,10 +130,11 @@ def _read(folder: Path) -> Submission:
 
 
 def _row(submission: Submission, marks: Mapping[str, Mark]) -> dict[str, object]:
-    remarks = [mark.message for mark in marks.values() if mark.needs_explaining]
+    wrong = (mark for mark in marks.values() if not mark.matches_key)
+    remarks = [mark.message for mark in wrong if mark.verdict != "unwritten"]
     row: dict[str, object] = {
         "submission": str(submission.folder),
-        "notes": "\n".join(dict.fromkeys([*submission.problems, *remarks])),
+        "notes": list(dict.fromkeys([*submission.problems, *remarks])),
     }
     settings, key = submission.settings, submission.key
     if not (settings and key):
@@ -167,7 +168,7 @@ def _for_terminal(table: pd.DataFrame) -> str:
         ]
     for name, notes in zip(table["submission"], table["notes"], strict=True):
         if notes:
-            sections.append(printable("\n  ".join([f"{name}:", *notes.splitlines()])))
+            sections.append(printable("\n  ".join([f"{name}:", *notes])))
     return "\n\n".join(sections)
 
 

@@ -25,8 +25,8 @@ class AnswerKey:
     held_out: Floats
     formulas: str
     estimates: Mapping[str, Floats]
-    limited: frozenset[str]
-    """The estimators that we floored or clipped on this data, which the lab does not ask for."""
+    limits: Mapping[str, str]
+    """What we did on this data that the lab does not ask for, by estimator."""
 
     def loss(self, method: str) -> float:
         return summed_loss(self.estimates[method], self.held_out)
@@ -42,11 +42,8 @@ class Mark:
     """That of her estimates on her data, if she has any."""
     hint: str = ""
     """What would improve code that agrees."""
-
-    @property
-    def needs_explaining(self) -> bool:
-        """Whether the message tells an instructor more than the verdict does."""
-        return bool(self.hint) or self.verdict not in ("agrees", "unwritten")
+    matches_key: bool = False
+    """Whether her estimates on her data are ours."""
 
 
 def answer_key(settings: Settings) -> AnswerKey:
@@ -57,11 +54,15 @@ def answer_key(settings: Settings) -> AnswerKey:
         method: estimators.fit(season.successes, season.trials, method, formulas=settings.formulas)
         for method in estimators.LAB
     }
-    limited = (m for m, fit in fits.items() if fit.shrinkage.floored or fit.shrinkage.clipped)
     estimates = {method: fit.estimate for method, fit in fits.items()}
-    return AnswerKey(
-        season.counts, season.test_rate, settings.formulas, estimates, frozenset(limited)
-    )
+    limits = {method: limit for method, fit in fits.items() if (limit := _limit(fit))}
+    return AnswerKey(season.counts, season.test_rate, settings.formulas, estimates, limits)
+
+
+def _limit(fit: estimators.Fit) -> str:
+    if fit.shrinkage.floored:
+        return f"floors a negative {'factor' if 'factor' in fit.parameters else 'τ²'} at 0"
+    return "clips an estimate to the possible range" if fit.shrinkage.clipped else ""
 
 
 def mark_function(answers: Answers, method: str, key: AnswerKey) -> Mark:
@@ -80,11 +81,11 @@ def mark_function(answers: Answers, method: str, key: AnswerKey) -> Mark:
 
     gap = abs(answer.estimate - key.estimates[method]).max()
     if gap <= TOLERANCE:
-        return Mark("agrees", agreement.message, loss, agreement.hint)
-    if method in key.limited:
+        return Mark("agrees", agreement.message, loss, agreement.hint, matches_key=True)
+    if method in key.limits:
         hint = (
-            f"Hint: on this data our {method} floors a negative factor or τ² at 0, or clips an "
-            "estimate to [0, 1]. The lab does not ask for that, but it changes the loss."
+            f"Hint: on this data ours also {key.limits[method]}, which the lab does not ask for. "
+            "The two losses therefore differ."
         )
         return Mark("agrees", f"Your {method} agrees with ours. {hint}", loss, hint)
     return Mark(
