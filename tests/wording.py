@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 import numpy as np
-from support import tidy_text
+from support import markdown_of, tidy_text
 
 import estimators
 from report import kinds
@@ -68,7 +68,7 @@ def placing(parts):
 
 
 def readable(source):
-    body = html.unescape(source.text).replace("\u2060", "").replace("\u00a0", " ")
+    body = html.unescape(markdown_of(source)).replace("\u2060", "").replace("\u00a0", " ")
     return re.sub(r"\n{3,}", "\n\n", body).strip() + "\n"
 
 

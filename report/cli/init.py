@@ -11,10 +11,10 @@ from typing import get_args
 
 from report.document import commentary
 from report.errors import UserError
-from report.paths import ANSWERS, DOCUMENT, INDEX, SAMPLES, TEMPLATES, check_quarto_can_work_in
+from report.paths import DOCUMENT, INDEX, SAMPLES, TEMPLATES, check_quarto_can_work_in
 from report.quarto.launchers import environment_file
 from report.rendering import look
-from report.settings import Settings
+from report.settings import ANSWERS, Settings
 from report.settings.content import Kind
 from report.settings.documents import PART
 from report.settings.load import load_settings

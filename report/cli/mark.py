@@ -79,7 +79,9 @@ def run(arguments: argparse.Namespace) -> int:
 
     def row_of(submission: Submission) -> dict[str, object]:
         key = submission.key
-        return _row(submission, mark_apart(submission.folder, key, arguments.timeout) if key else {})
+        return _row(
+            submission, mark_apart(submission.folder, key, arguments.timeout) if key else {}
+        )
 
     note(f"Marking {len(submissions):,} submission{'' if len(submissions) == 1 else 's'}.")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -154,7 +156,9 @@ def _row(submission: Submission, marks: Mapping[str, Mark]) -> dict[str, object]
 
 def _for_terminal(table: pd.DataFrame) -> str:
     """One row is too wide to read, so the verdicts, the losses and the notes stand apart."""
-    verdicts = table[["submission", *LAB]].assign(unanswered=table["unanswered"].replace("", "none"))
+    verdicts = table[["submission", *LAB]].assign(
+        unanswered=table["unanswered"].replace("", "none")
+    )
     sections = [as_text(verdicts)]
     if len(marked := table[table["agreeing"].notna()]):
         losses = marked[["submission"]].copy()

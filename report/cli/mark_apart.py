@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from estimators import LAB
 from report.findings.marking import AnswerKey, Mark, Verdict, mark_function
 from report.fitting.answers import Answers
-from report.paths import ANSWERS
+from report.settings import ANSWERS
 
 _KEY, _LOADED = "key", "loaded"
 

@@ -23,8 +23,8 @@ from report.findings.exercise import Exercise
 from report.findings.scoring import Scoring
 from report.findings.stein import Stein
 from report.fitting import League
-from report.paths import ANSWERS
 from report.reading.season import Season
+from report.settings import ANSWERS
 
 _RATIO = LossFormat(3, digits=2)
 

@@ -12,7 +12,7 @@ from estimators.counts import Counts, Floats
 from estimators.methods.own import BadEstimates, RateFunction, returned_rates
 from report.errors import UserError
 from report.fitting.own import load_module, running
-from report.paths import ANSWERS
+from report.settings import ANSWERS
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from report.errors import UserError
 from report.findings.analysis import check_size
 from report.fitting import League
-from report.kinds import coursework, overview, projection, sheet, stein
+from report.kinds import coursework, exercise, overview, projection, sheet, stein
 from report.kinds import season as season_kind
 from report.kinds.pages import Pages
 from report.kinds.report import Contents, Report
@@ -45,6 +45,7 @@ class Kind:
 
 KINDS = {
     "coursework": Kind(coursework.plan, takes_document=True, obstacle=coursework.obstacle),
+    "exercise": Kind(exercise.plan, takes_document=True, obstacle=exercise.obstacle),
     "stein": Kind(
         stein.plan, takes_document=True, obstacle=stein.obstacle, defaults=stein.defaults
     ),

@@ -12,8 +12,8 @@ from report.fitting import League
 from report.fitting.answers import Answers
 from report.kinds.pages import Pages
 from report.kinds.report import Contents, Report, data_of, left_out
-from report.paths import ANSWERS
 from report.reading.season import Season
+from report.settings import ANSWERS
 from report.tables import results
 from report.terminal import note
 

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from lab_seasons import SEASONS
+from support import markdown_of
 from wording import (
     check,
     filled,
@@ -136,7 +137,7 @@ def test_a_label_is_the_users_own_text():
     Path("mine.py").write_text(OWN_ESTIMATORS)
     league = league_of(SEASONS["draw"], kind="coursework", also="mine.py:_raw_")
     source = source_of(league)
-    assert "&#95;raw&#95;" in source.text and "_raw_" not in source.text
+    assert "&#95;raw&#95;" in markdown_of(source) and "_raw_" not in markdown_of(source)
     assert source.values["loss._raw_"] == source.values["loss.mle"]
 
 
@@ -146,7 +147,7 @@ def test_no_word_of_the_users_can_start_a_shortcode_anywhere(kind):
     words = [f"{key}={{{{< env HOME >}}}}" for key in keys]
     league = league_of(SEASONS["untidy"], kind=kind, words=words)
     for format in ("html", "pdf"):
-        text = source_of(league, format=format, everything=True).text
+        text = markdown_of(source_of(league, format=format, everything=True))
         assert "env HOME" in text and not re.search(r"\{\{|>\}", text)
 
 
