@@ -122,7 +122,7 @@ class Counts:
     covariates: Floats | None = None
     family: Family = BINOMIAL
     dispersion: float | None = None
-    """φ, where the data fixes it: 1 for measurements that come with standard errors."""
+    """φ, where it is known: from the user, or 1 for effects that come with standard errors."""
     scatter: Floats | None = None
     """Σ n·(x − rate)² over a player's rows, each of size n and rate x. It reveals φ."""
     rows: Floats | None = None
@@ -131,6 +131,8 @@ class Counts:
     """The name of each player's group."""
     columns: tuple[Covariate, ...] = ()
     """What each column of `covariates` holds."""
+    has_standard_errors: bool = False
+    """Whether these are effects, whose trials are 1/se² and whose dispersion is 1."""
 
     def __len__(self) -> int:
         return len(self.trials)
@@ -145,11 +147,6 @@ class Counts:
         """NaN for a newcomer with no trials."""
         with np.errstate(invalid="ignore"):
             return self.successes / self.trials
-
-    @property
-    def has_standard_errors(self) -> bool:
-        """Whether the trials are 1/se²."""
-        return not self.family.discrete and self.dispersion == 1
 
     @cached_property
     def by_trials(self) -> Bands:
@@ -236,6 +233,8 @@ class Record:
     """A number per player, the same for the same person in every season."""
     time: float = 0.0
     attempts: Attempts | None = None
+    age: Floats | None = None
+    """Each player's age in this season, or NaN where it is unknown. Only Marcel uses it."""
 
     def find(self, people: NDArray[np.int64] | None) -> tuple[Indices, Indices]:
         """Which of these people played this season: their places there, and their places here."""

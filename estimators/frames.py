@@ -1,8 +1,7 @@
-"""From what a user passes, whether arrays, Series, names of columns or a formula, to records."""
+"""Turn the arguments of `fit`, whether arrays, Series, column names or a formula, into records."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -10,12 +9,24 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from estimators.counts import Attempts, Counts, Indices, Record, checked_counts, checked_numbers
+from estimators import model_formula
+from estimators.counts import (
+    Attempts,
+    Counts,
+    Floats,
+    Indices,
+    Record,
+    checked_counts,
+    checked_numbers,
+)
 from estimators.families import BINOMIAL, Family
 from estimators.labels import aligned, index_of, labelled, matched, where
+from estimators.model_formula import Expression
 
 if TYPE_CHECKING:
     import pandas as pd
+
+OLDEST_AGE = 120
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,18 +38,24 @@ class Roles:
     se: Any = None
     covariates: Any = None
     group: Any = None
+    age: Any = None
     player: str | None = None
     season: str | None = None
     difficulty: tuple[str, ...] = ()
     terms: str | None = None
-    """The right side of a formula, which stands in for `covariates`."""
+    """The covariates of a formula, in place of `covariates`."""
+    has_random_effect: bool = False
+    """Whether a formula named the players, as (1 | player)."""
     family: Family = BINOMIAL
 
     def names_only(self) -> Roles:
-        """Those that can be looked up again in another frame. `Counts` names the covariates."""
-        roles = "successes", "trials", "se", "group"
-        values: Any = {role: None for role in roles if not isinstance(getattr(self, role), str)}
-        return replace(self, **values, covariates=None)
+        """The roles that can be looked up again in another frame. `Counts` names the covariates."""
+        given_as_values: dict[str, Any] = {
+            role: None
+            for role in ("successes", "trials", "se", "group", "age")
+            if not isinstance(getattr(self, role), str | Expression)
+        }
+        return replace(self, **given_as_values, covariates=None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +69,13 @@ class Given:
     """Where `data` has several rows per player, those of the season that was estimated."""
 
     def position(self, player: Any, players: int) -> int:
-        """A whole number is a position, unless the players' labels are whole numbers too."""
-        by_position = isinstance(player, int | np.integer)
-        if self.index is None or (by_position and self.index.inferred_type == "string"):
-            if not by_position or not 0 <= player < players:
+        """Where a player is, among this many.
+
+        A whole number is itself a position, unless the players' labels are numbers too.
+        """
+        is_number = isinstance(player, int | np.integer)
+        if self.index is None or (is_number and self.index.inferred_type == "string"):
+            if not is_number or not 0 <= player < players:
                 raise ValueError(f"the players are numbered 0 to {players - 1}, not {player!r}")
             return int(player)
         wanted: Any = [player]
@@ -71,57 +91,77 @@ class Given:
 
 
 def with_formula(roles: Roles, formula: str) -> Roles:
-    """Take the roles from "successes / trials ~ terms", where the trials may be left out."""
-    left, tilde, terms = formula.partition("~")
-    names = [name.strip().strip("`") for name in left.split("/")]
-    if not tilde or not terms.strip() or not all(names) or len(names) > 2:
-        raise ValueError(f"a formula looks like 'H / AB ~ age' or 'H / AB ~ 1', not {formula!r}")
+    """These roles, together with those that a model formula names."""
     if any(role is not None for role in (roles.successes, roles.trials, roles.covariates)):
         raise ValueError(
             "a formula names the successes, trials and covariates: give them only once"
         )
-    # R's ^ is patsy's **, within I() and without. Python would take it for "exclusive or".
-    terms = re.sub(r"""("[^"]*"|'[^']*')|\^""", lambda found: found[1] or "**", terms)
-    trials = names[1] if len(names) == 2 else None
+    parsed = model_formula.parse(formula, roles.family)
+    if parsed.player and roles.player not in (None, parsed.player):
+        raise ValueError(
+            f"(1 | {parsed.player}) and player={roles.player!r} both name who is estimated; "
+            f"for players within each {parsed.player}, give group={parsed.player!r}"
+        )
     return replace(
-        roles, successes=names[0], trials=trials, terms=None if terms.strip() == "1" else terms
+        roles,
+        successes=parsed.successes,
+        trials=parsed.trials,
+        terms=parsed.terms,
+        player=parsed.player or roles.player,
+        has_random_effect=parsed.player is not None,
     )
 
 
 def read(roles: Roles, data: Any, fitted: Given | None = None) -> tuple[list[Record], Given]:
-    """Check what a user gave, and make a record of each season.
+    """Check what a user gave, and add it up to the players' records in each season.
 
-    With `fitted` these are new players for that fit, who need not have any trials yet.
+    Parameters
+    ----------
+    roles : Roles
+    data : DataFrame or None
+    fitted : Given, optional
+        Of an earlier fit, if these are new players for it. They need not have any trials yet.
+
+    Returns
+    -------
+    seasons : list of Record
+        In time order.
+    given : Given
     """
+    _check_arguments(roles, data)
+    # A copy, so that later changes to the user's frame cannot put augment() out of step.
+    frame = None if data is None else data.copy()
+    successes = column(frame, roles.successes, "successes")
+    index = index_of(successes if frame is None else frame)
+    rows = _rows(roles, successes, frame, index, allow_empty=bool(fitted or roles.player))
+    if index is not None and len(index) != len(rows):
+        raise ValueError(f"data has {len(index):,} rows but successes has {len(rows):,} values")
+    covariates = _covariates(roles, frame, index, len(rows), fitted)
+    age = _ages(roles, frame, index, len(rows))
+    given = Given(index, frame, roles.names_only())
+    if roles.player is not None:
+        return _seasons(rows, covariates, age, given, roles)
+    counts = rows if covariates is None else _with_covariates(rows, covariates)
+    return [Record(counts, age=age)], given
+
+
+def _check_arguments(roles: Roles, data: Any) -> None:
     if data is not None and (index_of(data) is None or data.ndim != 2):
         raise ValueError(f"data must be a pandas DataFrame, not {type(data).__name__}")
     if roles.player is None and (roles.season is not None or roles.difficulty):
         raise ValueError("season= and difficulty= need player=, the column that says who is who")
     if data is None and (roles.player is not None or roles.terms is not None):
         raise ValueError("player= and formula= name columns, so each needs data=")
-    # A copy, so that later changes to the user's frame cannot put augment() out of step.
-    frame = None if data is None else data.copy()
+    if not isinstance(roles.player, str | None) or not isinstance(roles.season, str | None):
+        raise ValueError("player= and season= must each be the name of one column")
     if roles.successes is None:
         raise ValueError("no successes are named: give them, or a formula that names them")
     if isinstance(roles.successes, str) and "~" in roles.successes and roles.trials is None:
         raise ValueError(f"give a formula by name: formula={roles.successes!r}")
-    successes = column(frame, roles.successes, "successes")
-    index = index_of(successes if frame is None else frame)
-    rows = _rows(roles, successes, frame, index, allow_empty=bool(fitted or roles.player))
-    if index is not None and len(index) != len(rows):
-        raise ValueError(f"data has {len(index):,} rows but successes has {len(rows):,} values")
-    if roles.terms is None:
-        covariates = _covariates(frame, roles.covariates, index, len(rows))
-    else:
-        covariates = _design(roles.terms, frame, frame if fitted is None else fitted.data)
-    given = Given(index, frame, roles.names_only())
-    if roles.player is not None:
-        return _seasons(rows, covariates, given, roles)
-    return [Record(rows if covariates is None else _described(rows, covariates))], given
 
 
 def like(new: Counts, fitted: Counts) -> Counts:
-    """New players' records in the terms of those that were fitted, or a ValueError."""
+    """New players' records, with the fitted ones' covariates. A ValueError if they do not match."""
     if new.has_standard_errors != fitted.has_standard_errors:
         raise ValueError("give se for the new players if the fit had it, and otherwise trials")
     if new.successes[new.trials == 0].any():
@@ -145,6 +185,8 @@ def like(new: Counts, fitted: Counts) -> Counts:
 
 def column(data: pd.DataFrame | None, name: Any, role: str) -> Any:
     """The column of this name. Anything but a name is taken to be the values themselves."""
+    if isinstance(name, Expression) and data is not None:
+        return name.evaluate(data)
     if not isinstance(name, str):
         return [name] if isinstance(name, int | float | np.number) else labelled(name)
     if data is None:
@@ -161,7 +203,7 @@ def column(data: pd.DataFrame | None, name: Any, role: str) -> Any:
 
 
 def difficulty_columns(data: pd.DataFrame, names: tuple[str, ...]) -> dict[str, Any]:
-    """Numbers stay numbers, and all else becomes the text of a category."""
+    """Each of these columns as an array: of numbers, or else of the names of categories."""
     found = {}
     for name in names:
         values = _complete(column(data, name, "difficulty"), name)
@@ -173,7 +215,9 @@ def difficulty_columns(data: pd.DataFrame, names: tuple[str, ...]) -> dict[str, 
 
 
 def _complete(values: Any, name: Hashable) -> Any:
-    if (missing := values.isna()).any():
+    """The same Series, or a ValueError if any of its values is missing."""
+    missing = values.isna()
+    if missing.any():
         row = where(values.index, missing.argmax())
         raise ValueError(f"{name} is missing in {missing.sum():,} rows, such as {row}")
     return values
@@ -194,7 +238,9 @@ def _rows(
         values = checked_numbers("successes", totals, index)
         if len(se) != len(values):
             raise ValueError(f"successes has {len(values)} values but se has {len(se)}")
-        rows = Counts(values / se**2, se**-2, family=roles.family, dispersion=1.0)
+        rows = Counts(
+            values / se**2, se**-2, family=roles.family, dispersion=1.0, has_standard_errors=True
+        )
     else:
         if roles.trials is None and roles.player is None:
             raise ValueError("give trials or se, or player= if each row of data is one attempt")
@@ -218,41 +264,49 @@ def _table(values: Any, index: pd.Index | None, rows: int, role: str) -> pd.Data
     return table if index is None else table.set_axis(index)
 
 
-def _covariates(frame: Any, given: Any, index: pd.Index | None, rows: int) -> pd.DataFrame | None:
-    texts = isinstance(given, list | tuple) and all(isinstance(each, str) for each in given)
-    # Without a frame, a list of texts is each player's category.
-    if isinstance(given, str) or (texts and (frame is not None or not given)):
+def _covariates(
+    roles: Roles, frame: Any, index: pd.Index | None, rows: int, fitted: Given | None
+) -> pd.DataFrame | None:
+    """A column for each covariate, with a row for each of the data's. None if there are none."""
+    given = roles.covariates
+    if roles.terms is not None:
+        given = model_formula.design_matrix(roles.terms, frame, fitted.data if fitted else frame)
+    elif _are_column_names(given, frame):
         names = [given] if isinstance(given, str) else given
         given = {name: column(frame, name, "covariates") for name in names} or None
     if given is None:
         return None
     table = _table(given, index, rows, "covariates")
-    if (bad := table.isin([np.inf, -np.inf]) | table.isna()).any(axis=None):
-        row = where(index, bad.any(axis=1).argmax())
+    unusable = (table.isin([np.inf, -np.inf]) | table.isna()).any(axis="columns")
+    if unusable.any():
+        row = where(index, unusable.argmax())
         raise ValueError(f"covariates row {row} is not finite, or is missing")
     return table if len(table.columns) else None
 
 
-def _design(terms: str, frame: Any, fitted_to: Any) -> pd.DataFrame | None:
-    """A formula's columns, with the categories and knots that it finds in `fitted_to`."""
-    import patsy
-
-    known = patsy.EvalEnvironment([{"np": np, "log": np.log, "exp": np.exp, "sqrt": np.sqrt}])
-    options = {"NA_action": "raise", "return_type": "dataframe"}
-    try:
-        design = patsy.dmatrix(terms, fitted_to, known, **options)
-        if frame is not fitted_to:
-            # Patsy's description of a design cannot be pickled, so a fit does not keep it.
-            design = patsy.dmatrix(design.design_info, frame, **options)
-    except patsy.PatsyError as error:
-        raise ValueError(f"the formula cannot be applied to data: {error}") from error
-    if "Intercept" not in design:
-        raise ValueError("the prior always has an intercept: take 0 or -1 out of the formula")
-    return _covariates(None, design.drop(columns="Intercept"), frame.index, len(frame))
+def _are_column_names(given: Any, frame: Any) -> bool:
+    if isinstance(given, list | tuple) and all(isinstance(each, str) for each in given):
+        # Without a frame, a list of texts is each player's category.
+        return frame is not None or not given
+    return isinstance(given, str)
 
 
-def _described(counts: Counts, covariates: pd.DataFrame, rows: Any = None) -> Counts:
-    """The counts with their covariates, from the `rows` behind them or else from a row each."""
+def _ages(roles: Roles, frame: Any, index: pd.Index | None, rows: int) -> Floats | None:
+    """Each row's age in years, or NaN where it is unknown."""
+    if roles.age is None:
+        return None
+    age = np.asarray(aligned(column(frame, roles.age, "age"), index, "age"), np.float64)
+    if age.shape != (rows,):
+        raise ValueError(f"age must have {rows} values, not shape {age.shape}")
+    impossible = (age <= 0) | (age > OLDEST_AGE)
+    if impossible.any():
+        at = impossible.argmax()
+        raise ValueError(f"age[{where(index, at)}] = {age[at]:g} is not an age in years")
+    return age
+
+
+def _with_covariates(counts: Counts, covariates: pd.DataFrame, rows: Any = None) -> Counts:
+    """The counts with their covariates, averaged over the `rows` behind them if there are any."""
     import pandas as pd
 
     from estimators import panel
@@ -266,7 +320,7 @@ def _described(counts: Counts, covariates: pd.DataFrame, rows: Any = None) -> Co
 
 
 def _seasons(
-    rows: Counts, covariates: pd.DataFrame | None, given: Given, roles: Roles
+    rows: Counts, covariates: pd.DataFrame | None, age: Floats | None, given: Given, roles: Roles
 ) -> tuple[list[Record], Given]:
     """Add up each player's rows in each season."""
     import pandas as pd
@@ -274,57 +328,96 @@ def _seasons(
     from estimators import panel
 
     frame = given.data
-    assert frame is not None
-    if not isinstance(roles.player, str) or not isinstance(roles.season, str | None):
-        raise ValueError("player= and season= must each be the name of one column")
+    assert frame is not None and roles.player is not None
     if roles.difficulty and not np.isin(rows.trials, (0, 1)).all():
         raise ValueError("difficulty= needs a row per attempt, but some rows have several trials")
     if not rows.trials.any():
         raise ValueError("no row has any trials")
     people, labels = _complete(column(frame, roles.player, "player"), roles.player).factorize()
-    difficulty = difficulty_columns(frame, roles.difficulty)
-    table = pd.DataFrame({"player": people, "successes": rows.successes, "trials": rows.trials})
-    if rows.groups is not None:
-        table["group"] = rows.groups
     times = np.zeros(len(frame))
     if roles.season is not None:
         times = panel.season_times(_complete(column(frame, roles.season, "season"), roles.season))
+    columns = {
+        "player": people,
+        "time": times,
+        "successes": rows.successes,
+        "trials": rows.trials,
+        "group": rows.groups,
+        "age": age,
+    }
+    table = pd.DataFrame({name: values for name, values in columns.items() if values is not None})
+    _check_one_group_each(table)
+    if covariates is not None:
+        _check_covariates_describe_players(covariates, table, roles)
 
-    if rows.groups is not None and _varies(table[["group"]], people, times):
+    difficulty = difficulty_columns(frame, roles.difficulty)
+    seasons = [
+        _season(season, rows, covariates, difficulty)
+        for _, season in table.groupby("time")
+        if season.trials.any()
+    ]
+    last = seasons[-1]
+    index = labels[last.people].rename(roles.player)
+    return seasons, replace(given, index=index, rows=np.flatnonzero(times == last.time))
+
+
+def _season(
+    season: pd.DataFrame, rows: Counts, covariates: pd.DataFrame | None, difficulty: dict[str, Any]
+) -> Record:
+    """One season's rows, added up. The index of `season` gives their positions among all `rows`."""
+    from estimators import panel
+
+    totals = panel.add_up(season, scatter=not rows.family.dispersion)
+    sums: Any = {name: values.to_numpy() for name, values in totals.items()}
+    if "group" in sums:
+        sums["groups"] = sums.pop("group").astype(object)
+    counts = replace(rows, **sums)
+    if covariates is not None:
+        counts = _with_covariates(counts, covariates.iloc[season.index], season)
+    attempts = None
+    if difficulty:
+        played = season[season.trials > 0]
+        attempts = Attempts(
+            player=totals.index.get_indexer(played.player),
+            success=played.successes.to_numpy(),
+            difficulty={name: values[played.index] for name, values in difficulty.items()},
+        )
+    age = None
+    if "age" in season:
+        age = season.groupby("player").age.mean()[totals.index].to_numpy()
+    return Record(counts, totals.index.to_numpy(np.int64), season.time.iloc[0], attempts, age)
+
+
+def _check_one_group_each(table: pd.DataFrame) -> None:
+    if "group" in table and _varies_within_a_season(table[["group"]], table):
         raise ValueError(
             "a player is in several groups in one season, and those records cannot be added up; "
             "keep one group's rows, or give player= a column that joins the player and the group"
         )
-    if covariates is not None and rows.trials.max() == 1:
-        careers = table.groupby([people, times]).ngroup()
+
+
+def _check_covariates_describe_players(
+    covariates: pd.DataFrame, table: pd.DataFrame, roles: Roles
+) -> None:
+    if table.trials.max() == 1:
+        careers = table.groupby(["player", "time"]).ngroup()
         if any(changes_often(each.factorize()[0], careers) for _, each in covariates.items()):
             raise ValueError(
                 "a covariate varies from attempt to attempt, and must describe the player; "
                 "for a property of each attempt, use difficulty="
             )
-
-    records, played = [], rows.trials > 0
-    for _, season in table.groupby(times):
-        at = season.index[played[season.index]].to_numpy()
-        if not len(at):
-            continue
-        totals = panel.add_up(season, scatter=not rows.family.dispersion)
-        sums: Any = {name: values.to_numpy() for name, values in totals.items()}
-        groups = sums.pop("group").astype(object) if "group" in sums else None
-        counts = Counts(**sums, family=rows.family, dispersion=rows.dispersion, groups=groups)
-        if covariates is not None:
-            counts = _described(counts, covariates.iloc[season.index], season)
-        attempts = None
-        if difficulty:
-            hardness = {name: values[at] for name, values in difficulty.items()}
-            attempts = Attempts(totals.index.get_indexer(people[at]), rows.successes[at], hardness)
-        records.append(Record(counts, totals.index.to_numpy(np.int64), times[at[0]], attempts))
-    index = labels[records[-1].people].rename(roles.player)
-    return records, replace(given, index=index, rows=np.flatnonzero(times == records[-1].time))
+    # R would fit such a term row by row. Averaging it would be another model under the same name.
+    if roles.has_random_effect and _varies_within_a_season(covariates, table):
+        raise ValueError(
+            f"a term varies between the rows of one {roles.player}, and each term must describe a "
+            f"player; to use its average, give player={roles.player!r} in place of the (1 | ...)"
+        )
 
 
-def _varies(columns: pd.DataFrame, people: Any, times: Any) -> bool:
-    return bool(columns.groupby([people, times]).nunique().gt(1).any(axis=None))
+def _varies_within_a_season(columns: pd.DataFrame, table: pd.DataFrame) -> bool:
+    """Whether any player has two values of one of these columns in the same season."""
+    values = columns.groupby([table.player.to_numpy(), table.time.to_numpy()]).nunique()
+    return bool(values.gt(1).any(axis=None))
 
 
 def changes_often(values: Indices, careers: Any) -> bool:
@@ -343,6 +436,9 @@ def changes_often(values: Indices, careers: Any) -> bool:
     """
     import pandas as pd
 
-    by = pd.Series(np.asarray(careers))
-    steps = pd.Series(values).groupby(by).diff().dropna() != 0
-    return bool(len(steps) and ((steps.groupby(by).sum() > 1).mean() > 0.1 or steps.mean() > 0.25))
+    career = pd.Series(np.asarray(careers))
+    changed = pd.Series(values).groupby(career).diff().dropna() != 0
+    if changed.empty:
+        return False
+    share_changing_twice = (changed.groupby(career).sum() > 1).mean()
+    return bool(share_changing_twice > 0.1 or changed.mean() > 0.25)

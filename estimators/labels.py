@@ -1,4 +1,4 @@
-"""Pandas objects are matched by their labels, never by position. Plain arrays have only order."""
+"""Match one argument to another: pandas objects by their labels, and plain arrays by position."""
 
 from __future__ import annotations
 
@@ -23,6 +23,7 @@ def labelled(values: Any) -> Any:
 
 
 def index_of(values: object) -> pd.Index | None:
+    """The index of a Series or a DataFrame, and None for anything else."""
     # Whoever holds a pandas object has imported pandas, and nobody else should wait for it.
     pandas = sys.modules.get("pandas")
     if pandas and isinstance(values, pandas.Series | pandas.DataFrame):
@@ -32,7 +33,7 @@ def index_of(values: object) -> pd.Index | None:
 
 
 def as_array(values: Any, name: str) -> Any:
-    """Masked values, and pandas' own missing ones, become NaN."""
+    """Numbers without their labels. Masked values, and pandas' own missing ones, become NaN."""
     if isinstance(values, np.ma.MaskedArray):
         return np.ma.filled(values.astype(np.float64), np.nan)
     if index_of(values) is None:
@@ -85,6 +86,68 @@ def matched(values: Any, index: pd.Index | None, name: str, partly: bool = False
             f"{_first(index, absent)}. {by_position}"
         )
     return values.reindex(index)
+
+
+def from_another_table(
+    values: Any, index: pd.Index | None, data: pd.DataFrame | None, name: str
+) -> Any:
+    """Like `aligned`, for numbers that may come from another file, such as held-out rates.
+
+    Two files have the same row numbers whatever the order of their players, so row numbers match
+    only within one table. A player whom `values` lacks gets NaN.
+
+    Parameters
+    ----------
+    values : array, Series or dict
+    index : Index or None
+        The players' labels.
+    data : DataFrame or None
+        The table that was fitted, if it has a row for each player. Where the index of `values` has
+        the name of one of its columns, the players are matched on that column.
+    name : str
+        Of the argument, for messages.
+
+    Returns
+    -------
+    array
+    """
+    own = index_of(values)
+    if own is not None and index is not None and not own.is_(index):
+        if data is not None and own.name != index.name and own.name in data.columns:
+            index = data.set_index(own.name).index
+        elif not _is_column_of(values, data):
+            _refuse_row_numbers(own, index, data, name)
+    return aligned(values, index, name, partly=True)
+
+
+def _is_column_of(values: Any, data: pd.DataFrame | None) -> bool:
+    """Whether these are some or all of the rows of one of the table's columns."""
+    if data is None or values.ndim != 1 or values.name not in data or not data.index.is_unique:
+        return False
+    return bool(values.equals(data[values.name].reindex(values.index)))
+
+
+def _refuse_row_numbers(
+    own: pd.Index, index: pd.Index, data: pd.DataFrame | None, name: str
+) -> None:
+    player = _column_of_names(data)
+    # Sorting or filtering a table keeps its row numbers, which may then pass for players' ids.
+    both_numbered = all(each.name is None and each.dtype.kind in "iu" for each in (own, index))
+    if _row_numbers(own) or (both_numbered and player is not None):
+        column = index.name or player
+        remedy = f"set_index({column!r}) on its table" if column else "set_index() on both tables"
+        raise ValueError(
+            f"{name} has only row numbers, and row numbers do not say who is who. To match the "
+            f"players, use {remedy}. If they are in the same order, pass {name}.to_numpy()."
+        )
+
+
+def _column_of_names(data: pd.DataFrame | None) -> Any:
+    """The heading of the first column of text that tells all the rows apart, if there is one."""
+    for heading, values in () if data is None else data.items():
+        if values.dtype.kind in "OU" and values.is_unique:
+            return heading
+    return None
 
 
 def _row_numbers(index: pd.Index) -> bool:

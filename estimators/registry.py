@@ -3,13 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 from estimators.counts import Record
-from estimators.families import FAMILIES
+from estimators.families import BINOMIAL, FAMILIES, Family
 from estimators.methods import brown, lab
 from estimators.methods.auto import auto
 from estimators.methods.beta_binomial import beta_binomial
 from estimators.methods.marcel import marcel
+from estimators.methods.reml import reml
 from estimators.workings import Shrinkage
 
 
@@ -25,8 +27,10 @@ class Method:
         It takes `Counts` and returns a `Shrinkage`. It is called for each group in turn.
     min_players : int
         With fewer players, fitting raises `CannotFit`.
-    takes_formulas : bool
-        Whether `function` takes the lab's `Formulas` as a second argument.
+    takes_formulas, takes_size_trend : bool
+        Whether `function` takes the keyword argument `formulas`, or `size_trend`.
+    takes_age : bool
+        Whether it uses the players' ages. `function` then takes the keyword argument `better`.
     takes_covariates, takes_difficulty : bool
         Whether it uses them. If it does not, `fit` refuses them.
     with_history : bool
@@ -35,7 +39,7 @@ class Method:
     families : tuple of str
         The names of the families that it takes. Any other raises `CannotFit`.
     needs_dispersion : bool
-        Whether it needs the dispersion φ to be found for it, and put in `Counts.dispersion`.
+        Whether it needs to know the dispersion φ, which is then in `Counts.known_dispersion`.
     has_intervals : bool
         Whether it gives a posterior for each player. A report can rest only on one that does.
     """
@@ -44,17 +48,27 @@ class Method:
     function: Callable[..., Shrinkage]
     min_players: int = 2
     takes_formulas: bool = False
+    takes_size_trend: bool = False
     takes_covariates: bool = False
     takes_difficulty: bool = False
+    takes_age: bool = False
     with_history: bool = False
     families: tuple[str, ...] = ("binomial",)
     needs_dispersion: bool = False
     has_intervals: bool = False
 
+    def takes_dispersion(self, family: Family) -> bool:
+        """Whether it can use a φ that the user gives. The classical rules fix a proportion's."""
+        return self.function is auto or (self.needs_dispersion and family is not BINOMIAL)
 
-def _marcel(seasons: Sequence[Record], ahead: bool) -> Shrinkage:
-    """Marcel gives the same rate for the rest of a season as for the next one."""
-    return Shrinkage(marcel(seasons))
+
+def _marcel(
+    seasons: Sequence[Record], ahead: bool, better: Literal["higher", "lower"]
+) -> Shrinkage:
+    age = seasons[-1].age
+    if age is not None and ahead:
+        age = age + 1
+    return Shrinkage(marcel(seasons, age=age, better=better))
 
 
 _any_family = partial(Method, families=tuple(FAMILIES))
@@ -77,10 +91,12 @@ METHODS = {
     "sure": _normal_prior("SURE", brown.sure),
     "group-linear": _normal_theory("Group-linear", brown.group_linear),
     "beta-binomial": Method("Beta-binomial", beta_binomial, has_intervals=True),
-    "marcel": _any_family("Marcel", _marcel, min_players=1, with_history=True),
+    "reml": _normal_prior("REML", reml, takes_covariates=True, families=("normal",)),
+    "marcel": _any_family("Marcel", _marcel, min_players=1, takes_age=True, with_history=True),
     "auto": _any_family(
         "Auto",
         auto,
+        takes_size_trend=True,
         takes_covariates=True,
         takes_difficulty=True,
         with_history=True,

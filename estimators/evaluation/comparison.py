@@ -14,7 +14,6 @@ from scipy import special
 from estimators.counts import Floats
 from estimators.evaluation import losses
 from estimators.evaluation.losses import Predictions
-from estimators.labels import aligned
 from estimators.result import Fit
 
 if TYPE_CHECKING:
@@ -193,19 +192,22 @@ def _errors(named: Mapping[str, Predictions], test_rate: ArrayLike, family: str 
     """Squared errors, with a row per estimator and a column per scored player."""
     kind = losses.family_among(named.values(), family)
     checked = {name: losses.checked_predictions(each, kind) for name, each in named.items()}
-    indexes = (index for _, index in checked.values() if index is not None)
-    players, index = len(next(iter(checked.values()))[0]), next(indexes, None)
-    rate = losses.checked_held_out(test_rate, players, index, kind)
-    scored = np.flatnonzero(~np.isnan(rate))
-    errors, rate = np.empty((len(named), len(scored))), rate[scored]
-    for row, (name, (predictions, own)) in zip(errors, checked.items(), strict=True):
-        if len(predictions) != players:
-            raise ValueError(f"{name} has {len(predictions):,} players and another {players:,}")
-        if own is not None and own is not index:
+    # The first with labels decides the order of the players.
+    with_labels = [name for name, (_, index) in checked.items() if index is not None]
+    reference = named[(with_labels or list(named))[0]]
+    rate = losses.checked_held_out(test_rate, reference, kind)
+    scored = ~np.isnan(rate)
+    errors = np.empty((len(named), np.count_nonzero(scored)))
+    for row, (name, (estimate, index)) in enumerate(checked.items()):
+        if len(estimate) != len(rate):
+            raise ValueError(f"{name} has {len(estimate):,} players and another {len(rate):,}")
+        if name in with_labels[1:]:
             import pandas as pd
 
-            predictions = aligned(pd.Series(predictions, own), index, name)
-        np.square(predictions[scored] - rate, out=row)
+            estimate = losses.for_each_player(pd.Series(estimate, index), reference, name)
+        if np.isnan(estimate).any():
+            raise ValueError(f"{name} lacks the labels of some players of {with_labels[0]}")
+        errors[row] = (estimate[scored] - rate[scored]) ** 2
     return errors
 
 

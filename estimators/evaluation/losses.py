@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from estimators.counts import Floats
 from estimators.families import BINOMIAL, Family, family_of
-from estimators.labels import aligned, as_array, index_of, labelled, where
+from estimators.labels import as_array, from_another_table, index_of, labelled, where
 from estimators.result import Fit
 from estimators.scales import arcsine
 
@@ -63,12 +63,23 @@ def checked_predictions(predictions: Predictions, family: Family) -> tuple[Float
     return rates, index
 
 
-def checked_held_out(
-    test_rate: ArrayLike, players: int, index: pd.Index | None, family: Family
-) -> Floats:
-    rate = np.asarray(aligned(test_rate, index, "test_rate", partly=True), dtype=np.float64)
-    if rate.shape != (players,):
-        raise ValueError(f"test_rate must hold {players} rates, not shape {rate.shape}")
+def for_each_player(values: ArrayLike, predictions: Predictions, name: str) -> Floats:
+    """`values` in the order of the predictions' players, with NaN for any whom they lack."""
+    if isinstance(predictions, Fit):
+        players, index = len(predictions.estimate), predictions.index
+        data = predictions.given.data if predictions.given.rows is None else None
+    else:
+        players, index, data = len(labelled(predictions)), index_of(labelled(predictions)), None
+    numbers = np.asarray(from_another_table(values, index, data, name), dtype=np.float64)
+    if numbers.shape != (players,):
+        raise ValueError(f"{name} must hold {players} values, not shape {numbers.shape}")
+    return numbers
+
+
+def checked_held_out(test_rate: ArrayLike, predictions: Predictions, family: Family) -> Floats:
+    """Each predicted player's held-out rate, or NaN for one who is not scored."""
+    rate = for_each_player(test_rate, predictions, "test_rate")
+    _, index = checked_predictions(predictions, family)
     _check_rates(family, np.where(np.isnan(rate), 0, rate), "test_rate", index)
     if np.isnan(rate).all():
         raise ValueError("test_rate is NaN for every player")
@@ -98,7 +109,8 @@ def score(
     fit : Fit, array or Series
         A plain vector of rates has no raw first half, so its ratios are NaN.
     test_rate : array or Series
-        A player who is NaN or missing here is not scored.
+        A player who is NaN or missing here is not scored. An array is taken in the players' order.
+        A Series is matched by its index, to the fit's index or to the fitted column of that name.
     test_trials : array or Series, optional
         They add `weighted_mse` and, for proportions, Brown's (2008) three criteria.
     family : str, optional
@@ -108,13 +120,20 @@ def score(
     -------
     Score
 
+    Raises
+    ------
+    ValueError
+        If a Series from another table has only row numbers, which do not say who is who.
+
+    Examples
+    --------
     >>> from estimators import fit
     >>> score(fit([1, 3], [4, 4], "mean"), [0.25, 0.5]).sse, score([0.5, 0.5], [0.25, 0.5]).sse
     (0.0625, 0.0625)
     """
     kind = family_among([fit], family)
-    estimate, index = checked_predictions(fit, kind)
-    held_out = checked_held_out(test_rate, len(estimate), index, kind)
+    estimate, _ = checked_predictions(fit, kind)
+    held_out = checked_held_out(test_rate, fit, kind)
     scored = ~np.isnan(held_out)
     rate = held_out[scored]
     errors = (estimate[scored] - rate) ** 2
@@ -126,24 +145,34 @@ def score(
     if test_trials is None:
         return found
 
-    trials = np.asarray(aligned(test_trials, index, "test_trials", partly=True), dtype=np.float64)
-    if trials.shape != held_out.shape or not (trials[scored] > 0).all():
+    trials = for_each_player(test_trials, fit, "test_trials")[scored]
+    if not (trials > 0).all():
         raise ValueError("test_trials must be above 0 for every player who has a test_rate")
-    trials = trials[scored]
     found = replace(found, weighted_mse=float(errors @ trials / trials.sum()))
     if not isinstance(fit, Fit) or kind is not BINOMIAL:
         return found
+    return _with_browns_criteria(found, fit, scored, rate, trials)
 
-    first_trials = fit.counts.trials[scored]
+
+def _with_browns_criteria(
+    found: Score, fit: Fit, scored: NDArray[np.bool_], rate: Floats, trials: Floats
+) -> Score:
+    """Each is the squared error beyond the held-out half's noise, over that of the raw rates."""
+    first = fit.counts[np.flatnonzero(scored)]
+
     noise = BINOMIAL.variance(rate) / trials
-    angle, angle_noise = arcsine(rate * trials, trials), 1 / (4 * trials)
-    excess = (fit.angle[scored] - angle) ** 2 - angle_noise
-    raw_excess = (arcsine(fit.counts.successes[scored], first_trials) - angle) ** 2 - angle_noise
+    excess = (fit.estimate[scored] - rate) ** 2 - noise
+    raw_excess = (first.rate - rate) ** 2 - noise
+
+    angle = arcsine(rate * trials, trials)
+    angle_noise = 1 / (4 * trials)
+    angle_excess = (fit.angle[scored] - angle) ** 2 - angle_noise
+    raw_angle_excess = (arcsine(first.successes, first.trials) - angle) ** 2 - angle_noise
     return replace(
         found,
-        tse=_criterion(excess, raw_excess),
-        tse_r=_criterion(errors - noise, raw_errors - noise),
-        twse=_criterion(excess * first_trials, raw_excess * first_trials),
+        tse=_criterion(angle_excess, raw_angle_excess),
+        tse_r=_criterion(excess, raw_excess),
+        twse=_criterion(angle_excess * first.trials, raw_angle_excess * first.trials),
     )
 
 

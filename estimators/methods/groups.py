@@ -1,15 +1,20 @@
 """Groups, for estimators that know of none: each group is fitted as a league of its own."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from estimators.counts import CannotFit, Counts, Floats
 from estimators.posteriors import Posterior
 from estimators.workings import Prior, Shrinkage
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,8 @@ def _joined(counts: Counts, parts: Mapping[Hashable, Shrinkage], prior: Prior | 
         angle=partial(_angles, counts, each) if all(p.angle for p in each) else None,
         prior=prior,
         scale=each[0].scale,
+        regression=partial(_regression, parts) if all(p.regression for p in each) else None,
+        model_name=each[0].model_name,
     )
 
 
@@ -81,6 +88,17 @@ def _posterior(counts: Counts, parts: list[Shrinkage]) -> Posterior:
     estimate = _gathered(counts, [part.estimate for part in parts])
     variance = _gathered(counts, [part.posterior().variance for part in parts if part.posterior])
     return counts.family.distribution(estimate, variance)
+
+
+def _regression(parts: Mapping[Hashable, Shrinkage], level: float) -> pd.DataFrame:
+    """Each group's coefficients in turn, under names such as "age[forward]"."""
+    import pandas as pd
+
+    return pd.concat(
+        part.regression(level).add_suffix(f"[{name}]", axis="index")
+        for name, part in parts.items()
+        if part.regression
+    )
 
 
 def _part_of(league: Shrinkage, counts: Counts, name: Hashable) -> Posterior:

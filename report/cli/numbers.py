@@ -19,6 +19,7 @@ from report.fitting import NO_HISTORY, League
 from report.fitting.choosing import find_player
 from report.fitting.held_out import name_after
 from report.fitting.league_table import as_typed
+from report.fitting.options import ignored_options
 from report.reading import read_input
 from report.reading.messages import tell_about_input
 from report.reading.season import Failure, Season
@@ -55,13 +56,15 @@ class _Run:
 
     def _check_options(self, command: str) -> None:
         """Refuse the flags that these estimators could not honour."""
-        used = [METHODS.get("auto" if name == NO_HISTORY else name) for name in self.methods]
-        only_auto = "has no effect here, because only auto uses it. Add --estimator auto."
-        if not any(method and method.takes_covariates for method in used):
-            refuse(self.settings, "covariate", only_auto)
-        # Every estimator's held-out attempts can be scored, though.
-        if command != "evaluate" and not any(each and each.takes_difficulty for each in used):
-            refuse(self.settings, "difficulty", only_auto)
+        methods = ["auto" if name == NO_HISTORY else name for name in self.methods]
+        for option, advice in ignored_options(self.settings, self.league.read, methods).items():
+            # `evaluate` scores every estimator's held-out attempts by their difficulty.
+            if (command, option) != ("evaluate", "difficulty"):
+                refuse(self.settings, option, f"has no effect here. {advice}")
+        if not any(name in METHODS and METHODS[name].has_intervals for name in methods):
+            for option in ("attempts", "level"):
+                cause = "needs an estimator that gives intervals, such as auto."
+                refuse(self.settings, option, cause)
         if self.settings.next:
             refuse(self.settings, "split", "has no effect with --next, which uses whole seasons.")
 
@@ -125,10 +128,6 @@ def predict(settings: Settings) -> int:
             continue
         if made := run.each_method(season, partial(_estimate, league, rows=rows)):
             fits = [fit for fit, _ in made]
-            if not any(fit.has_intervals for fit in fits):
-                refuse(
-                    settings, "attempts", "needs an estimator that gives intervals, such as auto."
-                )
             tables += [table for _, table in made]
             explained = [
                 *_on_columns(league, season),

@@ -17,7 +17,8 @@ from report.reading.season import Season
 
 def record_of(season: Season) -> Record:
     """All that an estimator is given of a season. The second half is not in it."""
-    return Record(season.counts, season.people, season.time or 0.0, season.attempts)
+    counts = replace(season.counts, has_standard_errors=season.measure == "effect")
+    return Record(counts, season.people, season.time or 0.0, season.attempts)
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,13 @@ def _in_batches(
     spell: Callable[[pa.RecordBatch], pa.Buffer], table: pd.DataFrame
 ) -> Iterator[pa.Buffer]:
     """A few batches at a time, so that every core is used and memory stays flat."""
-    every = pa.Table.from_pandas(table, preserve_index=False).to_batches(_BATCH_ROWS)
+    arrow = pa.Table.from_pandas(table, preserve_index=False)
+    # A Categorical is written as its text.
+    plain = [
+        field.with_type(pa.string()) if pa.types.is_dictionary(field.type) else field
+        for field in arrow.schema
+    ]
+    every = arrow.cast(pa.schema(plain)).to_batches(_BATCH_ROWS)
     # Given an empty batch, Arrow's CSV writer writes out whatever its buffer happens to hold.
     batches = [batch for batch in every if len(batch)]
     with ThreadPoolExecutor(min(_THREADS, pa.cpu_count())) as pool:

@@ -12,7 +12,7 @@ from estimators.evaluation.losses import ranks, ratio
 from estimators.ranking import Difference
 from report.findings.scoring import Scoring
 from report.fitting import Backtest, Better, League, Projection
-from report.fitting.league_table import records
+from report.fitting.league_table import as_frame, records
 from report.reading.season import Season
 
 Rows = Indices | list[int] | None
@@ -26,9 +26,15 @@ RECORD_COLUMNS = {
     "effect": ("value", "se"),
 }
 _UNCERTAINTY = ["lower", "upper", "weight", "above_average"]
-# Columns are only ever added at the end, since a program may take them by position.
-_LATER = ["team", "rank", "expected", "over_expected", "next_mean", "next_lower", "next_upper"]
-_LAST = ["group", "qualified", "qualified_rank", "rank_lower", "rank_upper", "chance_best"]
+# Each release adds its columns at the end, since a program may take them by position.
+_MIDDLE_COLUMNS = [
+    *("team", "rank", "expected", "over_expected"),
+    *("next_mean", "next_lower", "next_upper"),
+]
+_LAST_COLUMNS = [
+    *("group", "qualified", "qualified_rank", "rank_lower", "rank_upper", "chance_best"),
+    *("overall_rank", "funnel"),
+]
 _PER_ATTEMPT = ["log_loss", "brier"]
 _BROWN = {"tse": "tse_star", "tse_r": "tse_r_star", "twse": "twse_star"}
 _GAP = {"difference": "gap", "lower": "gap_lower", "upper": "gap_upper", "p_adjusted": "p_adjusted"}
@@ -48,26 +54,34 @@ def projection_table(
     return stacked(_estimates(league, p.season, p.fit, rows, p.name) for p in projections)
 
 
+def seasons_table(league: League, fits: Iterable[tuple[Season, Fit]]) -> pd.DataFrame:
+    """The same for many seasons, without the columns that are slow to compute."""
+    return stacked(_estimates(league, season, fit, full=False) for season, fit in fits)
+
+
 def player_table(
     season: Season, fits: Mapping[str, Fit], league: League | None = None, ranked: bool = True
 ) -> pd.DataFrame:
-    """A row per player, with a column per estimator. With the league, what `auto` says."""
+    """A row per player, with a column for each estimator.
+
+    With the league, it adds the intervals of the report's own estimator and, if `ranked`, the rest
+    of that estimator's league table.
+    """
     players = records(season)
-    table = _record(season, players)
-    if season.test_rate is not None:
-        table["test_rate"] = season.test_rate
-    if season.test_trials is not None:
-        size = season.test_trials**-0.5 if season.measure == "effect" else season.test_trials
-        table[f"test_{RECORD_COLUMNS[season.measure][1]}"] = _counted(size)
-    table = table.assign(**{method: fit.estimate for method, fit in fits.items()})
-    further = [players.filter(["team", "group"])]
+    pieces = [
+        _record_columns(season, players),
+        _held_out_columns(season),
+        pd.DataFrame({method: fit.estimate for method, fit in fits.items()}),
+    ]
+    last = [players.filter(["team", "group"])]
     if league:
-        standings = league.table(season, fits[league.estimator], rank_intervals=ranked)
-        table = table.join(standings[_UNCERTAINTY].add_prefix(f"{league.estimator}_"))
+        fit = fits[league.estimator]
+        table = league.table(season, fit, rank_intervals=ranked)
+        pieces.append(table[_UNCERTAINTY].add_prefix(f"{league.estimator}_"))
         if ranked:
-            last = standings.filter(["estimate", *_LAST])
-            further = [_further(league, season, fits[league.estimator], projected=False), last]
-    return pd.concat([table, *further], axis="columns")
+            middle = _middle_columns(league, table, fit, projected=False)
+            last = [middle, table.filter(["estimate", *_LAST_COLUMNS])]
+    return pd.concat([*pieces, *last], axis="columns")
 
 
 def difference_table(
@@ -76,21 +90,22 @@ def difference_table(
     """One row, from two players' rows: the first one's true rate less the second's."""
 
     def of_both(*names: str) -> dict[str, object]:
-        sides = list(zip("ab", players.to_dict("records"), strict=True))
+        sides = zip("ab", players.to_dict("records"), strict=True)
         return {f"{name}_{side}": row[name] for side, row in sides for name in names if name in row}
 
-    chances = {"higher": found.chance_higher, "lower": 1 - found.chance_higher, None: np.nan}
+    chance_better = {"higher": found.chance_higher, "lower": 1 - found.chance_higher, None: np.nan}
     row = {
         "season": season,
-        "estimator": players.estimator[0],
+        "estimator": players["estimator"][0],
         **of_both("player", "name", "estimate"),
         **found._asdict(),
-        "chance_better": chances[better],
+        "chance_better": chance_better[better],
         **of_both("next_mean"),
         **of_both("next_lower"),
         **of_both("next_upper"),
-        **({} if season is None or players.season.eq(season).all() else of_both("season")),
     }
+    if season is not None and players["season"].ne(season).any():
+        row |= of_both("season")
     return pd.DataFrame([row])
 
 
@@ -136,17 +151,16 @@ def overview_table(rows: Sequence[tuple[str | None, str, Score]]) -> pd.DataFram
 
 def backtest_table(backtests: Sequence[Backtest]) -> pd.DataFrame:
     """A row per season projected and estimator."""
-    rows = [
-        {"season": test.target.name, "after": test.after.name, "estimator": method, "rank": rank}
-        | asdict(score)
-        for test in backtests
-        for (method, score), rank in zip(
-            test.scores.items(), ranks([s.weighted_mse for s in test.scores.values()]), strict=True
-        )
-    ]
+    rows = []
+    for test in backtests:
+        places = ranks([score.weighted_mse for score in test.scores.values()])
+        for (method, score), rank in zip(test.scores.items(), places, strict=True):
+            which = {"season": test.target.name, "after": test.after.name, "estimator": method}
+            rows.append({**which, "rank": rank, **asdict(score)})
     first = ["season", "after", "estimator", "players", "trials", "weighted_mse"]
     table = _scores(rows, [*first, "relative_to_marcel", "rank", "sse", "mse"])
-    if (measure := backtests[0].target.measure) == "effect":
+    measure = backtests[0].target.measure
+    if measure == "effect":
         return table.drop(columns="trials")
     table["trials"] = _counted(table.trials)
     return table.rename(columns={"trials": RECORD_COLUMNS[measure][1]})
@@ -177,47 +191,67 @@ def stacked(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
 
 
 def _estimates(
-    league: League, season: Season, fit: Fit, rows: Rows, projected: str | None = None
+    league: League,
+    season: Season,
+    fit: Fit,
+    rows: Rows = None,
+    projected: str | None = None,
+    full: bool = True,
 ) -> pd.DataFrame:
-    standings = league.table(season, fit)
-    further = _further(league, season, fit, projected is not None)
+    """One fit's league table, as it is exported. `projected` names the season of a projection."""
+    table = league.table(season, fit, rank_intervals=full)
+    middle = _middle_columns(league, table, fit, projected is not None)
+    if projected:
+        middle["after"] = season.name
     pieces = [
-        _record(season, standings, projected).assign(estimator=fit.method),
-        standings[["estimate", *_UNCERTAINTY]],
-        further.assign(after=season.name) if projected else further,
-        standings.filter(_LAST),
+        _record_columns(season, table, projected).assign(estimator=fit.method),
+        table[["estimate", *_UNCERTAINTY]],
+        middle,
+        table.filter(_LAST_COLUMNS),
     ]
-    table = pd.concat(pieces, axis="columns")
+    exported = pd.concat(pieces, axis="columns")
     rows = league.shown(season) if rows is None else rows
-    return table if rows is None else table.iloc[rows]
+    return exported if rows is None else exported.iloc[rows]
 
 
-def _record(season: Season, players: pd.DataFrame, name: str | None = None) -> pd.DataFrame:
+def _record_columns(season: Season, players: pd.DataFrame, name: str | None = None) -> pd.DataFrame:
+    """Who each player is, and the record under the names of its roles."""
     total, size = RECORD_COLUMNS[season.measure]
     is_effect = season.measure == "effect"
     columns = {
         "season": name or season.name,
-        "player": players.player,
+        "player": players["player"],
         "name": players["name"],
-        total: players.raw if is_effect else _counted(players.successes),
-        size: players.se if is_effect else _counted(players.trials),
-        "raw": players.raw,
+        total: players["raw"] if is_effect else _counted(players["successes"]),
+        size: players["se"] if is_effect else _counted(players["trials"]),
+        "raw": players["raw"],
     }
-    return pd.DataFrame(columns, copy=False)
+    return as_frame(columns)
 
 
-def _further(league: League, season: Season, fit: Fit, projected: bool) -> pd.DataFrame:
-    """The team and the rank, and whatever the options and the data add."""
-    standings, effects = league.table(season, fit), league.effects(fit)
-    table = standings.filter(_LATER)
-    table = table.assign(
-        **{name: _counted(table[name]) for name in ("next_lower", "next_upper") if name in table}
-    )
-    # In one plain season the weight tells the same story.
-    if (league.remembers or projected or fit.effects or "group" in standings) and fit.moved:
-        moves = {f"from_{source}": by for source, by in fit.moved._asdict().items()}
-        table = table.assign(average=standings.average, **moves)
-    return table.join(effects.add_prefix("effect_"))
+def _held_out_columns(season: Season) -> pd.DataFrame:
+    columns: dict[str, object] = {}
+    if season.test_rate is not None:
+        columns["test_rate"] = season.test_rate
+    if season.test_trials is not None:
+        size = season.test_trials**-0.5 if season.measure == "effect" else season.test_trials
+        columns[f"test_{RECORD_COLUMNS[season.measure][1]}"] = _counted(size)
+    return as_frame(columns)
+
+
+def _middle_columns(league: League, table: pd.DataFrame, fit: Fit, projected: bool) -> pd.DataFrame:
+    """The team and the rank from a league table, and whatever the options and the data add."""
+    columns = {name: table[name] for name in _MIDDLE_COLUMNS if name in table}
+    columns["rank"] = table["qualified_rank"]
+    for name in columns.keys() & {"next_lower", "next_upper"}:
+        columns[name] = _counted(table[name])
+    # In one plain season, the weight alone says what moved an estimate.
+    has_several_sources = league.uses_history or projected or fit.effects or "group" in table
+    if has_several_sources and fit.moved:
+        columns["average"] = table["average"]
+        columns |= {f"from_{source}": move for source, move in fit.moved._asdict().items()}
+    columns |= {f"effect_{name}": effect for name, effect in league.effects(fit).items()}
+    return as_frame(columns)
 
 
 def _scores(rows: list[dict[str, object]], headers: list[str]) -> pd.DataFrame:
@@ -228,7 +262,8 @@ def _scores(rows: list[dict[str, object]], headers: list[str]) -> pd.DataFrame:
 
 def _counted(values: np.typing.ArrayLike) -> pd.Series:
     """As whole numbers if they all are, so that a count does not print as 3.0."""
-    column = pd.Series(np.asarray(values, float))
-    if ((column != column.round()) & column.notna()).any() or column.abs().max() > 2**53:
-        return column
-    return column.astype("Int64" if column.hasnans else "int64")
+    numbers = np.asarray(values, float)
+    known = numbers[~np.isnan(numbers)]
+    if (known % 1).any() or (np.abs(known) > 2**53).any():
+        return pd.Series(numbers)
+    return pd.Series(numbers).astype("int64" if len(known) == len(numbers) else "Int64")

@@ -19,7 +19,7 @@ _LABELS = ("season", "player", "name", "estimator")
 # Programs get new columns at the end, and people get them where they belong.
 _BESIDE = {"group": "name", "team": "name", "after": "season"}
 # A column that only repeats another is left out.
-_REPEATS = {"name": "player", "value": "raw", "qualified_rank": "rank"}
+_REPEATS = {"name": "player", "value": "raw", "qualified_rank": "rank", "overall_rank": "rank"}
 
 
 def as_text(table: pd.DataFrame, width: int | None = None) -> str:
