@@ -173,6 +173,6 @@ def _alike(season: Season, fit: Fit) -> Mask:
     for rows in season.counts.members.values():
         alike[rows] = len(rows) > 1 and np.ptp(raw[rows]) == 0
     if fit.expected is not None:
-        # Equal rates on attempts of unequal difficulty are not equal records, unless all or nothing.
+        # At unequal difficulty, equal rates are not equal records, unless they are all or nothing.
         alike &= np.isin(raw, fit.counts.family.bounds)
     return alike

@@ -49,12 +49,7 @@ class FittingSettings(Group):
         [], "NAME", "the estimator to use (default: auto, and every one for evaluate)"
     )
     also: Annotated[list[Estimator], BeforeValidator(_entries)] = option(
-        [],
-        "NAME",
-        "one more estimator: a name, or FILE.py:FUNCTION taking successes and trials",
-        "report",
-        "evaluate",
-        "predict",
+        [], "NAME", "one more estimator: a name, or FILE.py:FUNCTION taking successes and trials"
     )
     history: Annotated[Literal["on", "off"], BeforeValidator(_on_or_off)] = option(
         "on", "on|off", "whether auto uses earlier seasons (default: on)"
@@ -66,31 +61,27 @@ class FittingSettings(Group):
         None, "X", "a known dispersion, such as 1 for Poisson counts (default: from the data)"
     )
     level: Annotated[float, AfterValidator(_between_0_and_1)] = option(
-        0.95, "X", "the level of the intervals (default: 0.95)", "report", "predict", "compare"
+        0.95, "X", "the level of the intervals (default: 0.95)"
     )
     since: str | None = option(
-        None, "DATE_OR_PERIOD", "measure what changed from the end of this period", "report"
+        None, "DATE_OR_PERIOD", "measure what changed from the end of this period"
     )
     next: bool = option(
         False, "", "project the season after the last; evaluate scores each past projection"
     )
     attempts: Annotated[int, Field(ge=1, le=MAX_ATTEMPTS)] | None = option(
-        None, "N", "a range for the successes in the next N", "report", "predict", "compare"
+        None, "N", "a range for the successes in the next N"
     )
-    better: Literal["higher", "lower"] | None = option(
-        None, "higher|lower", "which way is good", "report", "predict", "compare"
-    )
+    better: Literal["higher", "lower"] | None = option(None, "higher|lower", "which way is good")
     qualify: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = option(
-        None, "N", "the attempts needed to be ranked in a report", "report", "predict", "compare"
+        None, "N", "the attempts needed to be ranked in a report"
     )
-    team: Several[str] = option(
-        [], "NAME", "show only this team; the fit is still the league's", "report", "predict"
-    )
+    team: Several[str] = option([], "NAME", "show only this team; the fit is still the league's")
     player: Several[str] = option(
-        [], "NAME", "show only this player; the fit is still the league's", "report", "predict"
+        [], "NAME", "show only this player; the fit is still the league's"
     )
     format: Literal["table", "csv", "json"] = option(
-        "table", "FORMAT", "table (default), csv or json", "evaluate", "predict", "compare"
+        "table", "FORMAT", "table (default), csv or json"
     )
 
     @property

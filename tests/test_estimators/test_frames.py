@@ -36,13 +36,30 @@ def kicks():
 
 def test_marcel_by_hand_with_a_gap_a_retirement_and_two_stints():
     fit = estimators.project("H", "N", "marcel", **BY_SEASON)
-    league = (5 * 0.25 + 3 * 0.3) / 8
-    assert fit.tidy().estimate["b"] == pytest.approx((5 * 30 + 3 * 10 + 1200 * league) / 2000)
+    a = (5 * 20 + 4 * 25 + 3 * 30 + 1200 * (9 * 0.25 + 3 * 0.3) / 12) / 2400
+    b = (5 * 30 + 3 * 10 + 1200 * (5 * 0.25 + 3 * 0.3) / 8) / 2000
+    assert fit.tidy().estimate["b"] == pytest.approx(b * 0.25 / ((a + b) / 2))
     assert fit.tidy().trials.to_dict() == {"a": 100, "b": 100}
     rows = fit.augment()
     assert rows.index.tolist() == [2, 4, 5, 6]
     assert rows.estimate.isna().tolist() == [False, False, False, True]
     assert rows.estimate[2] == rows.estimate[5] == fit.tidy().estimate["b"]
+
+
+@pytest.mark.parametrize(
+    ("estimate", "better", "gain"),
+    [
+        (estimators.project, "higher", 1.024 / 0.985),
+        (estimators.project, "lower", 0.976 / 1.015),
+        (estimators.fit, "higher", 1.03 / 0.988),
+    ],
+)
+def test_marcel_takes_each_age_in_the_season_that_it_estimates(estimate, better, gain):
+    born = BATTING.who.map({"a": 1997, "b": 1988})
+    options = BY_SEASON | {"data": BATTING.assign(age=BATTING.year - born)}
+    plain = estimate("H", "N", "marcel", **options).tidy().estimate
+    aged = estimate("H", "N", "marcel", age="age", better=better, **options).tidy().estimate
+    assert (aged.a / aged.b) / (plain.a / plain.b) == pytest.approx(gain)
 
 
 def test_history_moves_an_estimate_and_the_moves_add_up():
@@ -135,6 +152,13 @@ def test_seasons_may_be_dates_or_ordered_categories():
         ({"player": None}, "need player="),
         ({"method": "eb1"}, "takes no earlier seasons"),
         ({"method": "marcel", "difficulty": "year"}, "takes no difficulty"),
+        ({"age": "year"}, "takes no age, except as a covariate; use 'marcel'"),
+        ({"method": "marcel", "age": "year"}, r"age\[0\] = 2019 is not an age"),
+        ({"method": "marcel", "better": "lower"}, "needs age="),
+        ({"method": "marcel", "size_trend": "on"}, "takes no size_trend; use 'auto'"),
+        ({"method": "marcel", "dispersion": 2}, "takes no dispersion"),
+        ({"size_trend": True}, "choose from auto, on, off"),
+        ({"dispersion": 0}, "must be a positive number"),
         ({"difficulty": "year"}, "needs a row per attempt"),
     ],
 )

@@ -68,7 +68,7 @@ def test_a_plain_array_is_taken_in_order():
         (FRAME.to_dict("list"), FRAME.later, "given without any"),
         (FRAME.to_dict("list"), FRAME.reset_index().later.sort_values(), "given without any"),
         (FRAME, FRAME.later.rename(str.upper), "lacks the labels of 6 of the 6"),
-        (FRAME, FRAME.later.reset_index(drop=True), "lacks the labels"),
+        (FRAME, FRAME.later.reset_index(drop=True), "has only row numbers"),
         (FRAME, FRAME.later.rename({"b": "a"}), "'a' is repeated in test_rate"),
         (FRAME.reset_index(), pd.Series([0.1] * 5), "row numbers do not say who is who"),
         (FRAME, FRAME.later * 100, r"test_rate\['a'\] = 30"),
@@ -91,3 +91,51 @@ def test_a_fit_needs_every_players_trials_and_covariates():
         estimators.fit(FRAME.H, FRAME.N, covariates=FRAME.age.drop("c"))
     with pytest.raises(ValueError, match=r"successes\['b'\] = nan"):
         estimators.fit(FRAME.H.astype("Int64").mask(np.arange(6) == 1), FRAME.N)
+
+
+def two_files():
+    """The halves as two files would give them: in different orders, under row numbers."""
+    return FRAME.reset_index()[["player", "H", "N"]], FRAME[::-1].reset_index()
+
+
+@pytest.mark.parametrize(
+    "later", [lambda t: t.later, lambda t: t.later.sort_values(), lambda t: t.later[t.N > 20]]
+)
+def test_two_files_are_not_paired_by_their_row_numbers(later):
+    train, test = two_files()
+    fits = [estimators.fit("H", "N", method, data=train) for method in ("mle", "mean")]
+    with pytest.raises(ValueError, match=r"use set_index\('player'\)"):
+        estimators.score(fits[0], later(test))
+    with pytest.raises(ValueError, match=r"use set_index\('player'\)"):
+        estimators.compare(fits, later(test))
+    with pytest.raises(ValueError, match="test_trials has only row numbers"):
+        estimators.score(fits[0], FRAME.later, test.tried)
+
+
+def test_nor_are_their_bare_columns_or_their_fits():
+    train, test = two_files()
+    with pytest.raises(ValueError, match="row numbers do not say who is who"):
+        estimators.score(estimators.fit(train.H, train.N, "mle"), test.later)
+    fits = {"a": estimators.fit("H", "N", "mle", data=train), "b": test.H / test.N}
+    with pytest.raises(ValueError, match="b has only row numbers"):
+        estimators.compare(fits, FRAME.later)
+
+
+def test_row_numbers_do_not_pass_for_ids():
+    fit = estimators.fit("H", "N", "mle", data=FRAME.assign(id=range(1, 7)), player="id")
+    with pytest.raises(ValueError, match=r"use set_index\('id'\)"):
+        estimators.score(fit, FRAME.reset_index().later)
+
+
+def test_labels_are_matched_to_the_fitted_column_of_their_name():
+    train, test = two_files()
+    fit = estimators.fit("H", "N", "mle", data=train)
+    expected = ((FRAME.H / FRAME.N - FRAME.later) ** 2).sum()
+    assert estimators.score(fit, test.set_index("player").later).sse == pytest.approx(expected)
+
+
+def test_row_numbers_serve_within_one_table():
+    table = FRAME.reset_index()
+    fit = estimators.fit("H", "N", "mle", data=table)
+    assert estimators.score(fit, table.H / table.N).sse == 0
+    assert estimators.score(fit, table.later[table.N > 50]).sse == pytest.approx(1 / 15**2)

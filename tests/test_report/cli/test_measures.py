@@ -93,7 +93,9 @@ def test_the_loss_is_in_the_measures_own_units(numbers, frame, measure):
 @pytest.mark.parametrize("measure", ROLES)
 def test_only_an_estimator_that_is_named_is_said_not_to_take_the_measure(numbers, measure):
     table = numbers("evaluate", measure, "--season", 2022)
-    assert {*estimators.METHODS} - {*table.estimator} == {"em2", "eb2", "beta-binomial"}
+    only_for_means = {"reml"} if measure in ("rate", "ratio") else set()
+    left_out = {*estimators.METHODS} - {*table.estimator}
+    assert left_out == {"em2", "eb2", "beta-binomial", *only_for_means}
     assert (numbers.done.status, "left out" in numbers.done.err) == (0, False)
     assert set(numbers("predict", measure, "--estimator", "eb2,auto").estimator) == {"auto"}
     assert (numbers.done.status, "takes only proportions" in numbers.done.err) == (1, True)

@@ -12,6 +12,7 @@ from support import BOTH_HALVES, FIELD_GOALS, PUTTS, real_files, run, season_row
 import estimators
 
 LAB = ",".join(estimators.LAB)
+FOR_PROPORTIONS = [name for name in estimators.METHODS if name != "reml"]
 
 
 @pytest.mark.parametrize("formulas", ["typeset", "handout"])
@@ -49,7 +50,7 @@ def test_brown(shrinkage):
     options = "--dataset", "brown-2005", "--min-trials", 11, "--covariate", "Pitcher?"
     found = json.loads(shrinkage("evaluate", *options, "--format", "json").out)
     rows = {row["estimator"]: row for row in found}
-    assert list(rows) == list(estimators.METHODS)
+    assert list(rows) == list(FOR_PROPORTIONS)
     assert rows["james-stein"]["tse_star"] == pytest.approx(0.535, abs=0.001)
     assert rows["auto"]["players"] == 499
     assert rows["auto"]["tse_r_star"] <= 0.21
@@ -73,9 +74,9 @@ def test_no_estimator_sees_the_held_out_half(shrinkage):
     outputs = []
     for each in (rows, changed):
         write_csv("data.csv", BOTH_HALVES, each)
-        options = "data.csv", "--estimator", ",".join(estimators.METHODS), "--format", "csv"
+        options = "data.csv", "--estimator", ",".join(FOR_PROPORTIONS), "--format", "csv"
         outputs.append([shrinkage(command, *options).rows for command in ("predict", "evaluate")])
-    assert len(outputs[0][0]) == 40 * len(estimators.METHODS)
+    assert len(outputs[0][0]) == 40 * len(FOR_PROPORTIONS)
     assert outputs[0][0] == outputs[1][0]
     assert outputs[0][1] != outputs[1][1]
 
@@ -97,7 +98,7 @@ def test_full_precision_and_names_as_text(shrinkage):
 def test_one_refusal_does_not_stop_the_others(shrinkage):
     write_csv("data.csv", BOTH_HALVES, season_rows(estimators.simulate_season(3)))
     done = shrinkage("evaluate", "data.csv", "--format", "csv")
-    assert len(done.rows) == len(estimators.METHODS) - 2
+    assert len(done.rows) == len(FOR_PROPORTIONS) - 2
     assert "harmonic is left out: too few players" in done.err
     assert shrinkage("predict", "data.csv", "--estimator", "harmonic").status == 1
 

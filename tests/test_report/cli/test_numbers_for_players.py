@@ -100,9 +100,18 @@ def test_better_lower_turns_the_ranks_round_and_nothing_else(shrinkage):
     options = "predict", *DATA, "--season", 2021, *CSV
     high, low = shrinkage(*options).rows, shrinkage(*options, "--better", "lower").rows
     assert high[0]["rank"] == "1"
-    assert [int(a["rank"]) + int(b["rank"]) for a, b in zip(high, low, strict=True)] == [6] * 5
+    for name, sums in ("rank", [5] * 4), ("overall_rank", [6] * 5):
+        pairs = zip(high, low, strict=True)
+        assert [int(a[name]) + int(b[name]) for a, b in pairs if a[name]] == sums
     moved = {name for a, b in zip(high, low, strict=True) for name in a if a[name] != b[name]}
-    assert moved <= {"rank", "qualified_rank", "rank_lower", "rank_upper", "chance_best"}
+    assert moved <= {
+        "rank",
+        "overall_rank",
+        "qualified_rank",
+        "rank_lower",
+        "rank_upper",
+        "chance_best",
+    }
 
 
 @pytest.mark.parametrize(
@@ -147,6 +156,6 @@ def test_a_covariates_effect_is_shown_or_the_option_refused(shrinkage):
     assert f"{youngest:+.4f} at 20" in done.err
 
     done = shrinkage("predict", "ages.csv", "--covariate", "age", "--estimator", "eb1")
-    assert (done.status, "only auto uses it" in done.err) == (1, True)
+    assert (done.status, "use it: 'auto'" in done.err) == (1, True)
     Path("_quarto.yml").write_text("shrinkage:\n  covariate: age\n")
     assert shrinkage("predict", "ages.csv", "--estimator", "eb1").status == 0
