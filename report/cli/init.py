@@ -19,6 +19,7 @@ from report.settings.content import Kind
 from report.settings.documents import PART
 from report.settings.load import load_settings
 from report.settings.project import CONFIG, Project
+from report.settings.usage import kind_uses, why_unused
 from report.terminal import note
 
 _STARTER = TEMPLATES / "project"
@@ -93,8 +94,9 @@ def starter_document(blank: bool, kind: str = "coursework") -> str:
 def _check_settings(kind: str, given: Mapping[str, str]) -> None:
     """Refuse now what would stop the project's first render. This downloads nothing."""
     settings = load_settings({**given, "kind": kind}, Project(Path(), [], {}, {}, []))
-    if "formulas" in given and kind not in ("coursework", "exercise"):
-        raise UserError(f"--formulas has no effect with --kind {kind}. Leave it out.")
+    for name in given:
+        if not kind_uses(kind, name):
+            raise UserError(why_unused(kind, name))
     if not settings.dataset:
         if settings.season:
             raise UserError("--season chooses a season of a dataset, so it needs --dataset.")

@@ -4,10 +4,11 @@ import argparse
 import math
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -16,7 +17,7 @@ from estimators import LAB
 from report.cli.mark_apart import mark_apart
 from report.document import advice
 from report.errors import UserError
-from report.findings.marking import AnswerKey, Mark, answer_key
+from report.findings.marking import AnswerKey, answer_key
 from report.paths import DOCUMENT
 from report.settings import Settings
 from report.settings.documents import Document
@@ -77,15 +78,10 @@ def run(arguments: argparse.Namespace) -> int:
     folders = dict.fromkeys(each for path in arguments.folders for each in _submissions_in(path))
     submissions = [_read(folder) for folder in folders]
 
-    def row_of(submission: Submission) -> dict[str, object]:
-        key = submission.key
-        return _row(
-            submission, mark_apart(submission.folder, key, arguments.timeout) if key else {}
-        )
-
     note(f"Marking {len(submissions):,} submission{'' if len(submissions) == 1 else 's'}.")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        table = pd.DataFrame(pool.map(row_of, submissions), columns=_COLUMNS)
+        rows = list(pool.map(partial(_row, timeout=arguments.timeout), submissions))
+    table = pd.DataFrame(rows, columns=_COLUMNS)
     table["agreeing"] = table["agreeing"].astype("Int64")
     if arguments.format == "table":
         print(_for_terminal(table))
@@ -131,14 +127,16 @@ def _read(folder: Path) -> Submission:
     return Submission(folder, settings, key, unanswered, [] if document else [f"No {DOCUMENT}."])
 
 
-def _row(submission: Submission, marks: Mapping[str, Mark]) -> dict[str, object]:
+def _row(submission: Submission, timeout: float) -> dict[str, object]:
+    """Run her code, and give her row of the results."""
+    settings, key = submission.settings, submission.key
+    marks = mark_apart(submission.folder, key, timeout) if key else {}
     wrong = (mark for mark in marks.values() if not mark.matches_key)
     remarks = [mark.message for mark in wrong if mark.verdict != "unwritten"]
     row: dict[str, object] = {
         "submission": str(submission.folder),
         "notes": list(dict.fromkeys([*submission.problems, *remarks])),
     }
-    settings, key = submission.settings, submission.key
     if not (settings and key):
         return row | dict.fromkeys(LAB, "unmarked")
     for method, mark in marks.items():
@@ -156,10 +154,8 @@ def _row(submission: Submission, marks: Mapping[str, Mark]) -> dict[str, object]
 
 def _for_terminal(table: pd.DataFrame) -> str:
     """One row is too wide to read, so the verdicts, the losses and the notes stand apart."""
-    verdicts = table[["submission", *LAB]].assign(
-        unanswered=table["unanswered"].replace("", "none")
-    )
-    sections = [as_text(verdicts)]
+    unanswered = table["unanswered"].replace("", "none")
+    sections = [as_text(table[["submission", *LAB]].assign(unanswered=unanswered))]
     if len(marked := table[table["agreeing"].notna()]):
         losses = marked[["submission"]].copy()
         for method in LAB:

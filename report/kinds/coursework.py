@@ -17,9 +17,7 @@ from report.terminal import note
 
 
 def obstacle(league: League) -> str | None:
-    """Why the lab's report cannot honour these settings or this data, if it cannot."""
-    if option := stein.analysts_option(league):
-        return f"--{option} has no effect on a coursework report. Use --kind season."
+    """Why the lab's report cannot be made from this data, if it cannot."""
     seasons = (each for each in league.read.seasons if isinstance(each, Season))
     if any(season.measure != "proportion" for season in seasons):
         return (

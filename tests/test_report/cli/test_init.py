@@ -41,7 +41,7 @@ def test_every_kind_takes_a_variant_and_a_dataset(shrinkage, kind):
         ("--kind stein --formulas handout", "--formulas has no effect"),
         ("--season 2019", "needs --dataset"),
         ("--blank --dataset simulated-seasons", "takes one season"),
-        ("--blank --dataset simulated-carries --season 2023", "successes in trials"),
+        ("--blank --dataset simulated-carries", "successes in trials"),
     ],
 )
 def test_what_could_not_render_is_refused_before_anything_is_written(shrinkage, options, message):

@@ -10,6 +10,8 @@ from support import FIELD_GOALS, PUTTS, real_files
 import report
 from estimators import LAB
 
+LAST_LINE = len(instead(mle="pass").splitlines())
+
 
 def verdicts(row):
     return [row[method] for method in LAB]
@@ -46,7 +48,7 @@ def test_a_floor_that_acts_on_her_data_explains_her_other_loss():
     [
         ("raise NotImplementedError", "unwritten", "mle is not written yet."),
         ("pass", "fails", "mle returned nothing"),
-        ("return hits / trials", "fails", "answers.py, line 53: mle raised NameError"),
+        ("return hits / trials", "fails", f"answers.py, line {LAST_LINE}: mle raised NameError"),
         ("return successes * np.nan", "fails", "NaN or infinity for 197 of 197"),
         ("return successes / trials * np.ones(197)", "fails", "for any successes and trials"),
         ("return 100 * successes / trials", "differs", "none of the usual slips"),
