@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike
 from estimators import frames, ranking, tidiers
 from estimators.counts import Attempts, Counts, Floats
 from estimators.families import Family, Limits
-from estimators.labels import aligned
 from estimators.posteriors import Posterior
 from estimators.workings import Curve, DifficultyModel, Effect, Interval, Moved, Workings
 from estimators.workings import Shrinkage as Shrinkage
@@ -53,6 +52,11 @@ class Fit:
     @property
     def family(self) -> Family:
         return self.counts.family
+
+    @property
+    def posterior_family(self) -> Family:
+        """The family that was fitted. It differs from `family` where `is_skewed` holds."""
+        return self.family
 
     @property
     def dispersion(self) -> float:
@@ -341,7 +345,7 @@ class Fit:
         among: ArrayLike | None = None,
         level: float | None = None,
         seed: int = 0,
-    ) -> ranking.Ranks:
+    ) -> pd.DataFrame:
         """Each player's plausible ranks, and chance of being the best, within any groups.
 
         Parameters
@@ -356,23 +360,11 @@ class Fit:
 
         Returns
         -------
-        Ranks
-            `lower`, `upper` and `chance_best`, which are NaN for those who are not ranked.
+        DataFrame
+            With the fit's index, and the columns `lower`, `upper` and `chance_best`. They are
+            NaN for those who are not ranked.
         """
-        if better not in ("higher", "lower"):
-            raise ValueError(f"better must be 'higher' or 'lower', not {better!r}")
-        ranked = np.ones(len(self.counts), np.bool_)
-        if among is not None:
-            ranked = np.asarray(aligned(among, self.index, "among"))
-            if ranked.shape != self.estimate.shape or not np.isin(ranked, (0, 1)).all():
-                raise ValueError(f"among must hold {len(self.counts):,} booleans, one per player")
-        if not self.has_intervals:
-            return ranking.Ranks(self._missing(), self._missing(), self._missing())
-        limits = self.interval if level is None else self.interval_at(level)
-        beliefs = self.estimate, self.sd**2, *limits
-        groups = [members[ranked[members] > 0] for members in self.counts.members.values()]
-        sign = 1 if better == "higher" else -1
-        return ranking.ranks(self.family, beliefs, groups, sign, self._level(level), seed)
+        return ranking.rank_table(self, better, among, self._level(level), seed)
 
     def columns(self, level: float | None = None) -> dict[str, Floats]:
         """What the fit says of each player. Every table of estimates is made from these."""
