@@ -270,7 +270,8 @@ def _covariates(
     """A column for each covariate, with a row for each of the data's. None if there are none."""
     given = roles.covariates
     if roles.terms is not None:
-        given = model_formula.design_matrix(roles.terms, frame, fitted.data if fitted else frame)
+        fitted_to: Any = fitted.data if fitted else frame
+        given = model_formula.design_matrix(roles.terms, frame, fitted_to)
     elif _are_column_names(given, frame):
         names = [given] if isinstance(given, str) else given
         given = {name: column(frame, name, "covariates") for name in names} or None
@@ -365,6 +366,8 @@ def _season(
     season: pd.DataFrame, rows: Counts, covariates: pd.DataFrame | None, difficulty: dict[str, Any]
 ) -> Record:
     """One season's rows, added up. The index of `season` gives their positions among all `rows`."""
+    import pandas as pd
+
     from estimators import panel
 
     totals = panel.add_up(season, scatter=not rows.family.dispersion)
@@ -378,7 +381,7 @@ def _season(
     if difficulty:
         played = season[season.trials > 0]
         attempts = Attempts(
-            player=totals.index.get_indexer(played.player),
+            player=totals.index.get_indexer(pd.Index(played.player)),
             success=played.successes.to_numpy(),
             difficulty={name: values[played.index] for name, values in difficulty.items()},
         )

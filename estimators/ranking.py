@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import chain, pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,19 +14,26 @@ from scipy import special
 from estimators.counts import Floats, Indices
 from estimators.families import Family
 from estimators.labels import aligned
-from estimators.posteriors import Posterior
+from estimators.posteriors import Distribution
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from estimators.result import Fit
 
-NODES = 1000
+# A difference is computed from this many evenly spaced quantiles of each posterior.
+QUANTILES = 1000
+# However much error two players share, each keeps this share of its variance as its own.
 LEAST_OWN_SHARE = 0.01
-# Above this many players, computing ranks comes closer than the draws would, and is quicker.
-MOST_SIMULATED = 200
-RATES_DRAWN = 1_000_000
+
+# With more players than this, computing ranks is as accurate as simulating them, and far quicker.
+MOST_SIMULATED = 50
+# The number of simulated leagues is chosen so that about this many rates are drawn in all.
+RATES_DRAWN = 500_000
 FEWEST_DRAWS, MOST_DRAWS = 1000, 20_000
+# The computed ranks need the rates of a few simulated leagues, and a few steps of an integral.
+MOST_POOLED_DRAWS = 100
+FEWEST_STEPS, MOST_STEPS = 8, 48
 
 
 class Difference(NamedTuple):
@@ -46,32 +54,67 @@ class Ranks(NamedTuple):
     chance_best: Floats
 
 
+@dataclass(frozen=True)
+class Posteriors:
+    """Some players' posteriors, each summed up by its moments and its limits."""
+
+    family: Family
+    mean: Floats
+    variance: Floats
+    lower: Floats
+    upper: Floats
+
+    def __getitem__(self, players: Any) -> Posteriors:
+        summaries = self.mean, self.variance, self.lower, self.upper
+        return Posteriors(self.family, *(each[players] for each in summaries))
+
+    @property
+    def distribution(self) -> Distribution:
+        return self.family.distribution(self.mean, self.variance)
+
+
 def difference(
     family: Family, means: Floats, variances: Floats, shared: Floats, level: float
 ) -> Difference:
-    """For two rates, each with the family's distribution that has its moments.
+    """The first of two true rates less the second.
 
-    `shared` is the part of each one's standard deviation that comes from the whole league's level.
-    It moves both alike, and so largely cancels.
+    Parameters
+    ----------
+    family : Family
+        Each posterior is taken to be its distribution with the given moments.
+    means, variances : ndarray
+        Of the two posteriors.
+    shared : ndarray
+        The part of each one's standard deviation that comes from the whole league's level. It
+        moves both alike, and so largely cancels.
+    level : float
+
+    Returns
+    -------
+    Difference
     """
-    apart = variances - shared**2 + (shared[0] - shared[1]) ** 2 / 2
-    variances = np.maximum(apart, LEAST_OWN_SHARE * variances)
-    first, second = (
-        family.distribution(np.full(NODES, mean), np.full(NODES, variance))
-        for mean, variance in zip(means, variances, strict=True)
-    )
+    own = variances - shared**2 + (shared[0] - shared[1]) ** 2 / 2
+    variances = np.maximum(own, LEAST_OWN_SHARE * variances)
     pair = family.distribution(means, variances)
-    ones, others = np.transpose([pair.quantile(p) for p in (np.arange(NODES) + 0.5) / NODES])
-    lower, upper = np.quantile(np.subtract.outer(ones, others), [(1 - level) / 2, (1 + level) / 2])
-    # The narrower belief is the one to average over: the other's distribution is smooth across it.
+    probabilities = (np.arange(QUANTILES) + 0.5) / QUANTILES
+    quantiles = np.transpose([pair.quantile(each) for each in probabilities])
+    gaps = np.subtract.outer(quantiles[0], quantiles[1])
+    lower, upper = np.quantile(gaps, [(1 - level) / 2, (1 + level) / 2])
+
+    def chance_above(player: int, other: int) -> float:
+        copies = np.full(QUANTILES, player)
+        posterior = family.distribution(means[copies], variances[copies])
+        return float(posterior.above(quantiles[other]).mean())
+
+    # The narrower posterior is the one to average over, since the other is smooth across it.
     if variances[0] == variances[1] and means[0] == means[1]:
-        higher = 0.5
+        chance_higher = 0.5
     elif variances[0] < variances[1]:
-        higher = 1 - second.above(ones).mean()
+        chance_higher = 1 - chance_above(1, 0)
     else:
-        higher = first.above(others).mean()
+        chance_higher = chance_above(0, 1)
     gap = float(means[0] - means[1])
-    return Difference(gap, min(float(lower), gap), max(float(upper), gap), float(higher))
+    return Difference(gap, min(float(lower), gap), max(float(upper), gap), chance_higher)
 
 
 def rank_table(
@@ -88,110 +131,134 @@ def rank_table(
         if ranked.shape != fit.estimate.shape or not np.isin(ranked, (0, 1)).all():
             raise ValueError(f"among must hold {len(fit.counts):,} booleans, one per player")
     if not fit.has_intervals:
-        return pd.DataFrame(np.full((len(ranked), 3), np.nan), fit.index, list(Ranks._fields))
+        return pd.DataFrame(np.nan, fit.tidy().index, list(Ranks._fields))
     limits = fit.interval if level == fit.level else fit.interval_at(level)
-    beliefs = fit.estimate, fit.sd**2, *limits
+    posteriors = Posteriors(fit.family, fit.estimate, fit.sd**2, *limits)
     groups = [members[ranked[members] > 0] for members in fit.counts.members.values()]
-    found = ranks(fit.family, beliefs, groups, 1 if better == "higher" else -1, level, seed)
+    found = ranks(posteriors, groups, 1 if better == "higher" else -1, level, seed)
     return pd.DataFrame(found._asdict(), fit.index)
 
 
 def ranks(
-    family: Family,
-    beliefs: Sequence[Floats],
-    groups: Sequence[Indices],
-    sign: int,
-    level: float,
-    seed: int,
+    posteriors: Posteriors, groups: Sequence[Indices], sign: int, level: float, seed: int
 ) -> Ranks:
-    """Draw every true rate from its posterior, and rank each draw within each group of players.
+    """The posterior of each player's rank in a group (Goldstein and Spiegelhalter, 1996).
 
-    The method is Goldstein and Spiegelhalter's (1996). `beliefs` are the posteriors' means,
-    variances, and lower and upper limits. `sign` is 1 where higher is better, and otherwise −1.
-    Players with the same posterior get the same answer, whatever their order.
+    Parameters
+    ----------
+    posteriors : Posteriors
+        Of everyone, with limits at `level`.
+    groups : sequence of ndarray
+        The positions of the players who are ranked together. Anyone else gets NaN.
+    sign : int
+        1 where higher is better, and −1 where lower is.
+    level : float
+    seed : int
+
+    Returns
+    -------
+    Ranks
     """
-    # The more players, the fewer draws, so that the work stays about the same.
-    draws = int(np.clip(RATES_DRAWN // max(sum(map(len, groups)), 1), FEWEST_DRAWS, MOST_DRAWS))
-    found = np.full((3, len(beliefs[0])), np.nan)
+    everyone = max(sum(len(players) for players in groups), 1)
+    draws = int(np.clip(RATES_DRAWN // everyone, FEWEST_DRAWS, MOST_DRAWS))
+    found = np.full((3, len(posteriors.mean)), np.nan)
     for players in filter(len, groups):
-        # Equal estimates nearly always have equal variances, so one key serves, and sorts faster.
-        key = beliefs[0][players] + np.sqrt(beliefs[1][players]) * 1e-3
-        _, which, repeats = np.unique(key, return_inverse=True, return_counts=True)
-        one_of = np.empty(len(repeats), np.intp)
-        one_of[which] = players
-        distinct = np.array([each[one_of] for each in beliefs])
-        for column, values in zip(
-            found, _in_one_league(family, distinct, repeats, sign, level, draws, seed), strict=True
-        ):
-            column[players] = values[which]
+        distinct, repeats, which = _distinct(posteriors[players])
+        rng = np.random.default_rng(seed)
+        if len(players) <= MOST_SIMULATED:
+            in_group = _simulated_ranks(distinct, repeats, sign, level, draws, rng)
+        else:
+            in_group = _computed_ranks(distinct, repeats, sign, level, rng)
+        found[:, players] = np.array(in_group)[:, which]
     return Ranks(*found)
 
 
-def _in_one_league(
-    family: Family,
-    beliefs: Floats,
+def _distinct(posteriors: Posteriors) -> tuple[Posteriors, Indices, Indices]:
+    """The distinct posteriors in order, how many players have each, and which each player has.
+
+    Working with these gives equal players equal answers, whatever the order of the rows.
+    """
+    # Equal means nearly always have equal variances, so one key serves, and sorts faster than two.
+    key = posteriors.mean + 1e-3 * np.sqrt(posteriors.variance)
+    _, which, repeats = np.unique(key, return_inverse=True, return_counts=True)
+    example = np.empty(len(repeats), np.intp)
+    example[which] = np.arange(len(key))
+    return posteriors[example], repeats, which
+
+
+def _simulated_ranks(
+    posteriors: Posteriors,
     repeats: Indices,
     sign: int,
     level: float,
     draws: int,
-    seed: int,
+    rng: np.random.Generator,
 ) -> Ranks:
-    """`beliefs` has a column for each distinct posterior, which `repeats` players share."""
-    players, tail = int(repeats.sum()), (1 - level) / 2
-    if players > MOST_SIMULATED:
-        draws = int(np.clip(RATES_DRAWN // 4 // players, 1, 100))
-    kind, rng = np.repeat(np.arange(len(repeats)), repeats), np.random.default_rng(seed)
-    league = sign * family.distribution(*beliefs[:2]).draw(rng, draws, kind)
-    if players > MOST_SIMULATED:
-        return _in_a_large_league(family, beliefs, sign, league, repeats, tail)
-    return _by_simulation(league, repeats, tail)
+    """Draw every true rate from its posterior, rank each draw, and count each player's ranks."""
+    posterior_of = np.repeat(np.arange(len(repeats)), repeats)
+    merit = sign * posteriors.distribution.draw(rng, draws, posterior_of)
+    # A row for each rank, which holds the posterior that took it in each draw.
+    holders = posterior_of[np.argsort(-merit, axis=1)].T
+    times_held = np.array([np.bincount(row, minlength=len(repeats)) for row in holders])
+    chance = times_held / (draws * repeats)
+    this_rank_or_better = chance.cumsum(axis=0)
+    tail = (1 - level) / 2
+    lower = 1.0 + (this_rank_or_better < tail).sum(axis=0)
+    upper = 1.0 + (this_rank_or_better < 1 - tail).sum(axis=0)
+    return Ranks(lower, upper, chance[0])
 
 
-def _by_simulation(league: Floats, repeats: Indices, tail: float) -> Ranks:
-    """`league` has a row for each draw, and runs of `repeats` columns for players who are alike."""
-    draws, players = league.shape
-    kind = np.repeat(np.arange(len(repeats)), repeats)
-    holder = kind[np.argsort(-league, axis=1)]
-    held = np.bincount(
-        (holder * players + np.arange(players)).ravel(), None, len(repeats) * players
-    )
-    chances = held.reshape(-1, players) / (draws * repeats[:, None])
-    lower, upper = (1.0 + (chances.cumsum(axis=1) < p).sum(axis=1) for p in (tail, 1 - tail))
-    return Ranks(lower, upper, chances[:, 0])
-
-
-def _in_a_large_league(
-    family: Family, beliefs: Floats, sign: int, league: Floats, repeats: Indices, tail: float
+def _computed_ranks(
+    posteriors: Posteriors, repeats: Indices, sign: int, level: float, rng: np.random.Generator
 ) -> Ranks:
-    """A rank is one more than the number of players expected above that true rate."""
-    (draws, players), pool = league.shape, np.sort(league, axis=None)
-    means, (worst, best) = sign * beliefs[0], sign * beliefs[2:][::sign]
-    fewest, most = ((len(pool) - np.searchsorted(pool, end)) / draws for end in (best, worst))
-    # Rounding outwards allows for how the number varies about its expectation. `most` counts the
-    # player too.
-    lower = np.floor(1 + fewest).clip(max=players)
-    # Some player is all but sure to be above the twelfth highest rate of a draw.
-    sd = np.maximum((means - best) / special.ndtri(tail), np.sqrt(beliefs[1]))
-    floor = max(pool[-12 * draws], (means - 5 * sd).max())
-    able, chance = means + 6 * sd >= floor, np.zeros(len(means))
-    # The fewer the contenders, the more each one's chance matters, and the finer the steps can be.
-    steps = np.linspace(0, 1, int(np.clip(RATES_DRAWN // 4 // able.sum(), 8, 48))) ** 2
-    edges = np.clip(sign * (floor + ((means + 4 * sd).max() - floor) * steps), *family.bounds)
-    contenders = family.distribution(*beliefs[:2, able])
-    chance[able] = _chance_best(contenders, sign, repeats[able], edges)
-    return Ranks(lower, np.maximum(np.ceil(most), lower), chance)
+    """Rank each end of a player's interval: one more than the number expected to be better."""
+    posterior_of = np.repeat(np.arange(len(repeats)), repeats)
+    players = len(posterior_of)
+    draws = int(np.clip(RATES_DRAWN // 2 // players, 1, MOST_POOLED_DRAWS))
+    pooled = np.sort(sign * posteriors.distribution.draw(rng, draws, posterior_of), axis=None)
+
+    def expected_above(merit: Floats) -> Floats:
+        return (len(pooled) - np.searchsorted(pooled, merit)) / draws
+
+    at_best = posteriors.upper if sign > 0 else -posteriors.lower
+    at_worst = posteriors.lower if sign > 0 else -posteriors.upper
+    # Rounding outwards allows for how the number varies about its expectation. The number above a
+    # player's worst counts that player too.
+    lower = np.floor(1 + expected_above(at_best)).clip(max=players)
+    upper = np.maximum(np.ceil(expected_above(at_worst)), lower)
+
+    # A skewed posterior reaches further on its good side than its variance says.
+    mean = sign * posteriors.mean
+    reach = (at_best - mean) / special.ndtri((1 + level) / 2)
+    sd = np.maximum(reach, np.sqrt(posteriors.variance))
+    # The best rate is all but sure to lie between these two: twelve players are expected above the
+    # first, and none above the second. Only those who can reach the first contend.
+    least = max(pooled[-12 * draws], (mean - 5 * sd).max())
+    most = (mean + 4 * sd).max()
+    contends = mean + 6 * sd >= least
+    steps = int(np.clip(RATES_DRAWN // 2 // contends.sum(), FEWEST_STEPS, MOST_STEPS))
+    edges = sign * (least + (most - least) * np.linspace(0, 1, steps) ** 2)
+    chance_best = np.zeros(len(mean))
+    chance_best[contends] = _chance_best(posteriors[contends], repeats[contends], sign, edges)
+    return Ranks(lower, upper, chance_best)
 
 
-def _chance_best(rates: Posterior, sign: int, repeats: Indices, edges: Floats) -> Floats:
-    """For a best rate that is beyond the first of the edges, which run from worse to better.
+def _chance_best(posteriors: Posteriors, repeats: Indices, sign: int, edges: Floats) -> Floats:
+    """Integrate over the best rate, in steps between edges that run from worse to better.
 
-    Each step of the best rate's distribution is shared in proportion to the players' hazards.
+    If Fᵢ(x) is the chance that player i is worse than x, the best rate has the distribution ΠFᵢ.
+    The chance of each step is shared among the players in proportion to their rise in log Fᵢ.
     """
-    behind = (1 - rates.above(edge) if sign > 0 else rates.above(edge) for edge in edges)
-    logs = (np.log(np.maximum(each, 1e-300)) for each in behind)
+    distribution = posteriors.distribution
+    log_worse = []
+    for edge in np.clip(edges, *posteriors.family.bounds):
+        above = distribution.above(edge)
+        log_worse.append(np.log(np.maximum(1 - above if sign > 0 else above, 1e-300)))
+    log_worse.append(np.zeros(len(repeats)))
+
     chance = np.zeros(len(repeats))
-    for before, after in pairwise(chain(logs, [np.zeros(len(repeats))])):
-        hazard = np.maximum(after - before, 0)
+    for before, after in pairwise(log_worse):
         step = np.exp(repeats @ after) - np.exp(repeats @ before)
-        chance += step * hazard / (repeats @ hazard or 1)
+        rise = np.maximum(after - before, 0)
+        chance += step * rise / (repeats @ rise or 1)
     return chance

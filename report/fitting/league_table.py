@@ -17,7 +17,7 @@ from report.reading.season import Mask, Season
 LONG_SHARE = 0.4
 # A shorter one qualifies if it has this much weight in its own estimate, earlier seasons aside.
 TELLING_WEIGHT = 0.5
-FUNNEL_ZONES = pd.Index(["below 99.8", "below 95", "inside", "above 95", "above 99.8"])
+FUNNEL_ZONES = ["below 99.8", "below 95", "inside", "above 95", "above 99.8"]
 # Rates that agree to this many decimals differ only by rounding.
 _DECIMALS = 12
 
@@ -103,11 +103,11 @@ def rank_intervals(table: pd.DataFrame, fit: Fit, better: Better | None) -> dict
     }
 
 
-def funnel_zones(funnel: Funnel) -> pd.Categorical:
+def funnel_zones(funnel: Funnel) -> "pd.Categorical[str]":
     """Where each raw rate lies in the funnel: one of `FUNNEL_ZONES`."""
     limits_crossed = funnel.beyond(0.95) + funnel.beyond(0.998)
-    codes: Any = FUNNEL_ZONES.get_loc("inside") + limits_crossed
-    return pd.Categorical.from_codes(codes, FUNNEL_ZONES)
+    codes: Any = FUNNEL_ZONES.index("inside") + limits_crossed
+    return pd.Categorical.from_codes(codes, pd.Index(FUNNEL_ZONES))
 
 
 def next_attempts(season: Season, fit: Fit, attempts: int) -> dict[str, Floats]:

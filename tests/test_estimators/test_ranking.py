@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -62,7 +63,9 @@ def test_a_difference_between_two_fits_of_means():
 
 def normal_ranks(means, variances, sign=1):
     beliefs = np.array([means, variances, *stats.norm(means, np.sqrt(variances)).interval(0.95)])
-    return ranking.ranks(NORMAL, beliefs, [np.arange(len(means))], sign, 0.95, 0)
+    return ranking.ranks(
+        ranking.Posteriors(NORMAL, *beliefs), [np.arange(len(means))], sign, 0.95, 0
+    )
 
 
 def test_the_chance_of_being_the_better_of_two():
@@ -83,17 +86,18 @@ def test_rank_intervals_cover_the_true_ranks(family, players, sign):
         else:
             total = rng.binomial(size, truth) if family is BINOMIAL else rng.poisson(size * truth)
             fit = estimators.fit(total, size, family=family.name)
-        lower, upper, chance = fit.ranks("higher" if sign > 0 else "lower")
+        lower, upper, chance = fit.ranks("higher" if sign > 0 else "lower").to_numpy().T
         rank = stats.rankdata(-sign * truth)
         covered += list((lower <= rank) & (rank <= upper))
         assert chance.sum() == pytest.approx(1, abs=0.002)
     assert 0.92 <= np.mean(covered) <= 0.99
 
 
+@pytest.mark.parametrize("players", [ranking.MOST_SIMULATED + 1, 1000])
 @pytest.mark.parametrize("signal", [0.3, 3, 30])
-def test_a_large_league_is_ranked_as_by_simulation(monkeypatch, signal):
+def test_a_large_league_is_ranked_as_by_simulation(monkeypatch, signal, players):
     rng = np.random.default_rng(0)
-    beliefs = rng.normal(0, signal, 1000), rng.uniform(0.3, 1.5, 1000)
+    beliefs = rng.normal(0, signal, players), rng.uniform(0.3, 1.5, players)
     monkeypatch.setattr(ranking, "FEWEST_DRAWS", 2000)
     monkeypatch.setattr(ranking, "MOST_SIMULATED", 1000)
     simulated = normal_ranks(*beliefs)
@@ -115,7 +119,7 @@ def test_the_chance_of_leading_a_large_league_follows_skewed_tails(family, shape
     )
     draws = sign * fit.family.distribution(fit.estimate, fit.sd**2).draw(rng, 20_000)
     led = np.bincount(draws.argmax(axis=1), minlength=len(trials)) / len(draws)
-    assert fit.ranks(better).chance_best == pytest.approx(led, abs=0.007)
+    assert fit.ranks(better).chance_best.to_numpy() == pytest.approx(led, abs=0.007)
 
 
 def test_a_large_league_of_known_rates_has_known_ranks():
@@ -133,5 +137,14 @@ def test_ranks_are_among_the_chosen_of_each_group_in_any_order():
         for at in (np.arange(7), order)
     )
     expected = [[1, 2, 2, 4, np.nan, 1, 2], [1, 3, 3, 4, np.nan, 1, 2]]
-    assert np.array_equal(found[:2], expected, equal_nan=True)
-    assert np.array_equal(shuffled, np.array(found)[:, order], equal_nan=True)
+    assert np.array_equal(found[["lower", "upper"]].T, expected, equal_nan=True)
+    assert np.array_equal(shuffled, found.iloc[order], equal_nan=True)
+
+
+@pytest.mark.parametrize("method", ["eb1", "mle"])
+def test_ranks_carry_the_players_labels(method):
+    made = pd.Series({"Ann": 10, "Bo": 90, "Cy": 50})
+    ranks = estimators.fit(made, [100] * 3, method).ranks()
+    assert ranks.index.equals(made.index)
+    assert list(ranks) == ["lower", "upper", "chance_best"]
+    assert ranks.upper["Bo"] == 1 if method == "eb1" else ranks.isna().all(axis=None)
