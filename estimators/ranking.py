@@ -32,7 +32,7 @@ MOST_SIMULATED = 50
 RATES_DRAWN = 500_000
 FEWEST_DRAWS, MOST_DRAWS = 1000, 20_000
 # The computed ranks need the rates of a few simulated leagues, and a few steps of an integral.
-MOST_POOLED_DRAWS = 100
+MOST_PAIRS_OF_DRAWS = 100
 FEWEST_STEPS, MOST_STEPS = 8, 48
 
 
@@ -208,38 +208,81 @@ def _simulated_ranks(
     return Ranks(lower, upper, chance[0])
 
 
+@dataclass(frozen=True)
+class _Field:
+    """Pairs of draws of everyone's true rate, which say how many players are above any rate.
+
+    Rates are multiplied by the sign, so that higher is better.
+    """
+
+    worse: Floats
+    better: Floats
+    """The lower of each pair and the higher, each sorted."""
+    pairs: int
+    """For each player."""
+
+    @classmethod
+    def drawn(
+        cls, posteriors: Posteriors, repeats: Indices, sign: int, rng: np.random.Generator
+    ) -> _Field:
+        posterior_of = np.repeat(np.arange(len(repeats)), repeats)
+        pairs = int(np.clip(RATES_DRAWN // 4 // len(posterior_of), 1, MOST_PAIRS_OF_DRAWS))
+        draws = sign * posteriors.distribution.draw(rng, 2 * pairs, posterior_of)
+        first, second = draws.reshape(2, -1)
+        return cls(np.sort(np.minimum(first, second)), np.sort(np.maximum(first, second)), pairs)
+
+    def expected_above(self, rate: Floats) -> Floats:
+        """Σpᵢ, where pᵢ is the chance that player i is above this rate."""
+        below = np.searchsorted(self.worse, rate) + np.searchsorted(self.better, rate)
+        return (2 * len(self.worse) - below) / (2 * self.pairs)
+
+    def variance_above(self, rate: Floats) -> Floats:
+        """Σpᵢ(1 − pᵢ). A pair lies on both sides of the rate with the chance 2pᵢ(1 − pᵢ)."""
+        on_both_sides = np.searchsorted(self.worse, rate) - np.searchsorted(self.better, rate)
+        return on_both_sides / (2 * self.pairs)
+
+    def exceeded_by(self, players: int) -> float:
+        """A rate that at least about this many players are expected to be above."""
+        return float(self.better[-2 * players * self.pairs])
+
+
 def _computed_ranks(
     posteriors: Posteriors, repeats: Indices, sign: int, level: float, rng: np.random.Generator
 ) -> Ranks:
-    """Rank each end of a player's interval: one more than the number expected to be better."""
-    posterior_of = np.repeat(np.arange(len(repeats)), repeats)
-    players = len(posterior_of)
-    draws = int(np.clip(RATES_DRAWN // 2 // players, 1, MOST_POOLED_DRAWS))
-    pooled = np.sort(sign * posteriors.distribution.draw(rng, draws, posterior_of), axis=None)
-
-    def expected_above(merit: Floats) -> Floats:
-        return (len(pooled) - np.searchsorted(pooled, merit)) / draws
-
+    """Ranks from the mean and variance of the number of players above each end of an interval."""
+    field = _Field.drawn(posteriors, repeats, sign, rng)
+    tail = (1 - level) / 2
+    z = special.ndtri(1 - tail)
+    mean = sign * posteriors.mean
     at_best = posteriors.upper if sign > 0 else -posteriors.lower
     at_worst = posteriors.lower if sign > 0 else -posteriors.upper
-    # Rounding outwards allows for how the number varies about its expectation. The number above a
-    # player's worst counts that player too.
-    lower = np.floor(1 + expected_above(at_best)).clip(max=players)
-    upper = np.maximum(np.ceil(expected_above(at_worst)), lower)
+
+    # A player's own chance of being above a rate is taken off, to leave the number of others.
+    usual = field.expected_above(mean) - 0.5
+
+    def reach(limit: Floats, own_chance: float) -> Floats:
+        """A rank is uncertain for two reasons, whose variances add."""
+        from_own_rate = field.expected_above(limit) - own_chance - usual
+        from_others = z * np.sqrt(field.variance_above(limit))
+        return np.hypot(from_own_rate, from_others)
+
+    players = repeats.sum()
+    lower = np.rint(1 + usual - reach(at_best, tail)).clip(1, players)
+    upper = np.rint(1 + usual + reach(at_worst, 1 - tail)).clip(1, players)
 
     # A skewed posterior reaches further on its good side than its variance says.
-    mean = sign * posteriors.mean
-    reach = (at_best - mean) / special.ndtri((1 + level) / 2)
-    sd = np.maximum(reach, np.sqrt(posteriors.variance))
-    # The best rate is all but sure to lie between these two: twelve players are expected above the
-    # first, and none above the second. Only those who can reach the first contend.
-    least = max(pooled[-12 * draws], (mean - 5 * sd).max())
+    sd = np.maximum((at_best - mean) / z, np.sqrt(posteriors.variance))
+    # The best rate is all but sure to lie between these two: a dozen players are expected above
+    # the first, and none above the second. Only those who can reach the first contend.
+    least = max(field.exceeded_by(12), (mean - 5 * sd).max())
     most = (mean + 4 * sd).max()
     contends = mean + 6 * sd >= least
     steps = int(np.clip(RATES_DRAWN // 2 // contends.sum(), FEWEST_STEPS, MOST_STEPS))
     edges = sign * (least + (most - least) * np.linspace(0, 1, steps) ** 2)
     chance_best = np.zeros(len(mean))
     chance_best[contends] = _chance_best(posteriors[contends], repeats[contends], sign, edges)
+    # The variance overstates how far the very top is, so the exact chance decides there.
+    lower[chance_best >= tail] = 1
     return Ranks(lower, upper, chance_best)
 
 

@@ -122,6 +122,13 @@ def test_the_chance_of_leading_a_large_league_follows_skewed_tails(family, shape
     assert fit.ranks(better).chance_best.to_numpy() == pytest.approx(led, abs=0.007)
 
 
+def test_a_known_rate_among_uncertain_ones_has_an_uncertain_rank():
+    # The number of the other 400 who are above it is binomial, with the chance 1/2.
+    found = normal_ranks(np.zeros(401), np.append(1e-12, np.ones(400)))
+    expected = 1 + np.array(stats.binom(400, 0.5).interval(0.95))
+    assert (found.lower[0], found.upper[0]) == pytest.approx(expected, abs=2)
+
+
 def test_a_large_league_of_known_rates_has_known_ranks():
     ranks = np.arange(1, 2 * ranking.MOST_SIMULATED)
     lower, upper, chance = normal_ranks(-1.0 * ranks, np.full(len(ranks), 1e-6))
