@@ -12,6 +12,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from support import markdown_of
 from wording import season
 
 from estimators import Fit
@@ -31,9 +32,9 @@ PRIOR = 50
 AGE = (Covariate("age"),)
 
 
-def plain_fit(seasons, method, formulas, ahead=False):
+def plain_fit(seasons, method, formulas, ahead=False, **options):
     if method != "auto":
-        return fit_seasons(seasons, method, formulas, ahead)
+        return fit_seasons(seasons, method, formulas, ahead, **options)
     *earlier, now = seasons
     counts, past = now.counts, np.zeros((2, len(now.counts)))
     for each in earlier:
@@ -112,7 +113,7 @@ def source(seasons, stem=None, format="docx", everything=False, **flags):
 def written(seasons, **options):
     """Its title and Markdown, as a reader would see them."""
     filled = source(seasons, **options)
-    text = html.unescape(f"# {filled.front_matter['title']}\n\n{filled.text}")
+    text = html.unescape(f"# {filled.front_matter['title']}\n\n{markdown_of(filled)}")
     return (
         re.sub(r"\n{3,}", "\n\n", text.replace("\u2060", "").replace("\u00a0", " ")).strip() + "\n"
     )

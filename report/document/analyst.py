@@ -1,89 +1,152 @@
-"""The names that the analyst's templates can use, and the values that a document can quote.
+"""The template context of each of the analyst's reports, and the values that a document can quote.
 
-docs/seasons.md lists both. Users' stored templates rely on them, so add, but change none.
+A context holds three sorts of thing: claims from `report/findings/`, finished tables under `table`,
+and the functions that print numbers. docs/seasons.md shows how to add a sentence.
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from importlib import metadata
 from typing import Any
 
+import numpy as np
 from markupsafe import Markup
 
-from report.document import markup
+from estimators.counts import Indices
+from report.document import markup, summary_tables
 from report.document.career_view import career_view
 from report.document.context import analysis_context
-from report.document.figures.labels import distinct_labels
-from report.document.rates import Rates, Units, number
+from report.document.player_tables import PlayerTables, level_of
+from report.document.rates import Rates, compared
+from report.document.units import Units, number
+from report.findings import selection
 from report.findings.analysis import Analysis
-from report.findings.changes import Changes
-from report.findings.check import Check, TrackRecord
+from report.findings.changes import find_changes, find_news
+from report.findings.check import TrackRecord, find_check, find_early_leaders
 from report.findings.difficulty import find_difficulty, find_effects
-from report.findings.overview import CLOSE, Overview
-from report.findings.ranking import MAX_TABLE_ROWS, VERY_LIKELY, Entry, Ranking
-from report.findings.sheet import Sheet
-from report.findings.standings import Standings
-from report.findings.trust import Trust
+from report.findings.funnel import find_luck, find_outliers, funnel_is_adjusted
+from report.findings.headline import find_headline
+from report.findings.method import describe_model, most_moved
+from report.findings.overview import Overview, find_course, find_seasons_check
+from report.findings.ranking import VERY_LIKELY, Ranking
+from report.findings.sheet import find_sheet
+from report.findings.source import describe_source
+from report.reading.season import Season
 
 Context = dict[str, Any]
-_TEAM_WIDTH, _NAME_AND_TEAM, _NAMED = 16, 36, 12
+# A value such as `leader` lists at most this many names.
+_NAMES_IN_A_VALUE = 12
 _NO_VALUE = markup.fixed(math.nan)
 
 
-def season_context(ranking: Ranking, analysis: Analysis, changes: Sequence[Changes]) -> Context:
-    """A season report's names: its ranking's, and those of the back-test on its halves."""
-    own = _league_context(ranking)
-    shared = analysis_context(analysis, "season", own["rate"])
-    return (
-        shared
-        | own
-        | {
-            "season": analysis.season,
-            "values": shared["values"] | own["values"],
-            "changes": changes,
-            "luck": own["trust"].luck,
-            "difficulty": find_difficulty(own["ranking"]),
-            "check": analysis.scoring and Check(analysis.scoring),
-            "standings": Standings(ranking.league, analysis.season, analysis.fits["auto"]),
-        }
-    )
+def season_context(season: Season, ranking: Ranking, analysis: Analysis) -> Context:
+    """The context of a season's report, from its ranking and the back-test on its halves."""
+    context, tables = _ranking_context(ranking)
+    rate, units, scoring = context["rate"], context["units"], analysis.scoring
+    outliers, luck = find_outliers(ranking), find_luck(ranking)
+    changes = find_news(season, ranking, rate.decimals)
+    claims = {
+        "outliers": outliers,
+        "funnel_is_adjusted": funnel_is_adjusted(ranking),
+        "luck": luck,
+        "changes": changes,
+        "difficulty": find_difficulty(ranking, rate.decimals),
+        "check": find_check(scoring) if scoring else None,
+        "early_leaders": find_early_leaders(scoring) if scoring else None,
+    }
+    context["table"] |= {
+        "outliers": tables.outliers(outliers),
+        "luck": tables.luck(luck),
+        "changes": {each: tables.changes(each) for each in changes},
+        "over_expected": tables.over_expected(),
+        "losses": summary_tables.losses(scoring, rate, units) if scoring else None,
+    }
+    context["values"] = analysis_context(analysis, "season", rate)["values"] | context["values"]
+    return context | claims | {"kind": "season", "season": analysis.season}
 
 
 def projection_context(ranking: Ranking, target: str, record: TrackRecord | None) -> Context:
-    """A projection's names. `target` is the season projected."""
-    context = _league_context(ranking)
+    """The context of a projection. `target` is the name of the season projected."""
+    context, _ = _ranking_context(ranking, target)
+    players = ranking.league.read.words["players"]
+    context["table"]["record"] = record and summary_tables.track_record(
+        record, context["rate"], players
+    )
     context["values"] |= {
         "target": markup.as_text(target),
         "tested_seasons": markup.fixed(len(record.seasons) if record else 0),
-        "relative_to_marcel": markup.fixed(record.relative if record else math.nan, 2),
+        "relative_to_marcel": markup.fixed(record.total.relative_error if record else math.nan, 2),
     }
-    return context | {"target": target, "record": record, "season": None}
+    uses_age = ranking.league.marcel_uses_age(ranking.season)
+    return context | {"record": record, "marcel_uses_age": uses_age}
 
 
-def sheet_context(sheet: Sheet, target: str | None) -> Context:
-    """A sheet's names. Its values name nobody who is not on it."""
-    context = _context(sheet.ranking)
-    context["values"] |= {"chosen": markup.fixed(len(sheet.rows))}
-    season = None if target else sheet.ranking.season
-    return context | {"sheet": sheet, "target": target, "season": season}
+def sheet_context(
+    season: Season, ranking: Ranking, chosen: Indices, names: Sequence[str], target: str | None
+) -> Context:
+    """The context of a sheet on the `chosen` players, of a projection if there is a `target`."""
+    context, tables = _shared_context(ranking, target)
+    sheet = find_sheet(ranking, chosen, names, is_projection=bool(target))
+    changes = [] if target else find_changes(season, ranking, context["rate"].decimals)
+    context["table"] = {
+        "sheet": tables.sheet(sheet, changes),
+        "steps": tables.steps(sheet.listed) if sheet.places else None,
+    }
+    context["values"]["chosen"] = markup.fixed(sheet.count)
+    return context | {"sheet": sheet, "changes": changes}
 
 
 def overview_context(overview: Overview) -> Context:
-    """The overview's names. Its ranking, and the values from that, are the last season's."""
-    context = _league_context(replace(overview.seasons[-1].ranking, rank_intervals=True))
-    context["values"] |= {
+    """The context of the overview. Its ranking, and the values from that, are the last season's."""
+    ranking = replace(overview.seasons[-1].ranking, rank_intervals=True)
+    context, _ = _shared_context(ranking)
+    rate, units, headings = context["rate"], context["units"], context["headings"]
+    context["table"] = {
+        "seasons": summary_tables.seasons(overview, rate, units, headings),
+        "careers": summary_tables.careers(overview, rate, units, headings),
+        "losses": summary_tables.season_losses(overview, units),
+    }
+    context["values"] |= _values_with_names(ranking, rate) | {
         "seasons": markup.fixed(len(overview.seasons)),
         "first_season": markup.as_text(overview.seasons[0].name or ""),
     }
-    view = partial(career_view, overview.seasons, context["rate"])
-    return context | {"overview": overview, "career_view": view, "close": CLOSE, "season": None}
+    return context | {
+        "season": None,
+        "overview": overview,
+        "course": find_course(overview, rate.decimals),
+        "check": find_seasons_check(overview),
+        "career_edge": partial(summary_tables.career_edge, rate=rate, units=units),
+        "career_view": partial(career_view, overview.seasons, rate),
+        "prediction_names": summary_tables.prediction_names(ranking.league, units),
+    }
 
 
-def _context(ranking: Ranking) -> Context:
-    ranking = Standings.of(ranking)
-    season, trust, rate = ranking.season, Trust(ranking), Rates.of(ranking)
+def _ranking_context(ranking: Ranking, target: str | None = None) -> tuple[Context, PlayerTables]:
+    """What a season's report and a projection share: page one, and the full table."""
+    context, tables = _shared_context(ranking, target)
+    rate = context["rate"]
+    context["headline"] = find_headline(ranking, rate.decimals, is_projection=bool(target))
+    context["charted"] = selection.charted(ranking)
+    context["version"] = metadata.version("shrinkage-report")
+    context["source"] = describe_source(ranking)
+    context["table"] = {
+        "top": tables.front_page(),
+        "groups": tables.groups(),
+        "steps": tables.steps(most_moved(ranking)),
+        # This one is slow to make and differs by format, so the template calls for it.
+        "full": tables.full,
+    }
+    context["values"] |= _values_with_names(ranking, rate)
+    return context, tables
+
+
+def _shared_context(ranking: Ranking, target: str | None = None) -> tuple[Context, PlayerTables]:
+    """What all four kinds have. None of its values names a player."""
+    season, rate, model = ranking.season, Rates.of(ranking), describe_model(ranking)
     units = Units(ranking, rate)
+    tables = PlayerTables(ranking, rate, units, is_projection=bool(target))
     values = {
         "season": markup.as_text(season.name or ""),
         "through": markup.as_text(season.through or ""),
@@ -91,51 +154,48 @@ def _context(ranking: Ranking) -> Context:
         "ranked": markup.fixed(ranking.count),
         "qualified": markup.fixed(len(ranking.ranked)),
         "league_rate": rate(ranking.average),
-        "half_signal": units.length(trust.half_signal) if trust.half_signal else _NO_VALUE,
+        "half_signal": units.length(model.half_signal) if model.half_signal else _NO_VALUE,
     }
-    return {
-        "season": season,
+    context = {
+        "season": None if target else season,
         "origin": season.origin,
+        "target": target,
         "ranking": ranking,
-        "trust": trust,
-        "effects": find_effects(ranking),
-        "has_history": ranking.has_history,
+        "model": model,
+        "effects": find_effects(ranking, rate.decimals),
+        "headings": tables.headings,
+        "level": level_of(ranking),
         "very_likely": VERY_LIKELY,
-        "max_listed": MAX_TABLE_ROWS,
         "rate": rate,
         "units": units,
         "number": number,
-        "shortened": partial(distinct_labels, width=_TEAM_WIDTH),
-        "crowds_a_line": _crowds_a_line,
-        "target": None,
+        "compared": compared,
         "values": values,
     }
+    return context, tables
 
 
-def _league_context(ranking: Ranking) -> Context:
-    """With the values that name players. The largest groups have a first and a last each."""
-    context = _context(ranking)
-    groups, rate = context["ranking"].groups, context["rate"]
-    first = [player for each in groups[:_NAMED] for player in each.leaders]
-    last = [player for each in groups[:_NAMED] for player in each.trailers]
-    alone = len(groups) == 1
-    context["values"] |= {
-        "leader": _names(first),
-        "leader_estimate": rate(first[0].estimate) if alone and first else _NO_VALUE,
-        "leader_chance": markup.chance(first[0].chance_best) if alone and first else _NO_VALUE,
-        "last": _names(last),
-        "last_estimate": rate(last[0].estimate) if alone and last else _NO_VALUE,
-        "above_average": markup.fixed(context["ranking"].clearly(+1, 0)[1]),
-        "below_average": markup.fixed(context["ranking"].clearly(-1, 0)[1]),
+def _values_with_names(ranking: Ranking, rate: Rates) -> dict[str, Markup]:
+    """Both ends of the ranking. With groups, the largest have a first and a last each."""
+    groups = ranking.groups[:_NAMES_IN_A_VALUE]
+    leaders = np.concatenate([group.leaders for group in groups])
+    trailers = np.concatenate([group.trailers for group in groups])
+    frame = ranking.frame
+    ahead, behind = (len(selection.clearly(ranking, ranking.ranked, side)) for side in (+1, -1))
+    values = {
+        "leader": _names(frame["name"].take(leaders).tolist()),
+        "last": _names(frame["name"].take(trailers).tolist()),
+        "above_average": markup.fixed(behind if ranking.better == "lower" else ahead),
+        "below_average": markup.fixed(ahead if ranking.better == "lower" else behind),
+        **dict.fromkeys(["leader_estimate", "leader_chance", "last_estimate"], _NO_VALUE),
     }
-    return context
+    if len(groups) == 1 and len(leaders):
+        values["leader_estimate"] = rate(frame["estimate"].iat[leaders[0]])
+        values["leader_chance"] = markup.chance(frame["chance_best"].iat[leaders[0]])
+    if len(groups) == 1 and len(trailers):
+        values["last_estimate"] = rate(frame["estimate"].iat[trailers[0]])
+    return values
 
 
-def _crowds_a_line(players: Sequence[Entry]) -> bool:
-    """Whether most of these names are too long to share a printed line with their teams."""
-    lengths = [len(each.name) + min(len(each.team or ""), _TEAM_WIDTH) for each in players]
-    return sum(length > _NAME_AND_TEAM for length in lengths) > len(lengths) / 2
-
-
-def _names(players: Sequence[Entry]) -> Markup:
-    return markup.listing((player.name for player in players), _NAMED) if players else _NO_VALUE
+def _names(names: Sequence[str]) -> Markup:
+    return markup.listing(names, _NAMES_IN_A_VALUE) if names else _NO_VALUE

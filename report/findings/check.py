@@ -1,44 +1,43 @@
 """Checks on held-out data: estimates against a second half, and projections against Marcel's."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from statistics import fmean
-from typing import Literal
 
-import numpy as np
-
-from estimators import LAB, Score, score
+from estimators import LAB
 from estimators.evaluation.comparison import LEVEL
-from estimators.evaluation.losses import ranks
-from estimators.result import Shrinkage
 from report.findings.analysis import MIN_FITTED, MIN_SCORED, Analysis, analyse
-from report.findings.ranking import TOP_ROWS, Entry, rank
-from report.findings.scoring import Duel, Scoring
+from report.findings.ranking import Entry, rank
+from report.findings.scoring import Scoring
+from report.findings.selection import TOP_ROWS
 from report.fitting import NO_HISTORY, Backtest, League
 from report.reading.season import Season
 
-# A gap in squared error under this share is a draw.
 DRAW = 0.001
+"""Two squared errors are called the same if they differ by under this share."""
 TESTED_SEASONS = 10
+# A squared error below this is what floating point left of zero.
+_NO_ERROR = 1e-28
 
 
-def back_test(league: League, season: Season, with_history: bool) -> Analysis:
-    """The first half against the second. Where either is too small, the ranking goes unchecked.
+@dataclass(frozen=True)
+class AgainstRaw:
+    """One prediction of the second half, against the first half's raw rates."""
 
-    The pages show `shown_methods`. The CSV files and the values have the lab's estimators too.
-    """
-    if len(season.players) < MIN_FITTED or season.scored < MIN_SCORED:
-        season = season.current()
-        if season.scored:
-            season = replace(season, test_rate=None, test_trials=None, test_attempts=None)
-    rivals = LAB if season.measure == "proportion" else ("mle", "mean")
-    return analyse(league, season, [*rivals, *[NO_HISTORY] * with_history, "auto"])
+    method: str
+    relative_error: float
+    """Its squared error, divided by the raw rates'."""
+    p_value: float
 
+    @property
+    def is_draw(self) -> bool:
+        return is_draw(self.relative_error)
 
-def shown_methods(league: League) -> list[str]:
-    """The raw rate, its unweighted average, our estimate, and whatever --also adds."""
-    return list(dict.fromkeys(["mle", "mean", "auto", *league.extra]))
+    @property
+    def is_clear(self) -> bool:
+        """Whether the gap is more than chance explains."""
+        return self.p_value < LEVEL
 
 
 @dataclass(frozen=True)
@@ -46,133 +45,166 @@ class Check:
     """One season's back-test."""
 
     scoring: Scoring
-
-    @property
-    def methods(self) -> list[str]:
-        return shown_methods(self.scoring.league)
-
-    @cached_property
-    def scores(self) -> dict[str, Score]:
-        """Each estimator's, and that of the "average" that the ranking measures players against."""
-        auto = self.scoring.fits["auto"]
-        average = score(replace(auto, shrinkage=Shrinkage(auto.averages)), self.scoring.held_out)
-        return {**self.scoring.scores, "average": average}
-
-    @property
-    def rows(self) -> list[str]:
-        """`methods`, with the average where the unweighted mean is not the same thing.
-
-        Short records can drag that mean far away, and so make it easy to beat.
-        """
-        is_same = ranks([self.scores["mean"].sse, self.scores["average"].sse]) == [1, 1]
-        return self.methods if is_same else [*self.methods[:2], "average", *self.methods[2:]]
-
-    def duel(self, first: str, second: str) -> Duel:
-        duel = self.scoring.duel(first, second)
-        return replace(duel, winner=None, loser=None) if duel.saving < DRAW else duel
-
-    @property
-    def against_raw(self) -> Duel:
-        return self.duel("auto", "mle")
-
-    @property
-    def against_no_history(self) -> Duel | None:
-        return self.duel("auto", NO_HISTORY) if NO_HISTORY in self.scoring.fits else None
-
-    @property
-    def estimate_miss(self) -> float:
-        """The mean distance from the second half's rates."""
-        return self._mean_miss("auto")
-
-    @property
-    def raw_miss(self) -> float:
-        return self._mean_miss("mle")
-
-    @cached_property
-    def front(self) -> list[Entry]:
-        """The scored and qualified who were first by raw rate: at most ten, and at most a quarter.
-
-        Each `estimate` is the one that was scored, so it allows for the held-out difficulty.
-        """
-        ranking = rank(self.scoring.league, self.scoring.season)
-        scored = ranking.frame[ranking.frame["qualified"]].dropna(subset="held_out")
-        size = min(TOP_ROWS, len(scored) // 4)
-        if size < 2 or ranking.same_raw:
-            return []
-        # Among equal rates, the longer record is the more telling.
-        order = scored.sort_values(["raw", "trials"], ascending=[ranking.better == "lower", False])
-        predicted = self.scoring.predictions["auto"]
-        return [replace(p, estimate=predicted[p.at]) for p in ranking.entries(order.index[:size])]
-
-    def front_mean(self, column: str) -> float:
-        return fmean(getattr(player, column) for player in self.front)
-
-    @property
-    def front_closer(self) -> int:
-        """For how many of them the estimate beat the raw rate."""
-        return sum(abs(p.estimate - p.held_out) < abs(p.raw - p.held_out) for p in self.front)
-
-    def _mean_miss(self, method: str) -> float:
-        return float(np.nanmean(np.abs(self.scoring.predictions[method] - self.scoring.held_out)))
+    estimate: AgainstRaw
+    """The estimator that the ranking rests on."""
+    average: AgainstRaw
+    """The unweighted average of the raw rates."""
 
 
 @dataclass(frozen=True)
-class Contest:
-    """This product's projection against Marcel's, by their summed weighted squared errors."""
+class EarlyLeaders:
+    """Those with the best raw rates in the first half, and the means of their three rates."""
 
-    ours: float
-    marcel: float
-
-    @property
-    def winner(self) -> Literal["auto", "marcel"] | None:
-        first, second = ranks([self.ours, self.marcel])
-        return None if first == second else "auto" if first == 1 else "marcel"
-
-    @property
-    def relative(self) -> float:
-        return self.ours / self.marcel if self.marcel else np.nan
-
-    @property
-    def margin(self) -> float:
-        """The gap between them, as a share of Marcel's error."""
-        return abs(self.relative - 1)
+    players: list[Entry]
+    raw: float
+    estimate: float
+    held_out: float
 
 
 @dataclass(frozen=True)
-class TestedSeason(Contest):
+class TestedSeason:
+    """One past projection and Marcel's, with their squared errors weighted by trials and summed."""
+
     name: str | None
     players: int
     trials: float
+    error: float
+    marcel_error: float
 
     @property
-    def typical_misses(self) -> tuple[float, float]:
-        """Our root mean squared error, and Marcel's."""
-        return (self.ours / self.trials) ** 0.5, (self.marcel / self.trials) ** 0.5
+    def relative_error(self) -> float:
+        return error_ratio(self.error, self.marcel_error)
+
+    @property
+    def typical_miss(self) -> float:
+        """The root mean squared error."""
+        return float((self.error / self.trials) ** 0.5)
+
+    @property
+    def marcel_typical_miss(self) -> float:
+        return float((self.marcel_error / self.trials) ** 0.5)
 
 
 @dataclass(frozen=True)
-class TrackRecord(Contest):
+class TrackRecord:
+    """How past projections did against Marcel's."""
+
     seasons: list[TestedSeason]
-
-    def wins(self, method: str) -> int:
-        return sum(season.winner == method for season in self.seasons)
-
-    @property
-    def consistent(self) -> bool:
-        """Whether the overall winner won too many seasons for a coin's tosses to explain it."""
-        from scipy.stats import binomtest
-
-        won, decided = self.wins(self.winner or ""), self.wins("auto") + self.wins("marcel")
-        return 2 * won > decided and binomtest(won, decided).pvalue < LEVEL
+    total: TestedSeason
+    wins: int
+    """The seasons in which the projection's error was the smaller."""
+    is_consistent: bool
+    """Whether the overall winner won too many seasons for a coin's tosses to explain it."""
 
 
-def track_record(backtests: Sequence[Backtest]) -> TrackRecord | None:
-    """None if no earlier projection could be tested."""
-    seasons = []
-    for each in backtests:
-        ours, marcel = each.scores["auto"], each.scores["marcel"]
-        errors = ours.weighted_mse * ours.trials, marcel.weighted_mse * ours.trials
-        seasons.append(TestedSeason(*errors, each.target.name, ours.players, ours.trials))
+def error_ratio(error: float, rival: float) -> float:
+    """One squared error divided by another. It is 1 if neither has any."""
+    if rival < _NO_ERROR:
+        return 1.0 if error < _NO_ERROR else math.inf
+    return error / rival
+
+
+def is_draw(relative_error: float) -> bool:
+    """Whether one squared error divided by another is too near 1 to tell them apart."""
+    return abs(relative_error - 1) < DRAW
+
+
+def count_wins(relative_errors: Sequence[float]) -> int:
+    """How many of these ratios of squared errors are below 1 by more than a draw."""
+    return sum(each < 1 and not is_draw(each) for each in relative_errors)
+
+
+def back_test(league: League, season: Season, with_history: bool) -> Analysis:
+    """Fit the first half and score on the second. Where either is too small, nothing is scored.
+
+    The pages show `shown_methods`. The CSV files and the values have the lab's estimators too.
+    """
+    if len(season.players) < MIN_FITTED or season.scored < MIN_SCORED:
+        season = season.current()
+        if season.scored:
+            season = replace(season, test_rate=None, test_trials=None, test_attempts=None)
+    methods = list(LAB) if season.measure == "proportion" else ["mle", "mean"]
+    if with_history and league.estimator == "auto":
+        methods.append(NO_HISTORY)
+    return analyse(league, season, [*methods, league.estimator])
+
+
+def shown_methods(league: League) -> list[str]:
+    """The raw rate, its unweighted average, the ranking's estimator, and whatever --also adds."""
+    return list(dict.fromkeys(["mle", "mean", league.estimator, *league.extra]))
+
+
+def find_check(scoring: Scoring) -> Check:
+    """Compare the ranking's estimator, and then the average, with the raw rates."""
+
+    def against_raw(method: str) -> AgainstRaw:
+        p_value = scoring.comparisons[method, "mle"].p_value
+        return AgainstRaw(method, relative_error(scoring, method), p_value)
+
+    return Check(scoring, against_raw(scoring.league.estimator), against_raw("mean"))
+
+
+def relative_error(scoring: Scoring, method: str) -> float:
+    """A method's squared error divided by the raw rates'."""
+    return error_ratio(scoring.scores[method].sse, scoring.scores["mle"].sse)
+
+
+def find_early_leaders(scoring: Scoring) -> EarlyLeaders | None:
+    """Follow the scored and ranked with the best raw rates: at most ten, and at most a quarter.
+
+    Each `estimate` is the one that was scored, so it allows for the held-out difficulty.
+    """
+    ranking = rank(scoring.league, scoring.season)
+    scored = ranking.frame.dropna(subset=["rank", "held_out"])
+    size = min(TOP_ROWS, len(scored) // 4)
+    if size < 2 or ranking.same_raw:
+        return None
+    # Among equal rates, the longer record is the more telling.
+    in_order = scored.sort_values(["raw", "trials"], ascending=[ranking.better == "lower", False])
+    predicted = scoring.predictions[scoring.league.estimator]
+    players = [
+        replace(player, estimate=predicted[player.at])
+        for player in ranking.entries(in_order.index[:size])
+    ]
+    return EarlyLeaders(
+        players,
+        raw=fmean(player.raw for player in players),
+        estimate=fmean(player.estimate for player in players),
+        held_out=fmean(player.held_out for player in players),
+    )
+
+
+def find_track_record(backtests: Sequence[Backtest], method: str) -> TrackRecord | None:
+    """Add up a method's past projections. The result is None if none could be tested."""
+    from scipy.stats import binomtest
+
+    seasons = [_tested(each, method) for each in backtests if method in each.scores]
     if not seasons:
         return None
-    return TrackRecord(sum(s.ours for s in seasons), sum(s.marcel for s in seasons), seasons)
+    total = TestedSeason(
+        name=None,
+        players=sum(season.players for season in seasons),
+        trials=sum(season.trials for season in seasons),
+        error=sum(season.error for season in seasons),
+        marcel_error=sum(season.marcel_error for season in seasons),
+    )
+    decided = [each.relative_error for each in seasons if not is_draw(each.relative_error)]
+    wins = count_wins(decided)
+    winners_wins = wins if total.relative_error < 1 else len(decided) - wins
+    is_consistent = (
+        not is_draw(total.relative_error)
+        and 2 * winners_wins > len(decided)
+        and binomtest(winners_wins, len(decided)).pvalue < LEVEL
+    )
+    return TrackRecord(seasons, total, wins, bool(is_consistent))
+
+
+def _tested(backtest: Backtest, method: str) -> TestedSeason:
+    own, marcel = backtest.scores[method], backtest.scores["marcel"]
+    return TestedSeason(
+        backtest.target.name,
+        own.players,
+        own.trials,
+        error=own.weighted_mse * own.trials,
+        marcel_error=marcel.weighted_mse * own.trials,
+    )

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from estimators import workings
-from report.findings.ranking import Entry, Ranking, extremes
+from estimators.counts import Indices
+from report.findings.ranking import Ranking, extremes
 
 _ROWS = 3
-# The ends of a curve are quoted where there are still attempts to back them.
+# A curve is quoted only where there are attempts to back it: this share is left off each end.
 _TAIL = 0.05
 # A category is quoted only with this share of an average category's attempts.
 _COMMON = 0.25
@@ -27,111 +28,89 @@ class Point(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """A rate, or a change in one, along a column."""
+    """A rate, or a change in one, along a column of the data."""
 
-    header: str
+    heading: str
     label: str
-    """The column's name, or the user's word for it."""
+    """The heading, or the user's word for it."""
     rates: "pd.Series[float]"
-    """Indexed by the column's values."""
-    ends: tuple[Point, Point]
-    """Two points to quote: a low and a high value, or those with the highest and lowest rate."""
-
-    @property
-    def categories(self) -> bool:
-        return not pd.api.types.is_numeric_dtype(self.rates.index)
-
-    @property
-    def continuous(self) -> bool:
-        return not self.categories and len(self.rates) > _FEW_VALUES
-
-    @property
-    def flat(self) -> bool:
-        return bool(np.ptp(self.rates) < 1e-9)
-
-    @property
-    def name(self) -> str:
-        return self.header
+    """All that its figure draws, indexed by the column's values."""
+    quoted: "pd.Series[float]"
+    """The part of `rates` that enough data backs for a sentence to quote it."""
+    decimals: int
 
     @property
     def highest(self) -> Point:
-        return _extreme_points(self.rates)[0]
+        return Point(self.quoted.idxmax(), self.quoted.max())  # type: ignore[arg-type]
 
     @property
     def lowest(self) -> Point:
-        return _extreme_points(self.rates)[1]
+        return Point(self.quoted.idxmin(), self.quoted.min())  # type: ignore[arg-type]
+
+    @property
+    def gap(self) -> float:
+        """The highest less the lowest, as they print."""
+        return float(np.ptp(self.quoted.to_numpy().round(self.decimals)))
+
+    @property
+    def is_flat(self) -> bool:
+        return not self.gap
+
+    @property
+    def is_continuous(self) -> bool:
+        return pd.api.types.is_numeric_dtype(self.rates.index) and len(self.rates) > _FEW_VALUES
+
+    @property
+    def leaves_out_an_extreme(self) -> bool:
+        """Whether the figure goes higher or lower, at rare values, than the points quoted."""
+        drawn, quoted = (each.to_numpy().round(self.decimals) for each in (self.rates, self.quoted))
+        return bool(drawn.max() > quoted.max() or drawn.min() < quoted.min())
 
 
-@dataclass(frozen=True)
-class Mix:
-    """A player, and the rate that an average one would have on the same attempts."""
-
-    player: Entry
-    expected_rate: float
-
-
-@dataclass(frozen=True)
-class Difficulty:
-    """How hard the attempts were, and who did more with them than the league would have."""
-
-    curves: list[Profile]
-    over: list[Entry]
-    under: list[Entry]
-    lowest_mix: Mix
-    """Of those who qualify, the one on whose attempts the league's rate would be lowest."""
-    highest_mix: Mix
+def find_difficulty(ranking: Ranking, decimals: int) -> list[Profile]:
+    """The league's rate along each column of difficulty."""
+    profiles = []
+    for curve in ranking.fit.curves.values():
+        rates, quoted = _along_numbers(curve) if curve.numeric else _by_category(curve)
+        profiles.append(Profile(curve.name, ranking.label(curve.name), rates, quoted, decimals))
+    return profiles
 
 
-def find_difficulty(ranking: Ranking) -> Difficulty | None:
-    """None unless the fit was given each attempt's difficulty."""
-    fit = ranking.fit
-    if fit.over_expected is None or fit.expected_rate is None:
-        return None
-    over, under = extremes(fit.over_expected.round(9), np.full(ranking.count, True), _ROWS)
-    qualified = ranking.frame["qualified"]
-    mix = pd.Series(fit.expected_rate)[qualified | (not qualified.any())]
-    # Where all have one mix, as in a season at home and away, both ends are the same player.
-    ends = ranking.entries(mix.nsmallest(1).index) + ranking.entries(mix.nlargest(1).index)
-    return Difficulty(
-        [_along(curve, ranking.label(curve.name)) for curve in fit.curves.values()],
-        ranking.entries(over),
-        ranking.entries(under),
-        *(Mix(each, mix[each.at]) for each in ends),
-    )
-
-
-def find_effects(ranking: Ranking) -> list[Profile]:
+def find_effects(ranking: Ranking, decimals: int) -> list[Profile]:
     """How each covariate moves an estimate, from the average player's."""
-    columns, changes = ranking.fit.counts.columns, defaultdict[str, dict[Hashable, float]](dict)
+    changes = defaultdict[str, dict[Hashable, float]](dict)
     for effect in ranking.fit.effects.values():
-        column = columns[effect.column]
-        along = zip(effect.values, effect.change, strict=True)
-        changes[str(column.name)] |= (
-            {column.level: effect.change[-1]} if column.level else dict(along)
-        )
-    series = {name: pd.Series(change) for name, change in changes.items()}
+        column = ranking.fit.counts.columns[effect.column]
+        if column.level:
+            # Each level of a category is a column of its own, whose last value is 1.
+            changes[str(column.name)][column.level] = effect.change[-1]
+        else:
+            changes[str(column.name)].update(zip(effect.values, effect.change, strict=True))
     return [
-        Profile(name, ranking.label(name), each, _extreme_points(each))
-        for name, each in series.items()
+        Profile(name, ranking.label(name), pd.Series(change), pd.Series(change), decimals)
+        for name, change in changes.items()
     ]
 
 
-def _along(curve: workings.Curve, label: str) -> Profile:
-    if curve.numeric:
-        share = np.cumsum(curve.attempts) / curve.attempts.sum()
-        tails = np.searchsorted(share, [_TAIL, 1 - _TAIL])
-        # A flag that is rarely set has both tails at 0.
-        quoted = tails if np.ptp(tails) else [0, -1]
-        low, high = (Point(curve.values[at], curve.rate[at]) for at in quoted)
-        return Profile(curve.name, label, pd.Series(curve.rate, curve.values), (low, high))
+def furthest_from_expected(ranking: Ranking) -> Indices:
+    """The few players furthest over the total expected of their attempts, and then under it."""
+    if ranking.fit.over_expected is None:
+        return np.empty(0, np.intp)
+    everyone = np.full(ranking.count, True)
+    return np.concatenate(extremes(ranking.fit.over_expected.round(9), everyone, _ROWS))
+
+
+def _along_numbers(curve: workings.Curve) -> tuple["pd.Series[float]", "pd.Series[float]"]:
+    rates = pd.Series(curve.rate, curve.values)
+    share = np.cumsum(curve.attempts) / curve.attempts.sum()
+    first, last = np.searchsorted(share, [_TAIL, 1 - _TAIL])
+    # A flag that is rarely set has both tails at 0.
+    return rates, rates.iloc[first : last + 1] if last > first else rates
+
+
+def _by_category(curve: workings.Curve) -> tuple["pd.Series[float]", "pd.Series[float]"]:
     seen = curve.attempts > 0
     attempts = pd.Series(curve.attempts[seen], curve.values[seen].astype(str))
     rates = attempts.rtruediv(curve.successes[seen])
     common = rates[attempts >= _COMMON * attempts.mean()]
-    ends = _extreme_points(common if len(common) > 1 else rates)
-    return Profile(curve.name, label, rates.sort_values(ascending=False), ends)
-
-
-def _extreme_points(rates: "pd.Series[float]") -> tuple[Point, Point]:
-    highest, lowest = rates.nlargest(1), rates.nsmallest(1)
-    return Point(highest.index[0], highest.iloc[0]), Point(lowest.index[0], lowest.iloc[0])
+    return rates.sort_values(ascending=False), common if len(common) > 1 else rates

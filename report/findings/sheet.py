@@ -2,93 +2,86 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import groupby
 
 import numpy as np
 
 from estimators.counts import Indices
-from estimators.ranking import Difference
-from report.findings.changes import Changes
-from report.findings.ranking import MAX_TABLE_ROWS, Entry, Ranking
-from report.findings.trust import Steps, steps_to
+from report.findings.headline import SizeTrend, Standouts, find_size_trend, find_standouts
+from report.findings.ranking import Entry, Ranking
+from report.findings.selection import MAX_TABLE_ROWS
 
 # What fits on one page beside the table.
-_DESCRIBED, _CHARTED = 3, 14
+_MAX_DESCRIBED, _MAX_CHARTED = 3, 14
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
+class Place:
+    """Where one player stands."""
+
+    player: Entry
+    out_of: int
+    """How many are ranked in the player's group."""
+    is_shared: bool
+
+
+@dataclass(frozen=True)
+class HeadToHead:
+    """The only two players of a sheet."""
+
+    first: Entry
+    second: Entry
+    chance: float
+    """The chance that the one with the better estimate is truly the better."""
+
+
+@dataclass(frozen=True)
 class Sheet:
-    """The rows of a ranking that --team and --player choose."""
+    """The claims on the players whom --team and --player choose. They name nobody else."""
 
-    ranking: Ranking
-    chosen: Indices
     names: Sequence[str]
     """The teams and players that were asked for."""
-    changes: Sequence[Changes] = ()
-
-    @cached_property
-    def rows(self) -> Indices:
-        """The chosen players' positions, from the best estimate to the worst."""
-        return self.ranking.order[np.isin(self.ranking.order, self.chosen)]
-
-    @cached_property
-    def players(self) -> list[Entry]:
-        return self.ranking.entries(self.rows[:MAX_TABLE_ROWS])
-
-    @property
-    def blocks(self) -> list[list[Entry]]:
-        """The same players by group, each group's short records after its ranked ones."""
-        ordered = sorted(self.players, key=_block)
-        return [list(block) for _, block in groupby(ordered, _block)]
-
-    @property
-    def described(self) -> list[Entry]:
-        """Those who get a paragraph each: everyone, or nobody."""
-        return self.players if len(self.rows) <= _DESCRIBED else []
-
-    @property
-    def charted(self) -> list[Entry]:
-        return self.players if len(self.rows) <= _CHARTED else []
-
-    @property
-    def steps(self) -> list[Steps]:
-        return steps_to(self.ranking, self.described)
-
-    @property
-    def difference(self) -> Difference | None:
-        """Where there are just two: the higher estimate's true rate, less the other's."""
-        if len(self.rows) != 2 or self.ranking.all_equal:
-            return None
-        return self.ranking.fit.difference(
-            *map(int, self.rows[:: -1 if self.ranking.better == "lower" else 1])
-        )
-
-    @property
-    def several_teams(self) -> bool:
-        return len({player.team for player in self.players}) > 1
-
-    @property
-    def moved_teams(self) -> bool:
-        """Whether any of them played for more than one team."""
-        rosters = self.ranking.season.rosters.values()
-        return sum(np.isin(roster, self.rows).sum() for roster in rosters) > len(self.rows)
-
-    def field_of(self, player: Entry) -> Ranking:
-        """The ranking that the player is in: the league's, or the group's."""
-        return next(each for each in self.ranking.groups if each.group == player.group)
-
-    def shares_rank(self, player: Entry, column: str = "rank") -> bool:
-        return int((self.field_of(player).frame[column] == getattr(player, column)).sum()) > 1
-
-    @property
-    def surely_above(self) -> int:
-        return sum(player.side > 0 for player in self.players)
-
-    @property
-    def surely_below(self) -> int:
-        return sum(player.side < 0 for player in self.players)
+    count: int
+    listed: Indices
+    charted: Indices
+    places: list[Place]
+    """One for each of a very few players. More are summed up by `standouts`."""
+    standouts: Standouts
+    head_to_head: HeadToHead | None
+    size_trend: SizeTrend | None
+    has_transfers: bool
+    """Whether any of them played for more than one team."""
 
 
-def _block(player: Entry) -> tuple[str, bool]:
-    return player.group or "", not player.qualified
+def find_sheet(
+    ranking: Ranking, chosen: Indices, names: Sequence[str], is_projection: bool
+) -> Sheet:
+    """Find what to say of the players at the `chosen` positions of a ranking."""
+    listed = ranking.in_table_order(chosen)[:MAX_TABLE_ROWS]
+    standouts = find_standouts(ranking, chosen, listed)
+    described = ranking.entries(listed) if len(chosen) <= _MAX_DESCRIBED else []
+    is_charted = len(chosen) <= _MAX_CHARTED and not ranking.all_equal
+    rosters = ranking.season.rosters.values()
+    return Sheet(
+        names=names,
+        count=len(chosen),
+        listed=listed,
+        charted=listed if is_charted else listed[:0],
+        places=[_place(ranking, player) for player in described],
+        standouts=standouts,
+        head_to_head=_head_to_head(ranking, chosen),
+        size_trend=find_size_trend(ranking, standouts.named, None, is_projection),
+        has_transfers=sum(np.isin(roster, chosen).sum() for roster in rosters) > len(chosen),
+    )
+
+
+def _place(ranking: Ranking, player: Entry) -> Place:
+    ranks = ranking.frame["rank"].take(ranking.group_of(player).ranked)
+    return Place(player, len(ranks), is_shared=bool((ranks == player.rank).sum() > 1))
+
+
+def _head_to_head(ranking: Ranking, chosen: Indices) -> HeadToHead | None:
+    if len(chosen) != 2 or ranking.all_equal:
+        return None
+    first, second = ranking.entries(ranking.order[np.isin(ranking.order, chosen)])
+    higher = ranking.fit.difference(first.at, second.at).chance_higher
+    return HeadToHead(first, second, 1 - higher if ranking.better == "lower" else higher)

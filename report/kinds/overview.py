@@ -33,6 +33,13 @@ def _overview(league: League, pages: Pages, failures: Sequence[Failure]) -> Cont
         for season in pages.seasons
     ]
     overview = Overview(summaries, failures)
-    rows = [(s.name, m, score) for s in overview.scored for m, score in s.scores.items()]
-    tables = {"csv": results.overview_table(rows), "seasons.csv": overview.table}
+    fits = [(each.ranking.season, each.ranking.fit) for each in summaries]
+    tables = {"players.csv": results.seasons_table(league, fits), "seasons.csv": overview.table}
+    losses = [
+        (scoring.season.name, method, score)
+        for scoring in overview.scorings.values()
+        for method, score in scoring.scores.items()
+    ]
+    if losses:
+        tables["csv"] = results.overview_table(losses)
     return Contents(analyst.overview_context(overview) | {"links": pages.links[OVERVIEW]}, tables)

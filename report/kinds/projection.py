@@ -4,7 +4,7 @@ from functools import partial
 
 from report.document import analyst
 from report.document.site import Links
-from report.findings.check import TESTED_SEASONS, track_record
+from report.findings.check import TESTED_SEASONS, find_track_record
 from report.findings.ranking import Ranking
 from report.fitting import League
 from report.kinds.pages import Pages
@@ -15,9 +15,9 @@ from report.tables import results
 
 def plan(league: League, pages: Pages, season: Season) -> Report:
     """The projection that follows one season."""
-    stem = pages.own_stem("projection", season.name and "after", season.name)
+    stem = pages.projection_stem(season.name)
     tested = [s for s in league.read.known if (s.time or 0) <= (season.time or 0)]
-    # Marcel's first test draws on three seasons, even where `auto` is given no history.
+    # Marcel's first test draws on three seasons, even where the estimator is given no history.
     depends_on = [data_of(league, each) for each in [*tested[-TESTED_SEASONS - 3 :], season]]
     links = pages.links[stem]
     contents = partial(_projection, league, season, links)
@@ -27,8 +27,8 @@ def plan(league: League, pages: Pages, season: Season) -> Report:
 def _projection(league: League, season: Season, links: Links) -> Contents:
     projection = league.project(season)
     ranking = Ranking(league, projection.season, projection.fit, rank_intervals=True)
-    others = [league.project(season, method) for method in league.extra if method != "auto"]
-    methods = dict.fromkeys(("auto", "marcel", *league.extra))
+    others = [league.project(season, each) for each in league.extra if each != league.estimator]
+    methods = dict.fromkeys((league.estimator, "marcel", *league.extra))
     backtests = league.backtests(methods, upto=season, last=TESTED_SEASONS)
     tables = {
         "csv": results.projection_table(league, [projection, *others]),
@@ -36,5 +36,6 @@ def _projection(league: League, season: Season, links: Links) -> Contents:
     }
     if backtests:
         tables["backtest.csv"] = results.backtest_table(backtests)
-    context = analyst.projection_context(ranking, projection.name, track_record(backtests))
+    record = find_track_record(backtests, league.estimator)
+    context = analyst.projection_context(ranking, projection.name, record)
     return Contents(context | {"links": links}, tables)

@@ -4,7 +4,6 @@ from functools import partial
 
 from report.document import analyst
 from report.document.site import Links
-from report.findings.changes import find_changes
 from report.findings.check import back_test
 from report.findings.ranking import rank
 from report.fitting import League
@@ -32,6 +31,5 @@ def _season(league: League, season: Season, links: Links) -> Contents:
     }
     if analysis.season is not ranking.season and analysis.scoring:
         tables["backtest.csv"] = results.player_table(season, analysis.fits, league, ranked=False)
-    changes = find_changes(league, season, ranking)
-    context = analyst.season_context(ranking, analysis, changes)
+    context = analyst.season_context(season, ranking, analysis)
     return Contents(context | {"links": links}, tables)

@@ -71,25 +71,21 @@ def _count_or_all(value: object) -> object:
 
 class ContentSettings(Group):
     kind: Kind | None = option(
-        None,
-        "KIND",
-        "season, stein, exercise, or coursework (default for one season in halves)",
-        "report",
+        None, "KIND", "season, stein, exercise, or coursework (default for one season in halves)"
     )
     words: Annotated[Words, BeforeValidator(pairs)] = option(
         Words(),
         "KEY=WORD",
         "what to call a column, your own estimator, or: " + ", ".join(Words.model_fields),
-        "report",
     )
     listed: Annotated[int | Literal["all"], BeforeValidator(_count_or_all)] | None = option(
-        None, "N|all", "how many players a PDF lists (default: up to 200)", "report"
+        None, "N|all", "how many players a PDF lists (default: up to 200)"
     )
     rates: RateStyle | None = option(
-        None, "STYLE", "percent (29.1%), decimal (0.291) or batting (.291)", "report"
+        None, "STYLE", "percent (29.1%), decimal (0.291) or batting (.291)"
     )
     without: Choices[Appendix] = option(
-        [], "APPENDIX", "leave out an appendix: " + ", ".join(get_args(Appendix)), "report"
+        [], "APPENDIX", "leave out an appendix: " + ", ".join(get_args(Appendix))
     )
 
 
@@ -104,16 +100,16 @@ def _with_today(date: str) -> str:
 
 
 class OutputSettings(Group):
-    out: Path = option(Path("reports"), "DIR", "where reports go (default: reports)", "report")
+    out: Path = option(Path("reports"), "DIR", "where reports go (default: reports)")
     to: Annotated[Choices[Format], Field(min_length=1)] = option(
-        ["html", "pdf"], "FORMATS", "any of html,pdf,docx (default: html,pdf)", "report"
+        ["html", "pdf"], "FORMATS", "any of html,pdf,docx (default: html,pdf)"
     )
-    title: str | None = option(None, "TEXT", "the title", "report")
+    title: str | None = option(None, "TEXT", "the title")
     author: Annotated[str, BeforeValidator(_in_one_line)] | None = option(
-        None, "TEXT", "an author; repeat it for more", "report"
+        None, "TEXT", "an author; repeat it for more"
     )
-    course: str | None = option(None, "TEXT", "the course, shown under the title", "report")
+    course: str | None = option(None, "TEXT", "the course, shown under the title")
     date: Annotated[str, AfterValidator(_with_today)] | None = option(
-        None, "TEXT", "the date, shown as written, or today", "report"
+        None, "TEXT", "the date, shown as written, or today"
     )
-    paper: Literal["letter", "a4"] = option("letter", "SIZE", "letter (default) or a4", "report")
+    paper: Literal["letter", "a4"] = option("letter", "SIZE", "letter (default) or a4")

@@ -1,138 +1,158 @@
 """Figures about players."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from rich.cells import cell_len
 
-from estimators import Fit
 from estimators.counts import Floats, Indices
-from estimators.evaluation.standouts import Funnel, funnel
+from estimators.evaluation.standouts import Funnel
 from report.document.figures.canvas import (
     BLUE,
     GREY,
     INK,
+    MAX_PLAYERS,
     ORANGE,
     legend_beside,
     padded_range,
     single_axes,
     thinned,
 )
-from report.document.figures.interactive import name_points
+from report.document.figures.interactive import Interval, name_points
 from report.document.figures.labels import distinct_labels, label_points
-from report.document.markup import fixed
-from report.document.rates import PERCENT, Rates, number
-from report.findings.ranking import Entry
-from report.findings.trust import INNER, OUTER
+from report.document.markup import upper_first
+from report.document.player_tables import group_label
+from report.document.rates import Rates
+from report.document.units import Units, number
+from report.findings.funnel import INNER, OUTER, Outliers
+from report.findings.ranking import Entry, Ranking
 from report.reading.season import Mask
 
 _HOLLOW: dict[str, Any] = {"mfc": "white", "mew": 0.9}
+_DASHED: dict[str, Any] = {"color": INK, "linestyle": "--", "linewidth": 0.8}
 _OFF_SCALE = "Off the scale"
+# The space between two blocks of rows, in rows.
+_GAP = 0.6
+# The funnel writes at most this many names.
+_LABELLED = 12
 
 
 def intervals(
-    blocks: Sequence[Sequence[Entry]],
+    ranking: Ranking,
+    positions: Indices,
     rate: Rates,
-    x: str,
+    units: Units,
     estimate: str,
+    interval: str,
     raw: str,
-    league: str,
-    numbered_by: str = "qualified_rank",
+    average: str,
 ) -> Figure:
-    """Estimates with their intervals and raw rates, a row per player and a gap between blocks."""
-    shown = [player for block in blocks for player in block]
-    gaps = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
-    rows, names = np.arange(len(shown)) + 0.6 * gaps, [p.name for p in shown]
-    if numbered_by == "group":
-        before = [f"{group}: " for group in distinct_labels((str(p.group) for p in shown), 14)]
-    else:
-        places = (getattr(p, numbered_by) for p in shown)
-        before = ["" if math.isnan(place) else f"{place:,.0f}. " for place in places]
-    figure, axes = _rows(rows, names, 0.145, before)
-    own, middle, lower, upper, average = np.array(
-        [(p.raw, p.estimate, p.lower, p.upper, p.average) for p in shown]
-    ).T
+    """Estimates with their intervals and raw rates, a row per player under each group's name.
+
+    The last four arguments are the words of the legend.
+    """
+    players = ranking.entries(positions)
+    names = [player.name for player in players]
+    rows, group_rows = _row_positions(ranking, players)
+    numbers = [f"{player.rank:,.0f}. " if player.is_ranked else "" for player in players]
+    headings = {row: group_label(ranking, units, group) for group, row in group_rows.items()}
+    figure, axes = _rows(rows, names, 0.145, numbers, headings)
+
+    frame = ranking.frame.take(positions)
+    raws, estimates, lower, upper, averages = (
+        frame[key].to_numpy() for key in ("raw", "estimate", "lower", "upper", "average")
+    )
     axes.hlines(rows, lower, upper, color=BLUE, linewidth=1.6)
-    (line,) = axes.plot(middle, rows, "o", color=BLUE, ms=5, label=estimate)
-    name_points(line, names, x=rate)
-    axes.set(xlabel=x, xlim=_range_of(np.concatenate([lower, upper, average]), own))
+    (line,) = axes.plot(estimates, rows, "o", color=BLUE, ms=5, label=f"{estimate}, {interval}")
+    name_points(line, names, x=rate, interval=Interval(interval, lower, upper))
+    limits = _range_of(np.concatenate([lower, upper, averages]), raws)
+    axes.set(xlabel=upper_first(units.statistic), xlim=limits)
     style = {"color": GREY, "ms": 3.5, "marker": "d", "label": raw, **_HOLLOW}
-    _points(axes, "x", own, rows, names, rate, style)
+    _points(axes, "x", raws, rows, names, rate, style)
+
     # Each group's average runs beside its own rows.
-    levels = np.unique(average)
-    tops, bottoms = ([end(rows[average == level]) for level in levels] for end in (min, max))
-    ends = np.subtract(tops, 0.6), np.add(bottoms, 0.6)
-    axes.vlines(levels, *ends, color=INK, linestyle="--", linewidth=0.8, label=league, zorder=1)
+    groups = [player.group or "" for player in players]
+    spans = pd.DataFrame({"row": rows, "average": averages}).groupby(groups, sort=False)
+    ends = spans["row"].min() - 0.6, spans["row"].max() + 0.6
+    axes.vlines(spans["average"].first(), *ends, label=average, zorder=1, **_DASHED)
     rate_axis(axes, "x", rate.tick)
     legend_beside(axes)
     return figure
 
 
-def ranked(
-    players: Sequence[Entry], average: float, rate: Rates, last: Sequence[Entry] = (), **words: str
-) -> Figure:
-    """The same, numbered among everyone, as users' own templates ask for it."""
-    return intervals([players, last], rate, **words, numbered_by="rank")
+def _row_positions(ranking: Ranking, players: list[Entry]) -> tuple[Floats, dict[str, float]]:
+    """The height of each player's row, and of a row above each group for its name.
+
+    A small gap marks the places where ranked players are skipped, or where the unranked start.
+    """
+    place = pd.Index(ranking.ranked).get_indexer(pd.Index([player.at for player in players]))
+    rows, group_rows, row = [], {}, -1.0
+    for at, player in enumerate(players):
+        row += 1
+        if player.group is not None and player.group not in group_rows:
+            group_rows[player.group] = row + (_GAP if at else 0)
+            row = group_rows[player.group] + 1
+        elif at and place[at] - place[at - 1] not in (0, 1):
+            row += _GAP
+        rows.append(row)
+    return np.array(rows), group_rows
 
 
 def funnel_plot(
-    fit: Fit,
-    x: str,
+    ranking: Ranking,
+    rate: Rates,
+    units: Units,
+    outliers: Outliers | None,
     y: str,
     player: str,
     average: str,
-    band: str,
-    rate: Rates = PERCENT,
-    names: Sequence[str] = (),
-    notable: Sequence[Entry] = (),
-    outer_band: str | None = None,
-    outside: str = "_",
-    adjusted: str = "Adjusted rate",
-    size: Callable[[Floats], Floats] = np.asarray,
-    long: Mask | None = None,
-    found: Funnel | None = None,
+    inner: str,
+    outer: str,
+    outside: str,
 ) -> Figure:
-    """Raw rates against the size of their records, within the limits that chance would keep them.
+    """Raw rates against the size of their records, within the funnel's two pairs of limits.
 
-    With an `outer_band`, both pairs of limits also allow for real spread. `size` turns the fit's
-    trials into what the axis shows, and the `long` records set the range. The fit's funnel is
-    slow to work out, so give it if it has been `found`.
+    The furthest of the `outliers` get their names. The other arguments are the words.
     """
     figure, axes = single_axes(height=2.15)
-    found, trials, spread = found or funnel(fit), fit.counts.trials, outer_band is not None
+    fit, funnel = ranking.fit, ranking.league.funnel(ranking.fit)
+    trials, names = fit.counts.trials, ranking.frame["name"]
     span = np.geomspace(trials.min() * 0.8, trials.max() * 1.1, 80)
-    bands = [(OUTER, outer_band, "#efefef")] * spread + [(INNER, band, "#d9d9d9")]
-    for level, label, colour in bands:
-        limits = found.limits(fit.average, span, level, spread)
-        axes.fill_between(size(span), *limits, color=colour, linewidth=0, label=label)
-    axes.axhline(fit.average, color=INK, linestyle="--", linewidth=0.8, label=average)
-    shown = np.union1d(thinned(trials), np.array([p.at for p in notable], dtype=np.intp))
-    values, is_out = _on_one_funnel(found, shown, fit.average, spread)
-    typical = found.limits(fit.average, np.quantile(trials, [0.75]), bands[0][0], spread)
-    core = np.append(values if long is None else values[long[shown]], typical)
-    axes.set(xlabel=x, ylabel=adjusted if np.ptp(found.expected) else y)
-    axes.set(ylim=_range_of(core, values))
-    _size_axis(axes, size(span))
+    for level, label, colour in (OUTER, outer, "#efefef"), (INNER, inner, "#d9d9d9"):
+        limits = funnel.limits(fit.average, span, level)
+        axes.fill_between(units.fitted_size(span), *limits, color=colour, linewidth=0, label=label)
+    axes.axhline(fit.average, label=average, **_DASHED)
+
+    named = outliers.positions if outliers else np.empty(0, np.intp)
+    shown = np.union1d(thinned(trials), named[:MAX_PLAYERS])
+    values, is_outside = _on_one_funnel(funnel, shown, fit.average)
+    # The ranked set the range, together with the limits of a fairly long record.
+    is_ranked = np.isin(shown, ranking.ranked)
+    typical = funnel.limits(fit.average, np.quantile(trials, [0.75]), OUTER)
+    core = np.append(values[is_ranked], typical)
+    axes.set(xlabel=units.size_heading, ylabel=y, ylim=_range_of(core, values))
+    _size_axis(axes, units.fitted_size(span))
     rate_axis(axes, "y", rate.tick)
-    sizes = size(trials[shown])
-    for rows, colour, label in (~is_out, BLUE, player), (is_out, ORANGE, outside):
-        who = [names[at] for at in shown[rows]] if len(names) else []
+
+    sizes = units.fitted_size(trials[shown])
+    for rows, colour, label in (~is_outside, BLUE, player), (is_outside, ORANGE, outside):
         style = {"color": colour, "ms": 2.5, "marker": "o", "label": label}
-        _points(axes, "y", values[rows], sizes[rows], who, rate, style)
+        _points(axes, "y", values[rows], sizes[rows], names.take(shown[rows]).tolist(), rate, style)
     values = values.clip(*axes.get_ylim())
-    places = zip(notable, shown.searchsorted([p.at for p in notable]), strict=True)
-    label_points(axes, ((p.name, sizes[at], values[at]) for p, at in places), sizes, values)
+    labelled = shown.searchsorted(named[:_LABELLED])
+    labels = [(names.iat[shown[at]], sizes[at], values[at]) for at in labelled]
+    label_points(axes, labels, sizes, values)
     legend_beside(axes)
     return figure
 
 
-def _on_one_funnel(found: Funnel, at: Indices, average: float, spread: bool) -> tuple[Floats, Mask]:
+def _on_one_funnel(found: Funnel, at: Indices, average: float) -> tuple[Floats, Mask]:
     """These players' rates as an average player's funnel would hold them, and who is outside it.
 
     A rate keeps its place between that player's own expected rate, inner limit and outer limit.
@@ -142,7 +162,7 @@ def _on_one_funnel(found: Funnel, at: Indices, average: float, spread: bool) -> 
     side = np.where(raw > found.expected[at], 1, -1)
 
     def reach(centre: Floats | float, level: float) -> Floats:
-        low, high = found.limits(centre, trials, level, spread)
+        low, high = found.limits(centre, trials, level)
         return np.abs(np.where(side > 0, high, low) - centre)
 
     gaps = np.abs(raw - found.expected[at])
@@ -151,32 +171,11 @@ def _on_one_funnel(found: Funnel, at: Indices, average: float, spread: bool) -> 
         for centre in (found.expected[at], average)
     )
     moved = np.array(list(map(np.interp, gaps, own, drawn))) + np.maximum(gaps - own[:, 2], 0)
-    return (average + side * moved).clip(*found.counts.family.bounds), gaps > own[:, 1]
+    return (average + side * moved).clip(*found.counts.family.bounds), gaps > own[:, 2]
 
 
-def raw_against_estimate(fit: Fit, x: str, y: str, legend: str, unchanged: str) -> Figure:
-    """Every estimate against its raw rate, marked by the length of the record."""
-    figure, axes = single_axes(height=2.7)
-    shown = thinned(fit.counts.rate)
-    raw, estimate, trials = fit.counts.rate[shown], fit.estimate[shown], fit.counts.trials[shown]
-    third = np.searchsorted(np.quantile(trials, [1 / 3, 2 / 3]), trials)
-    marks = ("o", ORANGE, "none"), ("^", GREY, "none"), ("s", BLUE, BLUE)
-    for group, (marker, colour, face) in enumerate(marks):
-        if (members := third == group).any():
-            label = "–".join(dict.fromkeys(map(fixed, np.quantile(trials[members], [0, 1]))))
-            points = raw[members], estimate[members]
-            axes.plot(*points, marker, color=colour, mfc=face, ms=3.2, label=label)
-    limits = padded_range(raw, estimate)
-    axes.plot(limits, limits, color=INK, linestyle="--", linewidth=0.8, label=unchanged)
-    axes.set(xlabel=x, ylabel=y, xlim=limits, ylim=padded_range(estimate))
-    rate_axis(axes, "x", PERCENT.tick)
-    rate_axis(axes, "y", PERCENT.tick)
-    legend_beside(axes, title=legend, alignment="left")
-    return figure
-
-
-def journeys(
-    players: Sequence[Entry], x: str, raw: str, estimate: str, held_out: str, rate: Rates = PERCENT
+def early_leaders(
+    players: Sequence[Entry], rate: Rates, x: str, raw: str, estimate: str, held_out: str
 ) -> Figure:
     """From each raw rate to its estimate, and then what the second half showed."""
     rows, names = np.arange(len(players), dtype=float), [p.name for p in players]
@@ -185,13 +184,9 @@ def journeys(
     axes.hlines(rows, start, middle, color=BLUE, linewidth=1.2)
     lines = axes.plot(start, rows, "o", color=BLUE, ms=5, label=raw, **_HOLLOW)
     lines += axes.plot(middle, rows, "o", color=BLUE, ms=5, label=estimate)
+    lines += axes.plot(end, rows, "x", color=ORANGE, mew=1.5, ms=5.5, label=held_out)
     for line in lines:
         name_points(line, names, x=rate)
-    if (scored := ~np.isnan(end)).any():
-        (line,) = axes.plot(
-            end[scored], rows[scored], "x", color=ORANGE, mew=1.5, ms=5.5, label=held_out
-        )
-        name_points(line, (names[at] for at in np.flatnonzero(scored)), x=rate)
     axes.set(xlabel=x)
     rate_axis(axes, "x", rate.tick)
     legend_beside(axes)
@@ -251,29 +246,37 @@ def _points(
             who = [
                 f"{names[at]}: {text(values[at])}" if sign else names[at] for at in chosen.tolist()
             ]
-            formats = {"x": number if which == "y" else None, which: None if sign else text}
-            name_points(line, who, **formats)
+            write_value = None if sign else text
+            if which == "x":
+                name_points(line, who, x=write_value)
+            else:
+                name_points(line, who, x=number, y=write_value)
 
 
 def _rows(
-    rows: Floats, names: Sequence[str], pitch: float, numbers: Sequence[str] = ()
+    rows: Floats,
+    names: Sequence[str],
+    pitch: float,
+    numbers: Sequence[str] = (),
+    headings: Mapping[float, str] | None = None,
 ) -> tuple[Figure, Axes]:
-    """Axes with a named row for each player, from the top down."""
+    """Axes with a named row for each player from the top down, and any headings in bold."""
+    headings = headings or {}
     labels = list(map("".join, zip_longest(numbers, distinct_labels(names), fillvalue="")))
+    labels += distinct_labels(headings.values())
     left = 0.3 + 0.07 * max(map(cell_len, labels))
     figure, axes = single_axes(height=0.65 + pitch * max(rows[-1] + 1, 3), left=left, right=1.75)
-    axes.set_yticks(rows, labels)
+    axes.set_yticks([*rows, *headings], labels)
     axes.tick_params("y", length=0, pad=7)
     axes.grid(axis="y", color="#e4e4e4", linewidth=0.5)
+    for heading in axes.get_yticklabels()[len(rows) :]:
+        heading.set_fontweight("bold")
     axes.set(axisbelow=True, ylim=(rows[-1] + 0.6, -0.6))
     return figure, axes
 
 
 FIGURES: dict[str, Callable[..., Figure]] = {
     "intervals": intervals,
-    "ranked": ranked,
-    "shrinkage": raw_against_estimate,
     "trials": funnel_plot,
-    "journeys": journeys,
-    "check": journeys,
+    "check": early_leaders,
 }

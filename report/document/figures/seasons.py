@@ -1,6 +1,7 @@
 """Figures about the league: across seasons, and along a difficulty or a covariate."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -20,62 +21,69 @@ from report.document.figures.interactive import name_points
 from report.document.figures.labels import distinct_labels, label_points
 from report.document.figures.players import rate_axis
 from report.document.markup import upper_first
-from report.document.rates import Rates, number
+from report.document.rates import Rates
+from report.document.units import Units, number
+from report.findings.check import relative_error
 from report.findings.difficulty import Profile
 from report.findings.overview import LISTED_SEASONS, Overview
 
 _LABELLED_SEASONS = 14
 _PANEL_HEIGHT = 1.55
-_GROUP_COLOURS = BLUE, ORANGE, "#009E73", "#CC79A7"
+_GROUP_COLOURS = BLUE, ORANGE, "#009E73", "#CC79A7", "#56B4E9", "#E69F00"
 
 
 def league_over_time(
-    overview: Overview, rate: Rates, x: str, y: str, league: str, first: str
+    overview: Overview, rate: Rates, units: Units, x: str, average: str, first: str
 ) -> Figure:
-    """Each season's average and first estimate. A few groups get a colour each."""
+    """Each season's average and its leader's estimate, or else the averages of a few groups."""
     figure, axes = single_axes(height=2.6, right=1.5)
-    names = [str(each.name) for each in overview.seasons]
-    size, style = 4 if len(names) <= LISTED_SEASONS else 1.8, "s-" if overview.in_time else "s"
-    leaders = []
-    for each, colour in zip(overview.groups or [overview], _GROUP_COLOURS, strict=False):
-        group = each.seasons[0].ranking.group
-        suffix, seasons = f", {group}" if group else "", [str(s.name) for s in each.seasons]
-        average = [s.ranking.average for s in each.seasons]
-        at = [names.index(name) for name in seasons]
-        (line,) = axes.plot(at, average, style, color=colour, ms=size, label=league + suffix)
-        name_points(line, seasons, y=rate)
-        if alone := [s for s in each.seasons if s.sharing_first == 1 and overview.groups]:
-            found = [(s.first, names.index(str(s.name))) for s in alone]
-            firsts = zip(*((at, p.estimate) for p, at in found), strict=True)
-            colour = colour if group else ORANGE
-            (line,) = axes.plot(*firsts, "o", color=colour, ms=size, label=first + suffix)
-            name_points(line, (f"{p.name}, {names[at]}" for p, at in found), y=rate)
-            leaders += found
-    points = np.concatenate([np.asarray(line.get_xydata()) for line in axes.lines])
-    low, high = padded_range(points[:, 1])
-    axes.set(xlabel=x, ylabel=y, ylim=(low - 0.08 * (high - low), high + 0.08 * (high - low)))
+    names = [each.name or "" for each in overview.seasons]
+    is_crowded = len(names) > LISTED_SEASONS
+    marks: dict[str, Any] = {"marker": "s", "ms": 1.8 if is_crowded else 4}
+    marks["ls"] = "-" if overview.in_time else ""
+    table = overview.table.assign(x=overview.table["season"].map(names.index))
+
+    averages = [each.ranking.average for each in overview.seasons]
+    (line,) = axes.plot(averages, color=INK if "group" in table else BLUE, label=average, **marks)
+    name_points(line, names, y=rate)
+    labels = []
+    if "group" not in table:
+        leaders = table[table["first"] != ""]
+        style: dict[str, Any] = {"color": ORANGE, "ms": marks["ms"], "label": first}
+        (line,) = axes.plot(leaders["x"].to_numpy(), leaders["estimate"].to_numpy(), "o", **style)
+        name_points(line, leaders["first"] + ", " + leaders["season"], y=rate)
+        # Those furthest from the average get the room first.
+        lead = (leaders["estimate"] - leaders["average"]).abs()
+        labelled = leaders.loc[lead.nlargest(5 if is_crowded else _LABELLED_SEASONS).index]
+        labels = list(zip(labelled["first"], labelled["x"], labelled["estimate"], strict=True))
+    elif table["group"].nunique() <= len(_GROUP_COLOURS):
+        for (group, rows), colour in zip(table.groupby("group"), _GROUP_COLOURS, strict=False):
+            label = upper_first(units.group(str(group)))
+            points = rows["x"].to_numpy(), rows["average"].to_numpy()
+            (line,) = axes.plot(*points, color=colour, label=label, **marks)
+            name_points(line, rows["season"], y=rate)
+
+    drawn = np.concatenate([np.asarray(line.get_xydata()) for line in axes.lines])
+    low, high = padded_range(drawn[:, 1])
+    margin = 0.08 * (high - low)
+    axes.set(xlabel=x, ylabel=upper_first(units.statistic), ylim=(low - margin, high + margin))
     _name_ticks(axes, names)
     rate_axis(axes, "y", rate.tick)
-    # Those furthest from the average get the room first.
-    leaders.sort(key=lambda each: -abs(each[0].estimate - each[0].average))
-    labels = [(p.name, at, p.estimate) for p, at in leaders]
-    label_points(axes, labels[: _LABELLED_SEASONS if size == 4 else 5], *points.T)
+    label_points(axes, labels, *drawn.T)
     legend_beside(axes)
     return figure
 
 
-def by_season(
-    overview: Overview, x: str, y: str, labels: Mapping[str, str] | None = None
-) -> Figure:
-    """Each estimator's loss relative to the raw rate's, in each season."""
-    seasons = [each for each in overview.listed if each.scores] or overview.scored[-LISTED_SEASONS:]
-    labels = labels or seasons[0].ranking.league.labels
+def by_season(overview: Overview, x: str, y: str, labels: Mapping[str, str]) -> Figure:
+    """Each prediction's loss relative to the raw rate's, in the latest seasons that were scored."""
+    scorings = list(overview.scorings.values())[-LISTED_SEASONS:]
+    seasons = [scoring.season for scoring in scorings]
     figure, axes = single_axes(height=2.9, left=0.7, right=1.85)
     axes.axhline(1, color=INK, linestyle="--", linewidth=0.8, label=labels["mle"])
-    marks = marks_for(method for method in overview.methods if method != "mle")
+    marks = marks_for(overview.rivals)
     # Estimators often coincide, so each stands a little to one side of its season's tick.
     for shift, method in zip(np.linspace(-0.25, 0.25, len(marks)), marks, strict=True):
-        ratios = [season.scores[method].relative_to_mle for season in seasons]
+        ratios = [relative_error(scoring, method) for scoring in scorings]
         style = {"markersize": 4.5, "markeredgewidth": 1, **marks[method]}
         axes.plot(np.arange(len(seasons)) + shift, ratios, ls="", label=labels[method], **style)
     _name_ticks(axes, [str(season.name) for season in seasons])
@@ -126,7 +134,7 @@ def _profiles(
     first.set_position(boxes[0])
     panels = [first, *map(figure.add_axes, boxes[1:])]
     for axes, profile in zip(panels, profiles, strict=True):
-        if profile.continuous:
+        if profile.is_continuous:
             axes.plot(profile.rates, color=BLUE, linewidth=1.6, label=label)
             axes.locator_params("x", nbins=6)
         else:

@@ -1,0 +1,128 @@
+"""Which players each table and chart of a ranking has room for, as positions in the season."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from estimators.counts import Indices
+from report.findings.ranking import Group, Ranking
+
+TOP_ROWS, BOTTOM_ROWS = 10, 3
+MAX_NAMED = 4
+"""A sentence names at most this many players."""
+MAX_TABLE_ROWS = 5_000
+# Page one shows a league of up to this size whole.
+_SMALL_LEAGUE = 15
+# The full table lists a league of up to the first size whole, and the second number of a larger.
+_ON_PAPER = 200, 100
+_ON_SCREEN = MAX_TABLE_ROWS, 2_000
+# With groups, page one lists this many on each side of their averages.
+_STANDOUT_ROWS = 8
+# Up to this many groups are charted, each with so many players.
+_CHARTED_GROUPS, _CHARTED_IN_A_GROUP = 4, 6
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The players of the full table."""
+
+    ranked: Indices
+    unranked: Indices
+
+    def __len__(self) -> int:
+        return len(self.ranked) + len(self.unranked)
+
+
+def clearly(ranking: Ranking, among: Indices, side: int) -> Indices:
+    """Those who are very likely ahead of their average (+1) or behind it (−1), furthest first."""
+    found = among[ranking.frame["side"].to_numpy()[among] == side]
+    distance = np.abs(ranking.fit.estimate - ranking.fit.averages)[found]
+    return np.asarray(found[np.argsort(-distance.round(12), kind="stable")])
+
+
+def front_page(ranking: Ranking) -> Indices:
+    """The players of page one's table. The sentences above it name nobody else."""
+    rows = _standouts(ranking, _STANDOUT_ROWS) if ranking.has_groups else _ends_of_league(ranking)
+    limit = ranking.league.settings.listed
+    if isinstance(limit, int) and limit < len(rows):
+        rows = _both_ends(rows if ranking.has_groups else ranking.in_table_order(rows), limit)
+    return ranking.in_table_order(rows)
+
+
+def charted(ranking: Ranking) -> Indices:
+    """The players of page one's chart: those of its table, or both ends of each of a few groups."""
+    if ranking.all_equal or len(ranking.groups) > _CHARTED_GROUPS:
+        return _nobody()
+    if not ranking.has_groups:
+        return front_page(ranking)
+    return np.concatenate([_both_ends(each.ranked, _CHARTED_IN_A_GROUP) for each in ranking.groups])
+
+
+def full_listing(ranking: Ranking, on_paper: bool) -> Listing:
+    """Everyone, or in too large a league both ends of each group and then the longest of the rest.
+
+    On paper it is empty if page one already has as many rows.
+    """
+    rows = _row_limit(ranking, on_paper)
+    if on_paper and len(front_page(ranking)) >= rows:
+        return Listing(_nobody(), _nobody())
+    if rows >= len(ranking.ranked):
+        return Listing(ranking.ranked, _longest_unranked(ranking, rows - len(ranking.ranked)))
+    # A group with fewer than three rows would show nothing of itself.
+    groups = [group for group in ranking.groups if len(group.ranked)][: max(rows // 3, 1)]
+    shares = _equal_shares(groups, rows)
+    ends = [_both_ends(group.ranked, shares[group]) for group in groups]
+    return Listing(np.concatenate(ends), _nobody())
+
+
+def _ends_of_league(ranking: Ranking) -> Indices:
+    ranked = ranking.ranked
+    if ranking.count <= _SMALL_LEAGUE:
+        return ranking.order
+    if not len(ranked):
+        return _longest_unranked(ranking, TOP_ROWS)
+    if len(ranked) <= _SMALL_LEAGUE:
+        return ranked
+    ends = np.append(ranked[:TOP_ROWS], ranked[-BOTTOM_ROWS:])
+    return np.union1d(ends, _standouts(ranking, MAX_NAMED))
+
+
+def _standouts(ranking: Ranking, on_each_side: int) -> Indices:
+    """From the furthest ahead of the average to the furthest behind it."""
+    ahead = clearly(ranking, ranking.ranked, +1)[:on_each_side]
+    behind = clearly(ranking, ranking.ranked, -1)[:on_each_side]
+    return np.append(ahead, behind[::-1])
+
+
+def _row_limit(ranking: Ranking, on_paper: bool) -> int:
+    asked = ranking.league.settings.listed
+    if on_paper and asked:
+        return min(ranking.count, MAX_TABLE_ROWS if asked == "all" else asked, MAX_TABLE_ROWS)
+    whole, part = _ON_PAPER if on_paper else _ON_SCREEN
+    return ranking.count if ranking.count <= whole else part
+
+
+def _equal_shares(groups: list[Group], rows: int) -> dict[Group, int]:
+    """Share out the rows from the smallest group up, so that larger ones get what those leave."""
+    shares = {}
+    for done, group in enumerate(sorted(groups, key=lambda group: len(group.ranked))):
+        shares[group] = min(len(group.ranked), rows // (len(groups) - done))
+        rows -= shares[group]
+    return shares
+
+
+def _both_ends(positions: Indices, rows: int) -> Indices:
+    if rows >= len(positions):
+        return positions
+    from_the_end = rows // 2
+    return np.append(positions[: rows - from_the_end], positions[len(positions) - from_the_end :])
+
+
+def _longest_unranked(ranking: Ranking, rows: int) -> Indices:
+    unranked = ranking.unranked
+    longest = np.argsort(-ranking.season.trials[unranked], kind="stable")[:rows]
+    return unranked[np.sort(longest)]
+
+
+def _nobody() -> Indices:
+    return np.empty(0, np.intp)
