@@ -1,9 +1,20 @@
-// The look of the PDF. Pandoc reads this file first, so a dollar sign must be doubled.
+// The look of the PDF. Pandoc reads this file first, and puts the document's options in place of
+// whatever stands between dollar signs. So a dollar sign that is meant for Typst must be doubled.
 #let rule = 0.6pt + luma(40)
 
+// The words of some content, without their styles.
 #let plain-text(it) = {
-  if it.has("text") { it.text } else if it.has("children") { it.children.map(plain-text).join() }
-  else if it.has("body") { plain-text(it.body) } else if it.func() == smartquote { "'" } else { " " }
+  if it.has("text") {
+    it.text
+  } else if it.has("children") {
+    it.children.map(plain-text).join()
+  } else if it.has("body") {
+    plain-text(it.body)
+  } else if it.func() == smartquote {
+    "'"
+  } else {
+    " "
+  }
 }
 
 // A colour from the front matter: a name such as blue, or a code such as #005a8c.
@@ -21,38 +32,72 @@ $if(highlighting-definitions)$
 }
 $endif$
 
-// The first row holds the headers, which repeat on every page.
-#let player-table(rows) = {
-  set text(size: 8.5pt)
-  let listing = table(
-    columns: (auto, 1fr) + (auto,) * (rows.first().len() - 2),
-    align: (x, _) => if x == 1 { left } else { right },
-    inset: (x: 5pt, y: 2.8pt),
-    table.header(..rows.first(), table.hline()),
-    ..rows.slice(1).flatten(),
-  )
-  // Tags for screen readers add 2 kB a row. Past this size the HTML and the CSV serve them better.
-  if rows.len() > 1000 and sys.version >= version(0, 14) { pdf.artifact(listing) } else { listing }
+// So that no page holds one stray line, the closing paragraphs stay together, and may hang a little
+// way into the bottom margin if that saves a page.
+#let without-stray-line(body, overhang) = {
+  if not body.has("children") { return body }
+  let paragraphs = body.children.split(parbreak())
+  let (fewest-letters, most-letters) = (350, 1200)
+  let is-prose(it) = {
+    if it.func() in (figure, table, grid, pagebreak, raw) { return false }
+    if it.has("children") { return it.children.all(is-prose) }
+    if it.has("body") and type(it.body) == content { return is-prose(it.body) }
+    // Typst cannot yet say how large these are.
+    repr(it.func()) not in ("context", "layout", "styled")
+  }
+  let closing = ()
+  let letters = 0
+  while paragraphs.len() > 0 and letters < fewest-letters {
+    let last = paragraphs.last()
+    if not last.all(is-prose) { break }
+    letters += ("" + last.map(plain-text).join()).clusters().len()
+    if letters > most-letters { break }
+    closing.insert(0, paragraphs.pop())
+  }
+  let joined(paragraphs) = paragraphs.map(each => each.join()).join(parbreak())
+  if closing.flatten().all(it => it == [ ]) { return body }
+  joined(paragraphs)
+  block(width: 100%, breakable: false, inset: (bottom: -overhang), joined(closing) + parbreak())
 }
 
 #let report(paper: "us-letter", title: none, subtitle: none, author: none, body) = {
   set document(title: title, keywords: ($for(keywords)$plain-text([$keywords$]),$endfor$))
   set document(author: plain-text(author)) if author != none
+
+  // The page
   set page(paper: paper, columns: $if(columns)$$columns$$else$1$endif$)
   set page(numbering: $if(page-numbering)$"$page-numbering$"$else$none$endif$)
 $if(margin-geometry)$
 $else$
-  set page(margin: (x: 1in, y: 0.9in) + ($if(margin)$$for(margin/pairs)$$margin.key$: $margin.value$,$endfor$$else$:$endif$))
+  set page(footer-descent: 45%, margin: (x: 1in, y: 0.9in) + (:
+$for(margin/pairs)$
+    $margin.key$: $margin.value$,
+$endfor$
+  ))
 $endif$
 $if(logo)$
   // Quarto's usual place for a logo is behind our title, so there it goes into the top margin.
-  set page(background: place(top + right, dx: -1in, dy: 0.25in, image("$logo.path$", height: 0.45in$if(logo.alt)$, alt: "$logo.alt$"$endif$))) if (
-    ($logo.location$, $logo.inset$, $logo.width$) == (left + top, 0.75in, 1.5in)
-  )
+  let is-usual = ($logo.location$, $logo.inset$, $logo.width$) == (left + top, 0.75in, 1.5in)
+  let logo = image("$logo.path$", height: 0.45in$if(logo.alt)$, alt: "$logo.alt$"$endif$)
+  set page(background: place(top + right, dx: -1in, dy: 0.25in, logo)) if is-usual
 $endif$
-  let face = $if(mainfont)$("$mainfont$",)$elseif(brand.typography.base.family)$$brand.typography.base.family$$else$()$endif$
+
+  // Type
+$if(mainfont)$
+  let face = "$mainfont$"
+$elseif(brand.typography.base.family)$
+  let face = $brand.typography.base.family$
+$else$
+  let face = ()
+$endif$
   set text(font: (face,).flatten() + ("Libertinus Serif", "DejaVu Sans"))
-  let base-size = $if(fontsize)$$fontsize$$elseif(brand.typography.base.size)$$brand.typography.base.size$$else$10.5pt$endif$
+$if(fontsize)$
+  let base-size = $fontsize$
+$elseif(brand.typography.base.size)$
+  let base-size = $brand.typography.base.size$
+$else$
+  let base-size = 10.5pt
+$endif$
   set text(size: base-size)
   set text(lang: "$if(lang)$$lang$$else$en$endif$"$if(region)$, region: "$region$"$endif$)
   let stretch = $if(linestretch)$$linestretch$$else$1$endif$
@@ -77,12 +122,14 @@ $if(section-numbering)$
 $endif$
   // A sentence that introduces a formula stays on the formula's page.
   show par: it => {
-    if ("" + plain-text(it.body)).trim().ends-with(regex(":|,|gives")) { block(sticky: true, it) } else { it }
+    let words = ("" + plain-text(it.body)).trim()
+    if words.ends-with(regex(":|,|gives")) { block(sticky: true, it) } else { it }
   }
   set list(spacing: 0.7em)
 $if(linkcolor)$
   show link: set text(fill: colour([$linkcolor$]))
-$elseif(brand)$
+$elseif(brand.typography.link)$
+$elseif(brand.color.primary)$
 $else$
   show link: set text(fill: rgb("#005a8c"))
 $endif$
@@ -95,6 +142,7 @@ $endif$
   show raw.where(block: true): set block(fill: luma(246))
   show regex("(Efron–Morris|James–Stein)( [12])?|Bayes [12]"): box
 
+  // Figures and tables
   // Without this a long captioned table overprints and loses rows. Short ones stay whole.
   show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
   show figure.where(kind: "quarto-float-tbl"): it => {
@@ -121,6 +169,7 @@ $endif$
   show table.cell.where(y: 0): set text(weight: "bold")
   show table.cell.where(y: 0): set align(bottom)
 
+  // The title block, and any abstract and lists of contents
   place(top, float: true, scope: "parent", clearance: 1.4em, block(width: 100%, {
     set par(leading: 0.5em, spacing: 0.7em)
     set align(left)
@@ -141,7 +190,8 @@ $endif$
     if subtitle != none { par(text(size: 1.14 * base-size, fill: luma(70), subtitle)) }
   }))
 $if(abstract)$
-  block(inset: (x: 2em), below: 1.4em)[#strong[$if(abstract-title)$$abstract-title$$else$$labels.abstract$$endif$.] $abstract$]
+  let abstract-title = [$if(abstract-title)$$abstract-title$$else$$labels.abstract$$endif$]
+  block(inset: (x: 2em), below: 1.4em)[#strong[#abstract-title.] $abstract$]
 $endif$
 $if(toc)$
   block(below: 1.6em, outline(
@@ -151,10 +201,18 @@ $if(toc)$
   ))
 $endif$
 $if(lof)$
-  outline(title: [$if(crossref.lof-title)$$crossref.lof-title$$else$Figures$endif$], target: figure.where(kind: "quarto-float-fig"))
+  outline(
+    title: [$if(crossref.lof-title)$$crossref.lof-title$$else$Figures$endif$],
+    target: figure.where(kind: "quarto-float-fig"),
+  )
 $endif$
 $if(lot)$
-  outline(title: [$if(crossref.lot-title)$$crossref.lot-title$$else$Tables$endif$], target: figure.where(kind: "quarto-float-tbl"))
+  outline(
+    title: [$if(crossref.lot-title)$$crossref.lot-title$$else$Tables$endif$],
+    target: figure.where(kind: "quarto-float-tbl"),
+  )
 $endif$
-  body
+
+  // A margin of the user's own may have no room to spare.
+  without-stray-line(body, $if(margin)$0pt$else$22pt$endif$)
 }

@@ -30,6 +30,7 @@ class CareerView:
     total: int
     """How many players there are. Past the limits, those with the fewest trials are left out."""
     has_teams: bool
+    has_groups: bool
     max_players: int = MAX_CAREERS
     max_records: int = MAX_RECORDS
 
@@ -46,61 +47,91 @@ def career_view(seasons: Sequence[SeasonSummary], rate: Rates) -> CareerView:
 
     Returns
     -------
-    Its JSON has a list for each column, in order of player and then of season. `starts` says where
-    each player's records begin. A rate, team or name is a position in a list of the distinct ones.
+    CareerView
+        Its JSON has a list for each column, with an item for each record. The records are in order
+        of player and then of season, and `starts` says where each player's begin. To save space, a
+        rate, team, group or name is a position in a list of the distinct ones.
     """
-    everyone = pd.concat(
-        [_records(each.ranking).assign(season=at) for at, each in enumerate(seasons)],
-        ignore_index=True,
-    )
-    records, units = _busiest(everyone), Units(seasons[-1].ranking, rate)
-    averages = [each.ranking.average for each in seasons]
-    rates = _rounded(np.r_[averages, records[_RATES].to_numpy().T.ravel()], rate.decimals)
-    rate_codes, distinct_rates = pd.factorize(rates)
+    tables = [_records(each.ranking).assign(season=at) for at, each in enumerate(seasons)]
+    everyone = pd.concat(tables, ignore_index=True)
+    records = _busiest(everyone)
+    units = Units(seasons[-1].ranking, rate)
+    has_groups = any(each.ranking.has_groups for each in seasons)
+
+    rates = {key: records[key].to_numpy() for key in _RATES}
+    rates["league"] = np.array([each.ranking.average for each in seasons])
+    if has_groups:
+        rates["average"] = records["average"].to_numpy()
+    distinct_rates, codes = _as_codes(rates, rate.decimals)
+    league_averages = codes.pop("league")
     team_codes, teams = pd.factorize(records["team"])
-    # A name can change between seasons. The latest comes first.
-    known_as = records[["career", "name"]][::-1].drop_duplicates()
-    known_as["alias"] = known_as.groupby("career").cumcount()
-    names = known_as["name"].map(one_line).groupby(known_as["career"]).agg(list)
+    names, name_codes = _names(records)
     data = {
-        "seasons": [
-            {
-                "name": one_line(each.name or ""),
-                "stem": each.stem,
-                "ranked": len(each.ranking.ranked),
-                "average": int(code),
-            }
-            for each, code in zip(seasons, rate_codes, strict=False)
-        ],
-        "rates": distinct_rates.tolist(),
-        "texts": list(map(rate, distinct_rates.tolist())),
+        "seasons": list(map(_season, seasons, league_averages)),
+        "rates": distinct_rates,
+        "texts": list(map(rate, distinct_rates)),
+        "scale": getattr(rate, "scale", 1),
         "teams": list(map(one_line, teams)),
-        "names": names.tolist(),
+        "names": names,
         "starts": [0, *records.groupby("career").size().cumsum().tolist()],
         "season": records["season"].tolist(),
-        "name": records.merge(known_as, how="left", on=["career", "name"])["alias"].tolist(),
+        "name": name_codes,
         "team": team_codes.tolist(),
         "rank": records["rank"].astype(object).fillna(NO_VALUE).tolist(),
-        "among": records["among"].tolist() if "among" in records else None,
         "successes": _printed(records["successes"], units.total),
         "trials": _printed(records["trials"], units.length),
-        **dict(zip(_RATES, rate_codes[len(seasons) :].reshape(4, -1).tolist(), strict=True)),
+        **codes,
+        **(_groups(records) if has_groups else {}),
     }
     text = json.dumps(data, separators=(",", ":"), allow_nan=False).translate(_INERT)
-    return CareerView(Markup(text), len(names), everyone["person"].nunique(), any(teams))
+    total = everyone["person"].nunique()
+    return CareerView(Markup(text), len(names), total, any(teams), has_groups)
 
 
 def _records(ranking: Ranking) -> pd.DataFrame:
-    """A season's rows. In a league of groups, `among` says what a rank is out of."""
+    """A season's rows. `average` is that of the player's group, and a rank is out of `among`."""
     table = ranking.frame
-    records = table[["person", "name", "successes", "trials", *_RATES]].assign(
-        rank=table["qualified_rank"], team=table["team"].fillna("") if ranking.has_teams else ""
+    records = table[["person", "name", "successes", "trials", "average", *_RATES]].assign(
+        rank=table["qualified_rank"],
+        team=table["team"].fillna("") if ranking.has_teams else "",
+        group=table["group"].astype(str) if ranking.has_groups else "",
     )
-    if ranking.has_groups:
-        ranked = table.groupby("group")["qualified_rank"].count()
-        among = {group: f"{count:,} ({one_line(str(group))})" for group, count in ranked.items()}
-        records["among"] = table["group"].map(among)
-    return records
+    return records.assign(among=records.groupby("group")["rank"].transform("count"))
+
+
+def _season(season: SeasonSummary, average: int) -> dict[str, object]:
+    return {
+        "name": one_line(season.name or ""),
+        "stem": season.stem,
+        "ranked": len(season.ranking.ranked),
+        "average": average,
+    }
+
+
+def _names(records: pd.DataFrame) -> tuple[list[list[str]], list[int]]:
+    """Each player's names, the latest first, and which of them each record has."""
+    known_as = records[["career", "name"]][::-1].drop_duplicates()
+    known_as["position"] = known_as.groupby("career").cumcount()
+    names = known_as["name"].map(one_line).groupby(known_as["career"]).agg(list)
+    positions = records.merge(known_as, how="left", on=["career", "name"])["position"]
+    return names.tolist(), positions.tolist()
+
+
+def _groups(records: pd.DataFrame) -> dict[str, object]:
+    codes, groups = pd.factorize(records["group"])
+    return {
+        "groups": list(map(one_line, groups)),
+        "group": codes.tolist(),
+        "among": records["among"].tolist(),
+    }
+
+
+def _as_codes(rates: dict[str, Floats], decimals: int) -> tuple[list[float], dict[str, list[int]]]:
+    """The distinct rates in all these lists, and each list as positions among them."""
+    rounded = {key: _rounded(values, decimals) for key, values in rates.items()}
+    distinct = np.unique(np.concatenate(list(rounded.values())))
+    codes = {key: distinct.searchsorted(values).tolist() for key, values in rounded.items()}
+    return distinct.tolist(), codes
 
 
 def _busiest(records: pd.DataFrame) -> pd.DataFrame:
@@ -120,4 +151,6 @@ def _rounded(rates: Floats, decimals: int) -> Floats:
 
 
 def _printed(column: "pd.Series[float]", write: Callable[[float], str]) -> list[str]:
-    return column.map({value: str(write(value)) for value in column.unique()}).tolist()
+    """A column as text. Each distinct value is written only once."""
+    texts = {value: str(write(value)) for value in column.unique()}
+    return column.map(texts).tolist()

@@ -67,8 +67,6 @@ class Table:
         In the overview, the stem of each row's season. The column `season` links to that page.
     breaks
         Words to print on a row of their own, such as "12 more", by the position of the next row.
-    group
-        The group that everyone in the table belongs to. A search for it finds them all.
     """
 
     cells: pd.DataFrame
@@ -79,7 +77,6 @@ class Table:
     not_names: Collection[str] = ()
     seasons: Sequence[str] | None = None
     breaks: Mapping[int, str] = field(default_factory=dict)
-    group: str | None = None
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -87,6 +84,12 @@ class Table:
     def is_text(self, key: str) -> bool:
         """Whether a column holds words, and so is set flush left."""
         return key in _TEXT_COLUMNS or key in self.texts or key in self.names
+
+    @property
+    def searched_by(self) -> list[str]:
+        """What a reader can type to find a row, such as "name" and "team"."""
+        headings = [self.headings[key] for key in ("team", "group") if key in self.cells]
+        return ["name", *(each.lower() if each.istitle() else each for each in headings)]
 
     def markdown(self) -> Markup:
         """The table as a pipe table, which Word and any other format can take."""

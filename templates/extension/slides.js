@@ -60,7 +60,7 @@ function excessHeight(slide) {
   return Math.ceil(bottom - slideHeight());
 }
 
-// Says whether some size of type passes the test. If none does, the size is put back, unless `keep`.
+// Says whether some size of type passes the test. If none does, it is put back, unless `keep`.
 function shrinkUntil(slide, fits, { keep = false } = {}) {
   const parts = [...slide.querySelectorAll(".shrinkage-part")];
   const sizes = parts.map((part) => parseFloat(getComputedStyle(part).fontSize));

@@ -1,113 +1,193 @@
-// Finds a player once, and shows each season of that career. The data is from document/career_view.py.
+// Finds a player in the overview, and shows each season of that career.
+// report/document/career_view.py writes the data, and careers.md.j2 the blank career.
 "use strict";
 
-const CAREERS_OFFERED = 8;
+// The most players to choose from: among those with a name, and among those of a whole team.
+const NAMES_OFFERED = 8;
+const MEMBERS_OFFERED = 200;
 
 addEventListener("DOMContentLoaded", () => {
   const section = document.querySelector(".careers");
-  if (section) letFindCareers(section, JSON.parse(section.querySelector("script").textContent));
+  if (section) addCareerSearch(section, JSON.parse(section.querySelector("script").textContent));
 });
 
-function letFindCareers(section, data) {
+// A person's `id` is a position in the data's lists. That person's records are `from` up to `to`.
+function peopleIn(data) {
+  return data.names.map((names, id) => {
+    return { id, names, from: data.starts[id], to: data.starts[id + 1] };
+  });
+}
+
+const seasonOf = (data, record) => data.seasons[data.season[record]];
+
+function teamsOf(data, { from, to }) {
+  return data.team.slice(from, to).map((team) => data.teams[team]);
+}
+
+function groupsOf(data, { from, to }) {
+  return data.group?.slice(from, to).map((group) => data.groups[group]) ?? [];
+}
+
+function findPeople(data, people, query) {
+  if (!query) return { found: people };
+  for (const person of people) {
+    // This waits for the first search, since it takes a second for a very large league.
+    if (person.search) break;
+    const teams = [...teamsOf(data, person), ...groupsOf(data, person)];
+    person.search = searchable(person.names, teams);
+  }
+  return searchAmong(people, query);
+}
+
+function addCareerSearch(section, data) {
   const { input, status, bar } = searchBox(section.dataset.filter);
   const choices = make("ul", { class: "choices" });
   const view = make("div", { class: "career" });
   const blank = section.querySelector(".blank");
   blank.replaceWith(bar, choices, view);
-  const people = data.names.map((names, at) => ({ at, names, from: data.starts[at], to: data.starts[at + 1] }));
-  let chosen = null;
+  const people = peopleIn(data);
+  let chosenId = null;
 
-  // Returns the player shown: the one who was chosen, or the only one who fits.
+  // Shows what fits the box. Returns the person shown: the one chosen, or the only one who fits.
   function update() {
     const query = input.value.trim();
-    for (const person of query ? people : []) person.search ??= searchable(person.names, teamsOf(data, person));
-    const { found, exact } = query ? searchAmong(people, query) : { found: people };
-    const named = found.filter((person) => person.names.includes(query));
-    const person = found.find(({ at }) => at === chosen) ?? [named, found].find((list) => list.length === 1)?.[0];
-    const offered = [...new Set([...named, ...found])].slice(0, Math.max(CAREERS_OFFERED, named.length));
-    choices.replaceChildren(...(found.length > 1 ? offered : []).map((each) => choice(each, each === person)));
+    const { found, exact, team } = findPeople(data, people, query);
+    const namesakes = found.filter((person) => person.names.includes(query));
+    const only = (list) => (list.length === 1 ? list[0] : undefined);
+    const shown = found.find(({ id }) => id === chosenId) ?? only(namesakes) ?? only(found);
+    const most = Math.max(team ? MEMBERS_OFFERED : NAMES_OFFERED, namesakes.length);
+    const offered = [...new Set([...namesakes, ...found])].slice(0, most);
+    choices.replaceChildren();
+    if (found.length > 1) choices.append(...offered.map((each) => choice(each, each === shown)));
     view.replaceChildren();
-    if (person) showCareer(view, blank, data, person);
-    const rest = found.length > offered.length ? `; type more to narrow them` : "";
+    if (shown) showCareer(view, blank, data, shown);
     const how = exact || !found.length ? "found" : "close to it";
-    status.value = query ? `${counted(found.length)} ${how}${rest}` : "";
-    return person;
+    const advice = found.length > offered.length ? "; type more to narrow them" : "";
+    status.value = query ? `${counted(found.length)} ${how}${advice}` : "";
+    return shown;
   }
 
-  function choice(person, pressed) {
-    const [first, last] = [person.from, person.to - 1].map((at) => data.seasons[data.season[at]].name);
-    const about = [first === last ? first : `${first} to ${last}`, teamsOf(data, person).at(-1)];
-    const button = make("button", { type: "button", "aria-pressed": pressed }, person.names[0], " ");
-    button.append(make("small", {}, about.filter(Boolean).join(", ")));
+  function choice(person, isShown) {
+    const about = make("small", {}, describeCareer(data, person));
+    const attributes = { type: "button", "aria-pressed": isShown };
+    const button = make("button", attributes, person.names[0], " ", about);
     button.addEventListener("click", () => {
-      chosen = person.at;
-      record(update());
+      chosenId = person.id;
+      addToHistory(update());
       choices.querySelector('[aria-pressed="true"]')?.focus();
     });
     return make("li", {}, button);
   }
 
-  // Each career has its own address and its own step in the history, which a search for the next
-  // one leaves as it is.
-  function record(person) {
-    const before = history.state?.career?.[1] ?? null;
-    if (!person && before !== null) return;
-    const season = person && data.seasons[data.season[person.to - 1]].stem;
-    const address = person && `#${new URLSearchParams({ career: person.names[0], season })}`;
-    const step = before === null || before === person.at ? "replaceState" : "pushState";
-    history[step]({ career: [input.value, person?.at ?? null] }, "", address);
+  const stateFor = (person) => ({ career: { query: input.value, id: person?.id ?? null } });
+
+  // Each career has its own address and its own step in the browser's history. A search for the
+  // next one leaves that step as it is.
+  function addToHistory(person) {
+    const lastId = history.state?.career?.id ?? null;
+    if (!person && lastId !== null) return;
+    const address = person && addressOf(data, person);
+    const isSameStep = lastId === null || lastId === person.id;
+    if (isSameStep) history.replaceState(stateFor(person), "", address);
+    else history.pushState(stateFor(person), "", address);
   }
 
-  // A season's page links here with a name. Its own file name tells namesakes of other years apart.
+  // Shows the career that the browser's history or the address names.
   function arrive() {
     const address = new URLSearchParams(location.hash.slice(1));
-    const [name, kept] = [address.get("career"), history.state?.career];
-    const season = data.seasons.findIndex(({ stem }) => stem === address.get("season"));
-    const fits = ({ names, from, to }) => names.includes(name) && data.season.slice(from, to).includes(season);
-    if (kept || name !== null) [input.value, chosen] = kept ?? [name, people.find(fits)?.at ?? null];
-    const person = update();
-    history.replaceState({ career: [input.value, person?.at ?? null] }, "");
-    if (name === null) return;
+    const name = address.get("career");
+    const saved = history.state?.career;
+    if (saved) {
+      input.value = saved.query;
+      chosenId = saved.id;
+    } else if (name !== null) {
+      input.value = name;
+      chosenId = personCalled(data, people, name, address.get("season"))?.id ?? null;
+    }
+    history.replaceState(stateFor(update()), "");
     // The browser puts back its own idea of the scroll after this event.
-    setTimeout(() => section.scrollIntoView());
+    if (name !== null) setTimeout(() => section.scrollIntoView());
   }
 
   addEventListener("pageshow", arrive);
   addEventListener("popstate", arrive);
   input.addEventListener("input", () => {
-    chosen = null;
-    record(update());
+    chosenId = null;
+    addToHistory(update());
   });
 }
 
-const teamsOf = (data, { from, to }) => data.team.slice(from, to).map((team) => data.teams[team]);
+// An address has a season's file name too, which tells namesakes of other years apart.
+function addressOf(data, person) {
+  const season = seasonOf(data, person.to - 1).stem;
+  return `#${new URLSearchParams({ career: person.names[0], season })}`;
+}
+
+function personCalled(data, people, name, stem) {
+  const season = data.seasons.findIndex((each) => each.stem === stem);
+  const playedThen = ({ from, to }) => data.season.slice(from, to).includes(season);
+  return people.find((person) => person.names.includes(name) && playedThen(person));
+}
+
+// Such as "2019 to 2021, SEA".
+function describeCareer(data, person) {
+  const first = seasonOf(data, person.from).name;
+  const last = seasonOf(data, person.to - 1).name;
+  const years = first === last ? first : `${first} to ${last}`;
+  return [years, teamsOf(data, person).at(-1)].filter(Boolean).join(", ");
+}
+
+// One season of a career. `place` is the season's position, and a rate has a `value` and a `text`.
+function readRecord(data, at) {
+  const rate = (code) => ({ value: data.rates[code], text: data.texts[code] });
+  return {
+    at,
+    place: data.season[at],
+    raw: rate(data.raw[at]),
+    estimate: rate(data.estimate[at]),
+    lower: rate(data.lower[at]),
+    upper: rate(data.upper[at]),
+    average: rate(data.average?.[at] ?? seasonOf(data, at).average),
+  };
+}
+
+// The contents of a record's cells, by the names that careers.md.j2 gives its columns.
+function cellsOf(data, person, record) {
+  const { at } = record;
+  const season = seasonOf(data, at);
+  const row = new URLSearchParams({ player: person.names[data.name[at]] });
+  const among = counted(data.among?.[at] ?? season.ranked);
+  return {
+    season: make("a", { href: `${encodeURIComponent(season.stem)}.html#${row}` }, season.name),
+    rank: isNaN(data.rank[at]) ? "not ranked" : `${counted(data.rank[at])} of ${among}`,
+    team: data.teams[data.team[at]],
+    group: data.groups?.[data.group[at]],
+    successes: data.successes[at],
+    trials: data.trials[at],
+    raw: record.raw.text,
+    estimate: record.estimate.text,
+    lower: record.lower.text,
+    upper: record.upper.text,
+    average: record.average.text,
+  };
+}
 
 function showCareer(view, blank, data, person) {
-  const rate = (at) => ({ value: data.rates[at], text: data.texts[at] });
-  const records = Array.from({ length: person.to - person.from }, (_, offset) => {
-    const at = person.from + offset;
-    const rates = ["raw", "estimate", "lower", "upper"].map((key) => [key, rate(data[key][at])]);
-    return { at, place: data.season[at], season: data.seasons[data.season[at]], ...Object.fromEntries(rates) };
-  });
+  const records = [];
+  for (let at = person.from; at < person.to; at += 1) records.push(readRecord(data, at));
   view.append(...blank.cloneNode(true).children);
   view.querySelector("h3").textContent = person.names[0];
+
   const table = view.querySelector("table");
   const columns = [...table.tHead.rows[0].cells].map((header) => header.dataset.column);
   for (const record of records) {
-    const { at, season } = record;
-    const row = new URLSearchParams({ player: person.names[data.name[at]] });
-    const cells = {
-      season: make("a", { href: `${encodeURIComponent(season.stem)}.html#${row}` }, season.name),
-      rank: isNaN(data.rank[at]) ? "not ranked" : `${counted(data.rank[at])} of ${data.among?.[at] ?? counted(season.ranked)}`,
-      team: data.teams[data.team[at]],
-      average: data.texts[season.average],
-    };
-    const cell = (key) => make("td", {}, cells[key] ?? record[key]?.text ?? data[key][at]);
-    table.tBodies[0].append(make("tr", {}, ...columns.map(cell)));
+    const cells = cellsOf(data, person, record);
+    table.tBodies[0].append(make("tr", {}, ...columns.map((key) => make("td", {}, cells[key]))));
   }
   letFold(table);
   scrollWithin(table);
   foldToFit(table);
+
   const chart = view.querySelector(".career-chart");
   onWidth(chart, (width) => chart.replaceChildren(careerChart(data, records, width)));
 }

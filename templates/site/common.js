@@ -1,8 +1,7 @@
 // Helpers for the other scripts. Text always enters the page as a text node, never as markup.
-// A project can replace any one script with its copy from an earlier release. So a function that
-// one script calls in another keeps its name and its file, and a script declares only its own.
 "use strict";
 
+// Makes an HTML element with these attributes and children.
 function make(tag, attributes = {}, ...children) {
   return fill(document.createElement(tag), attributes, children);
 }
@@ -17,18 +16,22 @@ function fill(element, attributes, children) {
   return element;
 }
 
-// Calls back once the element is shown, and again whenever its width changes.
+// Calls back with the element's width once it is shown, and again whenever that changes.
 function onWidth(element, callback) {
-  let last = 0;
-  const check = () => {
-    if (element.clientWidth && element.clientWidth !== last) callback((last = element.clientWidth));
-  };
+  let lastWidth = 0;
+  function check() {
+    const width = element.clientWidth;
+    if (!width || width === lastWidth) return;
+    lastWidth = width;
+    callback(width);
+  }
   check();
   // A callback that resizes the element must not run inside its own observer.
   new ResizeObserver(() => requestAnimationFrame(check)).observe(element);
 }
 
 // Keeps a control's state in the browser's history, so that back, forward and reload restore it.
+// `current` gives the state, and `restore` takes it. Returns a function that saves it.
 function remembered(key, current, restore) {
   const save = () => history.replaceState({ ...history.state, [key]: current() }, "");
   if (history.state?.[key] !== undefined) restore(history.state[key]);
@@ -36,6 +39,7 @@ function remembered(key, current, restore) {
   return save;
 }
 
+// Writes a count with commas, as the report does.
 const counted = (number) => number.toLocaleString("en");
 
 // What cannot fit the page scrolls within itself, so that the page does not.
@@ -43,13 +47,13 @@ function scrollWithin(element) {
   const frame = make("div", { class: "scrolls" });
   element.replaceWith(frame);
   frame.append(element);
-  const check = () => {
+  function check() {
     const overflows = frame.scrollWidth > frame.clientWidth + 1;
     frame.classList.toggle("fits", !overflows);
     // A keyboard can scroll only what it can focus.
     if (overflows) frame.tabIndex = 0;
     else frame.removeAttribute("tabindex");
-  };
+  }
   const observer = new ResizeObserver(() => requestAnimationFrame(check));
   observer.observe(frame);
   observer.observe(element);

@@ -2,6 +2,7 @@
 // fit its width and name their points. The image stays, for printing.
 "use strict";
 
+// In points, as report/document/figures/canvas.py draws a figure.
 const DRAWN_WIDTH = 468;
 // Pixels to a unit of the drawing. With fewer, its text is too small to read.
 const LEGIBLE_SCALE = 1.35;
@@ -17,18 +18,22 @@ addEventListener("DOMContentLoaded", () => {
   new MutationObserver(followPageColours).observe(document.body, { attributeFilter: ["class"] });
 });
 
-// The system, a theme or the user's stylesheet can each make a page dark, and then its text is light.
+// The system, a theme or the user's stylesheet can make a page dark. Then its text is light.
 function followPageColours() {
   const [red, green, blue] = getComputedStyle(document.body).color.match(/[\d.]+/g).map(Number);
   document.documentElement.classList.toggle("on-dark", red + green + blue > 3 * 128);
 }
 
-function readDrawing(address, prefix) {
+// The text of a data: address.
+function textAt(address) {
   const body = address.slice(address.indexOf(",") + 1);
-  const text = /^[^,]*;base64,/.test(address)
-    ? new TextDecoder().decode(Uint8Array.from(atob(body), (letter) => letter.charCodeAt(0)))
-    : decodeURIComponent(body);
-  const svg = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
+  if (!/^[^,]*;base64,/.test(address)) return decodeURIComponent(body);
+  return new TextDecoder().decode(Uint8Array.from(atob(body), (letter) => letter.charCodeAt(0)));
+}
+
+// An image's <svg>, with `prefix` before its ids. It is null if the image is not one of ours.
+function readDrawing(address, prefix) {
+  const svg = new DOMParser().parseFromString(textAt(address), "image/svg+xml").documentElement;
   if (!svg.matches("svg.shrinkage")) return null;
   svg.querySelector("style")?.remove();
   // Every drawing uses the same ids, which must be unique within a page.
@@ -71,17 +76,33 @@ function showDrawing(image, drawing) {
 function uncrowdNames(panel) {
   const area = panel.firstElementChild.getBoundingClientRect();
   const rings = [...panel.querySelectorAll('[data-part="rings"] use')];
-  const touch = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
-  const kept = [];
+  const placed = [];
   panel.querySelectorAll("[data-point] > text").forEach((text, at) => {
-    const [name, ring] = [text, rings[at]].map((each) => each.getBoundingClientRect());
-    const mirrored = ring.left + ring.right - name.right;
-    const spot = [name.left, mirrored]
-      .map((left) => new DOMRect(left, name.top + 0.1 * name.height, name.width, 0.8 * name.height))
-      .filter(({ left, right }) => area.left <= left && right <= area.right + ring.width)
-      .find((box) => !kept.some((other) => touch(box, other.box) || touch(box, other.ring) || touch(ring, other.box)));
-    if (!spot) return [text.parentElement, rings[at]].forEach((each) => each.remove());
-    kept.push({ box: spot, ring });
-    text.setAttribute("transform", `translate(${(spot.left - name.left) / text.getScreenCTM().a})`);
+    const name = text.getBoundingClientRect();
+    const ring = rings[at].getBoundingClientRect();
+    const isInside = (box) => area.left <= box.left && box.right <= area.right + ring.width;
+    const isClear = (box) => placed.every((other) => {
+      return !overlap(box, other.box) && !overlap(box, other.ring) && !overlap(ring, other.box);
+    });
+    const box = placesForName(name, ring).filter(isInside).find(isClear);
+    if (box) {
+      placed.push({ box, ring });
+      const shift = (box.left - name.left) / text.getScreenCTM().a;
+      text.setAttribute("transform", `translate(${shift})`);
+    } else {
+      text.parentElement.remove();
+      rings[at].remove();
+    }
   });
+}
+
+// Where a name is, and its mirror image in its ring, less the empty space over and under letters.
+function placesForName(name, ring) {
+  const mirrored = ring.left + ring.right - name.right;
+  const top = name.top + 0.1 * name.height;
+  return [name.left, mirrored].map((left) => new DOMRect(left, top, name.width, 0.8 * name.height));
+}
+
+function overlap(a, b) {
+  return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 }

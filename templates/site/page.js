@@ -2,10 +2,11 @@
 "use strict";
 
 function arrangePage() {
-  document.querySelector("#title-block-header")?.before(...document.querySelectorAll(".site-links"));
+  const links = document.querySelectorAll(".site-links");
+  document.querySelector("#title-block-header")?.before(...links);
   if (!document.querySelector("main")) {
-    const content = [...document.body.childNodes].filter((each) => !each.matches?.("header, nav, script, style"));
-    document.body.append(make("main", {}, ...content));
+    const isContent = (node) => !node.matches?.("header, nav, script, style");
+    document.body.append(make("main", {}, ...[...document.body.childNodes].filter(isContent)));
   }
   // Each line number of a code listing is an empty link to itself.
   for (const link of document.querySelectorAll(".numberSource code > span > a:empty")) {
@@ -17,11 +18,13 @@ function arrangePage() {
 // Stops a line from breaking within a match. A joining character would hide it from a search.
 function keepWhole(pattern) {
   for (const block of document.querySelectorAll("p, li, figcaption, strong, em")) {
-    for (const text of [...block.childNodes].filter((node) => node instanceof Text)) {
-      for (const { index, 0: match } of [...text.data.matchAll(pattern)].reverse()) {
+    const texts = [...block.childNodes].filter((node) => node instanceof Text);
+    for (const text of texts) {
+      // Wrapping the last match first leaves the others where they were.
+      for (const match of [...text.data.matchAll(pattern)].reverse()) {
         const range = new Range();
-        range.setStart(text, index);
-        range.setEnd(text, index + match.length);
+        range.setStart(text, match.index);
+        range.setEnd(text, match.index + match[0].length);
         range.surroundContents(make("span", { class: "whole" }));
       }
     }

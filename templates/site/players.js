@@ -1,173 +1,177 @@
-// Tables: folding any of them on a phone, and sorting and searching those of players.
-// A heading's class gives its column's role: name, team, rank, estimate or main.
+// The tables of players. Each is sorted by its own headings, and one box searches them all.
+// A heading's class says what its column holds: name, team, text or rank.
 "use strict";
 
-// Where a row does not fit, it folds: the main columns on one line, then the rest with their headings.
-function letFold(table) {
-  // A DataFrame has no main columns, so it scrolls instead.
-  if (table.matches(".dataframe")) return;
-  if (table.tHead?.rows.length !== 1 || table.querySelector("[colspan], [rowspan]")) return;
-  const headers = [...table.tHead.rows[0].cells];
-  if (!headers.some((header) => header.matches(".main"))) {
-    // The names are in the first column, or just after a rank. The first number joins them.
-    const isText = (header) => getComputedStyle(header).textAlign === "left";
-    const at = headers[1] && !isText(headers[0]) && isText(headers[1]) ? 1 : 0;
-    if (at) headers[0].classList.add("main", "rank");
-    headers[at].classList.add("main", "name");
-    headers.slice(at + 1).find((header) => !isText(header))?.classList.add("main");
-  }
-  table.classList.add("folds");
-  // Some browsers forget that it is a table once its rows are laid out otherwise.
-  table.setAttribute("role", "table");
-  const formulas = headers.map((header) => header.querySelector("math") && header);
-  for (const row of table.rows) {
-    row.setAttribute("role", "row");
-    [...row.cells].slice(0, headers.length).forEach((cell, column) => {
-      if (cell === headers[column]) return cell.setAttribute("role", "columnheader");
-      cell.setAttribute("role", cell.matches("th") ? "rowheader" : "cell");
-      const { classList, textContent } = headers[column];
-      if (classList.length) cell.classList.add(...classList);
-      if (cell.matches(".main, .team, :empty") || !textContent) return;
-      // A stylesheet can repeat only plain text, which a formula is not.
-      const formula = formulas[column]?.cloneNode(true).childNodes;
-      if (formula) cell.prepend(make("span", { class: "heading", hidden: "" }, ...formula, ": "));
-      else cell.dataset.heading = textContent;
-    });
-  }
-}
+const REASONS_SHOWN = 10;
 
-function foldToFit(table) {
-  onWidth(table.parentElement, (width) => {
-    table.classList.remove("tight", "folded");
-    if (table.offsetWidth > width) table.classList.add("tight");
-    if (table.offsetWidth > width) table.classList.replace("tight", "folded");
-  });
-}
-
-// The page's tables of players. Each is sorted by itself, and one box searches them all.
+// Each table with its rows, in their present order.
 const listings = [];
 
 function enhancePlayers(table) {
-  const rows = [...table.tBodies[0].rows].map((element, place) => {
-    const cell = element.querySelector(".name") ?? element.cells[1];
-    const name = cell.textContent.replaceAll("\u2060", "");
-    const teams = [...element.querySelectorAll(".team")].map((each) => each.textContent);
-    if (table.dataset.group) teams.push(table.dataset.group);
-    if (table.dataset.careers) {
-      const address = new URLSearchParams({ career: name, season: decodeURIComponent(table.dataset.season) });
-      cell.replaceChildren(make("a", { href: `${table.dataset.careers}#${address}` }, name));
-    }
-    return { element, place, name, search: searchable([name], teams) };
-  });
+  const rows = [...table.tBodies[0].rows].map(readRow);
   listings.push({ table, rows });
-  if (listings.length === 1) listings.show = letFindPlayers(table);
-  letSortPlayers(table, rows, `order-${listings.length}`);
-  // A browser scrolls a link to the top of the screen, where the headings would cover it.
+  if (listings.length === 1) addSearch(table);
+  addSorting(table, rows, `order-${listings.length}`);
+  keepFocusBelowHeadings(table);
+}
+
+// `place` is where the row stood in the report's own order.
+function readRow(element, place) {
+  const nameCell = element.querySelector(".name") ?? element.cells[1];
+  const name = withoutJoiners(nameCell.textContent);
+  const teams = [...element.querySelectorAll(".team")].map((cell) => cell.textContent);
+  return { element, place, name, search: searchable([name], teams.map(withoutJoiners)) };
+}
+
+// report/document/markup.py puts these invisible characters into some names.
+const withoutJoiners = (text) => text.replaceAll("\u2060", "");
+
+// A browser scrolls a link to the top of the screen, where the headings would cover it.
+function keepFocusBelowHeadings(table) {
   table.tBodies[0].addEventListener("focusin", ({ target }) => {
-    const hidden = table.tHead.getBoundingClientRect().bottom - target.closest("tr").getBoundingClientRect().top;
-    if (hidden > 0 && target.matches(":focus-visible")) scrollBy(0, -hidden);
+    const rowTop = target.closest("tr").getBoundingClientRect().top;
+    const covered = table.tHead.getBoundingClientRect().bottom - rowTop;
+    if (covered > 0 && target.matches(":focus-visible")) scrollBy(0, -covered);
   });
 }
 
-function letSortPlayers(table, rows, key) {
+// Sorting. An order is a column's number, and a sign that is 1 for ascending and -1 for descending.
+
+function addSorting(table, rows, historyKey) {
   const headers = [...table.tHead.rows[0].cells];
   const headings = headers.map((header) => header.textContent);
-  const byText = new Intl.Collator(undefined, { numeric: true }).compare;
-  // A cell gives its true value where its text is rounded.
-  const valueOf = (cell) => parseFloat(cell.dataset.value ?? cell.textContent.replaceAll(",", "").replace("−", "-"));
-  const stated = make("p", { class: "order print-only" });
-  table.before(stated);
-  let order = headers[0].matches(".rank") ? { column: 0, sign: 1 } : {};
-  if (order.sign) headers[0].setAttribute("aria-sort", "ascending");
-
-  function sort({ column, sign }) {
-    if (!headers[column]) return;
-    order = { column, sign };
-    headers.forEach((header) => header.removeAttribute("aria-sort"));
-    headers[column].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-    const isText = headers[column].matches(".name, .team");
-    const way = isText ? (sign > 0 ? "A to Z" : "Z to A") : `${sign > 0 ? "lowest" : "highest"} first`;
-    stated.textContent = `Sorted by ${headings[column]}, ${way}.`;
-    rows.sort((a, b) => a.place - b.place);
-    for (const row of rows) row.key = isText ? row.element.cells[column].textContent : valueOf(row.element.cells[column]);
-    // Ties fall so that a column which follows the ranking gives it exactly, or exactly reversed.
-    const ties = isText ? 1 : sign * (rows.at(-1).key < rows[0].key ? -1 : 1);
-    // Missing values go last in either direction.
-    const compare = isText ? (a, b) => sign * byText(a, b) : (a, b) => isNaN(a) - isNaN(b) || sign * (a - b);
-    rows.sort((a, b) => compare(a.key, b.key) || ties * (a.place - b.place));
+  const printedOrder = make("p", { class: "order print-only" });
+  table.before(printedOrder);
+  let order = {};
+  if (headers[0].matches(".rank")) {
+    order = { column: 0, sign: 1 };
+    headers[0].setAttribute("aria-sort", "ascending");
   }
 
-  const save = remembered(key, () => order, sort);
+  function sort({ column, sign }) {
+    const header = headers[column];
+    if (!header) return;
+    order = { column, sign };
+    headers.forEach((each) => each.removeAttribute("aria-sort"));
+    header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+    printedOrder.textContent = `Sorted by ${headings[column]}, ${directionInWords(header, sign)}.`;
+    if (holdsText(header)) sortByText(rows, order);
+    else sortByNumber(rows, order);
+    placeRows(table.tBodies[0], rows);
+  }
+
+  const save = remembered(historyKey, () => order, sort);
   headers.forEach((header, column) => {
-    // Browsers leave a button blank where they repeat the headings on a printed page.
     const button = make("button", { type: "button", class: "screen-only" }, ...header.childNodes);
+    // Browsers leave a button blank where they repeat the headings on a printed page.
     header.append(button, make("span", { class: "print-only" }, headings[column]));
+    const firstSign = holdsText(header) || header.matches(".rank") ? 1 : -1;
     button.addEventListener("click", () => {
-      const first = header.matches(".rank, .name, .team") ? 1 : -1;
-      sort({ column, sign: order.column === column ? -order.sign : first });
-      listings.show();
+      sort({ column, sign: order.column === column ? -order.sign : firstSign });
       save();
     });
   });
 }
 
-// Returns a function that shows the rows which fit the box, in their order.
-function letFindPlayers(first) {
-  const { input, status, bar } = searchBox(first.dataset.filter ?? "Find by name");
-  const absent = [...document.querySelectorAll(".left-out [data-reason] li")].map((item) => {
-    const name = item.textContent;
-    return { name, reason: item.parentElement.dataset.reason, search: searchable([name]) };
-  });
-  const reasons = make("ul", { class: "reasons", "aria-live": "polite" });
-  (first.closest("figure") ?? first).before(bar, reasons);
+const holdsText = (header) => header.matches(".name, .team, .text");
 
-  function show() {
+function directionInWords(header, sign) {
+  if (holdsText(header)) return sign > 0 ? "A to Z" : "Z to A";
+  return sign > 0 ? "lowest first" : "highest first";
+}
+
+function sortByText(rows, { column, sign }) {
+  const { compare } = new Intl.Collator(undefined, { numeric: true });
+  for (const row of rows) row.key = row.element.cells[column].textContent;
+  rows.sort((a, b) => sign * compare(a.key, b.key) || a.place - b.place);
+}
+
+function sortByNumber(rows, { column, sign }) {
+  for (const row of rows) row.key = numberIn(row.element.cells[column]);
+  // Ties fall so that a column which follows the ranking gives it exactly, or exactly reversed.
+  rows.sort((a, b) => a.place - b.place);
+  const fallsWithRank = rows.at(-1).key < rows[0].key;
+  const signOfTies = fallsWithRank ? -sign : sign;
+  const missingLast = (a, b) => isNaN(a.key) - isNaN(b.key);
+  const byNumber = (a, b) => sign * (a.key - b.key);
+  rows.sort((a, b) => missingLast(a, b) || byNumber(a, b) || signOfTies * (a.place - b.place));
+}
+
+// A cell gives its true value where its text is rounded.
+function numberIn(cell) {
+  return parseFloat(cell.dataset.value ?? cell.textContent.replaceAll(",", "").replace("−", "-"));
+}
+
+function placeRows(body, rows) {
+  const present = [...body.rows];
+  // Moving thousands of rows takes a second, so it is not done for nothing.
+  if (rows.every((row, at) => row.element === present[at])) return;
+  body.append(...rows.map((row) => row.element));
+}
+
+// Searching. It only hides rows, so their order stays the one that the reader chose.
+
+const allRows = () => listings.flatMap((listing) => listing.rows);
+
+function addSearch(firstTable) {
+  const { input, status, bar } = searchBox(firstTable.dataset.filter ?? "Find by name");
+  const notes = make("ul", { class: "reasons", "aria-live": "polite" });
+  (firstTable.closest("figure") ?? firstTable).before(bar, notes);
+  const leftOut = [...document.querySelectorAll(".left-out [data-reason] li")].map(readLeftOut);
+
+  function search() {
     const query = input.value.trim();
-    const rows = listings.flatMap((each) => each.rows);
-    const { found, exact } = searchAmong(query ? [...rows, ...absent] : rows, query);
+    const rows = allRows();
+    const { found, exact } = searchAmong([...rows, ...leftOut], query);
     const shown = new Set(found.filter((each) => each.element));
-    rows.forEach((row) => row.element.toggleAttribute("hidden", !shown.has(row)));
-    for (const { table: { tBodies: [body] } } of listings) {
-      const wanted = [...shown].map((row) => row.element).filter((row) => row.parentElement === body);
-      const present = body.querySelectorAll("tr:not([hidden])");
-      // Moving thousands of rows takes a second, so it is not done for nothing.
-      if (wanted.some((row, at) => row !== present[at])) body.append(...wanted);
-    }
-    const leftOut = found.filter((each) => each.reason);
-    const lines = leftOut.slice(0, 10).map(({ name, reason }) => `${name} is left out: ${reason}.`);
-    if (leftOut.length > 10) lines.push(`${counted(leftOut.length - 10)} more are left out.`);
-    if (query) lines.push(...new Set(listings.flatMap(({ table }) => table.dataset.unlisted ?? [])));
-    reasons.replaceChildren(...lines.map((line) => make("li", {}, line)));
+    for (const row of rows) row.element.toggleAttribute("hidden", !shown.has(row));
+    const lines = query ? notesOnSearch(found.filter((each) => each.reason)) : [];
+    notes.replaceChildren(...lines.map((line) => make("li", {}, line)));
+    const count = `${counted(shown.size)} of ${counted(rows.length)} shown`;
     const how = exact || !found.length ? "matching" : "close to";
-    const moved = rows.filter((row) => shown.has(row)).some((row, at) => row !== found[at]) ? ", best matches first" : "";
-    status.value = query ? `${counted(shown.size)} of ${counted(rows.length)} shown, ${how} “${query}”${moved}` : "";
+    status.value = query ? `${count}, ${how} “${query}”` : "";
     document.body.classList.toggle("filtered", Boolean(query));
   }
 
   // A career links here with a name. For someone who has no row, the search says why.
-  function follow(scrolls) {
+  function followAddress({ scroll }) {
     const name = new URLSearchParams(location.hash.slice(1)).get("player");
     if (name === null) return;
-    const row = listings.flatMap((each) => each.rows).find((each) => each.name === name)?.element;
+    const row = allRows().find((each) => each.name === name)?.element;
     document.querySelector("tr[aria-current]")?.removeAttribute("aria-current");
     row?.setAttribute("aria-current", "true");
-    if (!scrolls) return;
+    if (!scroll) return;
     input.value = row ? "" : name;
-    show();
+    search();
     save();
     (row ?? bar).scrollIntoView({ block: "center" });
   }
 
   const save = remembered("filter", () => input.value, (query) => (input.value = query));
   input.addEventListener("input", () => {
-    show();
+    search();
     save();
   });
-  // Whatever a browser has put back in the box, the tables follow it. It puts back the scroll too.
+  // On going back, the browser refills the box and puts back the scroll. The tables follow the box.
   addEventListener("pageshow", () => {
-    show();
-    follow(history.state?.filter === undefined);
+    search();
+    followAddress({ scroll: history.state?.filter === undefined });
   });
-  addEventListener("hashchange", () => follow(true));
-  return show;
+  addEventListener("hashchange", () => followAddress({ scroll: true }));
+}
+
+// Someone who is in the data but in no table, from the list beneath the tables.
+function readLeftOut(item) {
+  const name = item.textContent;
+  return { name, reason: item.parentElement.dataset.reason, search: searchable([name]) };
+}
+
+// Why these people have no row, and whether the tables lack anyone else.
+function notesOnSearch(leftOut) {
+  const named = leftOut.slice(0, REASONS_SHOWN);
+  const lines = named.map(({ name, reason }) => `${name} is left out: ${reason}.`);
+  const more = leftOut.length - named.length;
+  if (more) lines.push(`${counted(more)} more are left out.`);
+  const limits = new Set(listings.flatMap(({ table }) => table.dataset.unlisted ?? []));
+  return [...lines, ...limits];
 }

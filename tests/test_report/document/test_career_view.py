@@ -48,12 +48,15 @@ def test_a_record_has_the_name_that_its_seasons_table_has():
     assert (data["names"][0], data["name"][:4]) == (["Two", "P2"], [1, 0, 0, 0])
 
 
-def test_a_rank_in_a_group_is_out_of_that_group():
+def test_a_player_in_a_group_is_ranked_in_it_and_compared_with_its_average():
     groups = np.array(["Back", "Back", "Wing", "Wing", "Wing", "Back", "Back"], dtype=object)
     one = replace(season([10, 20, 30, 35, 15, 25, 1], [90] * 6 + [2], name="2019"), groups=groups)
     _, data, _, _ = view([one, replace(one, name="2020")])
-    among = {name: text for [name], text in zip(data["names"], data["among"][::2], strict=True)}
-    assert among == {f"P{at}": f"3 ({group})" for at, group in enumerate(groups)}
+    averages = {"Back": f"{56 / 272:.1%}", "Wing": f"{80 / 270:.1%}"}
+    for at, group in enumerate(groups):
+        first = data["starts"][data["names"].index([f"P{at}"])]
+        assert (data["groups"][data["group"][first]], data["among"][first]) == (group, 3)
+        assert data["texts"][data["average"][first]] == averages[group]
 
 
 def test_a_mean_keeps_its_sign_and_its_decimals():
