@@ -10,7 +10,8 @@ from markupsafe import Markup
 
 from estimators.counts import Floats
 from report.document.markup import NO_VALUE, one_line
-from report.document.rates import Rates, Units
+from report.document.rates import Rates
+from report.document.units import Units
 from report.findings.overview import SeasonSummary
 from report.findings.ranking import Ranking
 
@@ -70,7 +71,7 @@ def career_view(seasons: Sequence[SeasonSummary], rate: Rates) -> CareerView:
         "seasons": list(map(_season, seasons, league_averages)),
         "rates": distinct_rates,
         "texts": list(map(rate, distinct_rates)),
-        "scale": getattr(rate, "scale", 1),
+        "scale": rate.scale,
         "teams": list(map(one_line, teams)),
         "names": names,
         "starts": [0, *records.groupby("career").size().cumsum().tolist()],
@@ -92,7 +93,7 @@ def _records(ranking: Ranking) -> pd.DataFrame:
     """A season's rows. `average` is that of the player's group, and a rank is out of `among`."""
     table = ranking.frame
     records = table[["person", "name", "successes", "trials", "average", *_RATES]].assign(
-        rank=table["qualified_rank"],
+        rank=table["rank"],
         team=table["team"].fillna("") if ranking.has_teams else "",
         group=table["group"].astype(str) if ranking.has_groups else "",
     )
@@ -128,7 +129,8 @@ def _groups(records: pd.DataFrame) -> dict[str, object]:
 
 def _as_codes(rates: dict[str, Floats], decimals: int) -> tuple[list[float], dict[str, list[int]]]:
     """The distinct rates in all these lists, and each list as positions among them."""
-    rounded = {key: _rounded(values, decimals) for key, values in rates.items()}
+    # Rates that print alike are made equal, so that each is formatted and stored once.
+    rounded = {key: values.round(decimals) for key, values in rates.items()}
     distinct = np.unique(np.concatenate(list(rounded.values())))
     codes = {key: distinct.searchsorted(values).tolist() for key, values in rounded.items()}
     return distinct.tolist(), codes
@@ -141,13 +143,6 @@ def _busiest(records: pd.DataFrame) -> pd.DataFrame:
     kept = people.index[people["size"].cumsum() <= MAX_RECORDS][:MAX_CAREERS]
     records = records.assign(career=kept.get_indexer(pd.Index(records["person"])))
     return records[records["career"] >= 0].sort_values("career", kind="stable")
-
-
-def _rounded(rates: Floats, decimals: int) -> Floats:
-    """Rates that print alike are made equal, so that each is formatted and stored once."""
-    # A rate at a tie stays as it is, so that the format rounds it as the season's own page does.
-    at_tie = np.abs(rates * 10**decimals % 1 - 0.5) < 1e-6
-    return np.where(at_tie, rates, rates.round(decimals))
 
 
 def _printed(column: "pd.Series[float]", write: Callable[[float], str]) -> list[str]:

@@ -93,7 +93,7 @@ class Table:
 
     def markdown(self) -> Markup:
         """The table as a pipe table, which Word and any other format can take."""
-        keys = list(self.cells)
+        keys = self._keys
         headings = [as_text(self.headings[key]) for key in keys]
         lines = [_pipe_row(headings), "|" + "|".join(map(self._pipe_rule, keys)) + "|"]
         for position, row in enumerate(self.cells.to_numpy().tolist()):
@@ -107,9 +107,9 @@ class Table:
         """The table's head and body, for the page `stem`. Rows that can be sorted get no breaks."""
         headings = "".join(
             f'<th scope="col" class="{self._classes(key)}">{as_text(self.headings[key])}</th>'
-            for key in self.cells
+            for key in self._keys
         )
-        columns = [self._html_cells(key, links, stem, sortable) for key in self.cells]
+        columns = [self._html_cells(key, links, stem, sortable) for key in self._keys]
         lines = [f"<thead><tr>{headings}</tr></thead>", "<tbody>"]
         for position, row in enumerate(zip(*columns, strict=True)):
             if position in self.breaks and not sortable:
@@ -121,7 +121,7 @@ class Table:
     def on_paper(self) -> "PaperTable":
         """The table as templates/table.typ takes it."""
         cells = self.cells
-        headings = {key: _plain_heading(self.headings[key]) for key in cells}
+        headings = {key: _plain_heading(self.headings[key]) for key in self._keys}
         if "name" in cells and "team" in cells:
             # A page is short of width, so a team shares its player's cell.
             teams = distinct_labels(cells["team"], _TEAM_WIDTH)
@@ -129,7 +129,7 @@ class Table:
                 headings["name"] = _with_team(headings["name"], headings["team"])
                 cells = cells.assign(name=list(map(_with_team, cells["name"], teams)))
             cells = cells.drop(columns="team")
-        keys = list(cells)
+        keys = list(map(str, cells))
         rows = [[headings[key] for key in keys]]
         for position, row in enumerate(cells.to_numpy().tolist()):
             if position in self.breaks:
@@ -139,9 +139,13 @@ class Table:
         return PaperTable(rows, alignments, keys.index(self._widest))
 
     @property
+    def _keys(self) -> list[str]:
+        return list(map(str, self.cells))
+
+    @property
     def _widest(self) -> str:
         """The column that takes whatever width the others leave: that of the names, if any."""
-        keys = [str(key) for key in self.cells]
+        keys = self._keys
         candidates = [key for key in keys if key in self.names] + list(filter(self.is_text, keys))
         return (candidates or keys)[0]
 

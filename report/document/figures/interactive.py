@@ -209,7 +209,7 @@ def _bars(axes: Axes, line: Line2D, interval: Interval, shown: Indices) -> dict[
     """Each shown point's interval in words, and the two ends of its bar as "x y x y"."""
     axis, write = next(iter(_TIPS[line].formats.items()))
     lower, upper = np.asarray(interval.lower)[shown], np.asarray(interval.upper)[shown]
-    ends = []
+    ends: list[list[str]] = []
     for bound in (lower, upper):
         values = np.array(line.get_xydata())[shown]
         values[:, "xy".index(axis)] = bound

@@ -1,4 +1,5 @@
 import shutil
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,15 +9,22 @@ from support import make_report, write_csv
 ODD_NAMES = ["Martin Ødegaard", "J.Tucker", "Joe Mauer", "Paul O'Neill", "Müller", "李 娜"]
 TEAMS = {"Jose Aldana": "HOU", "Kyle Seaver": "HOU", "Ronald Acuna": "SEA", "Max A. Ruiz": "SEA"}
 MARKUP = ["<img src=x onerror=alert(1)>", '</script><b>x</b> & {{< env HOME >}} ``` "q"']
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
 @pytest.fixture(scope="module")
-def browser():
+def launch():
+    """Starts Chromium, with any further options of Playwright's."""
     names = ("chromium", "chromium-browser", "google-chrome")
     if not (program := next(filter(None, map(shutil.which, names)), None)):
         pytest.skip("Chromium is not on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield partial(playwright.chromium.launch, executable_path=program, args=QUIET)
+
+
+@pytest.fixture(scope="module")
+def browser(launch):
+    return launch()
 
 
 @pytest.fixture(scope="session")
@@ -50,6 +58,23 @@ def site(tmp_path_factory):
     return folder / "reports"
 
 
+@pytest.fixture(scope="session")
+def grouped(tmp_path_factory):
+    """Two simulated seasons of backs and wings. The best back is far below the league's average."""
+    folder, random = tmp_path_factory.mktemp("grouped"), np.random.default_rng(0)
+    players = [("Best Back", "Back", 0.2), ("Ann Backer", "Wing", 0.5)]
+    players += [(f"Player B{n}x", "Back", 0.1) for n in range(12)]
+    players += [(f"Player W{n}x", "Wing", 0.5) for n in range(12)]
+    rows = []
+    for season in (2020, 2021):
+        for name, group, talent in players:
+            trials = 5 if name == "Player B0x" else 900
+            rows.append([season, name, group, random.binomial(trials, talent), trials])
+    write_csv(folder / "data.csv", "season,player,position,successes,trials", rows)
+    make_report(folder, "data.csv", "--to", "html", "--group", "position", "--qualify", "500")
+    return folder / "reports"
+
+
 @pytest.fixture
 def page_with(site, tmp_path):
     """Makes a copy of one of the site's pages, with more HTML at its end."""
@@ -67,11 +92,11 @@ def visit(browser, site, request):
     """Opens a page offline. The test fails if the page logs anything or asks for another file."""
     contexts, faults = [], []
 
-    def open_page(name, width=1400, height=800, **options):
+    def open_page(name, width=1400, height=800, within=browser, **options):
         folder = request.getfixturevalue("sample") if name == "report" else site
         path = folder / f"{name}.html" if isinstance(name, str) else name
         viewport = {"width": width, "height": height}
-        contexts.append(browser.new_context(viewport=viewport, offline=True, **options))
+        contexts.append(within.new_context(viewport=viewport, offline=True, **options))
         page = contexts[-1].new_page()
         page.set_default_timeout(10_000)
         page.on("console", lambda message: faults.append(message.text))

@@ -1,5 +1,6 @@
 """One player through the seasons."""
 
+import pytest
 from playwright.sync_api import expect
 
 ROW = """row => {
@@ -87,6 +88,25 @@ def test_back_and_forward_go_through_the_careers_that_were_shown(visit):
         go()
         expect(heading).to_have_text(name)
     assert "career=Joe+Mauer" in page.url
+
+
+def test_a_career_is_drawn_against_the_groups_average(visit, grouped):
+    page = visit(grouped / "2021.html")
+    page.locator("#tbl-top").get_by_role("link", name="Best Back").click()
+    expect(page.locator(".career h3")).to_have_text("Best Back")
+    assert [(row["Group"], row["Rank"]) for row in career(page)] == [("Back", "1 of 12")] * 2
+    assert all(9 < float(row["Group’s average"][:-1]) < 13 for row in career(page))
+    average = page.locator(".career-chart .league").bounding_box()
+    for bar in page.locator(".career-chart .interval").all():
+        assert bar.bounding_box()["y"] + bar.bounding_box()["height"] < average["y"]
+    page.get_by_label("Find by name").fill("Back")
+    assert page.locator(".choices button").count() == 13
+
+
+def test_the_axis_of_a_rare_rate_is_scaled_as_the_report_prints_it(visit):
+    ticks = visit("overview").evaluate("roundTicks(2e-5, 9e-5, {texts: ['2.00'], scale: 1e5})")
+    assert [tick["text"] for tick in ticks] == ["2", "4", "6", "8", "10"]
+    assert ticks[0]["value"] == pytest.approx(2e-5)
 
 
 def test_a_raw_rate_off_the_scale_is_marked_at_the_edge(visit):

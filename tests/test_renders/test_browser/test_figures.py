@@ -1,6 +1,7 @@
 """Figures in a browser: on a phone, in the dark, and under the pointer."""
 
 import io
+import re
 from base64 import b64encode
 
 import numpy as np
@@ -19,6 +20,11 @@ TEXTS = """picture => [...picture.querySelectorAll("text, div, span")].map(text 
 CENTRE = """use => {
   const {x, y, width, height} = use.getBoundingClientRect();
   return [x + width / 2, y + height / 2];
+}"""
+ENDS_OF_BAR = """use => {
+  const [x1, y1, x2, y2] = use.dataset.bar.split(" ").map(Number);
+  const ends = [new DOMPoint(x1, y1), new DOMPoint(x2, y2)];
+  return ends.map(end => end.matrixTransform(use.parentNode.getScreenCTM())).map(p => [p.x, p.y]);
 }"""
 RINGS = '[data-part="rings"] use'
 FIRST_POINTS = ".points use:nth-child(-n + 3)"
@@ -68,6 +74,20 @@ def test_pointing_or_tapping_names_the_point(visit, name, width):
         box = tip.bounding_box()
         assert 0 <= box["x"] <= width - box["width"]
     assert figures[0].get_by_role("status").inner_text() == ""
+
+
+@pytest.mark.parametrize("width", [390, 1400])
+def test_pointing_at_either_end_of_an_interval_gives_the_tables_interval(visit, width):
+    page = visit("2020", width)
+    row = page.locator("#tbl-top tbody tr").first
+    interval = row.locator("td", has_text=re.compile("% to ")).text_content()
+    point = page.locator(".points use[data-bar]").first
+    point.scroll_into_view_if_needed()
+    for x, y in point.evaluate(ENDS_OF_BAR):
+        page.mouse.move(0, 0)
+        page.mouse.move(x, y)
+        tip = page.locator(".tip:not(:empty)").inner_text().splitlines()
+        assert (tip[0], tip[-1]) == (row.locator(".name").inner_text(), f"95% interval: {interval}")
 
 
 def test_the_arrow_keys_reach_every_player_and_names_stay_text(visit, site):

@@ -6,7 +6,8 @@ from urllib.parse import unquote
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from support import make_report
+from playwright.sync_api import expect
+from support import make_report, read_csv
 
 CUT = (
     "all => all.filter(f => f.scrollWidth > f.clientWidth + 1).map(f => f.textContent.slice(0, 60))"
@@ -30,7 +31,7 @@ def test_accessible_and_no_wider_than_the_screen(visit, name, width, scheme):
 
 def test_pages_link_to_their_neighbours_and_only_to_files_that_were_made(visit, site):
     bars, titles = {}, {}
-    for name in ("2019", "2020", "2021", "overview", "projection-after-2021"):
+    for name in ("2019", "2020", "2021", "2021-team-SEA", "overview", "projection-after-2021"):
         page = visit(name)
         bars[name], titles[name] = page.locator(".site-links a").all_inner_texts(), page.title()
         links = page.locator("a").evaluate_all("all => all.map(a => a.getAttribute('href'))")
@@ -39,13 +40,38 @@ def test_pages_link_to_their_neighbours_and_only_to_files_that_were_made(visit, 
     assert bars == {
         "2019": ["Overview", "2020 →", "CSV"],
         "2020": ["Overview", "← 2019", "2021 →", "CSV"],
-        "2021": ["Overview", "← 2020", "Projection", "CSV"],
+        "2021": ["Overview", "← 2020", "Projection", "SEA", "CSV"],
+        "2021-team-SEA": ["Overview", "↑ 2021", "CSV"],
         "overview": ["Projection", "CSV"],
         "projection-after-2021": ["Overview", "← 2021", "CSV"],
     }
     assert [title[:4] for title in titles.values()][:3] == ["2019", "2020", "2021"]
-    assert len(set(titles.values())) == 5
+    assert len(set(titles.values())) == 6
     assert visit("report").locator(".site-links a").all_inner_texts() == ["PDF", "Word", "CSV"]
+
+
+@pytest.mark.parametrize("name", ["2020", "2021-team-SEA", "overview", "projection-after-2021"])
+def test_every_name_in_a_table_leads_to_a_career(visit, site, name):
+    players = {row["player"] for row in read_csv(site / "2021.csv")}
+    page = visit(name)
+    cells = page.locator("table:not(.careers *) td").evaluate_all(
+        "all => all.map(cell => [cell.textContent, cell.querySelector('a')?.href ?? ''])"
+    )
+    links = {link for text, link in cells if text in players}
+    assert links and all("/overview.html#career=" in link for link in links)
+    first = page.locator("td a[href*='#career=']").first
+    player = first.text_content()
+    first.click()
+    expect(page.locator(".career h3")).to_have_text(player)
+    expect(page.locator(".career h3")).to_be_in_viewport()
+
+
+def test_citations_are_links_to_the_references(visit):
+    page = visit("report")
+    targets = page.locator(".citation").evaluate_all("all => all.map(c => c.querySelector('a'))")
+    assert targets and all(targets)
+    page.locator(".citation a").first.click()
+    expect(page.locator(".csl-entry:target")).to_be_in_viewport()
 
 
 def test_an_estimators_name_is_not_broken_across_lines(visit):

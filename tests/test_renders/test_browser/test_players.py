@@ -59,15 +59,43 @@ def test_a_name_is_found_however_it_is_typed(visit, markup_names):
             assert column(page, "Player") == [name] * bool(name), query
 
 
-def test_a_team_comes_before_names_that_start_like_it_in_any_order(visit):
+def test_a_teams_code_finds_that_team_alone(visit):
     page = visit("2021")
-    page.get_by_label("Find by name").fill("SEA")
-    for _ in range(2):
-        assert column(page, "Team") == ["SEA", "SEA", "HOU"]
-        assert column(page, "Player")[-1] == "Kyle Seaver"
-        sort_by(page, "Team")
-    page.get_by_label("Find by name").fill("")
-    assert column(page, "Team") == sorted(column(page, "Team"), reverse=True)
+    for query, teams in {"SEA": ["SEA"] * 2, "sea ": ["SEA"] * 2, "seav": ["HOU"]}.items():
+        page.get_by_label("Find by name").fill(query)
+        assert column(page, "Team") == teams
+
+
+def test_codes_that_differ_only_in_a_sign_are_told_apart(visit, page_with):
+    codes = ("A+", "A-", "A", "+")
+    rows = "".join(f"<tr><td>In {at}</td><td>{code}</td></tr>" for at, code in enumerate(codes))
+    heads = '<tr><th class="name">Name</th><th class="team">Grade</th></tr>'
+    table = f'<table class="sortable"><thead>{heads}</thead><tbody>{rows}</tbody></table>'
+    page = visit(page_with(table, "2021"))
+    for code in codes:
+        page.get_by_role("searchbox").fill(code)
+        assert page.locator(f"{ROWS} .team").all_inner_texts() == [code]
+
+
+def test_a_search_keeps_the_chosen_order(visit):
+    page = visit("2021")
+    box = page.get_by_label("Find by name")
+    for heading in ("Raw rate", "Player", "Player"):
+        box.fill("")
+        sort_by(page, heading)
+        everyone = column(page, "Player")
+        # This starts some names and stands within others, which makes them worse matches.
+        box.fill("r")
+        found = column(page, "Player")
+        assert {"Ronald Acuna", "Joe Mauer", "Kyle Seaver"} <= set(found)
+        assert found == [name for name in everyone if name in found]
+
+
+def test_searching_a_group_finds_all_of_it_ranked_or_not(visit, grouped):
+    page = visit(grouped / "2021.html")
+    page.get_by_label("Find by name").fill("back")
+    names = page.locator(f"{ROWS} .name").all_inner_texts()
+    assert sorted(names) == sorted(["Best Back", *(f"Player B{n}x" for n in range(12))])
 
 
 def test_one_box_searches_several_tables_with_any_columns_and_each_sorts_alone(visit, page_with):

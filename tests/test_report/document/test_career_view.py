@@ -33,7 +33,7 @@ def test_each_record_is_its_seasons_own_line():
     for at, person in enumerate(np.repeat(range(5), np.diff(data["starts"]))):
         table = summaries[data["season"][at]].ranking.frame.set_index("name")
         row = table.loc[data["names"][person][0]]
-        assert data["rank"][at] == (row["qualified_rank"] if row["qualified"] else "–")
+        assert data["rank"][at] == (row["rank"] if row["qualified"] else "–")
         for key in ("successes", "trials"):
             assert data[key][at] == f"{row[key]:.0f}"
         for key in ("raw", "estimate", "lower", "upper"):
