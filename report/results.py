@@ -34,6 +34,14 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 T = TypeVar("T")
+# A column, and the one that it may repeat. Two estimators that happen to agree are both kept.
+_SECOND_NAMES = (
+    ("name", "player"),
+    ("value", "raw"),
+    ("raw", "mle"),
+    ("qualified_rank", "rank"),
+    ("estimate", "james-stein"),
+)
 
 
 def load(**settings: Any) -> Results:
@@ -41,13 +49,17 @@ def load(**settings: Any) -> Results:
 
     Parameters
     ----------
-    **settings : Any of the project's settings, which they outrank. `data` and `test` may be
-        DataFrames, and `also` may hold functions. Paths start from the current folder.
+    **settings
+        Any of the project's settings, which they outrank. `data` and `test` may be DataFrames,
+        and `also` may hold functions. Paths start from the current folder.
 
     Returns
     -------
-    One report's tables, figures, fits and values. In a document, they are that document's.
+    Results
+        One report's tables, figures, fits and values. In a document, they are that document's.
 
+    Examples
+    --------
     >>> load(dataset="efron-morris", kind="coursework").table("losses").shape[0]
     6
     """
@@ -139,18 +151,24 @@ class Results:
         self._league, self._report, self._contents = league, report, report.contents()
         self._project = project
 
-    def table(self, name: str) -> pd.DataFrame:
+    def table(self, name: str, *, every_column: bool = False) -> pd.DataFrame:
         """One of the report's CSV files.
 
         Parameters
         ----------
-        name : `players`, `losses`, and so on.
+        name : str
+            "players", "losses", and so on.
+        every_column : bool
+            Whether to keep the columns that are empty or that only repeat another, as the file
+            does. They are left out by default, so that the table fits on a page.
 
         Returns
         -------
-        A copy. Its `attrs["simulated"]` says whether the data is.
+        DataFrame
+            A copy. Its `attrs["simulated"]` says whether the data is.
         """
-        table = _pick(name, self._tables, "table").copy()
+        table = _pick(name, self._tables, "table")
+        table = table.drop(columns=[] if every_column else _idle_columns(table))
         table.attrs["simulated"] = self.simulated
         return table
 
@@ -159,11 +177,13 @@ class Results:
 
         Parameters
         ----------
-        name : Its part, such as `combined-plot`.
+        name : str
+            Its part, such as "combined-plot".
 
         Returns
         -------
-        A new matplotlib figure.
+        matplotlib.figure.Figure
+            A new one at each call.
         """
         draw = _pick(name, self._figures, "figure")
         assert self._report.season
@@ -212,6 +232,16 @@ class Results:
             for file, draw in source.figures.items()
             if isinstance(piece, parts.Part) and file in piece.text
         }
+
+
+def _idle_columns(table: pd.DataFrame) -> list[str]:
+    """The columns that are empty, or that hold another's values under a second name."""
+    if table.empty:
+        return []
+    empty = [name for name, column in table.items() if column.isna().all()]
+    pairs = (pair for pair in _SECOND_NAMES if set(pair) <= set(table.columns))
+    repeated = [second for second, first in pairs if table[second].equals(table[first])]
+    return list(dict.fromkeys([*map(str, empty), *repeated]))
 
 
 def _pick(name: str, choices: Mapping[str, T], what: str) -> T:

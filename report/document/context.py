@@ -1,6 +1,7 @@
-"""The names that templates can use, and the values that a user's own text can quote.
+"""The template contexts of the lab, the blank lab and the James–Stein report.
 
-docs/templates.md lists both. Users' stored templates rely on them, so add, but change none.
+A context holds the names that templates can use. Its `values` are what a user's own text can
+quote. docs/templates.md lists those, and users' documents rely on them.
 """
 
 import math
@@ -34,32 +35,41 @@ class Edition:
     """How the formulas of one edition of the lab are printed."""
 
     constant: Markup
-    """The numerator in the Efron–Morris factor, in LaTeX."""
+    """The numerator in the Efron–Morris factor, which reads the same in LaTeX and Python."""
     arcsine: Markup
     """The transform, in LaTeX."""
+    ratio: Markup
+    """What is under the transform's root, in Python."""
     offsets: str
 
 
 EDITIONS = {
     "typeset": Edition(
-        Markup("K - 1"), Markup(r"\arcsin \sqrt{\frac{H_i + 3/8}{N_i + 3/4}}"), "3/8 and 3/4"
+        Markup("K - 1"),
+        Markup(r"\arcsin \sqrt{\frac{H_i + 3/8}{N_i + 3/4}}"),
+        Markup("(H + 3 / 8) / (N + 3 / 4)"),
+        "3/8 and 3/4",
     ),
     "handout": Edition(
         Markup("K + 1"),
         Markup(r"\arcsin \sqrt{\min \left(1, \frac{H_i + 1/2}{N_i + 1/4} \right)}"),
+        Markup("(H + 1 / 2) / (N + 1 / 4)"),
         "1/2 and 1/4",
     ),
 }
 
 
 def coursework_context(analysis: Analysis, league: League) -> dict[str, Any]:
-    """What the lab's report has besides."""
+    """The template context of the finished lab, apart from its parts on James–Stein."""
     coursework = answer_lab(league, analysis)
     rate, centred_loss = _rate_format(analysis.season), coursework.efron_morris.centred_loss
     context = analysis_context(analysis, "coursework", rate, centred_loss)
     context["values"] |= _coursework_values(coursework, context["loss"])
     return context | {
         "coursework": coursework,
+        "edition": EDITIONS[league.settings.formulas],
+        "other_edition": EDITIONS[coursework.other_formulas.name],
+        "with_margin": _with_margin,
         "listing": cache(partial(find_listing, league, analysis.season)),
     }
 
@@ -77,7 +87,7 @@ def exercise_context(exercise: Exercise, league: League) -> dict[str, Any]:
     }
 
 
-def stein_context(stein: Stein) -> dict[str, Any]:
+def stein_context(stein: Stein, league: League) -> dict[str, Any]:
     """What the parts on James–Stein need. The lab's report has these too."""
     season, rate = stein.season, _rate_format(stein.season)
     context = _season_context(season, rate)
@@ -86,7 +96,27 @@ def stein_context(stein: Stein) -> dict[str, Any]:
         "stein.centre": rate(stein.centre),
         "stein.sum_of_squares": markup.significant(stein.fit.sum_of_squares, 4),
     }
-    return context | {"kind": "stein", "stein": stein, "max_pulls": MAX_PULLS}
+    return context | {
+        "kind": "stein",
+        "stein": stein,
+        "statistic": _statistic(season, league),
+        "pull": partial(_pull, decimals=rate.decimals),
+        "max_pulls": MAX_PULLS,
+    }
+
+
+def _pull(player: Any, decimals: int) -> Markup:
+    """A row's estimate less its raw rate, as the two are printed, so that the row adds up."""
+    difference = round(player.estimate, decimals) - round(player.raw, decimals)
+    return markup.fixed(difference, decimals, sign=True)
+
+
+def _with_margin(gap: float, margin: float) -> Markup:
+    """Such as "0.023 ± 0.019", with enough digits to show which of the two is larger."""
+    digits = 2
+    while digits < 6 and markup.significant(gap, digits) == markup.significant(margin, digits):
+        digits += 1
+    return Markup("\u00a0±\u00a0").join(markup.significant(x, digits) for x in (gap, margin))
 
 
 def _rate_format(season: Season) -> RateFormat:
@@ -132,7 +162,6 @@ def analysis_context(
         "rates": analysis.rates,
         "trials": analysis.trials,
         "fits": analysis.fits,
-        "limits": analysis.limits,
         "split": analysis.split,
         "scoring": analysis.scoring,
         "coursework": None,

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
 
 from estimators import Fit
 from estimators.counts import Floats
@@ -13,6 +12,7 @@ from report.findings.scoring import Scoring, judge, with_dispersion
 from report.fitting import League
 from report.reading.season import Season
 
+# The fewest players that a report can be fitted to, and scored on.
 MIN_FITTED, MIN_SCORED = 4, 2
 
 
@@ -30,17 +30,8 @@ class Spread:
 
     @property
     def alike(self) -> bool:
+        """Whether they are all equal, up to rounding."""
         return self.high - self.low < ROUNDING
-
-
-@dataclass(frozen=True)
-class Limit:
-    """A floor or a clip that acted on one estimator."""
-
-    method: str
-    floored: Literal["factor", "variance"] | None
-    same_for_all: bool
-    clipped: int
 
 
 @dataclass(frozen=True)
@@ -55,6 +46,7 @@ class Analysis:
 
     @cached_property
     def split(self) -> VarianceSplit:
+        """The variance of the raw rates, divided into noise and talent."""
         return split_variance(with_dispersion(self.league, self.season))
 
     @property
@@ -64,18 +56,6 @@ class Analysis:
     @property
     def trials(self) -> Spread:
         return Spread.of(self.season.trials)
-
-    @property
-    def limits(self) -> list[Limit]:
-        found = []
-        for method, fit in self.fits.items():
-            acted = fit.shrinkage
-            if acted.floored or acted.clipped:
-                what: Literal["factor", "variance"]
-                what = "factor" if "factor" in fit.parameters else "variance"
-                alike = Spread.of(fit.estimate).alike
-                found.append(Limit(method, what if acted.floored else None, alike, acted.clipped))
-        return found
 
 
 def check_size(season: Season) -> None:
@@ -88,7 +68,7 @@ def check_size(season: Season) -> None:
 
 
 def analyse(league: League, season: Season, methods: Iterable[str]) -> Analysis:
-    """`methods` must hold the MLE and the mean. Those that the user added come after them."""
+    """Fit and score `methods`, which must include the MLE and the mean, and any from `also`."""
     fits = {method: league.fit(season, method) for method in (*methods, *league.extra)}
     scoring = judge(league, season, fits) if season.scored else None
     return Analysis(league, season, fits, scoring)

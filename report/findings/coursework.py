@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from estimators import LAB, METHODS
+from estimators import LAB, METHODS, Fit
 from estimators.evaluation.diagnostics import (
     best_weight,
     efron_morris_targets,
@@ -39,6 +39,8 @@ class EfronMorris:
 
 @dataclass(frozen=True)
 class OtherFormulas:
+    """The losses under the edition of the lab that the report does not use."""
+
     name: str
     affected: list[str]
     """The estimators in which the two formula sets differ."""
@@ -48,8 +50,22 @@ class OtherFormulas:
 
 
 @dataclass(frozen=True)
+class Floor:
+    """The estimators in which one quantity came out negative, and was held at zero."""
+
+    of_factor: bool
+    """Whether that is the shrinkage factor. Otherwise it is the talent variance."""
+    methods: list[str]
+    same_for_all: bool
+    """Whether each of them then gives every player the same estimate."""
+
+
+@dataclass(frozen=True)
 class Coursework:
+    """What the lab's report says about one season."""
+
     duel: Duel
+    """The MLE against the mean."""
     expected_winner: str | None
     """Which of the MLE and the mean the first half alone favours."""
     beat_both: Mapping[str, list[int]]
@@ -64,10 +80,13 @@ class Coursework:
     """The one weight on every raw rate, against the mean, that was best in hindsight."""
     efron_morris: EfronMorris
     other_formulas: OtherFormulas
+    floors: list[Floor]
+    clipped: Mapping[str, int]
+    """For each estimator that gave impossible rates, how many were clipped."""
 
 
 def answer_lab(league: League, analysis: Analysis) -> Coursework:
-    """The analysis must hold the lab's six estimators, and have a second half."""
+    """Answer the lab's questions, from an analysis of its six estimators with a second half."""
     scoring, fits = analysis.scoring, analysis.fits
     assert scoring
     return Coursework(
@@ -81,7 +100,20 @@ def answer_lab(league: League, analysis: Analysis) -> Coursework:
         best_weight=best_weight(analysis.season.counts, scoring.held_out),
         efron_morris=_efron_morris(league, scoring),
         other_formulas=_other_formulas(league, scoring),
+        floors=_floors(fits),
+        clipped={method: n for method, fit in fits.items() if (n := fit.shrinkage.clipped)},
     )
+
+
+def _floors(fits: Mapping[str, Fit]) -> list[Floor]:
+    floored = {method: fit for method, fit in fits.items() if fit.shrinkage.floored}
+    floors = []
+    for of_factor in (True, False):
+        methods = [m for m, fit in floored.items() if ("factor" in fit.parameters) == of_factor]
+        if methods:
+            same_for_all = all(Spread.of(floored[method].estimate).alike for method in methods)
+            floors.append(Floor(of_factor, methods, same_for_all))
+    return floors
 
 
 def _expected_winner(analysis: Analysis) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -16,19 +16,31 @@ from report.fitting import NO_HISTORY, League
 from report.reading.season import Season
 
 Strength = Literal["clear", "suggestive", "chance", "too few"]
+Verdict = Literal["clear", "negligible", "chance", "too few"]
 
 
-def strength_of(test: Comparison) -> Strength:
-    """How firm a gap is: clear exactly when its adjusted p-value is below 0.05.
+@dataclass(frozen=True)
+class Gap:
+    """How far one estimator's summed loss lies above the lowest."""
 
-    A suggestive gap passes its test alone, but not among all the pairs. There are too few players
-    where the test finds no gap and yet allows one loss to be twice the other.
-    """
-    if not test.tie:
-        return "clear"
-    if test.too_few:
-        return "too few"
-    return "suggestive" if test.p_value < LEVEL else "chance"
+    method: str
+    test: Comparison
+
+    @property
+    def size(self) -> float:
+        return self.test.difference
+
+    @property
+    def margin(self) -> float:
+        """Half the width of its 95% interval, which holds for all the pairs at once."""
+        return self.test.upper - self.test.difference
+
+    @property
+    def verdict(self) -> Verdict:
+        """Clear or negligible if it exceeds its margin. See `Comparison` for the other two."""
+        if self.test.tie:
+            return "too few" if self.test.too_few else "chance"
+        return "negligible" if self.test.negligible else "clear"
 
 
 @dataclass(frozen=True)
@@ -46,7 +58,14 @@ class Duel:
 
     @property
     def strength(self) -> Strength:
-        return strength_of(self.test) if self.winner else "chance"
+        """How firm the gap is. A suggestive one passes its test alone, but not among all pairs."""
+        if not self.winner:
+            return "chance"
+        if not self.test.tie:
+            return "clear"
+        if self.test.too_few:
+            return "too few"
+        return "suggestive" if self.test.p_value < LEVEL else "chance"
 
     @property
     def negligible(self) -> bool:
@@ -72,11 +91,13 @@ class Scoring:
 
     @cached_property
     def ranks(self) -> dict[str, int]:
+        """Rank 1 has the lowest loss, and equal losses share a rank."""
         places = ranks([score.sse for score in self.scores.values()])
         return dict(zip(self.scores, places, strict=True))
 
     @cached_property
     def comparisons(self) -> Mapping[tuple[str, str], Comparison]:
+        """The paired test of every two estimators, in either order."""
         if self.season.scored < 2:
             return {}
         return self.league.compare(self.season, list(self.fits.values()))
@@ -120,26 +141,26 @@ class Scoring:
         return {m: self.comparisons[m, self.best] for m in self.in_order if self.ranks[m] > 1}
 
     @property
-    def tied(self) -> list[str]:
-        """Those that lose more than the best, but by no more than chance explains."""
-        return [method for method, test in self.against_best.items() if test.tie]
+    def gaps(self) -> list[Gap]:
+        """The same, as a report words them."""
+        return [Gap(method, test) for method, test in self.against_best.items()]
 
     @property
-    def beaten(self) -> list[str]:
-        return [method for method, test in self.against_best.items() if not test.tie]
-
-    def strength(self, method: str) -> Strength:
-        """How firm the gap to the best is, for an estimator that loses more."""
-        return strength_of(self.comparisons[method, self.best])
+    def gaps_by_verdict(self) -> dict[Verdict, list[Gap]]:
+        gaps = self.gaps
+        return {each: [gap for gap in gaps if gap.verdict == each] for each in get_args(Verdict)}
 
     @property
-    def slightly_behind(self) -> list[str]:
-        """Those whose gap to the best is real, and yet too small to matter."""
-        return [method for method, test in self.against_best.items() if test.negligible]
+    def firm_and_larger(self) -> tuple[Gap, Gap] | None:
+        """A gap that chance cannot explain and a larger one that it could, if there are such.
 
-    def behind(self, *strengths: Strength) -> list[str]:
-        """Those whose gap to the best has one of these strengths."""
-        return [method for method in self.against_best if self.strength(method) in strengths]
+        Each pair has its own margin, so this is no contradiction. It does need explaining.
+        """
+        firm = [gap for gap in self.gaps if not gap.test.tie]
+        unsure = [gap for gap in self.gaps if gap.test.tie]
+        if firm and unsure and self.ranks[unsure[-1].method] > self.ranks[firm[0].method]:
+            return firm[0], unsure[-1]
+        return None
 
     @property
     def observed_gap(self) -> float:
@@ -150,6 +171,7 @@ class Scoring:
 
     @property
     def pairs(self) -> int:
+        """How many pairs the p-values are adjusted for."""
         return len(self.comparisons) // 2
 
     @cached_property
@@ -166,12 +188,14 @@ class Scoring:
         return self.unpredictable / lowest if self.unpredictable < lowest else None
 
     def verdict(self, method: str) -> Literal["best", "tie", "too few", "worse"]:
+        """How an estimator stands against the best, in the words of the CSV file."""
         if self.ranks[method] == 1:
             return "best"
         verdict = self.comparisons[method, self.best].verdict
         return "worse" if verdict == "differ" else verdict
 
     def duel(self, first: str, second: str) -> Duel:
+        """Compare two estimators, whatever their ranks among the rest."""
         test = self.comparisons[first, second]
         misses = [np.abs(self.predictions[m] - self.held_out) for m in (first, second)]
         closer = {

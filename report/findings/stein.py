@@ -4,8 +4,9 @@ Everything is computed when a template first asks, since the lab's document may 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,9 @@ from estimators import stein
 from estimators.counts import Floats
 from estimators.evaluation.diagnostics import ROUNDING
 from estimators.methods.lab import empirical_bayes
-from estimators.scales import Scale, arcsine_scale, normal_scale
+from estimators.normal_prior import as_rates
+from estimators.scales import Scale, arcsine, arcsine_scale, normal_scale
+from estimators.workings import Shrinkage
 from report.findings.analysis import Spread
 from report.fitting import League
 from report.reading.season import Season
@@ -62,11 +65,34 @@ class FieldTest:
 
     @property
     def agreeing(self) -> int:
+        """How many of our figures are within 0.001 of the paper's."""
         return int(np.count_nonzero(self._gaps <= 0.001))
 
     @property
     def largest_gap(self) -> float:
         return float(self._gaps.max())
+
+
+@dataclass(frozen=True)
+class Error:
+    """The total squared error against the second half, before and after shrinking."""
+
+    raw: float
+    shrunk: float
+    is_standardised: bool
+    """Whether it is on the models' scale, in units of the noise. Otherwise it is in rates."""
+
+    @property
+    def decimals(self) -> int:
+        return 2 if self.is_standardised else 4
+
+    @property
+    def change(self) -> Literal["falls", "rises", "none"]:
+        """As far as its printed decimals show."""
+        raw, shrunk = round(self.raw, self.decimals), round(self.shrunk, self.decimals)
+        if raw == shrunk:
+            return "none"
+        return "falls" if shrunk < raw else "rises"
 
 
 @dataclass(frozen=True)
@@ -78,18 +104,35 @@ class Stein:
     """Whether these are Efron and Morris's batters, who are shrunk on that paper's own scale."""
     run_field_test: Callable[[], FieldTest] | None = None
     """Only for Brown's batters."""
+    dispersion: float | None = None
+    """φ, for data other than proportions. Without it, the scale learns one."""
+    at_each_end = _AT_EACH_END
     threshold = THRESHOLD
     draws = DRAWS
 
     @cached_property
     def scale(self) -> Scale:
+        """The records as normal observations Xᵢ of known variance."""
         counts = self.season.counts
+        if self.dispersion:
+            counts = replace(counts, dispersion=self.dispersion)
         return arcsine_scale(counts, (0, 0)) if self.is_classic else normal_scale(counts)
+
+    @property
+    def on_angles(self) -> bool:
+        return self.scale.name == "arcsine"
 
     @cached_property
     def fit(self) -> stein.SteinEstimate:
         """Model 3 with Brown's centre, on the scale."""
         return stein.james_stein(self.scale.observed, self.scale.variance, centre="estimate")
+
+    @property
+    def shrinkage(self) -> Shrinkage:
+        """The same as an estimator's answer, in rates."""
+        fit = self.fit
+        parameters = {"centre": fit.centre, "factor": fit.factor}
+        return as_rates(self.scale, fit.estimate, fit.factor, parameters, floored=fit.factor == 0)
 
     @cached_property
     def players(self) -> pd.DataFrame:
@@ -106,6 +149,7 @@ class Stein:
 
     @property
     def centre(self) -> float:
+        """Brown's centre, as a rate."""
         return self._as_rate(self.fit.centre)
 
     @property
@@ -122,6 +166,7 @@ class Stein:
 
     @property
     def short_records(self) -> int:
+        """How many players Brown would have left out."""
         return int(np.count_nonzero(self.season.trials < THRESHOLD))
 
     @property
@@ -137,10 +182,14 @@ class Stein:
         return int((misses["estimate"] < misses["raw"] - ROUNDING).sum())
 
     @property
+    def lists_everyone(self) -> bool:
+        return len(self.players) <= _MOST_LISTED
+
+    @property
     def listed(self) -> pd.DataFrame:
         """Everyone from the highest estimate down, or both ends of a large field."""
         ordered = self.players.sort_values(["estimate", "raw"], ascending=False, kind="stable")
-        if len(ordered) <= _MOST_LISTED:
+        if self.lists_everyone:
             return ordered
         return pd.concat([ordered.head(_AT_EACH_END), ordered.tail(_AT_EACH_END)])
 
@@ -173,10 +222,22 @@ class Stein:
         table = pd.DataFrame(rows).T
         return table.fillna({"lowest_factor": table["factor"]})
 
+    @property
+    def error(self) -> Error:
+        """The headline error, for a season with a second half."""
+        is_standardised = "standardised" in self.models
+        errors = self.models["standardised" if is_standardised else "loss"]
+        return Error(errors["mle"], errors["model-3"], is_standardised)
+
     @cached_property
     def risks(self) -> pd.DataFrame:
         """Exact and simulated risks, for each `dimension` and each `norm` of the true means."""
         return pd.concat(map(_risks, DIMENSIONS), ignore_index=True)
+
+    @property
+    def tabled_risks(self) -> pd.DataFrame:
+        """Those at zero, and at once and twice the typical length of the noise."""
+        return self.risks[self.risks["distance"].isin([0, 1, 2])]
 
     @cached_property
     def field_test(self) -> FieldTest | None:
@@ -190,9 +251,20 @@ class Stein:
         if not self.season.scored:
             return {}
         held_out = self.players["held_out"].to_numpy()
-        squares = (estimate - self.scale.from_rate(held_out)) ** 2 / self.scale.variance
         rates = self.scale.to_rate(estimate) if rates is None else rates
-        return {"standardised": np.nansum(squares), "loss": np.nansum((rates - held_out) ** 2)}
+        errors = {"loss": np.nansum((rates - held_out) ** 2)}
+        if (later := self._second_half_on_scale()) is not None:
+            errors["standardised"] = np.nansum((estimate - later) ** 2 / self.scale.variance)
+        return errors
+
+    def _second_half_on_scale(self) -> Floats | None:
+        """X′, computed exactly as X is. None if the offsets need trials that are not known."""
+        held_out, trials = self.players["held_out"].to_numpy(), self.season.test_trials
+        if self.scale.offsets == (0, 0):
+            return np.asarray(self.scale.from_rate(held_out))
+        if trials is None:
+            return None
+        return arcsine(held_out * trials, trials, self.scale.offsets)
 
 
 # No data enters these, so a batch of seasons simulates them once.

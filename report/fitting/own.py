@@ -23,7 +23,7 @@ from report.settings.fitting import Estimator, own_function
 _COLUMN = re.compile(
     r"season|player|name|team|group|successes|events|total|value|raw|estimate|average|test_rate"
     r"|(test_)?(trials|exposure|expected|se)|over_expected|qualified(_rank)?|chance_best"
-    r"|(rank|next|auto)_(lower|upper)|rank|next_mean|auto_(weight|above_average)"
+    r"|(rank|next)_(lower|upper)|(overall_)?rank|next_mean"
     r"|from_(peers|earlier|own)|funnel"
 )
 
@@ -74,7 +74,7 @@ def own_functions(
             continue
         rivals = {
             "a built-in estimator": name.lower() in built_in,
-            "a column of the results": _COLUMN.fullmatch(name),
+            "a column of the results": _COLUMN.fullmatch(name) or _is_about(name, built_in),
             "another function in --also": name.lower() in map(str.lower, found),
         }
         for rival, clashes in rivals.items():
@@ -85,6 +85,12 @@ def own_functions(
                 )
         found[name] = function
     return found
+
+
+def _is_about(name: str, estimators: Collection[str]) -> bool:
+    """Whether this is a column such as auto_lower, which describes one of these estimators."""
+    estimator, _, detail = name.partition("_")
+    return estimator in estimators and detail in ("lower", "upper", "weight", "above_average")
 
 
 def _defined(module: ModuleType, name: str) -> RateFunction:

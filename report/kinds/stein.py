@@ -1,5 +1,6 @@
 """The James–Stein report: the theory, a simulation, and the models applied to one season."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -56,14 +57,20 @@ def context_of(league: League, season: Season) -> dict[str, Any]:
     field_test = _field_test if dataset == "brown-2005" else None
     # A variant, or any other subset, no longer gives the paper's estimates.
     is_classic = dataset == "efron-morris" and len(season.players) == 18
-    return stein_context(Stein(season, is_classic, field_test))
+    is_binomial = season.measure == "proportion"
+    dispersion = None if is_binomial else league.fit(season, "james-stein").dispersion
+    return stein_context(Stein(season, is_classic, field_test, dispersion), league)
 
 
 def _contents(league: League, season: Season, links: Links) -> Contents:
     context = context_of(league, season)
     fits = {method: league.fit(season, method) for method in ("mle", "james-stein")}
-    estimates = context["stein"].players["estimate"].to_numpy()
-    tables = {"csv": results.player_table(season, fits).assign(estimate=estimates)}
+    found: Stein = context["stein"]
+    if found.is_classic:
+        # The report shrinks these batters on their paper's scale, so its files must do so too.
+        fits["james-stein"] = replace(fits["james-stein"], shrinkage=found.shrinkage)
+    table = results.player_table(season, fits).assign(estimate=fits["james-stein"].estimate)
+    tables = {"csv": table}
     return Contents(context | {"fits": fits, "links": links}, tables | left_out(league, season))
 
 

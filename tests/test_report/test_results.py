@@ -67,3 +67,13 @@ def test_frames_and_functions_go_in_and_labels_and_numbers_come_out():
 def test_a_p_value_is_plain_as_text_and_italic_inline():
     value = report.load(dataset="efron-morris", kind="coursework").values["p_mle_vs_mean"]
     assert value.startswith("p\u00a0") and value._repr_markdown_().startswith("*p*\u00a0")
+
+
+def test_a_table_leaves_out_what_is_empty_or_repeated_unless_asked():
+    # Talent is floored here, so eb1 equals the mean. That is a result, and stays.
+    rows = [[name, 50 + at, 100, 48, 100] for at, name in enumerate("ABCDE")]
+    results = report.load(data=write_csv("alike.csv", BOTH_HALVES, rows))
+    shown, whole = results.table("players"), results.table("players", every_column=True)
+    assert set(whole) - set(shown) == {"season", "name", "raw"}
+    assert shown["eb1"].equals(shown["mean"])
+    assert results.table("losses").columns[0] == "estimator"

@@ -16,11 +16,11 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture
 def run_listing(capsys):
-    def run(report, change=lambda code: code):
+    def run(report):
         (code,) = re.findall(r"(?s)```python\n(.*?)```", report)
         assert len(code.splitlines()) < 50 and max(map(len, code.splitlines())) <= 88
         capsys.readouterr()
-        exec(change(code), {})
+        exec(code, {})
         return [float(line.split()[-1]) for line in capsys.readouterr().out.splitlines()]
 
     return run
@@ -39,9 +39,7 @@ def test_on_the_putts(run_listing, monkeypatch, formulas, column):
     assert "the two data files" in report
     assert run_listing(report) == pytest.approx([row[column] for row in PUTTS.values()], abs=1e-7)
     assert run_listing(report) == pytest.approx(table_losses(report), abs=5e-5)
-    # The comment offers the other edition, so that must work too.
-    swapped = run_listing(report, lambda code: re.sub(r'"\w+"  # or ', "", code))
-    assert swapped == pytest.approx([row[1 - column] for row in PUTTS.values()], abs=1e-7)
+    assert "edition" not in report.lower() and formulas not in report
 
 
 FIRST = [("Ann", 12, 40), ("Bo", 30, 60), ("Cy", 70, 200), ("Di", 200, 450), ("Ed", 9, 9)]

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from lab_seasons import SEASONS
-from support import markdown_of
+from support import markdown_of, real_files
 from wording import (
     check,
     filled,
@@ -71,8 +71,8 @@ def test_snapshot_of_the_whole_report(formulas):
 
 def test_the_default_report_gives_each_verdict_once_and_no_regression(putts):
     text = says(season(putts.H, putts.N, putts.X_test, read_as="trials = N"))
-    assert text.count("is more than chance explains") == 2, "the finding, and the table's key"
-    assert text.count("statistical tie") == text.count("chance could explain") == 1
+    assert text.count("is more than chance explains") == 5, "four gaps, and the table's key"
+    assert text.count(", could be chance") == text.count("chance could explain") == 1
     check(text, [], ["trend", "slope", "hindsight", "Read as", "SHA-256", "Stein's theorem"])
 
 
@@ -106,17 +106,41 @@ def test_wording_follows_the_evidence(monkeypatch, alone, adjusted, gap):
     text = says(season([20, 40, 60, 80], 100, [0.5, 0.3, 0.7, 0.6]), everything=True)
     check(text, [f"squared errors finds a gap that {gap}.", f"| 1.000 | p = {adjusted}"])
     is_tie = adjusted > 0.05
-    assert ("statistical tie" in text) == ("Chance could explain the gap" in text) == is_tie
+    assert (", could be chance" in text) == ("Chance could explain the gap" in text) == is_tie
     assert ("true rates changed" in text) != is_tie
+
+
+def test_a_firm_gap_that_is_smaller_than_an_unsure_one_is_explained():
+    real_files("putts")
+    text = " ".join(filled_from_files(dataset="putts", variant="ben").split())
+    finding = text[text.index("## Finding") : text.index("## The data")]
+    gaps = re.findall(r"loss of ([\d.]+)\. The gap, ([\d.]+) ± ([\d.]+), (is|could)", finding)
+    assert len(gaps) == 5 and gaps == sorted(gaps)
+    assert all((float(gap) > float(margin)) == (verb == "is") for _, gap, margin, verb in gaps)
+    check(finding, ["is larger than the gap to", "measured less precisely"], [" tie"])
+
+
+def test_a_hand_in_does_not_speak_of_editions():
+    for formulas in ("typeset", "handout"):
+        check(says(SEASONS["draw"], formulas=formulas).lower(), [], ["edition", formulas])
+
+
+def test_her_own_estimator_takes_its_label_from_the_words():
+    Path("mine.py").write_text(OWN_ESTIMATORS)
+    text = says(SEASONS["close-call"], also="mine.py:laplace", words="laplace=Laplace's rule")
+    check(text, ["| Laplace's rule |", "Laplace's rule has rank"], ["laplace"])
 
 
 def test_a_real_gap_of_no_size_is_called_negligible():
     text = says(SEASONS["negligible"], everything=True)
-    check(text, ["and Empirical Bayes 1 is real but negligible: the largest is 0.2% of the loss."])
+    check(
+        text,
+        [") is real but negligible: at most 0.2% of the loss.", "is real but too small to matter"],
+    )
 
 
 def test_tables_figures_and_formulas_give_away_no_answer():
-    """They are all that `init --blank` keeps, so their words must not depend on who wins."""
+    """A document may hold only these, so their words must not depend on who wins."""
 
     def words(name):
         source = source_of(league_of(SEASONS[name], kind="coursework"), format="pdf")
@@ -198,7 +222,7 @@ def test_appendices_can_be_left_out():
 
 
 def test_a_subset_of_the_data_is_stated():
-    text = filled_from_files(dataset="simulated", variant="Ada 7")
+    text = " ".join(filled_from_files(dataset="simulated", variant="Ada 7").split())
     fitted = re.search(r"The first half has (\d+) golfers", text)[1]
     check(text, ["Variant “Ada 7”.", f"only the {fitted} of 197 golfers", '"report.csv"'])
     assert "Variant" not in filled_from_files(dataset="simulated")

@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
-from lab_seasons import SEASONS
 from wording import analysed, league_of, season
 
 from estimators.evaluation.diagnostics import second_half_noise, split_variance
 from report.errors import UserError
-from report.findings.analysis import Limit, Spread, analyse, check_size
+from report.findings.analysis import Spread, analyse, check_size
 
 
 def test_rates_and_trials():
@@ -18,27 +17,6 @@ def test_rates_and_trials():
 def test_equal_rates_are_alike_whatever_the_trials():
     analysis = analysed(season([1, 2, 3, 7], [3, 6, 9, 21]))[1]
     assert analysis.rates.alike and not analysis.trials.alike
-
-
-def test_floors_are_told_apart():
-    limits = analysed(SEASONS["no-talent"], also="james-stein")[1].limits
-    assert {limit.method: limit.floored for limit in limits} == {
-        "em1": "factor",
-        "em2": "factor",
-        "eb1": "variance",
-        "eb2": "variance",
-        "james-stein": "factor",
-    }
-    assert all(limit.same_for_all and not limit.clipped for limit in limits)
-
-
-def test_a_floored_factor_still_leaves_unequal_estimates_where_trials_differ():
-    limits = analysed(season([5, 5, 6, 5], [10, 11, 12, 10]))[1].limits
-    assert limits[0] == Limit("em1", "factor", same_for_all=False, clipped=0)
-
-
-def test_a_clip():
-    assert analysed(SEASONS["untidy"])[1].limits[0] == Limit("em1", None, False, clipped=1)
 
 
 def test_a_report_needs_four_players_and_two_scored():

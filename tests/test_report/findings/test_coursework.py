@@ -8,7 +8,7 @@ from support import PUTTS
 from wording import analysed, filled, season
 
 from estimators import LAB
-from report.findings.coursework import answer_lab
+from report.findings.coursework import Floor, answer_lab
 from report.fitting import league as fitting
 
 
@@ -113,11 +113,29 @@ def test_added_estimators_come_last_and_once():
 def test_a_report_makes_each_fit_once(monkeypatch):
     made, fit = Counter(), fitting.fit_seasons
 
-    def counted(seasons, method, formulas, *rest):
+    def counted(seasons, method, formulas, *rest, **options):
         made[method, formulas] += 1
-        return fit(seasons, method, formulas, *rest)
+        return fit(seasons, method, formulas, *rest, **options)
 
     monkeypatch.setattr(fitting, "fit_seasons", counted)
     filled(SEASONS["draw"], kind="coursework", also="james-stein")
     needed = [(m, "typeset") for m in (*LAB, "james-stein")]
     assert made == Counter(needed + [(m, "handout") for m in ("em1", "em2", "eb2")])
+
+
+def test_floors_are_told_apart():
+    found = answers(SEASONS["no-talent"], also="james-stein")
+    assert found.floors == [
+        Floor(of_factor=True, methods=["em1", "em2", "james-stein"], same_for_all=True),
+        Floor(of_factor=False, methods=["eb1", "eb2"], same_for_all=True),
+    ]
+    assert not found.clipped
+
+
+def test_a_floored_factor_still_leaves_unequal_estimates_where_trials_differ():
+    floor = answers(season([5, 5, 6, 5], [10, 11, 12, 10], [0.5, 0.4, 0.6, 0.5])).floors[0]
+    assert floor.of_factor and "em1" in floor.methods and not floor.same_for_all
+
+
+def test_a_clip():
+    assert answers(SEASONS["untidy"]).clipped["em1"] == 1

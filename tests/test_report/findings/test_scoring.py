@@ -7,7 +7,7 @@ import pytest
 from lab_seasons import SEASONS
 from wording import analysed, season
 
-from estimators import Comparison
+from estimators import LAB, Comparison
 from report.findings.scoring import Duel
 from report.fitting import League
 
@@ -17,6 +17,10 @@ FOUR = season([20, 40, 60, 80], 100, [0.5, 0.3, 0.5, 0.55])
 
 def scoring_of(data, **flags):
     return analysed(data, **flags)[1].scoring
+
+
+def verdicts(scoring):
+    return {gap.method: gap.verdict for gap in scoring.gaps}
 
 
 def comparison(alone, adjusted, too_few=False):
@@ -71,8 +75,9 @@ def test_strength_follows_both_p_values(test, strength, evidence):
 def test_the_putts(putts):
     scoring = scoring_of(season(putts.H, putts.N, putts.X_test))
     assert scoring.in_order == ["eb2", "eb1", "mean", "em1", "em2", "mle"]
-    assert (scoring.leaders, scoring.tied, scoring.pairs) == (["eb2"], ["eb1"], 15)
-    assert scoring.beaten == ["mean", "em1", "em2", "mle"]
+    assert (scoring.leaders, scoring.pairs) == (["eb2"], 15)
+    assert verdicts(scoring) == {"eb1": "chance"} | dict.fromkeys(LAB[:4], "clear")
+    assert scoring.firm_and_larger is None
     assert [scoring.verdict(m) for m in ("eb2", "eb1", "mle")] == ["best", "tie", "worse"]
     assert scoring.against_best["mean"].difference == pytest.approx(0.1471630 - 0.1223995, abs=1e-6)
     assert scoring.duel("mle", "mean").closer == {"mle": 90, "mean": 107}
@@ -91,22 +96,21 @@ def test_equal_losses_share_the_lead():
 def test_a_vast_loss_among_a_few_players_is_no_tie():
     scoring = scoring_of(SEASONS["long-records"])
     assert scoring.scores["mean"].sse > 10_000 * scoring.scores[scoring.best].sse
-    assert scoring.verdict("mean") == scoring.strength("mean") == "too few"
-    assert "mean" in scoring.behind("too few")
+    assert scoring.verdict("mean") == verdicts(scoring)["mean"] == "too few"
 
 
 def test_a_vast_loss_that_barely_passes_its_test_is_worse():
     rates = np.array([0.35, 0.37, 0.38, 0.39, 0.41, 0.42, 0.44, 0.45, 0.36])
     scoring = scoring_of(season(rates * 10**8, 10**8, rates + np.resize([1e-4, -1e-4], 9)))
     assert 0.01 < scoring.against_best["mean"].p_adjusted < 0.05
-    assert (scoring.verdict("mean"), scoring.strength("mean")) == ("worse", "clear")
+    assert (scoring.verdict("mean"), verdicts(scoring)["mean"]) == ("worse", "clear")
 
 
 def test_a_gap_is_negligible_only_if_it_is_real_and_small():
     scoring = scoring_of(SEASONS["negligible"])
-    assert set(scoring.slightly_behind) == {"em1", "em2", "eb1", "eb2"}
+    assert {gap.method for gap in scoring.gaps_by_verdict["negligible"]} == set(LAB[2:])
     assert scoring.duel("mle", "eb1").negligible and not scoring.duel("mle", "mean").negligible
-    assert scoring_of(SEASONS["mle-wins"]).slightly_behind == []
+    assert "negligible" not in verdicts(scoring_of(SEASONS["mle-wins"])).values()
 
 
 def test_noise_that_exceeds_the_lowest_loss_has_no_share():
@@ -122,3 +126,9 @@ def test_duels_use_the_predictions_that_are_scored(monkeypatch):
     """With difficulty these are not the estimates."""
     monkeypatch.setattr(League, "held_out_prediction", lambda *_: np.full(4, 0.3))
     assert scoring_of(FOUR).duel("mle", "mean").closer == {"mle": 0, "mean": 0}
+
+
+@pytest.mark.parametrize("name", SEASONS)
+def test_a_gap_is_firm_exactly_when_it_exceeds_its_margin(name):
+    for gap in scoring_of(SEASONS[name]).gaps:
+        assert (gap.size > gap.margin) == (gap.verdict in ("clear", "negligible"))

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from lab_seasons import SEASONS
-from support import real_files, tidy_text
+from support import PUTTS, markdown_of, real_files, tidy_text
 from wording import (
     check,
     filled,
@@ -21,6 +21,7 @@ from wording import (
     source_of,
 )
 
+import report
 from report import kinds
 from report.errors import UserError
 from report.findings import stein
@@ -74,9 +75,10 @@ def test_the_three_models_on_paper():
 
 @pytest.mark.parametrize("name", OTHER_DATA)
 def test_the_estimates_are_those_of_the_named_estimator(name):
-    (report,) = kinds.first_reports(league_of(OTHER_DATA[name], kind="stein"))
-    table = report.contents().tables["csv"]
-    assert table["estimate"].tolist() == pytest.approx(table["james-stein"].tolist())
+    (planned,) = kinds.first_reports(league_of(OTHER_DATA[name], kind="stein"))
+    contents = planned.contents()
+    printed = contents.context["stein"].players["estimate"]
+    assert contents.tables["csv"]["james-stein"].tolist() == pytest.approx(printed.tolist())
 
 
 @pytest.mark.parametrize("name", OTHER_DATA)
@@ -102,6 +104,36 @@ def test_efron_and_morris(kind):
     assert source.values["stein.factor"] == "0.209"
 
 
+def test_the_files_have_the_james_stein_estimates_that_the_report_prints():
+    results = report.load(dataset="efron-morris", kind="stein")
+    players = results.table("players", every_column=True).set_index("player")
+    assert players["james-stein"]["Roberto Clemente"] == pytest.approx(0.290, abs=5e-4)
+    assert players["james-stein"].equals(players["estimate"])
+    assert results.fits["james-stein"].parameters["factor"] == pytest.approx(0.209, abs=5e-4)
+
+
+def test_both_halves_are_on_browns_scale(brown):
+    first, second = (
+        np.arcsin(np.sqrt((hits + 1 / 4) / (at_bats + 1 / 2)))
+        for hits, at_bats in ((brown.H, brown.N), (brown.H2, brown.N2))
+    )
+    expected = (4 * brown.N * (first - second) ** 2)[brown.N2 >= 11].sum()
+    error = Stein(season(brown.H, brown.N, brown.R2, test_trials=brown.N2.to_numpy())).error
+    assert error.is_standardised and error.raw == pytest.approx(expected)
+
+
+def test_without_the_second_halfs_trials_the_error_is_in_rates(putts):
+    data = season(putts.H, putts.N, putts.X_test)
+    assert Stein(data).error.raw == pytest.approx(PUTTS["mle"][0], abs=1e-7)
+    check(says(data, "stein"), ["in the success rate falls from 0.1754 to 0.1235"], ["X'_i"])
+
+
+def test_a_given_dispersion_sets_the_noise():
+    text = says(OTHER_DATA["means"], "stein", dispersion=8)
+    # Around the pooled mean of 4.625, the sum of N(X − 4.625)² is 38.75.
+    check(text, [r"is given as $\varphi$ = 8.00", f"$S^2$ = {38.75 / 8:.3f}"])
+
+
 def test_a_subset_is_not_passed_off_as_efron_and_morris():
     text = filled_from_files(dataset="efron-morris", kind="stein", variant="Ada")
     check(text, ["Variant “Ada”"], ["the estimates of @efron1975"])
@@ -110,6 +142,7 @@ def test_a_subset_is_not_passed_off_as_efron_and_morris():
 def test_browns_table_is_at_the_papers_threshold_whatever_the_settings():
     real_files("brown-2005")
     text = filled_from_files(dataset="brown-2005", kind="stein", **{"min-trials": 200})
+    text = " ".join(text.split())
     rows = [
         "| Overall mean | 0.853 (0.852) | 0.378 (0.378) | 0.127 (0.127) |",
         "| Empirical Bayes by moments | 0.593 (0.593) | 0.355 (0.387) | 0.129 (0.129) |",
@@ -156,7 +189,7 @@ def test_each_part_stands_alone():
     """On a slide, a part may have no other beside it."""
     league = league_of(FIVE, kind="stein")
     for part, text in source_of(league).parts.items():
-        alone = source_of(league, document=placing([part])).text if "@" in text else ""
+        alone = markdown_of(source_of(league, document=placing([part]))) if "@" in text else ""
         cited = re.findall(r"@((?:fig|tbl|eq)-[\w-]*\w)", alone)
         assert set(cited) <= set(re.findall(r"\{#([\w-]+)", alone)), part
 
@@ -178,5 +211,5 @@ def test_other_estimators_are_refused():
 def test_the_lab_takes_only_proportions():
     with pytest.raises(UserError, match=r"take successes in trials.*--kind stein"):
         says(FIVE, "coursework")
-    (report,) = kinds.first_reports(league_of(replace(FIVE, apart_by="files")))
-    assert report.kind == "season"
+    (planned,) = kinds.first_reports(league_of(replace(FIVE, apart_by="files")))
+    assert planned.kind == "season"

@@ -32,25 +32,17 @@ def test_the_combined_plot_has_each_estimators_sorted_points_and_the_diagonal():
     assert len({(line.get_color(), line.get_marker()) for line in lines.values()}) == 8
 
 
-def test_the_plain_plot_has_nothing_but_points_and_the_diagonal():
-    (axes,) = methods.combined(scoring_of("close-call"), "x", "y", plain=True).axes
+def test_the_combined_plot_has_nothing_but_points_and_the_diagonal():
+    (axes,) = methods.combined(scoring_of("close-call"), "x", "y").axes
     assert [line.get_linestyle() for line in axes.lines] == ["None"] * 6 + ["--"]
 
 
 def test_a_panel_shows_the_pull_from_each_raw_rate():
-    figure = methods.small_multiples(scoring_of("draw"), "x", "y", pull=True)
+    figure = methods.small_multiples(scoring_of("draw"), "x", "y")
     pulls = figure.axes[1].lines[0]
     assert figure.axes[1].get_title() == "Overall mean"
     assert pulls.get_xydata()[:2] == pytest.approx(np.array([[0.2, 0.35], [0.5, 0.35]]))
     assert np.isnan(pulls.get_xdata()[2::3]).all() and len(pulls.get_xdata()) == 3 * 4
-
-
-def test_a_trend_and_a_bar_span_the_estimates():
-    (axes,) = methods.combined(scoring_of("draw"), "x", "y").axes
-    _, trend, bar = axes.lines[:3]
-    assert trend.get_xydata() == pytest.approx(np.array([[0.2, 0.35], [0.8, 0.65]]))
-    assert bar.get_xdata()[[0, 5, 10]] == pytest.approx([0.2, 0.5, 0.8])
-    assert axes.get_ylim()[0] < bar.get_ydata()[0] < 0.2
 
 
 @pytest.mark.slow
@@ -66,22 +58,21 @@ def test_small_multiples_give_any_list_a_panel_each_on_the_same_axes(also):
 
 
 @pytest.mark.parametrize(
-    ("name", "method", "verdict", "without_finer_words"),
+    ("name", "method", "verdict"),
     [
-        ("mle-wins", "mean", "Worse", "Worse"),
-        ("mle-wins", "eb2", "Tie", "Tie"),
-        ("negligible", "eb2", "Slight", "Worse"),
-        ("long-records", "mean", "Few", "Tie"),
+        ("mle-wins", "mean", "Worse"),
+        ("mle-wins", "eb2", "Tie"),
+        ("negligible", "eb2", "Slight"),
+        ("long-records", "mean", "Few"),
     ],
 )
-def test_a_difference_is_marked_with_its_verdict(name, method, verdict, without_finer_words):
+def test_a_difference_is_marked_with_its_verdict(name, method, verdict):
     scoring = scoring_of(name)
     gap = scoring.scores[method].sse - scoring.scores[scoring.best].sse
-    for words, label in (WORDS, verdict), ({"tie": "Tie", "worse": "Worse"}, without_finer_words):
-        (axes,) = methods.differences(scoring, "x", **words).axes
-        row = [tick.get_text() for tick in axes.get_yticklabels()].index(METHODS[method].label)
-        plotted = {y: x for x, y in labelled(axes)[label].get_xydata()}
-        assert plotted[row] == pytest.approx(gap)
+    (axes,) = methods.differences(scoring, "x", **WORDS).axes
+    row = [tick.get_text() for tick in axes.get_yticklabels()].index(METHODS[method].label)
+    plotted = {y: x for x, y in labelled(axes)[verdict].get_xydata()}
+    assert plotted[row] == pytest.approx(gap)
 
 
 def test_a_difference_has_its_whole_interval():
