@@ -72,13 +72,6 @@ class Duel:
         """Whether the gap is real, and yet too small to matter."""
         return bool(self.winner) and self.test.negligible
 
-    @property
-    def evidence(self) -> Literal["clear", "suggestive", "chance"]:
-        """The two tests' bare results, with no allowance for a small field."""
-        if not self.winner or self.test.p_value >= LEVEL:
-            return "chance"
-        return "suggestive" if self.test.tie else "clear"
-
 
 @dataclass(frozen=True)
 class Scoring:

@@ -43,6 +43,5 @@ def plan(league: League, pages: Pages, season: Season) -> Report:
 def _coursework(league: League, season: Season, links: Links) -> Contents:
     analysis = analyse(league, season, LAB)
     tables = {"csv": results.player_table(season, analysis.fits), **side_tables(league, analysis)}
-    own, shared = coursework_context(analysis, league), stein.context_of(league, season)
-    values = shared["values"] | own["values"]
-    return Contents(shared | own | {"values": values, "links": links}, tables)
+    context = coursework_context(analysis, stein.findings_of(league, season), league)
+    return Contents(context | {"links": links}, tables)

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from report.document.context import stein_context
 from report.document.site import Links
@@ -51,27 +50,26 @@ def plan(league: League, pages: Pages, season: Season) -> Report:
     return Report("stein", stem, season, ("stein", data_of(league, season), links), contents)
 
 
-def context_of(league: League, season: Season) -> dict[str, Any]:
-    """The names that the parts on James–Stein use, in whichever document."""
+def findings_of(league: League, season: Season) -> Stein:
+    """What the parts on James–Stein say about a season, in whichever document."""
     dataset = league.settings.dataset
     field_test = _field_test if dataset == "brown-2005" else None
     # A variant, or any other subset, no longer gives the paper's estimates.
     is_classic = dataset == "efron-morris" and len(season.players) == 18
     is_binomial = season.measure == "proportion"
     dispersion = None if is_binomial else league.fit(season, "james-stein").dispersion
-    return stein_context(Stein(season, is_classic, field_test, dispersion), league)
+    return Stein(season, is_classic, field_test, dispersion)
 
 
 def _contents(league: League, season: Season, links: Links) -> Contents:
-    context = context_of(league, season)
+    found = findings_of(league, season)
     fits = {method: league.fit(season, method) for method in ("mle", "james-stein")}
-    found: Stein = context["stein"]
     if found.is_classic:
         # The report shrinks these batters on their paper's scale, so its files must do so too.
         fits["james-stein"] = replace(fits["james-stein"], shrinkage=found.shrinkage)
     table = results.player_table(season, fits).assign(estimate=fits["james-stein"].estimate)
-    tables = {"csv": table}
-    return Contents(context | {"fits": fits, "links": links}, tables | left_out(league, season))
+    context = stein_context(found, league) | {"fits": fits, "links": links}
+    return Contents(context, {"csv": table} | left_out(league, season))
 
 
 def _field_test() -> FieldTest:

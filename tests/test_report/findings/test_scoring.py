@@ -56,20 +56,20 @@ def test_a_player_who_is_not_scored_counts_for_neither():
 
 
 @pytest.mark.parametrize(
-    ("test", "strength", "evidence"),
+    ("test", "strength"),
     [
-        (comparison(0.001, 0.01), "clear", "clear"),
-        (comparison(0.004, 0.049), "clear", "clear"),
-        (comparison(0.004, 0.051), "suggestive", "suggestive"),
-        (comparison(0.049, 0.2), "suggestive", "suggestive"),
-        (comparison(0.051, 0.2), "chance", "chance"),
-        (comparison(0.02, 0.08, too_few=True), "too few", "suggestive"),
-        (comparison(0.02, 0.11, too_few=True), "too few", "suggestive"),
+        (comparison(0.001, 0.01), "clear"),
+        (comparison(0.004, 0.049), "clear"),
+        (comparison(0.004, 0.051), "suggestive"),
+        (comparison(0.049, 0.2), "suggestive"),
+        (comparison(0.051, 0.2), "chance"),
+        (comparison(0.02, 0.08, too_few=True), "too few"),
+        (comparison(0.02, 0.11, too_few=True), "too few"),
     ],
 )
-def test_strength_follows_both_p_values(test, strength, evidence):
+def test_strength_follows_both_p_values(test, strength):
     duel = Duel("a", "b", 0.1, test, {})
-    assert (duel.strength, duel.evidence) == (strength, evidence)
+    assert duel.strength == strength
 
 
 def test_the_putts(putts):
