@@ -40,9 +40,11 @@ class Bands:
     counts: Floats
     unit: float
     size: Floats
+    """How many players are in each band."""
     value: Floats
     """The mean count in each band, in increasing order."""
     slots: Indices
+    """Each band's number, among all the possible bands."""
 
     @cached_property
     def index(self) -> Indices:
@@ -52,11 +54,15 @@ class Bands:
         return in_blocks(lambda counts: band_at[_slot(counts, self.unit)], self.counts)
 
     def mean(self, values: Floats) -> Floats:
+        """The mean in each band of a value for each player."""
         return np.bincount(self.index, values) / self.size
 
 
 def band(counts: Floats, whole: bool = True) -> Bands:
-    """Sizes that are not `whole` may be in any units, so all of them are grouped by their ratio."""
+    """Group players into `Bands` by these counts.
+
+    Counts that are not `whole` may be in any units, so all of them are grouped by their ratio.
+    """
     unit = 1.0 if whole else float(counts.min(initial=1, where=counts > 0)) / EXACT_BANDS
     places = int(_slot(counts.max(keepdims=True), unit)[0]) + 1
     exact = whole and places <= 2 * EXACT_BANDS
@@ -72,6 +78,7 @@ def band(counts: Floats, whole: bool = True) -> Bands:
 
 
 def _slot(counts: Floats, unit: float) -> Indices:
+    """A number for each count's band: its half units at first, and then its logarithm."""
     halves = counts * (2 / unit)
     if halves.max() > (last := 2 * EXACT_BANDS):
         halves = np.minimum(halves, last + EXACT_BANDS * np.log(np.maximum(halves, last) / last))
@@ -311,6 +318,7 @@ def _vector(name: str, given: NDArray[Any]) -> Floats:
 
 
 def _multiples(name: str, given: NDArray[Any], step: float, index: pd.Index | None) -> Floats:
+    """The values, checked to be counts in multiples of `step`: whole numbers, or halves."""
     exact = rounded = _vector(name, given)
     # Integers cannot be fractional, and testing a million of them would slow every fit.
     close: NDArray[np.bool_] | np.bool_ = np.True_

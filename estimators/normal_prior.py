@@ -17,7 +17,7 @@ from estimators.workings import Shrinkage
 
 @dataclass(frozen=True)
 class OnScale:
-    """Normal distributions on a scale for proportions, as beliefs about the rates."""
+    """Normal distributions on a scale for proportions, as posteriors for the rates."""
 
     scale: Scale
     normal: Gaussian
@@ -68,6 +68,7 @@ class Marginal:
         return centre, float((total * (self.spread + (self.mean - centre) ** 2)).sum())
 
     def centre(self, tau2: float) -> float:
+        """μ(τ²): the mean of the Xᵢ, weighted by 1/(τ² + vᵢ)."""
         return self.least_squares(1 / (tau2 + self.variance))[0]
 
     def deviance(self, tau2: float) -> float:
@@ -92,8 +93,10 @@ class NormalPrior:
 
     def on(self, scale: Scale) -> Shrinkage:
         """μ + τ²/(τ² + vᵢ)·(Xᵢ − μ), as rates."""
-        worth = scale.unit_variance / self.tau2 if self.tau2 else np.inf
-        weight = in_blocks(lambda trials: trials / (trials + worth), scale.counts.trials)
+        prior_sample_size = scale.unit_variance / self.tau2 if self.tau2 else np.inf
+        weight = in_blocks(
+            lambda trials: trials / (trials + prior_sample_size), scale.counts.trials
+        )
         shrunk = shrink(scale.observed, self.centre, weight)
         parameters = {"centre": self.centre, "tau2": self.tau2}
         return as_rates(scale, shrunk, weight, parameters, self.tau2 == 0, self)
@@ -134,23 +137,29 @@ class AveragedPrior:
 
     def moments(self, scale: Scale) -> tuple[Floats, Floats, Floats]:
         """Each θᵢ's posterior mean and variance, and the weight on Xᵢ."""
-        bands, mass, tau2 = scale.counts.by_trials, self.mass, self.tau2[:, None]
-        precision, centre = bands.value / self.scale.unit_variance, mass @ self.centres
-        # Given τ², the mean is X − b·(X − μ): linear in X, so its moments are per band.
-        b = 1 / (1 + tau2 * precision)
+        # Rows are values of τ², and columns are bands of players with equal trials.
+        bands, mass = scale.counts.by_trials, self.mass
+        tau2 = self.tau2[:, None]
+        b = 1 / (1 + tau2 * bands.value / self.scale.unit_variance)
+        variance_given_tau2 = b * tau2 + b**2 * self.centre_variances[:, None]
+
+        # Given τ², the mean is X − b·(X − μ). With d = X − E(μ) that is X − b·d + pull, which is
+        # linear in d. So its moments over τ² follow from those of b and pull, once for each band.
+        centre = mass @ self.centres
         pull = b * (self.centres - centre)[:, None]
-        within = mass @ (b * tau2 + b**2 * self.centre_variances[:, None])
-        mean_b, mean_pull = mass @ b, mass @ pull
-        weight = mass @ (1 - b)
-        b, pull = b - mean_b, pull - mean_pull
-        at, distance = bands.index, scale.observed - centre
-        between = (
-            (mass @ b**2)[at] * distance**2
-            - 2 * (mass @ (b * pull))[at] * distance
-            + (mass @ pull**2)[at]
-        )
-        mean = scale.observed - mean_b[at] * distance + mean_pull[at]
-        return mean, within[at] + between, weight[at]
+        mean_b = mass @ b
+        mean_pull = mass @ pull
+        variance_b = mass @ (b - mean_b) ** 2
+        variance_pull = mass @ (pull - mean_pull) ** 2
+        covariance = mass @ ((b - mean_b) * (pull - mean_pull))
+
+        band = bands.index
+        d = scale.observed - centre
+        mean = scale.observed - mean_b[band] * d + mean_pull[band]
+        variance_of_mean = variance_b[band] * d**2 - 2 * covariance[band] * d + variance_pull[band]
+        variance = (mass @ variance_given_tau2)[band] + variance_of_mean
+        weight = (mass @ (1 - b))[band]
+        return mean, variance, weight
 
 
 def posterior_mean(scale: Scale, centre: float, tau2: float) -> Shrinkage:
@@ -166,21 +175,21 @@ def as_rates(
     floored: bool = False,
     prior: NormalPrior | AveragedPrior | None = None,
 ) -> Shrinkage:
-    """Back to rates, with intervals."""
+    """An estimator's result, from its estimates on the scale. It gets intervals around them."""
     return Shrinkage(
         estimate=in_blocks(scale.to_rate, shrunk),
         weight=weight,
         parameters=parameters,
         floored=floored,
         clipped=scale.count_clipped(shrunk),
-        posterior=partial(_around, prior.scale if prior else scale, scale, shrunk),
+        posterior=partial(_posterior_around, prior.scale if prior else scale, scale, shrunk),
         prior=prior,
         scale=scale.name,
     )
 
 
-def _around(fitted: Scale, scale: Scale, shrunk: Floats) -> Posterior:
-    """Centre on the estimate, and spread by its mean squared error over all plausible priors.
+def _posterior_around(fitted: Scale, scale: Scale, shrunk: Floats) -> Posterior:
+    """A posterior centred on each estimate, with its mean squared error over all plausible priors.
 
     Plugging in the fitted prior would give intervals of no width whenever τ² is floored.
     """
@@ -204,6 +213,8 @@ def _as_data(family: str, scale: Scale, **values: object) -> dict[str, Any]:
 
 
 def _tau2_posterior(marginal: Marginal, max_tau2: float) -> tuple[Floats, Floats]:
+    """A grid of the likely values of τ², and the posterior mass at each, under a flat prior."""
+
     def log_density(tau2: float) -> float:
         information = (marginal.size / (tau2 + marginal.variance)).sum()
         return float(np.log(tau2) - (marginal.deviance(tau2) + np.log(information)) / 2)

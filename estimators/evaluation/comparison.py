@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from estimators.counts import Floats
+from estimators.counts import Floats, Indices
 from estimators.evaluation import losses
 from estimators.evaluation.losses import Predictions
 from estimators.result import Fit
@@ -46,6 +46,7 @@ class Comparison:
 
     @property
     def tie(self) -> bool:
+        """Whether chance could explain the difference."""
         return self.p_adjusted >= LEVEL
 
     @property
@@ -60,9 +61,13 @@ class Comparison:
 
     @property
     def verdict(self) -> Literal["differ", "tie", "too few"]:
-        return "too few" if self.too_few else "tie" if self.tie else "differ"
+        """What the test found, in a word."""
+        if self.too_few:
+            return "too few"
+        return "tie" if self.tie else "differ"
 
     def reversed(self) -> Comparison:
+        """The second estimator against the first. Subtracting from 0 avoids a negative zero."""
         return replace(
             self,
             first=self.second,
@@ -155,6 +160,8 @@ def compare(
     Comparisons
         A dict from each pair of names to its `Comparison`, with a `tidy()`.
 
+    Examples
+    --------
     >>> found = compare({"low": [0.1] * 9, "high": [0.5] * 9}, [0.4, 0.5, 0.6] * 3)
     >>> round(found["low", "high"].difference, 2), found["low", "high"].verdict
     (1.44, 'differ')
@@ -168,9 +175,11 @@ def compare(
     if errors.shape[1] < 2:
         raise ValueError("comparing estimators needs at least 2 scored players")
     first, second = np.triu_indices(len(names), 1)
+    tests = _paired_tests(errors, first, second)
     comparisons = {}
-    for i, j, row in zip(first, second, _paired_tests(errors, first, second), strict=True):
-        pair = Comparison(names[i], names[j], *row)
+    for row, (i, j) in enumerate(zip(first, second, strict=True)):
+        fields = {field: values[row].item() for field, values in tests.items()}
+        pair = Comparison(names[i], names[j], **fields)
         comparisons[pair.first, pair.second] = pair
         comparisons[pair.second, pair.first] = pair.reversed()
     return Comparisons({(a, b): comparisons[a, b] for a in named for b in named if a != b})
@@ -211,32 +220,44 @@ def _errors(named: Mapping[str, Predictions], test_rate: ArrayLike, family: str 
     return errors
 
 
-def _paired_tests(errors: Floats, first: Any, second: Any) -> list[tuple[Any, ...]]:
-    """For each pair, the fields of a `Comparison` from `difference` on."""
+def _paired_tests(errors: Floats, first: Indices, second: Indices) -> dict[str, Any]:
+    """The numbers of a `Comparison`, as arrays with a value for each pair of rows of `errors`."""
     from statsmodels.stats.contrast import ContrastResults
 
-    freedom, sums = errors.shape[1] - 1, errors.sum(axis=1)
-    root, smaller = _covariance_root(errors), np.minimum(sums[first], sums[second])
-    gap, contrasts = sums[first] - sums[second], root[first] - root[second]
-    error = np.linalg.norm(contrasts, axis=1)
+    freedom = errors.shape[1] - 1
+    loss = errors.sum(axis=1)
+    gap = loss[first] - loss[second]
+    root = _covariance_root(errors)
+    contrasts = root[first] - root[second]
+    standard_error = np.linalg.norm(contrasts, axis=1)
+
     # Estimators that agree up to rounding are tied, however steady the rounding is.
-    distinct = np.hypot(gap, error) > 1e-12 * np.maximum(sums[first], sums[second]) + 1e-24
-    gap, error = gap * distinct, error * distinct
-    t = np.abs(gap) / np.maximum(error, 1e-100)
-    alone = ContrastResults(t=t, effect=gap, sd=error, df_denom=freedom)
-    adjusted = p_values = np.atleast_1d(alone.pvalue)
-    reach = alone.conf_int(LEVEL)[:, 1] - gap
+    rounding = 1e-12 * np.maximum(loss[first], loss[second]) + 1e-24
+    agree = np.hypot(gap, standard_error) <= rounding
+    gap[agree] = 0
+    standard_error[agree] = 0
 
-    if np.count_nonzero(varies := error > 0) > 1:
-        largest = MaxT.of(contrasts[varies] / error[varies, None], freedom)
+    t = np.abs(gap) / np.maximum(standard_error, 1e-100)
+    one_at_a_time = ContrastResults(t=t, effect=gap, sd=standard_error, df_denom=freedom)
+    p_value = p_adjusted = np.atleast_1d(one_at_a_time.pvalue)
+    margin = one_at_a_time.conf_int(LEVEL)[:, 1] - gap
+    varies = standard_error > 0
+    if np.count_nonzero(varies) > 1:
+        max_t = MaxT.of(contrasts[varies] / standard_error[varies, None], freedom)
         # No pair may do better than it would alone, which sampling could otherwise allow.
-        adjusted = np.clip(largest.exceeds(t), p_values, 1)
-        reach = np.maximum(reach, largest.critical(LEVEL) * error)
+        p_adjusted = np.clip(max_t.exceeds(t), p_value, 1)
+        margin = np.maximum(margin, max_t.critical(LEVEL) * standard_error)
 
-    too_few = (adjusted >= LEVEL) & (np.abs(gap) + reach > smaller)
-    relative = np.abs(gap) / np.maximum(smaller, 1e-100)
-    columns = gap, gap - reach, gap + reach, p_values, adjusted, too_few, relative
-    return list(zip(*(column.tolist() for column in columns), strict=True))
+    smaller_loss = np.minimum(loss[first], loss[second])
+    return {
+        "difference": gap,
+        "lower": gap - margin,
+        "upper": gap + margin,
+        "p_value": p_value,
+        "p_adjusted": p_adjusted,
+        "too_few": (p_adjusted >= LEVEL) & (np.abs(gap) + margin > smaller_loss),
+        "relative_gap": np.abs(gap) / np.maximum(smaller_loss, 1e-100),
+    }
 
 
 def _covariance_root(errors: Floats) -> Floats:

@@ -20,6 +20,7 @@ class VarianceSplit:
     """The variance of first-half rates, split into noise and talent."""
 
     c: float
+    """The variance of a single trial, which is X̄(1 − X̄) for proportions."""
     total: float
     noise: float
     talent: float
@@ -50,7 +51,10 @@ class Trend(NamedTuple):
 
 
 def split_variance(counts: Counts) -> VarianceSplit:
-    """The MLE errs by the noise and the mean errs by the talent, so the smaller one wins."""
+    """Split the variance of the raw rates as `eb1` does.
+
+    The MLE errs by the noise and the overall mean errs by the talent, so the smaller one wins.
+    """
     scale = rate_scale(counts)
     c, fitted = scale.unit_variance, empirical_bayes(scale).parameters
     noise, talent = fitted["noise"], fitted["tau2"]
@@ -116,7 +120,7 @@ def efron_morris_targets(em1: Fit) -> Floats:
 
 
 def trend(predictions: Floats, test_rate: Floats) -> Trend:
-    """For judging predictions afterwards. A NaN rate is a player who is not scored.
+    """Regress held-out rates on their predictions. A NaN rate is a player who is not scored.
 
     >>> trend(np.array([0.0, 1.0]), np.array([0.25, 0.75]))
     Trend(intercept=0.25, slope=0.5)

@@ -1,4 +1,10 @@
-"""A beta prior fitted to the counts by maximum likelihood."""
+"""A beta prior fitted to the counts by maximum likelihood.
+
+The prior is written by its mean m = α/(α + β) and θ = 1/(α + β), so that θ = 0 is the case in which
+all players are alike. The likelihood of H successes in N trials is then proportional to
+
+    Π(m + jθ, for j < H) · Π(1 − m + jθ, for j < N − H) / Π(1 + jθ, for j < N).
+"""
 
 import math
 from dataclasses import dataclass, replace
@@ -17,41 +23,43 @@ from estimators.workings import Shrinkage
 
 @dataclass(frozen=True)
 class BetaPrior:
+    """A beta distribution of true rates, and the counts that it was fitted to."""
+
     fitted_to: Counts
     mean: float
-    dispersion: float
+    theta: float
     """1/(α + β), which is 0 when players differ by no more than chance."""
 
     @property
     def parameters(self) -> dict[str, float]:
-        total = 1 / self.dispersion if self.dispersion else np.inf
+        total = 1 / self.theta if self.theta else np.inf
         return {"centre": self.mean, "alpha": self.mean * total, "beta": (1 - self.mean) * total}
 
     def as_data(self) -> dict[str, Any]:
-        if not self.dispersion:
+        if not self.theta:
             return {"family": "point", "centre": self.mean}
         return {"family": "beta", **self.parameters}
 
     def apply(self, counts: Counts) -> Shrinkage:
         weight: Floats | float
-        if not self.dispersion:
+        if not self.theta:
             estimate, weight = np.full(len(counts), self.mean), 0.0
         else:
             # In place: for a million players, fresh arrays cost more than the arithmetic.
-            total = counts.trials + 1 / self.dispersion
-            estimate = counts.successes + self.mean / self.dispersion
+            total = counts.trials + 1 / self.theta
+            estimate = counts.successes + self.mean / self.theta
             estimate /= total
             weight = np.divide(counts.trials, total, out=total)
-        posterior = partial(self._around, counts, estimate)
-        floored = self.dispersion == 0
+        posterior = partial(self._posterior_around, counts, estimate)
+        floored = self.theta == 0
         return Shrinkage(
             estimate, weight, self.parameters, floored, posterior=posterior, prior=self
         )
 
-    def _around(self, counts: Counts, estimate: Floats) -> Posterior:
-        """Spread by the mean squared error under `auto`, which allows for error in the prior.
+    def _posterior_around(self, counts: Counts, estimate: Floats) -> Posterior:
+        """Centred on each estimate, with its mean squared error under the posterior of `auto`.
 
-        Plugging in α and β would give intervals of no width whenever the dispersion is floored.
+        Plugging in α and β would give intervals of no width whenever θ is estimated to be zero.
         """
         averaged = auto([Record(replace(self.fitted_to, covariates=None, columns=()))])
         if averaged.prior and counts is not self.fitted_to:
@@ -67,7 +75,9 @@ def beta_binomial(counts: Counts) -> Shrinkage:
 
 
 def _best_prior(counts: Counts) -> BetaPrior:
-    """The likelihood is a sum over successes, one over failures and one over trials, so three
+    """The m and θ that maximise the likelihood.
+
+    Its logarithm is a sum over successes, one over failures and one over trials, so three
     histograms stand for any number of players.
     """
     if not ((counts.successes > 0) & (counts.successes < counts.trials)).any():
@@ -79,27 +89,27 @@ def _best_prior(counts: Counts) -> BetaPrior:
     pooled = float(made.size @ made.value / (tried.size @ tried.value))
     latest = pooled
 
-    def best_mean(dispersion: float) -> float:
+    def best_mean(theta: float) -> float:
         # The search moves in small steps, so each answer is a good start for the next.
         nonlocal latest
-        latest = _solve_mean(made, missed, dispersion, latest) if dispersion else pooled
+        latest = _solve_mean(made, missed, theta, latest) if theta else pooled
         return latest
 
-    def objective(dispersion: float) -> float:
-        mean = best_mean(dispersion)
+    def negative_log_likelihood(theta: float) -> float:
+        mean = best_mean(theta)
         return (
-            _log_rising(tried, 1, dispersion)
-            - _log_rising(made, mean, dispersion)
-            - _log_rising(missed, 1 - mean, dispersion)
+            _log_rising(tried, 1, theta)
+            - _log_rising(made, mean, theta)
+            - _log_rising(missed, 1 - mean, theta)
         )
 
-    dispersion = best_variance(objective, 1e-4 / tried.value[-1], 100.0 * len(counts))
-    return BetaPrior(counts, best_mean(dispersion), dispersion)
+    theta = best_variance(negative_log_likelihood, 1e-4 / tried.value[-1], 100.0 * len(counts))
+    return BetaPrior(counts, best_mean(theta), theta)
 
 
-def _log_rising(counts: Bands, share: float, dispersion: float) -> float:
-    """Σ over players of Σ_{j < count} log(share + j·dispersion)."""
-    n, a = counts.value, share / dispersion
+def _log_rising(counts: Bands, share: float, theta: float) -> float:
+    """Σ over players of Σ_{j < count} log(share + j·θ)."""
+    n, a = counts.value, share / theta
     terms: Floats
     if a < 1e3:
         terms = special.gammaln(a + n) - special.gammaln(a) - n * np.log(a)
@@ -109,12 +119,13 @@ def _log_rising(counts: Bands, share: float, dispersion: float) -> float:
     return float(counts.size @ (terms + n * math.log(share)))
 
 
-def _solve_mean(made: Bands, missed: Bands, dispersion: float, start: float) -> float:
-    """The prior mean at which the likelihood's slope is zero, for one dispersion."""
+def _solve_mean(made: Bands, missed: Bands, theta: float, start: float) -> float:
+    """The prior mean at which the likelihood's slope is zero, for one θ."""
     from scipy.optimize import brentq
 
-    def pull(counts: Bands, share: float) -> float:
-        n, a = counts.value, share / dispersion
+    def slope(counts: Bands, share: float) -> float:
+        """The derivative of `_log_rising` by the share, times θ."""
+        n, a = counts.value, share / theta
         if a < 1e3:
             terms = special.digamma(a + n) - special.digamma(a)
         else:
@@ -124,7 +135,7 @@ def _solve_mean(made: Bands, missed: Bands, dispersion: float, start: float) -> 
     @cache
     def imbalance(log_odds: float) -> float:
         odds = math.exp(log_odds)
-        return math.log(pull(made, odds / (1 + odds)) / pull(missed, 1 / (1 + odds)))
+        return math.log(slope(made, odds / (1 + odds)) / slope(missed, 1 / (1 + odds)))
 
     # The imbalance falls with the log odds, with a slope of at most 1, so stride out to the root.
     near = math.log(start / (1 - start))

@@ -4,10 +4,12 @@ Each treats a record as a normal mean Xᵢ of known variance vᵢ. For proportio
 arcsin √((H + ¼)/(N + ½)); `normal_scale` has the other families.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
 from estimators import stein
-from estimators.counts import CannotFit, Counts
+from estimators.counts import CannotFit, Counts, Floats, Indices
 from estimators.normal_prior import AveragedPrior, Marginal, as_rates, posterior_mean
 from estimators.scales import normal_scale
 from estimators.search import best_variance
@@ -17,7 +19,7 @@ MAX_RECORDS = 25_000
 
 
 def james_stein(counts: Counts) -> Shrinkage:
-    """Model 3 with the weighted centre, K − 3 and the positive part."""
+    """μ + (1 − (K − 3)/Σ((Xᵢ − μ)²/vᵢ))₊·(Xᵢ − μ), where μ is the mean weighted by 1/vᵢ."""
     scale = normal_scale(counts)
     fitted = stein.james_stein(scale.observed, scale.variance, centre="estimate")
     parameters = {"centre": fitted.centre, "factor": fitted.factor}
@@ -47,7 +49,10 @@ def harmonic(counts: Counts) -> Shrinkage:
 
 
 def sure(counts: Counts) -> Shrinkage:
-    """μ and τ² minimise Stein's unbiased risk estimate (Xie, Kou and Brown, 2012)."""
+    """μ and τ² minimise Stein's unbiased risk estimate (Xie, Kou and Brown, 2012).
+
+    The risk is Σ[bᵢ²(Xᵢ − μ)² + vᵢ(1 − 2bᵢ)], where bᵢ = vᵢ/(τ² + vᵢ).
+    """
     scale = normal_scale(counts)
     marginal = Marginal.of(scale)
     size, v = marginal.size, marginal.variance
@@ -65,8 +70,14 @@ def sure(counts: Counts) -> Shrinkage:
 
 
 def npeb(counts: Counts) -> Shrinkage:
-    """Tweedie's formula, Xᵢ + vᵢ·gᵢ′(Xᵢ)/gᵢ(Xᵢ), with a kernel estimate of each density gᵢ."""
-    records, first, index, repeats = np.unique(
+    """Tweedie's formula, Xᵢ + vᵢ·gᵢ′(Xᵢ)/gᵢ(Xᵢ), with a kernel estimate of each density gᵢ.
+
+    gᵢ(x) sums normal densities at x − Xₖ, with the variances (1 + h)·max(vₖ, vᵢ) − vₖ, over the
+    players k who have vₖ < (1 + h)·vᵢ.
+    """
+    # Players with the same record get the same estimate. NumPy sorts complex numbers far faster
+    # than rows, so each pair of trials and successes is packed into one.
+    records, first, record_of, repeats = np.unique(
         counts.trials + 1j * counts.successes,
         return_index=True,
         return_inverse=True,
@@ -78,21 +89,18 @@ def npeb(counts: Counts) -> Shrinkage:
             f"distinct pairs of successes and trials, not {len(records):,}"
         )
     scale = normal_scale(counts)
-    x, v, trials = scale.observed[first], scale.variance[first], records.real
+    x, v, trials = scale.observed[first], scale.variance[first], counts.trials[first]
     h = 0.25 if len(counts) > 200 else 0.30
     shrunk = np.empty_like(x)
+    # The records are in order of trials, and those with equal trials share one gᵢ.
     _, starts = np.unique(trials, return_index=True)
-    for start, end in zip(starts, [*starts[1:], len(x)], strict=True):
+    for start, end in pairwise([*starts, len(x)]):
         # vₖ < (1 + h)vᵢ, stated in trials so that rounding cannot decide an exact tie.
         near = slice(np.searchsorted(trials * (1 + h), trials[start] * (1 + 1e-13)), None)
-        precision = 1 / ((1 + h) * np.maximum(v[near], v[start]) - v[near])
-        height = repeats[near] * np.sqrt(precision)
-        for block in np.array_split(np.arange(start, end), (end - start) // 64 + 1):
-            gap = x[near] - x[block, None]
-            # Terms below e⁻²⁰⁰ cannot matter, and underflow is slow.
-            kernel = height * np.exp(np.maximum(-0.5 * precision * gap**2, -200))
-            shrunk[block] = x[block] + v[start] * ((kernel * gap) @ precision) / kernel.sum(axis=1)
-    shrunk = shrunk[index]
+        variances = (1 + h) * np.maximum(v[near], v[start]) - v[near]
+        slope = _log_density_slope(x[start:end], x[near], variances, repeats[near])
+        shrunk[start:end] = x[start:end] + v[start] * slope
+    shrunk = shrunk[record_of]
     return Shrinkage(
         scale.to_rate(shrunk),
         parameters={"bandwidth": h},
@@ -101,8 +109,27 @@ def npeb(counts: Counts) -> Shrinkage:
     )
 
 
+def _log_density_slope(x: Floats, means: Floats, variances: Floats, weights: Indices) -> Floats:
+    """g′(x)/g(x), where g is a mixture of normal densities."""
+    precision = 1 / variances
+    height = weights * np.sqrt(precision)
+    slopes = []
+    # A few values of x at a time, to bound the memory.
+    for block in np.array_split(x, len(x) // 64 + 1):
+        gap = means - block[:, None]
+        # Terms below e⁻²⁰⁰ cannot matter, and underflow is slow.
+        density = height * np.exp(np.maximum(-0.5 * precision * gap**2, -200))
+        slopes.append((density * gap) @ precision / density.sum(axis=1))
+    return np.concatenate(slopes)
+
+
 def group_linear(counts: Counts) -> Shrinkage:
-    """Cut log variance into ⌊K^⅓⌋ equal bins, and shrink towards the mean within each."""
+    """Shrink within bins of similar variance (Weinstein, Ma, Brown and Zhang, 2018).
+
+    log v is cut into ⌊K^⅓⌋ bins of equal width. In a bin of n players whose X have the variance s²,
+    each moves towards the bin's mean by the share min(1, a·v̄/s²).
+    Here a = (1 − 2·(max v/v̄)/(n − 1))₊.
+    """
     scale = normal_scale(counts)
     x, v = scale.observed, scale.variance
     bins = int(np.cbrt(len(counts)) + 1e-9)

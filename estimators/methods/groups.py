@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class GroupPriors:
+    """A prior for each group that was fitted, and the league's for any other."""
+
     league: Prior
     groups: Mapping[Hashable, Prior]
 
@@ -35,7 +37,7 @@ class GroupPriors:
 
 
 def within_groups(estimator: Callable[[Counts], Shrinkage], counts: Counts) -> Shrinkage:
-    """A group that is too small for the estimator takes its part of the league's fit."""
+    """Apply an estimator to each group. One that it declines takes its part of the league's fit."""
     league, parts = estimator(replace(counts, groups=None)), {}
     for name, players in counts.members.items():
         try:
@@ -57,6 +59,7 @@ def _alone(counts: Counts, name: Hashable) -> Counts:
 
 
 def _joined(counts: Counts, parts: Mapping[Hashable, Shrinkage], prior: Prior | None) -> Shrinkage:
+    """The groups' results as one, in the order of the players."""
     each = list(parts.values())
     return Shrinkage(
         _gathered(counts, [part.estimate for part in each]),
@@ -74,6 +77,7 @@ def _joined(counts: Counts, parts: Mapping[Hashable, Shrinkage], prior: Prior | 
 
 
 def _gathered(counts: Counts, parts: list[Floats | float]) -> Floats:
+    """One array for the league, from one for each group."""
     values = np.empty(len(counts))
     for players, part in zip(counts.members.values(), parts, strict=True):
         values[players] = part

@@ -12,9 +12,13 @@ from report.fitting.league_table import records
 from report.fitting.names import matches, suggestions
 from report.reading.season import Input, Season
 
+_MOST_LISTED = 10
+
 
 @dataclass(frozen=True)
 class Choice:
+    """The teams and the people whose rows are shown."""
+
     teams: list[str]
     """As the data spells them."""
     people: list[int]
@@ -28,6 +32,7 @@ class Choice:
         return cls(found, [int(season.people[at]) for season, at in people])
 
     def positions(self, season: Season) -> Indices:
+        """Of the chosen people in this season, and of all who played for the chosen teams."""
         chosen = np.isin(season.people, self.people)
         for team in self.teams:
             chosen[season.rosters.get(team, [])] = True
@@ -37,32 +42,41 @@ class Choice:
 def find_player(
     typed: str, seasons: Sequence[Season], read: Input, prefer_latest: bool = False
 ) -> tuple[Season, int]:
-    """The one person whom the name fits: the last of these seasons with a record, and its place.
+    """Find the one person whom a name fits. Return the last season played, and the position in it.
 
     With `prefer_latest`, a name that fits several means the one who is in the last season.
     """
-    everyone = pd.concat(
-        {at: records(season).assign(person=season.people) for at, season in enumerate(seasons)}
-    ).drop_duplicates(["person", "name"], keep="last")
+    tables = [
+        records(season).assign(person=season.people, season=number)
+        for number, season in enumerate(seasons)
+    ]
+    everyone = pd.concat(tables).drop_duplicates(["person", "name"], keep="last")
     names = everyone["name"].tolist()
-    found = everyone.iloc[matches(typed, everyone.player.tolist(), names)]
+    found = everyone.iloc[matches(typed, everyone["player"].tolist(), names)]
     found = found.drop_duplicates("person", keep="last")
-    if prefer_latest and len(seasons) - 1 in found.index.get_level_values(0):
-        found = found.loc[[len(seasons) - 1]]
-    if len(found) == 1:
-        person = found.person.iloc[0]
-        last = next(season for season in reversed(seasons) if person in season.people)
-        return last, int(np.argmax(last.people == person))
-    if len(found):
-        known = found.head(10).reindex(columns=["player", "name", "team"]).fillna("")
-        described = (_describe(*each) for each in known.itertuples(index=False))
-        raise UserError(
-            f"{typed!r} fits {len(found):,} {read.words['players']}: {'; '.join(described)}"
-            f"{'; and more' if len(found) > 10 else ''}. Which one? Give what is in quotes."
-        )
-    where = f" in season {seasons[0].name}" if len(seasons) == 1 and seasons[0].name else ""
-    hint = _why_absent(typed, seasons, read) or suggestions(typed, names)
-    raise UserError(f"There is no {read.words['player']} {typed!r}{where}.{hint}")
+    in_latest = found[found["season"] == len(seasons) - 1]
+    if prefer_latest and len(in_latest):
+        found = in_latest
+    if len(found) > 1:
+        raise UserError(_which_one(typed, found, read.words["players"]))
+    if len(found) == 0:
+        where = f" in season {seasons[0].name}" if len(seasons) == 1 and seasons[0].name else ""
+        hint = _why_absent(typed, seasons, read) or suggestions(typed, names)
+        raise UserError(f"There is no {read.words['player']} {typed!r}{where}.{hint}")
+    person = found["person"].iloc[0]
+    last = next(season for season in reversed(seasons) if person in season.people)
+    return last, int(np.argmax(last.people == person))
+
+
+def _which_one(typed: str, found: pd.DataFrame, players: str) -> str:
+    listed = found.head(_MOST_LISTED).reindex(columns=["player", "name", "team"]).fillna("")
+    described = [_describe(*each) for each in listed.itertuples(index=False)]
+    if len(found) > _MOST_LISTED:
+        described.append("and more")
+    return (
+        f"{typed!r} fits {len(found):,} {players}: {'; '.join(described)}. "
+        "Which one? Give what is in quotes."
+    )
 
 
 def _describe(key: str, name: str, team: str) -> str:
@@ -71,6 +85,7 @@ def _describe(key: str, name: str, team: str) -> str:
 
 
 def _why_absent(typed: str, seasons: Sequence[Season], read: Input) -> str:
+    """A sentence on a player who is in the data but not in these seasons' fits, if there is one."""
     for season in seasons:
         for omission in (each for each in season.omissions if each.stage == "fit"):
             if found := matches(typed, omission.items, omission.items):

@@ -1,4 +1,4 @@
-"""Which way is good."""
+"""Whether a higher or a lower rate is better, as far as the headings say."""
 
 import re
 from collections.abc import Collection
@@ -47,31 +47,33 @@ def implied_direction(
     """
     words, out_of = _words(statistic), _words(trials)
     # Of a measurement a word tells nothing: "days to death" are good, and "mortality" is not.
-    if measure in ("mean", "effect") or (
-        measure != "proportion" and words - _GOOD - _BAD - _NEUTRAL
-    ):
+    if measure in ("mean", "effect"):
         return None
-    good = bool(words & _GOOD) or ("h" in words and "ab" in out_of)
+    has_unknown_words = bool(words - _GOOD - _BAD - _NEUTRAL)
+    if words & _TURNS or (measure != "proportion" and has_unknown_words):
+        return None
+    is_good = bool(words & _GOOD) or ("h" in words and "ab" in out_of)
     # Earned runs are only ever charged to a pitcher, but ER over visits is an emergency room.
-    bad = bool(words & _BAD) or (words in _EARNED_RUNS and bool(out_of & _FACED))
-    if good == bad or words & _TURNS or (bad and "free" in words):
+    is_bad = bool(words & _BAD) or (words in _EARNED_RUNS and bool(out_of & _FACED))
+    if is_good == is_bad:
         return None
-    if bad:
-        return "lower"
+    if is_bad:
+        # "Infection-free" is good.
+        return None if "free" in words else "lower"
     # Goals out of shots faced are the goalkeeper's, and hits out of batters faced the pitcher's.
     return None if out_of & _FACED and not words & _SAVES else "higher"
 
 
 def spelt_out(counted: str, beside: Collection[str]) -> str:
-    """W is a win and L a loss, but only where the data has both."""
+    """The heading `counted`, with W read as wins and L as failures if the data has both of them."""
     letters = {"W": "wins", "L": "failures"}
     is_result = letters.keys() <= {each.upper() for each in beside}
     return letters.get(counted.upper(), counted) if is_result else counted
 
 
 def _words(heading: str) -> set[str]:
-    """In the singular, where that is a word that we know."""
+    """A heading's words in lower case, each in the singular if the lists above have that."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower()
     known = _GOOD | _BAD | _TURNS | _FACED
     words = re.findall(r"[a-z0-9]+", spaced)
-    return {stem if (stem := word.removesuffix("s")) in known else word for word in words}
+    return {word.removesuffix("s") if word.removesuffix("s") in known else word for word in words}

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from estimators import CannotFit, Fit, Score, score
-from estimators.counts import Attempts, Floats, Record
+from estimators.counts import Attempts, Floats, Indices, Record
 from estimators.evaluation.losses import attempt_losses, ratio
 from estimators.families import BINOMIAL
 from estimators.result import Shrinkage
@@ -42,8 +42,9 @@ class Forecast:
             rates = pd.Series(fit.estimate, copy=True)
             rates.update(pd.Series(chance).groupby(attempts.player).mean())
             fit = replace(fit, shrinkage=Shrinkage(np.asarray(rates, float)))
-        is_chance = fit.counts.family is BINOMIAL
-        return cls(fit, *attempt_losses(chance, attempts.success)) if is_chance else cls(fit)
+        if fit.counts.family is not BINOMIAL:
+            return cls(fit)
+        return cls(fit, *attempt_losses(chance, attempts.success))
 
     def score(self, rate: Floats, trials: Floats | None) -> Score:
         return replace(score(self.fit, rate, trials), log_loss=self.log_loss, brier=self.brier)
@@ -51,6 +52,8 @@ class Forecast:
 
 @dataclass(frozen=True)
 class Projection:
+    """An estimate of the season after the last that was fitted."""
+
     name: str
     """Of the season projected."""
     season: Season
@@ -60,6 +63,8 @@ class Projection:
 
 @dataclass(frozen=True, kw_only=True)
 class ProjectionScore(Score):
+    """A projection's losses on the season that followed."""
+
     trials: float
     """Of the players who are scored, in the season projected."""
     relative_to_marcel: float
@@ -79,19 +84,17 @@ class Backtest:
 def backtest(
     after: Season, target: Season, project: Callable[[Season, str], Fit], methods: Sequence[str]
 ) -> Backtest:
-    """Score each method's projection, against Marcel's. With nobody in both seasons, none."""
+    """Score what each method projects from `after` on `target`, and compare it with Marcel."""
     before, later = after.whole(), target.whole()
+    # For each player of the later season, the position in the earlier one, or −1.
     place = pd.Index(before.people).get_indexer(pd.Index(later.people))
-    if not (stayed := place >= 0).any():
+    stayed = place >= 0
+    if not stayed.any():
         return Backtest(after, target, {})
     rate, trials = np.full((2, len(before.people)), np.nan)
     rate[place[stayed]] = later.counts.rate[stayed]
     trials[place[stayed]] = later.counts.trials[stayed]
-    if attempts := later.attempts:
-        player = place[attempts.player]
-        kept = player >= 0
-        difficulty = {header: each[kept] for header, each in attempts.difficulty.items()}
-        attempts = Attempts(player[kept], attempts.success[kept], difficulty)
+    attempts = later.attempts and _renumbered(later.attempts, place)
 
     found, refusals = {}, {}
     for method in (*methods, "marcel"):
@@ -111,6 +114,14 @@ def backtest(
     return Backtest(after, target, scores, refusals)
 
 
+def _renumbered(attempts: Attempts, place: Indices) -> Attempts:
+    """The attempts of the players who have a `place`, under those positions."""
+    player = place[attempts.player]
+    kept = player >= 0
+    difficulty = {heading: values[kept] for heading, values in attempts.difficulty.items()}
+    return Attempts(player[kept], attempts.success[kept], difficulty)
+
+
 def name_after(name: str | None) -> str:
     """What the season after this one would be called: 2024 after 2023, 2020-21 after 2019-20."""
     if name is None:
@@ -118,11 +129,12 @@ def name_after(name: str | None) -> str:
     if span := re.fullmatch(r"(\d{4}|\d\d)([-–/])(\d{4}|\d\d)", name):
         first, mark, last = span.groups()
         if (int(first) + 1) % 100 == int(last) % 100:
-            return f"{_one_on(first)}{mark}{_one_on(last)}"
+            return f"{_year_after(first)}{mark}{_year_after(last)}"
     if re.fullmatch(r"\d{1,4}", name):
         return str(int(name) + 1).zfill(len(name))
     return f"after {name}"
 
 
-def _one_on(year: str) -> str:
+def _year_after(year: str) -> str:
+    """With the same number of digits, so that 00 follows 99."""
     return str(int(year) + 1).zfill(len(year))[-len(year) :]

@@ -70,7 +70,7 @@ def ranked_estimates(
     Returns
     -------
     DataFrame
-        With the columns of `records` and of `Fit.columns`. `qualified_rank` is among those who
+        With the columns of `records` and of `Fit.columns`. `rank` is among those who
         qualify, and `overall_rank` among everyone. Where nothing tells a group's players apart,
         they have no rank.
     """
@@ -85,7 +85,7 @@ def ranked_estimates(
     columns = {
         "above_average": np.where(has_no_average, np.nan, fit.above_average),
         "average": fit.averages,
-        "rank": pd.arrays.IntegerArray(overall_rank, mask=alike),
+        "rank": pd.arrays.IntegerArray(rank, mask=alike | ~qualified),
         "overall_rank": pd.arrays.IntegerArray(overall_rank, mask=alike),
         "qualified": qualified,
         "qualified_rank": pd.arrays.IntegerArray(rank, mask=alike | ~qualified),
@@ -95,7 +95,7 @@ def ranked_estimates(
 
 def rank_intervals(table: pd.DataFrame, fit: Fit, better: Better | None) -> dict[str, Any]:
     """Each ranked player's plausible ranks in the group, and chance of being its best."""
-    ranks = fit.ranks(better or "higher", among=table["qualified_rank"].notna().to_numpy())
+    ranks = fit.ranks(better or "higher", among=table["rank"].notna().to_numpy())
     return {
         "rank_lower": _whole_numbers(np.asarray(ranks.lower)),
         "rank_upper": _whole_numbers(np.asarray(ranks.upper)),

@@ -242,7 +242,6 @@ def _held_out_columns(season: Season) -> pd.DataFrame:
 def _middle_columns(league: League, table: pd.DataFrame, fit: Fit, projected: bool) -> pd.DataFrame:
     """The team and the rank from a league table, and whatever the options and the data add."""
     columns = {name: table[name] for name in _MIDDLE_COLUMNS if name in table}
-    columns["rank"] = table["qualified_rank"]
     for name in columns.keys() & {"next_lower", "next_upper"}:
         columns[name] = _counted(table[name])
     # In one plain season, the weight alone says what moved an estimate.

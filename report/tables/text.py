@@ -28,18 +28,28 @@ def as_text(table: pd.DataFrame, width: int | None = None) -> str:
         header: _padded([_plain(header), *cells], left=table[header].dtype.kind == "O")
         for header, cells in _cells(table).items()
     }
-    labels = [header for header in _LABELS if header in columns]
-    panels: list[list[str]] = [[]]
-    for header in columns:
-        wanted = sum(len(columns[each][0]) + 2 for each in [*panels[-1], header]) - 2
-        if width and wanted > width and set(panels[-1]) - set(labels):
-            panels.append([each for each in labels if each != header])
-        if header not in panels[-1]:
-            panels[-1].append(header)
+    widths = {header: len(cells[0]) for header, cells in columns.items()}
+    panels = _panels(widths, width) if width else [list(columns)]
     text = "\n\n".join(_joined([columns[header] for header in panel]) for panel in panels)
     if len(table) > MAX_ROWS:
         text += f"\n{len(table) - MAX_ROWS:,} more rows: use --format csv for them all."
     return text
+
+
+def _panels(widths: dict[str, int], width: int) -> list[list[str]]:
+    """Divide the columns into panels that fit the width. Each panel repeats the rows' labels."""
+    labels = [header for header in _LABELS if header in widths]
+    panel: list[str] = []
+    panels = [panel]
+    for header in widths:
+        needed = sum(widths[each] + 2 for each in panel) + widths[header]
+        holds_results = any(each not in labels for each in panel)
+        if needed > width and holds_results:
+            panel = [label for label in labels if label != header]
+            panels.append(panel)
+        if header not in panel:
+            panel.append(header)
+    return panels
 
 
 def side_by_side(table: pd.DataFrame) -> str:
@@ -59,15 +69,15 @@ def _cells(table: pd.DataFrame) -> dict[str, list[str]]:
     cells = {}
     for header in headers:
         column = shown[header]
-        if column.notna().any() and not (
-            header in _REPEATS and column.equals(shown[_REPEATS[header]])
-        ):
+        is_repeat = header in _REPEATS and column.equals(shown[_REPEATS[header]])
+        if column.notna().any() and not is_repeat:
             style = _style(header, column, decimals)
             cells[header] = [_cell(value, style) for value in column.tolist()]
     return cells
 
 
 def _padded(cells: Sequence[str], left: bool) -> list[str]:
+    """The cells at one width on the screen, where a Japanese character takes two places."""
     from rich.cells import cell_len
 
     width = max(map(cell_len, cells))
@@ -92,6 +102,7 @@ def as_rate(value: float, decimals: int) -> str:
 
 
 def _style(header: str, values: pd.Series, decimals: int) -> Callable[[float], str]:
+    """How to print the numbers of one column. `decimals` is for those in the units of a rate."""
     if header.startswith(("from_", "effect_")):
         return partial(_signed, decimals=decimals)
     if header in _RATES:
@@ -110,6 +121,7 @@ def _style(header: str, values: pd.Series, decimals: int) -> Callable[[float], s
 
 
 def _decimals_for(values: Sequence[float], digits: int, fewest: int) -> int:
+    """The decimals that give the median value this many significant digits."""
     sizes = [abs(value) for value in values if value]
     typical = statistics.median(sizes) if sizes else 1
     return min(max(fewest, digits - 1 - math.floor(math.log10(typical))), 14)
@@ -120,7 +132,11 @@ def _signed(value: float, decimals: int) -> str:
 
 
 def _chance(value: float) -> str:
-    return "<0.0001" if value < 1e-4 else ">0.9999" if 1 - 1e-4 < value < 1 else f"{value:.4f}"
+    if value < 1e-4:
+        return "<0.0001"
+    if 1 - 1e-4 < value < 1:
+        return ">0.9999"
+    return f"{value:.4f}"
 
 
 def _cell(value: float | str | None, style: Callable[[float], str]) -> str:
