@@ -21,16 +21,16 @@ def table_of(successes, trials, method="auto", flags=None, **facts):
 
 # Regulars who hardly differ, and stand-ins with 5 of 6, 7 of 8 and 3 of 3.
 KICKERS = [17, 15, 19, 16, 18, 20, 14, 10, 5, 7, 3], [20, 19, 22, 20, 21, 23, 17, 12, 6, 8, 3]
-RANKED = ["qualified_rank", "rank_lower", "rank_upper", "chance_best"]
+RANKED = ["rank", "rank_lower", "rank_upper", "chance_best"]
 
 
 @pytest.mark.parametrize("method", ["auto", "mle", "eb1"])
-def test_a_stand_in_has_a_rank_but_does_not_qualify(method):
+def test_a_stand_in_has_an_overall_rank_but_does_not_qualify(method):
     table = table_of(*KICKERS, method)
     assert table.qualified.tolist() == [True] * 8 + [False] * 3
-    assert table["rank"].notna().all()
+    assert table["overall_rank"].notna().all()
     assert table[RANKED][8:].isna().all(axis=None)
-    assert table.qualified_rank[:8].tolist() == table["rank"][:8].rank(method="min").tolist()
+    assert table["rank"][:8].tolist() == table["rank"][:8].rank(method="min").tolist()
 
 
 def test_a_small_unit_qualifies_with_a_telling_record_and_a_tiny_one_does_not():
