@@ -82,6 +82,7 @@ def with_slips(
         return np.full(len(rates), mean_rate)
 
     is_on_angles = method not in ("em1", "eb1")
+    c: Floats | float
     if is_on_angles:
         observed, c = arcsine(successes, trials, offsets), 1 / 4
     else:

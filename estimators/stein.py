@@ -18,12 +18,14 @@ from estimators.labels import aligned, index_of, labelled
 
 
 class Normal(NamedTuple):
+    """A normal distribution for each observation."""
+
     mean: Floats
     variance: Floats
 
 
 class SimulatedRisk(NamedTuple):
-    """Numbers, or arrays where the arguments were."""
+    """A mean loss and its standard error. Each is an array if an argument was."""
 
     risk: Any
     standard_error: Any
@@ -31,6 +33,8 @@ class SimulatedRisk(NamedTuple):
 
 @dataclass(frozen=True)
 class SteinEstimate:
+    """The estimates μ + factor·(Xᵢ − μ), with the centre μ and the S² that gave the factor."""
+
     estimate: Floats
     centre: float
     factor: float
@@ -43,6 +47,7 @@ def posterior(x: ArrayLike, tau2: float, variances: ArrayLike = 1, centre: float
     Parameters
     ----------
     x : array or Series
+        The observations Xᵢ.
     tau2, centre : float
         The prior's τ² and μ.
     variances : number, array or Series
@@ -53,6 +58,8 @@ def posterior(x: ArrayLike, tau2: float, variances: ArrayLike = 1, centre: float
     Normal
         Each posterior's `mean` and `variance`.
 
+    Examples
+    --------
     >>> posterior([2.0], tau2=3)
     Normal(mean=array([1.5]), variance=array([0.75]))
     """
@@ -74,6 +81,8 @@ def weighted_centre(x: ArrayLike, variances: ArrayLike, tau2: float = 0) -> floa
     float
         The mean of `x`, weighted by 1/(τ² + σᵢ²).
 
+    Examples
+    --------
     >>> weighted_centre([0, 3], variances=[1, 2])
     1.0
     """
@@ -103,17 +112,21 @@ def james_stein(
     SteinEstimate
         The `estimate`, with its `centre`, `factor` and `sum_of_squares`.
 
+    Examples
+    --------
     >>> james_stein([1, 1, 1, 1]).estimate
     array([0.5, 0.5, 0.5, 0.5])
     """
     observed, noise = _checked(x, variances)
     if centre == "estimate":
-        mu, spent = weighted_centre(observed, noise), 3
+        mu, dimensions_lost = weighted_centre(observed, noise), 3
     else:
-        mu, spent = float(centre), 2
-    if len(observed) <= spent:
-        raise CannotFit(f"James–Stein needs at least {spent + 1} means, not {len(observed)}")
-    return shrink_by_sum_of_squares(observed, noise, mu, len(observed) - spent, positive_part)
+        mu, dimensions_lost = float(centre), 2
+    if len(observed) <= dimensions_lost:
+        fewest = dimensions_lost + 1
+        raise CannotFit(f"James–Stein needs at least {fewest} means, not {len(observed)}")
+    constant = len(observed) - dimensions_lost
+    return shrink_by_sum_of_squares(observed, noise, mu, constant, positive_part)
 
 
 def shrink(observed: Floats, centre: Floats | float, weight: Floats | float) -> Floats:
@@ -151,11 +164,15 @@ def risk(dimension: ArrayLike, norm: ArrayLike, positive_part: bool = False) -> 
     dimension, norm : number or array
         p and ‖θ‖. Arrays are broadcast against each other.
     positive_part : bool
+        Whether the factor stops at 0.
 
     Returns
     -------
     float or ndarray
+        The exact risk, for each dimension and norm.
 
+    Examples
+    --------
     >>> risk([3, 10], 0).round(12)
     array([2., 2.])
     """
@@ -201,10 +218,12 @@ def _at_each(
 
 def _risk(dimension: int, norm: float, positive_part: bool) -> float:
     """Stein's lemma gives p − E[(p − 2)²/‖X‖²], and ‖X‖² is a Poisson mixture of central χ²."""
-    half = norm**2 / 2
-    reach = 12 * np.sqrt(half) + 40
-    j = np.arange(max(0, int(half - reach)), int(half + reach))
-    poisson = special.softmax(special.xlogy(j, half) - special.gammaln(j + 1))
+    # ‖X‖² is χ² on p + 2J degrees of freedom, where J is Poisson with mean ‖θ‖²/2. The sum runs
+    # over the values of J within 12 standard deviations, and a few more for a small mean.
+    mean = norm**2 / 2
+    reach = 12 * np.sqrt(mean) + 40
+    j = np.arange(max(0, int(mean - reach)), int(mean + reach))
+    poisson = special.softmax(special.xlogy(j, mean) - special.gammaln(j + 1))
     df, a = dimension + 2.0 * j, dimension - 2
     # Below ‖X‖² = cut the estimate is zero, and Stein's unbiased risk there is ‖X‖² − p.
     cut = a if positive_part else 0
@@ -216,6 +235,8 @@ def _risk(dimension: int, norm: float, positive_part: bool) -> float:
 def _simulate(
     dimension: int, norm: float, positive_part: bool, draws: int, seed: int
 ) -> tuple[float, float]:
+    """The mean loss over the draws, and its standard error."""
+    # The risk depends only on ‖θ‖, so the true means may as well be equal.
     theta = norm / np.sqrt(dimension)
     x = np.random.default_rng(seed).normal(theta, size=(draws, dimension))
     factor = 1 - (dimension - 2) / np.sum(x**2, axis=1, keepdims=True)
@@ -224,6 +245,7 @@ def _simulate(
 
 
 def _checked(x: ArrayLike, variances: ArrayLike, tau2: float = 0) -> tuple[Floats, Floats]:
+    """The observations and a variance for each, as arrays. Raises ValueError if any is invalid."""
     index = index_of(x := labelled(x))
     observed = np.asarray(aligned(x, index, "x"), dtype=np.float64)
     noise = np.asarray(aligned(variances, index, "variances"), dtype=np.float64)

@@ -19,6 +19,7 @@ class Formulas:
     players_offset: int
     """Efron–Morris shrinks by (K + players_offset)/S²."""
     arcsine_offsets: tuple[float, float]
+    """The angle is arcsin √((H + a)/(N + b)) for these (a, b)."""
 
 
 FORMULAS = {"typeset": Formulas(-1, (3 / 8, 3 / 4)), "handout": Formulas(+1, (1 / 2, 1 / 4))}
@@ -69,16 +70,20 @@ def empirical_bayes(scale: Scale) -> Shrinkage:
 
 
 def em1(counts: Counts, formulas: Formulas) -> Shrinkage:
+    """Efron–Morris on the rates Xᵢ, whose variance is taken as X̄(1 − X̄)/Nᵢ."""
     return efron_morris(rate_scale(counts), formulas)
 
 
 def em2(counts: Counts, formulas: Formulas) -> Shrinkage:
+    """Efron–Morris on the angles, whose variance is 1/(4Nᵢ)."""
     return efron_morris(arcsine_scale(counts, formulas.arcsine_offsets), formulas)
 
 
 def eb1(counts: Counts) -> Shrinkage:
+    """Empirical Bayes on the rates Xᵢ, whose variance is taken as X̄(1 − X̄)/Nᵢ."""
     return empirical_bayes(rate_scale(counts))
 
 
 def eb2(counts: Counts, formulas: Formulas) -> Shrinkage:
+    """Empirical Bayes on the angles, whose variance is 1/(4Nᵢ)."""
     return empirical_bayes(arcsine_scale(counts, formulas.arcsine_offsets))

@@ -139,6 +139,9 @@ def _starter_files(blank: bool, kind: str, settings: Mapping[str, str]) -> dict[
 
 def _config(kind: str, settings: Mapping[str, str]) -> str:
     """The text of _quarto.yml. The settings given follow the data, or take its place."""
+    if kind == "coursework" and "dataset" in settings:
+        # Left to itself, a dataset with several seasons would get season reports.
+        settings = {"kind": kind, **settings}
     # As JSON, any text is a YAML string: a variant such as 007 keeps its zeros.
     lines = "".join(
         f"  {name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in settings.items()

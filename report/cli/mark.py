@@ -120,7 +120,8 @@ def _read(folder: Path) -> Submission:
             if settings.kind != "exercise":
                 raise UserError("It is not a blank lab: its settings lack `kind: exercise`.")
             key = answer_key(settings)
-    except (UserError, OSError) as error:
+    # Whatever is wrong with one folder, the others must still be marked.
+    except Exception as error:
         return Submission(folder, problems=[str(error)])
     document = project.main_document
     unanswered = list(advice.unanswered(document or Document(DOCUMENT, "")))

@@ -144,16 +144,20 @@ class Scoring:
         return {each: [gap for gap in gaps if gap.verdict == each] for each in get_args(Verdict)}
 
     @property
-    def firm_and_larger(self) -> tuple[Gap, Gap] | None:
-        """A gap that chance cannot explain and a larger one that it could, if there are such.
+    def smallest_firm(self) -> Gap | None:
+        """The smallest gap that is more than chance explains."""
+        return next((gap for gap in self.gaps if not gap.test.tie), None)
+
+    @property
+    def larger_but_unsure(self) -> list[str]:
+        """The estimators whose gaps are larger than that one, and yet could be chance.
 
         Each pair has its own margin, so this is no contradiction. It does need explaining.
         """
-        firm = [gap for gap in self.gaps if not gap.test.tie]
-        unsure = [gap for gap in self.gaps if gap.test.tie]
-        if firm and unsure and self.ranks[unsure[-1].method] > self.ranks[firm[0].method]:
-            return firm[0], unsure[-1]
-        return None
+        if not (firm := self.smallest_firm):
+            return []
+        unsure = (gap.method for gap in self.gaps if gap.test.tie)
+        return [method for method in unsure if self.ranks[method] > self.ranks[firm.method]]
 
     @property
     def observed_gap(self) -> float:

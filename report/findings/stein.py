@@ -252,7 +252,7 @@ class Stein:
             return {}
         held_out = self.players["held_out"].to_numpy()
         rates = self.scale.to_rate(estimate) if rates is None else rates
-        errors = {"loss": np.nansum((rates - held_out) ** 2)}
+        errors: dict[str, float] = {"loss": np.nansum((rates - held_out) ** 2)}
         if (later := self._second_half_on_scale()) is not None:
             errors["standardised"] = np.nansum((estimate - later) ** 2 / self.scale.variance)
         return errors

@@ -30,7 +30,8 @@ def test_every_kind_takes_a_variant_and_a_dataset(shrinkage, kind):
     found = settings_of("samples")
     assert found.variant == "ann" and (found.dataset or Path("samples", found.data).is_file())
     shrinkage("init", "named", "--kind", kind, "--dataset", "simulated")
-    assert (settings_of("named").dataset, settings_of("named").data) == ("simulated", None)
+    found = settings_of("named")
+    assert (found.kind, found.dataset, found.data) == (kind, "simulated", None)
 
 
 @pytest.mark.parametrize(

@@ -117,7 +117,8 @@ def test_a_firm_gap_that_is_smaller_than_an_unsure_one_is_explained():
     gaps = re.findall(r"loss of ([\d.]+)\. The gap, ([\d.]+) ± ([\d.]+), (is|could)", finding)
     assert len(gaps) == 5 and gaps == sorted(gaps)
     assert all((float(gap) > float(margin)) == (verb == "is") for _, gap, margin, verb in gaps)
-    check(finding, ["is larger than the gap to", "measured less precisely"], [" tie"])
+    why = "Efron–Morris 1 and Efron–Morris 2 are larger than the gap to the overall mean, but"
+    check(finding, [why, "measured less precisely"], [" tie"])
 
 
 def test_a_hand_in_does_not_speak_of_editions():

@@ -77,7 +77,7 @@ def test_the_putts(putts):
     assert scoring.in_order == ["eb2", "eb1", "mean", "em1", "em2", "mle"]
     assert (scoring.leaders, scoring.pairs) == (["eb2"], 15)
     assert verdicts(scoring) == {"eb1": "chance"} | dict.fromkeys(LAB[:4], "clear")
-    assert scoring.firm_and_larger is None
+    assert (scoring.smallest_firm.method, scoring.larger_but_unsure) == ("mean", [])
     assert [scoring.verdict(m) for m in ("eb2", "eb1", "mle")] == ["best", "tie", "worse"]
     assert scoring.against_best["mean"].difference == pytest.approx(0.1471630 - 0.1223995, abs=1e-6)
     assert scoring.duel("mle", "mean").closer == {"mle": 90, "mean": 107}
