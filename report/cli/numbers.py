@@ -43,8 +43,10 @@ class _Command:
     def __init__(self, settings: Settings, command: str, defaults: Sequence[str]) -> None:
         self.settings = settings
         self.failed = False
-        # A project's names for columns are for its reports, and this may be another file.
-        self.league = League(read_input(settings), settings.model_copy(update={"words": Words()}))
+        # The league would take these as a report does. But this may be another file than the one
+        # whose columns the project renames, and a command may have any number of estimators.
+        for_reports = {"words": Words(), "estimator": []}
+        self.league = League(read_input(settings), settings.model_copy(update=for_reports))
         named = [self.league.checked(method) for method in settings.estimator]
         chosen = named or [method for method in defaults if self.league.takes(method)]
         extra = () if command == "compare" else self.league.extra

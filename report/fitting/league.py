@@ -55,6 +55,8 @@ class League:
     settings : Settings
     labels : dict
         The name to print for each estimator, the user's own included.
+    estimator : str
+        The estimator that a report rests on.
     extra : tuple of str
         The estimators that --also adds, in the order given.
     """
@@ -72,6 +74,7 @@ class League:
                 taken = options.statistics_taken(METHODS[method])
                 raise UserError(f"--also {method}: it takes only {taken}.")
         options.check_against_data(settings, read, self._own)
+        self.estimator = self._estimator_for_reports()
 
         self._timeline = [season for season in read.known if season.time is not None]
         self._times = [season.time or 0.0 for season in self._timeline]
@@ -89,9 +92,8 @@ class League:
 
     # Which estimators
 
-    @cached_property
-    def estimator(self) -> str:
-        """The estimator that a report rests on: `auto`, unless --estimator names another.
+    def _estimator_for_reports(self) -> str:
+        """`auto`, unless --estimator names another that can carry a report.
 
         A project's `estimator` setting also serves `evaluate`, which takes several estimators and
         those without intervals. With such a setting, the project's reports rest on `auto`.
@@ -283,7 +285,7 @@ class League:
 
     def depends_on(self, season: Season) -> object:
         """What can change this season's fits, besides the season itself and the settings."""
-        used = self.earlier(season, "marcel" if "marcel" in self.extra else "auto")
+        used = max((self.earlier(season, each) for each in (self.estimator, *self.extra)), key=len)
         return [(each.time, each.checksum()) for each in used], self._run
 
     # Which players

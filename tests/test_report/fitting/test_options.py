@@ -105,7 +105,7 @@ def test_a_report_rests_on_the_estimator_named():
 )
 def test_a_report_refuses_an_estimator_that_cannot_carry_it(flags, message):
     with pytest.raises(UserError, match=message):
-        _ = league_of(PROPORTION, **flags).estimator
+        league_of(PROPORTION, **flags)
 
 
 def test_a_projects_list_of_estimators_for_evaluate_leaves_its_reports_on_auto(tmp_path):
