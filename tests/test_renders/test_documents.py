@@ -186,6 +186,8 @@ def test_a_hundred_thousand_players_stay_light(tmp_path, kind):
     make_report(tmp_path, "data.csv", "--kind", kind, "--to", "pdf")
     text = pdf_text("reports/report.pdf")
     assert Path("reports/report.pdf").stat().st_size < 5e6
-    assert ("shows 2,000 of the 100,000 players" in text) or kind == "season"
+    # A season report draws every player only in its funnel, which needs an outlier.
+    has_scatterplot = kind == "coursework" or "99.8% limits" in text
+    assert ("shows 2,000 of the 100,000 players" in text) == has_scatterplot
     assert ("Both ends of the" in text) == (kind == "season")
     assert len(read_csv("reports/report.csv")) == 100_000
