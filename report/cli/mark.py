@@ -64,14 +64,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         type=float,
         default=20,
-        help="how long to wait for a student's code (default: 20)",
+        help="how long to wait for each of a student's functions (default: 20)",
     )
 
 
 def run(arguments: argparse.Namespace) -> int:
     """Mark every submission, and print the results. A student's mistake is not a failure."""
-    if not 0 < arguments.timeout <= 86_400:
-        raise UserError("--timeout takes a number of seconds, above 0 and at most a day.")
+    if not arguments.timeout > 0:
+        raise UserError("--timeout takes a number of seconds above 0.")
     for path in arguments.folders:
         if not path.exists():
             raise UserError(f"There is no folder {str(path)!r}.")

@@ -4,10 +4,12 @@
 folder, which holds the answer key, and then a file for each step that her code gets through.
 """
 
+import math
 import os
 import pickle
 import subprocess
 import sys
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,11 +18,14 @@ from report.findings.marking import AnswerKey, Mark, Verdict, mark_function
 from report.fitting.answers import Answers
 from report.settings import ANSWERS
 
-_KEY, _LOADED = "key", "loaded"
+_KEY, _STARTED, _LOADED = "key", "started", "loaded"
 
 
 def mark_apart(folder: Path, key: AnswerKey, timeout: float) -> dict[str, Mark]:
-    """The mark of each function. After one that stops its process, a new one marks the rest."""
+    """The mark of each function. After one that stops its process, a new one marks the rest.
+
+    Loading her file may take `timeout` seconds, and so may each function.
+    """
     marks: dict[str, Mark] = {}
     while remaining := [method for method in LAB if method not in marks]:
         with TemporaryDirectory() as name:
@@ -44,24 +49,41 @@ def _run_process(
     """Run the program, and return the verdict on any step that it left unfinished, with why."""
     # -P keeps her files from hiding installed packages, and -B leaves her folder as it was.
     command = [sys.executable, "-P", "-B", "-m", __name__, str(scratch), *methods]
+    process = subprocess.Popen(
+        command,
+        cwd=folder,
+        # A plot that she shows must not open a window and wait.
+        env=os.environ | {"MPLBACKEND": "agg"},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
     try:
-        process = subprocess.run(
-            command,
-            cwd=folder,
-            # A plot that she shows must not open a window and wait.
-            env=os.environ | {"MPLBACKEND": "agg"},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            timeout=timeout,
-        )
-    except subprocess.TimeoutExpired:
+        # Our own imports are not timed, since a busy machine is not her fault.
+        _wait_for(scratch / _STARTED, process, math.inf)
+        for step in (_LOADED, *methods):
+            _wait_for(scratch / step, process, timeout)
+        status = process.poll()
+    except TimeoutError:
         return "hangs", f"was stopped after {timeout:g} seconds"
-    return "crashes", f"ended Python, with exit status {process.returncode}"
+    finally:
+        process.kill()
+        process.wait()
+    return "crashes", f"ended Python, with exit status {status}"
+
+
+def _wait_for(file: Path, process: subprocess.Popen[bytes], timeout: float) -> None:
+    """Return when the file appears or the process ends. Raise TimeoutError if neither happens."""
+    deadline = time.monotonic() + timeout
+    while not file.exists() and process.poll() is None:
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        time.sleep(0.02)
 
 
 def _mark_here(scratch: Path, methods: list[str]) -> None:
     key = pickle.loads((scratch / _KEY).read_bytes())
+    (scratch / _STARTED).touch()
     answers = Answers()
     (scratch / _LOADED).touch()
     for method in methods:

@@ -108,8 +108,10 @@ def test_code_that_stops_python_costs_only_its_own_marks(shrinkage):
 @pytest.mark.slow
 def test_code_that_hangs_is_stopped(shrinkage):
     submission("ann", "import time; time.sleep(600)")
-    (row,) = shrinkage("mark", "ann", "--timeout", "0.5", "--format", "csv").rows
-    assert verdicts(row) == ["hangs"] * 6 and "stopped after 0.5 seconds" in row["notes"]
+    submission("bo", instead(mean="import time; time.sleep(600)"))
+    ann, bo = shrinkage("mark", "ann", "bo", "--timeout", "2", "--format", "csv").rows
+    assert verdicts(ann) == ["hangs"] * 6 and "stopped after 2 seconds" in ann["notes"]
+    assert verdicts(bo) == ["agrees", "hangs", *["agrees"] * 4]
 
 
 def test_what_is_no_blank_lab_is_not_marked(shrinkage):
