@@ -98,11 +98,11 @@ function fitFigure(slide, image) {
   image.style.height = `${Math.max(fittedHeight(), lowest)}px`;
 }
 
-// What a slide may start with, in order: a block of a part, a row of a table, or a line of code.
+// What a slide may start with: a part's block, a table's row, a line of code or a reference.
 function piecesOf(slide) {
   const blocks = [...slide.querySelectorAll(":scope > .shrinkage-part > *")];
   return blocks.flatMap((block) => {
-    const lines = [...block.querySelectorAll("tbody > tr, pre > code > span[id]")];
+    const lines = [...block.querySelectorAll("tbody > tr, pre > code > span[id], .csl-entry")];
     // A block's first line stays with its caption and its headings.
     const first = { start: block, end: lines[0] ?? block };
     return [first, ...lines.slice(1).map((line) => ({ start: line, end: line }))];
@@ -166,9 +166,11 @@ function continueFrom(slide, start, number) {
 
 // The address may name one of the further slides, which Reveal did not find at its start.
 function fitAndReturn() {
-  const address = location.hash;
+  // Reveal has rewritten the address by now.
+  const [opened] = performance.getEntriesByType("navigation");
+  const { hash } = new URL(opened?.name || location.href);
   fitParts();
-  const named = document.getElementById(decodeURIComponent(address.slice(2)));
+  const named = document.getElementById(decodeURIComponent(hash.slice(2)));
   if (!named?.matches("section")) return;
   const { h, v } = Reveal.getIndices(named);
   Reveal.slide(h, v);

@@ -5,6 +5,7 @@ from urllib.parse import parse_qs
 
 import pandas as pd
 import pytest
+from support import markdown_of
 from wording import league_of, simulated
 
 from report.document import markup
@@ -86,10 +87,14 @@ def test_on_paper_teams_give_way_to_long_names():
 @pytest.mark.parametrize("format", ["html", "pdf", "docx"])
 def test_the_macro_prints_a_table_with_its_label_and_caption(tmp_path, format):
     (tmp_path / "templates").mkdir()
-    template = '{% block body %}{% call t.show("x", table) %}\nTwo.\n{% endcall %}{% endblock %}'
+    template = '{% block body %}{% call t.show("x", table, sortable=true) %}'
+    template += "\nTwo.\n{% endcall %}{% endblock %}"
     (tmp_path / "templates" / "own.qmd.j2").write_text(f"---\ntitle: x\n---\n{template}")
     filled = Writer(league_of([simulated()]), tmp_path).fill("own", {"table": players()}, format)
-    assert "::: {#tbl-x}" in filled.text
-    assert "\nTwo.\n:::" in filled.text
+    text = markdown_of(filled)
+    assert "::: {#tbl-x}" in text
+    assert "\nTwo.\n:::" in text
+    searchable = 'class="data sortable" data-quarto-disable-processing="true"'
+    assert (f'{searchable} data-filter="Find by name or team"' in text) == (format == "html")
     attached = [json.loads(text) for text in filled.attachments.values()]
-    assert "Bo|Li" in unescape(filled.text) + str(attached)
+    assert "Bo|Li" in unescape(text) + str(attached)
