@@ -16,6 +16,7 @@ from report.document import markup
 from report.findings.overview import Career
 from report.findings.ranking import Entry, Ranking
 from report.reading.vocabulary import rate_base
+from report.settings.headings import singular
 
 if TYPE_CHECKING:
     from report.document.rates import Rates
@@ -260,12 +261,11 @@ class Units:
         # A well-known statistic, such as FG%, has no need of its trials' heading.
         heading = None if self._words["statistic"] else self._season.trials_heading
         tried = self._noun(usual, heading) or usual
-        if tried == usual:
+        if tried == usual or not _is_label(tried.many, heading):
             return tried, tried.many
         if self._season.measure == "rate":
-            # Only a heading is known, so there is no singular to put after "per".
             return _Noun(f"unit of {tried.many}", f"units of {tried.many}"), tried.many
-        return usual if _is_label(tried.many, heading) else tried, tried.many
+        return usual, tried.many
 
     def _noun(self, own: _Noun, heading: str | None) -> _Noun | None:
         """The report's words where they say something, or else a heading that does."""
@@ -273,7 +273,8 @@ class Units:
             return own
         if heading is None or _GENERIC.fullmatch(self._ranking.label(heading)):
             return None
-        return _Noun(self.named(heading), self.named(heading))
+        name = self.named(heading)
+        return _Noun(singular(name), name)
 
     def _statistic(self, counted_name: str) -> str:
         unit = self.per(self._season.per * self._rate.scale)

@@ -2,9 +2,17 @@
 
 import re
 
-_NOUN = re.compile(r"[A-Za-z][a-z]{3,}")
 # Headings that say no more than the generic words do.
 _GENERIC = re.compile(r".*(id|name|code)|key|label|who|trials|tries|counts|totals|makes")
+# The words of a heading that say how a player is labelled, and not what sort of player it is.
+_LABEL_WORDS = {
+    *("name", "names", "id", "code", "number", "no", "label", "key", "abbr", "abbreviation"),
+    *("full", "first", "last", "given", "family", "surname", "display", "short", "long"),
+    *("common", "known", "official", "unnamed", "row", "rownames", "index"),
+}
+_SORTS_OF_PLAYER = {"org": "organisation", "hosp": "hospital", "sch": "school", "tm": "team"}
+_QUALIFIERS = r"^(observed|obs|total|num|n|no of|number of) | (observed|played)$"
+_UNCHANGING = ("series", "species")
 _MADE, _TRIED = "(m|made|pct|percentage)?", "(a|att|attempts?|attempted)"
 _ANY_TRIALS = "|n|att|attempts?|trials?"
 # The headings of the successes or the rate, those of the trials, and then what to call a success,
@@ -36,22 +44,28 @@ _TOTALS = {
 }  # fmt: skip
 _SIZES = {
     "ipouts": "out", "ip": "inning", "ab": "at-bat", "pa": "plate appearance", "min": "minute",
-    "mins": "minute", "mp": "minute", "att": "attempt", "fga": "shot",
+    "mins": "minute", "mp": "minute", "att": "attempt", "fga": "shot", "g": "game", "gp": "game",
+    "gms": "game", "apps": "appearance", "hrs": "hour", "yrs": "year", "inn": "inning",
 }  # fmt: skip
 _PEOPLE = "pop", "popn", "population", "people"
+# In cricket, one innings is a batter's turn. A difference such as Inns-NO counts dismissals.
+_CRICKET = {"inns": ("innings", "innings"), "innsno": ("dismissal", "dismissals")}
 
 
 def words_in_headings(player: str, successes: str | None, trials: str | None) -> dict[str, str]:
-    """Default words from the headings that are plain nouns, such as hospital or visits."""
-    headings = {"player": player, "success": successes, "attempt": trials}
-    return {
-        key: _singular(noun)
-        for key, heading in headings.items()
-        if heading
-        and _NOUN.fullmatch(heading)
-        and not _GENERIC.fullmatch(noun := heading.lower())
-        and (key == "player" or _singular(noun) != noun)
+    """Default words for a proportion, from those of its headings that hold a plain noun.
+
+    >>> words_in_headings("Hospital Name", "Number of deaths", "n")
+    {'player': 'hospital', 'success': 'death'}
+    """
+    words = {
+        "player": _sort_of_player(player),
+        "success": _counted(successes, {}),
+        "attempt": _counted(trials, {}),
     }
+    if _letters(trials) in _PEOPLE:
+        words |= {"attempt": "person", "attempts": "people"}
+    return {key: word for key, word in words.items() if word}
 
 
 def words_for_statistic(statistic: str | None, trials: str | None) -> dict[str, str]:
@@ -69,6 +83,9 @@ def words_for_measure(measure: str, total: str | None, size: str | None) -> dict
     {'success': 'earned run', 'attempt': 'patient-year'}
     """
     counted, unit = _counted(total, _TOTALS), _counted(size, _SIZES)
+    if measure != "ratio" and _letters(size) in _CRICKET:
+        one, many = _CRICKET[_letters(size)]
+        return {"success": counted or "run", "attempt": one, "attempts": many}
     if measure == "rate" and _letters(size) in _PEOPLE:
         return {"success": counted or "event", "attempt": "person", "attempts": "people"}
     if measure == "rate":
@@ -79,20 +96,40 @@ def words_for_measure(measure: str, total: str | None, size: str | None) -> dict
     return {"success": counted or "unit", "attempt": unit or "measurement"}
 
 
+def singular(noun: str) -> str:
+    """The singular of a regular plural. Any other word is returned as it is."""
+    if noun.endswith(_UNCHANGING):
+        return noun
+    if noun.endswith("ies"):
+        return noun.removesuffix("ies") + "y"
+    if noun.endswith(("sses", "ches", "shes", "xes")):
+        return noun.removesuffix("es")
+    return noun if noun.endswith(("ss", "us", "is")) else noun.removesuffix("s")
+
+
+def _sort_of_player(heading: str) -> str:
+    """The noun in a heading such as "school" or "Hospital Name", or nothing if it has none."""
+    words = [word for word in _spaced(heading).split() if word not in _LABEL_WORDS]
+    noun = _SORTS_OF_PLAYER.get(words[-1], words[-1]) if 0 < len(words) <= 2 else ""
+    is_noun = re.fullmatch("[a-z]{4,}", noun) and not _GENERIC.fullmatch(noun)
+    return singular(noun) if is_noun else ""
+
+
 def _counted(heading: str | None, abbreviations: dict[str, str]) -> str:
     """The singular of what a heading counts, or nothing if it does not end in a plural."""
     if known := abbreviations.get(_letters(heading)):
         return known
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", heading or "").lower()
-    noun = re.sub(r"^(observed|obs|total|num|n|number of) | (observed|played)$", "", spaced)
-    if not re.fullmatch("[a-z -]{4,}", noun) or _GENERIC.fullmatch(noun) or _singular(noun) == noun:
+    noun = re.sub(_QUALIFIERS, "", _spaced(heading or ""))
+    is_plural = singular(noun) != noun or noun.endswith(_UNCHANGING)
+    if not is_plural or not re.fullmatch("[a-z -]{4,}", noun) or _GENERIC.fullmatch(noun):
         return ""
-    return re.sub(r" (?=(year|month|day|hour)$)", "-", _singular(noun))
+    return re.sub(r" (?=(year|month|day|hour)$)", "-", singular(noun))
+
+
+def _spaced(heading: str) -> str:
+    """A heading in lower case, with a space wherever it has a capital, a dot or an underscore."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[_.]", " ", heading).lower().strip()
 
 
 def _letters(heading: str | None) -> str:
     return re.sub(r"[\W_]", "", (heading or "").lower().replace("%", "pct"))
-
-
-def _singular(noun: str) -> str:
-    return re.sub(r"(?<=ss|ch|sh)es$|(?<=x)es$|(?<![sui])s$", "", re.sub(r"ies$", "y", noun))
