@@ -94,6 +94,10 @@ def ranking_of(data, **flags):
     return rank(league(data, **flags), data.current(), rank_intervals=True)
 
 
+def names(players):
+    return [player.name for player in players]
+
+
 def planned(of):
     first = kinds.first_reports(of)
     made = [each for each in first if isinstance(each, kinds.Report)]

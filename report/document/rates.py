@@ -8,7 +8,6 @@ import numpy as np
 from markupsafe import Markup
 
 from report.document import markup
-from report.document.units import Units as Units
 from report.findings.check import is_draw
 from report.findings.ranking import Ranking
 from report.reading.vocabulary import rate_base

@@ -1,25 +1,21 @@
 """The words for a report's statistic and records, such as "34 field goals in 36 kicks"."""
 
-from __future__ import annotations
-
 import math
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from markupsafe import Markup
 
 from estimators.counts import Floats
 from report.document import markup
+from report.document.rates import Rates
 from report.findings.overview import Career
 from report.findings.ranking import Entry, Ranking
 from report.reading.vocabulary import rate_base
 from report.settings.headings import singular
-
-if TYPE_CHECKING:
-    from report.document.rates import Rates
 
 Size = TypeVar("Size", float, Floats)
 # A half matters in 162.5 innings, and not in a population.

@@ -202,10 +202,6 @@ class Ranking:
         return any((trials[group.ranked] < group.threshold).any() for group in self.groups)
 
     @property
-    def next_attempts(self) -> int | None:
-        return self.league.settings.attempts
-
-    @property
     def draws_heading(self) -> str | None:
         """The column of draws, each of which counts as half a win, if the user named one."""
         heading = self.league.settings.column.get("draws", "none")

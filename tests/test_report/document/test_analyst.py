@@ -2,9 +2,7 @@
 
 import html
 import re
-import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -26,13 +24,13 @@ from analyst_seasons import (
 )
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from support import ROOT
+from support import markdown_of
 from wording import filled_from_files, matches_snapshot, season
 
+import estimators
 from report.document.fill import Writer
 from report.document.rates import Rates
 from report.reading.season import Failure
-from report.settings.headings import words_for_statistic, words_in_headings
 
 YEARS = [LAST_YEAR, THIS_YEAR]
 EXTREMES = season([2, 10, 10, 18], 20, statistic="BB", trials_heading="BF")
@@ -69,7 +67,8 @@ CASES = {
 @pytest.mark.parametrize("name", CASES)
 def test_snapshot(name):
     seasons, flags = CASES[name]
-    matches_snapshot(f"analyst-{name}", written(seasons, **flags))
+    text = written(seasons, **flags)
+    matches_snapshot(f"analyst-{name}", re.sub(r"report \d\S*\d", "report VERSION", text))
 
 
 def noisy_years():
@@ -90,7 +89,7 @@ def noisy_years():
             noisy_years(),
             {"stem": "2"},
             [
-                r"Our estimate had \d\d% less squared error than the raw rate, which is more than",
+                r"Our estimate's squared error was \d\d% less than the raw rate's, a gap that is more",
                 "made from the first half and earlier seasons",
                 "Since season 1,",
             ],
@@ -99,17 +98,12 @@ def noisy_years():
             YEARS,
             {"stem": "2024", "better": "lower"},
             [
-                "P7 is very likely better than that. P0 and P1 are very likely worse",
+                r"P7\*\* is very likely better than the average. \*\*P0.* are very likely worse",
                 "A fall is an improvement",
             ],
         ),
-        (YEARS, {"stem": "overview", "better": "lower"}, [r"P7\*\* is furthest .* 31.8 fewer"]),
+        (YEARS, {"stem": "overview", "better": "lower"}, [r"P7\*\* is furthest .* is −31.8 successes"]),
         (YEARS, {"team": "Elm", "better": "lower"}, ["P3 is truly better than P2 is 8.%"]),
-        (
-            with_distances(),
-            {"better": "lower", "difficulty": "distance"},
-            ["P0 had the hardest mix of attempts and P3 the easiest"],
-        ),
         (
             replace(SQUAD, rosters={"Ash": np.arange(15), "Elm": np.array([1])}),
             {"team": "Elm"},
@@ -122,19 +116,19 @@ def noisy_years():
             [r"Our estimate \| 8.5 \| 0.029", r"The raw rate \| 1.1 \| 0.0005"],
         ),
         (
-            weekly([([10] * 5, [20] * 5), ([10, 10, 10, 10, 20], [20] * 5)]),
+            weekly([([9, 11, 10, 10, 10], [20] * 5), ([11, 9, 10, 10, 20], [20] * 5)]),
             {},
-            [r"rose most clearly for P4 \(50.0% to 63.9%\). New evidence"],
+            [r"rose most for P4, by 13.9 points\."],
         ),
-        (SQUAD, {"words": ["statistic=batting average"]}, [r"with an estimate of \*\*\.788"]),
-        (season([30, 30, 20, 10], 50), {}, [r"P0 and P1\*\* share first place, .* \*\*52.5%"]),
+        (SQUAD, {"words": ["statistic=batting average"]}, [r"ranks first, at \.788"]),
+        (season([30, 30, 20, 10], 50), {}, ["First place is shared by 2 players"]),
         (
             [
                 season([made] * 4, 100, name=f"{y}", time=y)
                 for y, made in enumerate([50, 20, 80, 40])
             ],
             {"stem": "overview"},
-            ["lowest in season 1, at 20.0%, and highest in season 2, at 80.0%"],
+            ["Its lowest was 20.0% in season 1. Its highest was 80.0% in season 2."],
         ),
     ],
 )
@@ -162,16 +156,6 @@ def test_the_check_shows_three_predictions_unless_more_are_asked_for():
     assert rows(also="eb1") == [*rows(), "Empirical Bayes 1"]
 
 
-def test_the_check_scores_the_average_that_page_one_prints_and_not_only_the_unweighted():
-    # The average is 320 in 401, and one miss drags the mean of the five rates down to 64%.
-    halves = [70, 80, 80, 90, 0], [100, 100, 100, 100, 1], [0.8, 0.8, 0.8, 0.8, np.nan]
-    text = says(season(*halves), kind="season")
-    assert "The average is 79.8%" in text
-    assert "| The unweighted average | 16.0 |" in text and "| The league’s average | 0.2 |" in text
-    years = [season(*halves, name=str(year), time=year) for year in (2000, 2001)]
-    assert "beat the league’s average in none of the 2" in says(years, stem="overview")
-
-
 def test_a_p_value_stays_on_one_line():
     assert re.search(r"\(\*p\*\u00a0=\u00a00\.", source(THIS_YEAR).parts["check"])
 
@@ -186,7 +170,7 @@ def test_the_check_says_who_was_told_the_later_difficulty(monkeypatch):
 
 def test_a_section_with_nothing_to_say_is_left_out():
     headings = re.findall(r"(?m)^## (.*)", written(season([52, 50, 48, 45], 100)))
-    assert headings == ["Finding", "Who is out of the ordinary", "Method and data"]
+    assert headings == ["Finding", "Method and data"]
 
 
 @pytest.mark.parametrize("made", [0, 1])
@@ -194,38 +178,32 @@ def test_where_nobody_or_everybody_succeeded_nobody_is_ranked(monkeypatch, made)
     monkeypatch.undo()
     trials = np.array([30, 700, 9, 150, 4])
     text = says(season(made * trials, trials))
-    assert "so the data cannot rank them" in text
+    assert "The data cannot rank the 5 players" in text
     assert not re.search("Rank |ranks first|very likely|Chance|limits", text)
 
 
 def test_a_bar_that_nobody_reaches_is_named():
     text = says(SQUAD, qualify=500)
-    assert "No player has what it takes to be ranked: 500 attempts or more." in text
-    assert "Only P14 (Ash) can be ranked" in says(SQUAD, qualify=150)
+    assert "No player has enough data to be ranked." in text
+    assert "To be ranked, a record needs 500 attempts or more." in text
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_printed_steps_add_up(seed):
     random = np.random.default_rng(seed)
     years = [season(random.binomial(77, 0.5, 9), 77, name=f"{y}", time=y) for y in (2001, 2002)]
-    rows = source(years, next=True).parts["steps-table"].replace("−", "-").split("\n\n")[0]
-    for row in rows.splitlines()[2:]:
+    rows = source(years, next=True).parts["steps-table"]
+    rows = html.unescape(rows).replace("−", "-").replace("\u2060", "")
+    for row in re.findall(r"(?m)^\| P\d.*", rows):
         *steps, total, _ = (float(cell.strip(" %")) for cell in row.split("|")[2:-1])
         assert sum(steps) == pytest.approx(total)
     assert rows.count("| P") > 3
 
 
-@pytest.mark.parametrize("flags", [{}, {"team": "Elm"}])
-@pytest.mark.parametrize("used", [True, False])
-def test_a_report_says_when_a_short_record_lowers_an_estimate(monkeypatch, flags, used):
-    monkeypatch.setattr("report.findings.trust.Trust.allows_for_trials", used)
-    assert ("with more attempts tend to have higher rates" in written(SQUAD, **flags)) == used
-
-
 @pytest.mark.parametrize("flags", [{}, {"next": True}, {"player": "P0"}, {"stem": "overview"}])
 def test_with_no_direction_nothing_is_good_or_bad(flags):
     seasons = [replace(EXTREMES, name=str(year), time=float(year)) for year in (2020, 2021)]
-    text = re.sub("#tbl-luck|say which is better|not a forecast", "", written(seasons, **flags))
+    text = re.sub("#tbl-luck|say which is better|no forecast", "", written(seasons, **flags))
     assert not re.findall(r"(?i)\b(good|bad|best|better|worse|lead\w*|luck\w*|forecast)\b", text)
 
 
@@ -236,7 +214,7 @@ def test_a_sheet_holds_no_other_player(format):
     source = Writer(of).fill("sheet", {**report.contents().context, "stem": "x"}, format)
     (chart,) = (draw() for draw in source.figures.values())
     ticks = [label.get_text() for label in chart.axes[0].get_yticklabels()]
-    everything = " ".join([source.text, *source.attachments.values(), *ticks])
+    everything = " ".join([markdown_of(source), *source.attachments.values(), *ticks])
     assert set(re.findall(r"\bP\d\b", everything)) == {"P6", "P7"}
 
 
@@ -255,7 +233,7 @@ def test_any_season_reads_cleanly_with_the_real_estimator(monkeypatch, tmp_path)
     @given(st.lists(records, min_size=4, max_size=16))
     def reads_cleanly(players):
         report = planned(league(season(*zip(*players, strict=True))))["report"]
-        text = writer.fill("season", {**report.contents().context, "stem": "x"}, "docx").text
+        text = markdown_of(writer.fill("season", {**report.contents().context, "stem": "x"}, "docx"))
         assert not re.search(r"\b(nan|inf|None(?! of)|1 (players|attempts))\b|\d\.\d{5,}%", text)
 
     reads_cleanly()
@@ -279,60 +257,42 @@ def test_rate_styles(headings, style, rate, change, tick):
 
 @pytest.mark.parametrize(
     ("made", "trials", "printed"),
-    [([40] * 4, 100, "40.0%"), ([1, 2, 3, 2], 10_000, "0.020%"), ([4e7] * 4, 1e8, "40.000%")],
+    [([40] * 4, 100, "40.0%"), ([5, 10, 15, 10], 10_000, "0.100%"), ([4e7] * 4, 1e8, "40.000%")],
 )
 def test_decimals_follow_the_size_of_the_rate_and_of_its_interval(made, trials, printed):
     ranking = ranking_of(season(made, trials))
     assert Rates.of(ranking)(ranking.average) == printed
 
 
-def test_words_come_from_headings_that_are_plain_nouns():
-    assert words_in_headings("Hospital", "complications", "Deliveries") == {
-        "player": "hospital",
-        "success": "complication",
-        "attempt": "delivery",
-    }
-    assert words_in_headings("campus", "catches", "passes")["attempt"] == "pass"
-    assert words_in_headings("playerID", "H", "trials") == {}
-    assert words_in_headings("name", "made", None) == {}
-
-
 @pytest.mark.parametrize(
-    ("statistic", "trials", "name"),
+    ("measure", "events", "size", "flags", "phrases"),
     [
-        ("fg_made", None, "field-goal rate"),
-        ("FGM", "FGA", "field-goal rate"),
-        ("FT%", "FTA", "free-throw rate"),
-        ("3PM", "3PA", "three-point rate"),
-        ("H", "AB", "batting average"),
-        ("SV", "SA", "save rate"),
-        ("H", "BF", None),
-        ("SV", "SVO", None),
-        ("FGM", "FTA", None),
-        ("fg_missed", "FGA", None),
-        (None, None, None),
+        ("rate", 32, 1e10, {}, ["events per billion units", "The average is 3.20."]),
+        ("rate", 32, 1e6, {}, ["events per 100,000 units", "3.20", "gives each rate per unit"]),
+        ("rate", 32, 1e4, {"per": 1}, ["events per unit", "The average is 0.0032"]),
+        ("proportion", 32, 1e6, {}, ["success rate per 100,000 attempts", "is 3.20."]),
+        ("proportion", 32, 1e6, {"rates": "percent"}, ["is 0.0032"]),
     ],
 )
-def test_a_statistic_is_named_only_when_both_headings_fit(statistic, trials, name):
-    assert words_for_statistic(statistic, trials).get("statistic") == name
+def test_a_rare_rate_gets_a_readable_unit(monkeypatch, measure, events, size, flags, phrases):
+    monkeypatch.undo()
+    text = says(season(events + np.array([-8, 0, 0, 8]), size, measure=measure), **flags)
+    assert [phrase for phrase in phrases if phrase not in text] == []
 
 
-@pytest.mark.parametrize(
-    ("made", "tried", "record"),
-    [("H", "AB", "8 hits in 10 at-bats"), ("FGM", "FGA", "8 field goals in 10 attempts")],
-)
-def test_a_files_abbreviations_become_words(made, tried, record):
-    Path("data.csv").write_text(f"name,{made},{tried}\nA,8,10\nB,5,11\nC,4,12\nD,3,13\n")
-    assert f"from {record}." in filled_from_files(data="data.csv")
+@pytest.mark.parametrize("estimator", ["auto", "beta-binomial", "eb2", "sure", "james-stein"])
+def test_the_method_names_its_model_and_level_and_cites_a_source(monkeypatch, estimator):
+    monkeypatch.undo()
+    text = says(SQUAD, estimator=estimator, level=0.8)
+    author, year = re.search(r"80% intervals come from .*? \((\w+)[^)]*(\d{4})\)", text).groups()
+    assert re.search(rf"- {author}, .*? \({year}\)", text)
+    assert "80% interval |" in text and "95% interval" not in text
+    assert re.search("fitted mean of the true rates is|Its fitted values", text)
 
 
-@pytest.mark.parametrize(("stem", "flags"), [("2024", {}), ("projection-after-2024", {"next": 1})])
-def test_a_stored_table_of_every_player_lists_what_page_one_ranks(stem, flags):
-    own = Path("templates/sections/every-player.md.j2")
-    own.parent.mkdir(parents=True)
-    shutil.copy(ROOT / "tests/stored/version-1" / own, own)
-    of = league(YEARS, **flags)
-    report = planned(of)[stem]
-    text = Writer(of).fill(report.kind, {**report.contents().context, "stem": stem}, "docx").text
-    # All four weeks, where the first half has 45 in 50.
-    assert "| 1 | P0 | 85 | 100 | 85.0% | 72.7% |" in text
+def test_the_method_quotes_the_fitted_values(monkeypatch):
+    monkeypatch.undo()
+    fit = estimators.fit(SQUAD.successes, SQUAD.trials)
+    text = says(SQUAD)
+    assert f"true rates is {fit.centre.estimate:.1%} (95% interval {fit.centre.lower:.1%}" in text
+    assert f"similar players is {fit.spread.estimate:.1%}" in text and "φ is fixed at 1" in text

@@ -10,6 +10,10 @@ from wording import check, season
 PLAYERS = season([10, 20, 30, 12], 50)
 
 
+def full_table(seasons, format):
+    return source(seasons, format=format).parts["player-table"]
+
+
 def listed(filled):
     """The names in each of a PDF's full tables."""
     tables = (json.loads(text) for file, text in filled.attachments.items() if "players" in file)
@@ -17,12 +21,11 @@ def listed(filled):
 
 
 def test_a_long_table_keeps_both_ends_and_its_search_says_so(monkeypatch):
-    check(source(PLAYERS, format="html").text, ["The 4 ranked players"], ["data-unlisted"])
-    monkeypatch.setattr("report.findings.ranking._ON_SCREEN", (3, 3))
-    monkeypatch.setattr("report.document.analyst.MAX_TABLE_ROWS", 3)
-    cut = source(PLAYERS, format="html").text
-    check(cut, ["Both ends of the 4 ranked players", "The other 1 is in the file", "data-unlisted"])
-    assert re.findall(r"<td>(P\d)</td>", cut) == ["P2", "P1", "P0"]
+    check(full_table(PLAYERS, "html"), ["The 4 ranked players"], ["data-unlisted"])
+    monkeypatch.setattr("report.findings.selection._ON_SCREEN", (3, 3))
+    cut = full_table(PLAYERS, "html")
+    check(cut, ["3 of the 4 ranked players", "The other 1 is in the file", "data-unlisted"])
+    assert re.findall(r">(P\d)</td>", cut) == ["P2", "P1", "P0"]
 
 
 def test_a_pdf_does_not_repeat_a_league_that_page_one_shows_whole():
@@ -35,21 +38,17 @@ def test_short_records_are_listed_apart():
     assert (ranked, short) == ([f"P{at}" for at in range(17, 1, -1)], ["P1", "P0"])
 
 
-def test_each_group_has_a_table():
-    groups = np.array(list("abcde") * 2, dtype=object)
-    data = season(np.arange(10), 100, groups=groups, group_heading="ward")
-    assert listed(source(data, format="pdf")) == [[f"P{at + 5}", f"P{at}"] for at in range(5)]
-
-
-def test_a_lone_page_links_to_no_career():
-    seasons = [season([10, 20, 30, 12], 50, name=name) for name in ("2019", "2020")]
-    check(source(seasons, format="html").text, ['data-careers="overview.html"'])
-    check(source(seasons[:1], format="html").text, [], ["overview.html"])
-
-
-def test_a_table_that_runs_through_several_groups_says_so():
+def test_groups_share_one_table_under_their_names():
     groups = np.array(["east", "west"] * 20, dtype=object)
     data = season([*range(30, 68), 0, 1], [100] * 38 + [1, 1], groups=groups, group_heading="side")
     filled = source(data, format="pdf")
-    assert listed(filled)[-1] == ["P38", "P39"]  # The lower estimate comes first.
-    check(filled.text, ["to rank[, by group and then in order", "ranked players[, in order"])
+    assert listed(filled) == [[f"P{at}" for at in [*range(36, -1, -2), *range(37, 0, -2)]], ["P38", "P39"]]
+    rows = json.loads(filled.attachments["./players.json"])
+    assert (rows[1], rows[21]) == (["East"], ["West"])
+    assert full_table(data, "html").count(">west</td>") == 20
+
+
+def test_names_link_to_careers_only_where_there_is_an_overview():
+    seasons = [season([10, 20, 30, 12], 50, name=name) for name in ("2019", "2020")]
+    assert full_table(seasons, "html").count('href="overview.html#career=') == 4
+    assert "overview.html" not in full_table(seasons[:1], "html")

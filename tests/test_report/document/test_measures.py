@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from analyst_seasons import says, source
+from support import markdown_of
 from wording import season
 
 from report.errors import UserError
@@ -48,7 +49,7 @@ def years(data, count=3):
 
 @pytest.mark.parametrize("measure", MEASURES)
 def test_a_season_is_in_its_own_units(measure):
-    text = says(MEASURES[measure])
+    text = says(MEASURES[measure]) + says(MEASURES[measure], player="P0")
     assert [phrase for phrase in PHRASES[measure] if phrase not in text] == []
 
 
@@ -68,7 +69,7 @@ def test_no_report_speaks_of_a_proportion(measure, flags, grouped):
 @pytest.mark.parametrize("measure", MEASURES)
 def test_the_funnel_is_drawn_in_the_files_units(measure):
     data = MEASURES[measure]
-    (axes,) = source(data, format="pdf").figures["./trials.svg"]().axes
+    (axes,) = source(data, format="pdf", everything=True).figures["./trials.svg"]().axes
     points = np.concatenate([line.get_xydata() for line in axes.lines[1:]])
     sizes = data.se if measure == "effect" else data.trials
     expected = set(zip(sizes.round(6), data.counts.rate.round(6), strict=True))
@@ -80,26 +81,19 @@ def test_the_funnel_is_drawn_in_the_files_units(measure):
 def test_a_career_is_in_the_same_units():
     # The league scores 276 goals in 9,090 minutes, and so 27.3 in P0's 900, each season.
     text = says(years(MEASURES["rate"]), stem="overview")
-    assert "| P0 | 3 | 3 | 180 / 2,700 | 6.00 | +98.0 |" in text
+    assert "| P0 | 3 | 3 | 3 | 180 / 2,700 | 6.00 | +98.0 |" in text
     text = says(years(MEASURES["effect"]), stem="overview")
-    assert "by 18.2 over 3 seasons" in text and "players ranked in more than one season" in text
+    assert "over 3 seasons. The difference is +18.2." in text and "players ranked in more than one season" in text
 
 
 def test_a_group_is_compared_with_its_own_average():
     groups = np.array(["tall"] * 4 + ["short"] * 4, dtype=object)
     made = [700, 600, 600, 500, 300, 200, 200, 100]
     data = season(made, 1000, groups=groups, group_heading="build")
-    tall, short = says(data, better="higher").split("Tall.")[::-1]
-    assert re.match(r" P0 ranks first.* P3 ranks last.* The group's average is (59|60)\.", tall)
-    assert "P3 is very likely worse" in tall
-    assert re.search(r"P4 ranks first.* P4 is very likely better", short)
-
-
-def test_many_groups_get_a_row_each_on_page_one():
-    groups = np.repeat(np.array(list("abcdef"), dtype=object), 2)
-    text = says(season(np.arange(12) * 5, 100, groups=groups, group_heading="ward"))
-    assert "The 12 players fall into 6 groups, by ward." in text
-    assert re.search(r"\| f \| 2 \| [\d.]+% \| P11 \| [\d.]+% \| P10 \|", text)
+    text = says(data, better="higher")
+    assert re.search("P[04] and P[04] are very likely better than their group’s average", text)
+    assert re.search(r"\| tall \| 4 \| 400 \| 4 \| (59|60)\.\d% \| P0 \|", text)
+    assert re.search(r"\| short \| 4 \| 400 \| 4 \| (19|20)\.\d% \| P4 \|", text)
 
 
 def test_words_rename_a_column_of_the_data_and_one_of_the_report():
@@ -117,13 +111,13 @@ def test_names_groups_and_words_stay_text(groups, flags, format):
     data = replace(data, groups=names[np.arange(28) % groups], group_heading=hostile, teams=names)
     data = replace(data, rosters={"T": np.arange(5)})
     words = [f"{key}={hostile}" for key in ("player", "estimate", "first")]
-    text = source(years(data, 2), format=format, everything=True, words=words, **flags).text
+    text = markdown_of(source(years(data, 2), format=format, everything=True, words=words, **flags))
     assert "env HOME" in text
     assert not re.findall(r".{0,60}(?:\{\{<|<b>|@fig-x)", re.sub("<script.*", "", text))
 
 
 def test_an_effect_in_percent_has_its_standard_error_in_percent():
-    text = says(MEASURES["effect"], rates="percent")
+    text = says(MEASURES["effect"], rates="percent", player="P0")
     assert "raw effect of 2,100.0% with a standard error of 400%" in text
     with pytest.raises(UserError, match="no percentage"):
         says(MEASURES["effect"], rates="percent", scale="log")

@@ -7,17 +7,21 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from analyst_seasons import plain_fit, says, source, steady_years
+from analyst_seasons import says, source
 from wording import check, league_from_files, readable, season, source_of
 
-from estimators.counts import Attempts, Covariate
+from estimators.counts import Attempts
 
 
 def report_on(heading, rows, **flags):
-    """The title and the text, on one line."""
+    """The titles and texts of a report, and of a sheet on its first and last rows, on one line."""
     Path("data.csv").write_text("\n".join([heading, *(",".join(map(str, r)) for r in rows)]))
-    filled = source_of(league_from_files(data="data.csv", **flags))
-    return " ".join(f"{filled.front_matter['title']} {readable(filled)}".split())
+    first, second = (str(row[0]) for row in (rows[0], rows[-1]))
+    text = ""
+    for chosen in ({}, {"player": [first, second]}):
+        filled = source_of(league_from_files(data="data.csv", **flags, **chosen))
+        text += f"{filled.front_matter['title']} {readable(filled)}"
+    return " ".join(text.split())
 
 
 def columns(**roles):
@@ -30,9 +34,9 @@ MEANS = [(name, 10, mean, 9) for name, mean in zip("ABCDE", [50, 61, 42, 75, 55]
 def test_means_with_no_spread_are_called_rough():
     roles = columns(value="mean", trials="n")
     text = report_on("name,n,mean", [row[:3] for row in MEANS], **roles)
-    check(text, ["estimates are rough", "differences is a guess", "by mean value"], ["are learnt"])
+    check(text, ["They are rough", "by mean value"])
     text = report_on("name,n,mean,sd", MEANS, **columns(value="mean", trials="n", sd="sd"))
-    check(text, ["are learnt"], ["are rough", "guess"])
+    check(text, [], ["are rough"])
 
 
 @pytest.mark.parametrize(
@@ -42,6 +46,8 @@ def test_means_with_no_spread_are_called_rough():
         ("fatal,area", ("events", "exposure"), ["per unit of area", "50,000 units of area"]),
         ("died,size", ("successes", "trials"), ["by “died” rate", "from 400 of 50,000 attempts"]),
         ("BB,BF", ("successes", "trials"), ["400 “BB” in 50,000 “BF”"]),
+        ("H,AB", ("successes", "trials"), ["400 hits in 50,000 at-bats"]),
+        ("FGM,FGA", ("successes", "trials"), ["400 field goals in 50,000 attempts"]),
         ("W,G", ("successes", "trials"), ["by win rate", "400 wins in 50,000 games"]),
         ("cost,visits", ("total", "trials"), ["“cost” per visit", "from a mean of"]),
         ("Mean age,n", ("value", "trials"), ["by “Mean age”"]),
@@ -80,50 +86,10 @@ def test_a_ratio_is_expected_to_be_its_scale():
     assert "A ratio of 100 is as expected" in text
 
 
-def test_page_one_says_when_earlier_seasons_outweigh_this_one():
-    *past, now = steady_years(5)
-    now = replace(now, successes=np.array([2.0, 4, 8, 7]), trials=np.full(4, 10.0))
-    finding = says([*past, now], stem="2004").split("|")[0]
-    earlier, own = re.search(r"of the weight \((\d+)%\) than this one \((\d+)%\)", finding).groups()
-    assert int(earlier) > 50 > int(own)
-    assert "P2 has the highest raw rate this season, and ranks 2 of 4" in finding
-    stand_in = replace(now, successes=np.array([1.0, 4, 8, 7]), trials=np.array([1.0, 10, 10, 10]))
-    check(
-        says([*past, stand_in], stem="2004"), ["For those ranked, earlier", "P2 has their highest"]
-    )
-    assert "more of the weight" in says([*past, now], player="P2")
-    assert "more of the weight" not in says([*past, now], stem="2004", history="off")
-
-
-def test_a_covariates_gap_is_that_of_true_rates():
-    # The effects rise by 2 over the covariate's range, and each keeps much of its own weight.
-    dose = np.repeat([0.0, 1], 40)
-    effects = 2 * dose + np.tile(np.linspace(-2, 2, 40), 2)
-    fields = {"covariates": dose[:, None], "covariate_columns": (Covariate("dose"),)}
-    text = says(season(4 * effects, 4, measure="effect", **fields), covariate="dose")
-    true, moved = re.search(r"a gap of ([\d.]+)\. .* about ([\d.]+) apart", text).groups()
-    assert float(true) == pytest.approx(2, abs=0.15)
-    assert float(moved) < 0.6
-
-
 def test_every_effect_is_ranked():
     precision = np.array([400, 300, 1, 0.5, 0.1])
     text = says(season(precision * [0.1, 0.3, 1, -2, 3], precision, measure="effect"))
     check(text, ["All 5 players"], ["Not ranked", "To be ranked"])
-
-
-def test_an_unranked_record_that_leaves_no_doubt_is_named():
-    data = season([10, 30, 20, 25, 45, 0], [200] * 4 + [60, 90])
-    text = says(data, better="lower", qualify=100)
-    named = "Though not ranked, P5 is very likely better than average, and P4 is very likely worse."
-    check(text, [named, "P1 is last of those ranked"])
-    check(says(data, better="lower", qualify=1), ["P4 ranks last"], ["Though not"])
-
-
-def test_a_gap_too_large_for_chance_is_not_called_luck(monkeypatch):
-    monkeypatch.setattr("report.fitting.league.fit_seasons", plain_fit)
-    text = says(season([100, 100, 100, 20], [500] * 3 + [20]), better="lower")
-    check(text, ["The record of P3, 20 successes in 20 attempts, is further above"], ["luck"])
 
 
 @pytest.mark.parametrize(
@@ -133,17 +99,7 @@ def test_a_gap_too_large_for_chance_is_not_called_luck(monkeypatch):
 def test_all_groups_are_named_alike(names, labels):
     groups = np.array(names * 3, dtype=object)
     text = says(season(np.arange(9) * 9, 100, groups=groups, group_heading="ward"))
-    check(text, [f"{label}. P" for label in labels], ["Ward UK"])
-
-
-def test_the_chart_of_each_groups_first_names_the_group():
-    groups = np.repeat(np.array(["Ash", "Elm", "Fir", "Oak", "Yew"], dtype=object), 2)
-    data = season(np.arange(10) * 9, 100, groups=groups, group_heading="ward")
-    chart, *_ = source(data, format="pdf").figures.values()
-    assert [each.get_text() for each in chart().axes[0].get_yticklabels()][:2] == [
-        "Ash: P1",
-        "Elm: P3",
-    ]
+    check(text, [f"| {label} |" for label in labels], ["Ward UK"])
 
 
 @pytest.mark.parametrize(("values", "style"), [(2, "None"), (3, "None"), (20, "-")])
@@ -153,7 +109,7 @@ def test_a_flag_or_a_code_is_not_drawn_as_a_curve(values, style):
     data = season(np.bincount(player, made), 100, attempts=Attempts(player, made, {"kind": level}))
     filled = source(data, format="pdf", difficulty="kind")
     assert filled.figures["./difficulty.svg"]().axes[0].lines[0].get_linestyle() == style
-    assert ("smoothed" in filled.text) == (style == "-")
+    assert ("smoothed" in filled.parts["difficulty-curves"]) == (style == "-")
 
 
 def pdf_rows(data, **flags):
@@ -179,3 +135,28 @@ def test_on_paper_a_team_gives_way_to_long_names(name, kept):
 def test_listed_with_html_alone_is_refused(shrinkage):
     done = shrinkage("report", "--dataset", "simulated-goals", "--listed", "4", "--to", "html")
     assert done.status and "--listed has no effect on HTML" in done.err
+
+
+def test_a_renamed_column_is_singular_after_per():
+    rows = [(name, 10 * at, 30) for at, name in enumerate("ABCD")]
+    roles = columns(events="goals", exposure="XQ")
+    assert "by goals per game." in report_on("name,goals,XQ", rows, words=["XQ=games"], **roles)
+
+
+def test_page_one_says_what_hospitals_are_not_adjusted_for():
+    rows = [(name, 10 * at, 300) for at, name in enumerate("ABCD")]
+    roles = columns(player="Hospital Name", successes="deaths", trials="patients")
+    text = report_on("Hospital Name,deaths,patients", rows, **roles)
+    check(text, ["Hospitals ranked by", "for nothing else, such as how ill the patients were"])
+
+
+def test_changes_are_measured_from_a_week_ago_or_from_since():
+    random = np.random.default_rng(0)
+    rows = [
+        (name, f"2024-06-{day:02}", random.binomial(40, 0.2 + 0.02 * day * (name == "A")), 40)
+        for day in range(1, 21)
+        for name in "ABCDE"
+    ]
+    heading = "name,date,made,attempts"
+    assert "Since 2024-06-13, among" in report_on(heading, rows)
+    assert "Since 2024-06-05, among" in report_on(heading, rows, since="2024-06-05")

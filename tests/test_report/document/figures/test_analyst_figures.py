@@ -19,8 +19,6 @@ from wording import season
 
 from report.document.figures import canvas
 from report.document.figures.labels import label_points
-from report.document.figures.players import intervals
-from report.document.rates import PERCENT
 
 
 def figures(seasons, stem, **flags):
@@ -29,20 +27,33 @@ def figures(seasons, stem, **flags):
 
 
 def test_the_ranked_chart_has_each_interval_and_the_leagues_line():
-    ranking = ranking_of(season([50, 62, 38, 0], [100, 100, 100, 1]))
-    (axes,) = intervals(ranking.charted, PERCENT, "x", "dot", "raw", "league").axes
-    shown, lines = ranking.front_page.players, {each.get_label(): each for each in axes.lines}
+    data = season([50, 62, 38, 0], [100, 100, 100, 1])
+    (axes,) = figures(data, "report")["intervals"].axes
+    shown = ranking_of(data).entries([1, 0, 2, 3])
+    lines = {each.get_label(): each for each in axes.lines}
     assert [tick.get_text() for tick in axes.get_yticklabels()] == ["1. P1", "2. P0", "3. P2", "P3"]
     assert axes.yaxis_inverted()
     bars, average = (each.get_segments() for each in axes.collections)
     assert average[0][0, 0] == pytest.approx(150 / 301)
-    assert list(lines["dot"].get_xdata()) == [p.estimate for p in shown]
+    assert list(lines["Estimate, 95% interval"].get_xdata()) == [p.estimate for p in shown]
     assert [tuple(bar[:, 0]) for bar in bars] == [(p.lower, p.upper) for p in shown]
-    assert list(lines["raw"].get_xdata()) == [0.62, 0.5, 0.38]
+    assert list(lines["Raw rate"].get_xdata()) == [0.62, 0.5, 0.38]
     # The record of 0 in 1 is marked at the edge of its row.
     edge = lines["Off the scale"]
     assert (edge.get_marker(), *edge.get_xydata()[0]) == ("<", axes.get_xlim()[0], 3.6)
     assert axes.get_xlim()[0] > 0.2
+
+
+def test_the_ranked_chart_labels_its_groups_and_draws_their_averages():
+    groups = np.array(["tall"] * 3 + ["short"] * 2, dtype=object)
+    data = season([70, 60, 50, 30, 10], 100, groups=groups, group_heading="build")
+    (axes,) = figures(data, "report")["intervals"].axes
+    labels = sorted(axes.get_yticklabels(), key=lambda label: label.get_position()[1])
+    assert [each.get_text() for each in labels] == [
+        "Tall", "1. P0", "2. P1", "3. P2", "Short", "1. P3", "2. P4",
+    ]  # fmt: skip
+    averages = [segment[0, 0] for segment in axes.collections[1].get_segments()]
+    assert averages == pytest.approx([0.6, 0.2])
 
 
 def test_long_names_with_one_start_get_labels_that_differ():
@@ -88,10 +99,12 @@ def test_a_point_is_drawn_outside_the_funnel_just_when_it_is_outside_its_own_lim
     random = np.random.default_rng(0)
     groups = np.array(["rare", "common"] * 150, dtype=object)
     trials = random.integers(40, 400, 300)
-    made = random.binomial(trials, np.tile([0.03, 0.5], 150))
+    rates = np.tile([0.03, 0.5], 150)
+    rates[:10] *= np.tile([6, 0.2], 5)
+    made = random.binomial(trials, rates)
     data = season(made, trials, groups=groups, group_heading="sort")
     (axes,) = figures(data, "report")["trials"].axes
-    band = axes.collections[1].get_paths()[0]
+    band = axes.collections[0].get_paths()[0]
     lines = {line.get_label(): band.contains_points(line.get_xydata()) for line in axes.lines}
     # A point on the curve itself can fall either way.
     assert lines["Player"].mean() > 0.98
