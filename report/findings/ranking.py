@@ -88,7 +88,7 @@ class Ranking:
         return table.assign(
             name=_distinct_names(table),
             person=pd.Series(self.season.people, copy=False),
-            rank=table["qualified_rank"].to_numpy(float, na_value=nan),
+            rank=table["rank"].to_numpy(float, na_value=nan),
             chance_ahead=chance_ahead,
             side=side_of(chance_ahead),
             held_out=nan if self.season.test_rate is None else self.season.test_rate,

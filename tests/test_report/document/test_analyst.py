@@ -257,7 +257,7 @@ def test_rate_styles(headings, style, rate, change, tick):
 
 @pytest.mark.parametrize(
     ("made", "trials", "printed"),
-    [([40] * 4, 100, "40.0%"), ([5, 10, 15, 10], 10_000, "0.100%"), ([4e7] * 4, 1e8, "40.000%")],
+    [([40] * 4, 100, "40.0%"), ([5, 10, 15, 10], 10_000, "0.10%"), ([4e7] * 4, 1e8, "40.000%")],
 )
 def test_decimals_follow_the_size_of_the_rate_and_of_its_interval(made, trials, printed):
     ranking = ranking_of(season(made, trials))

@@ -53,10 +53,10 @@ def test_one_who_sat_out_the_latest_period_did_not_move():
 def test_since_last_season_matches_people_and_skips_newcomers_and_short_records():
     before = season([50, 50, 50, 0, 50], [100, 100, 100, 20, 100], name="1", time=1.0)
     ids = np.array(["P4", "P3", "P1", "P0", "new"], dtype=object)
-    counts = np.array([[70.0, 99, 20, 40, 90], [100] * 5])
+    counts = np.array([[70.0, 99, 20, 45, 90], [100] * 5])
     now = type(before)("2", ids, ids, *counts, time=2.0)
     (year,) = changes_in([before, now], history="off")
-    assert (year.since, names(year.rises), names(year.falls)) == ("1", ["P4"], ["P1"])
+    assert (year.since, names(year.rises), names(year.falls)) == ("1", ["P4", "P0"], ["P1"])
     assert np.isnan(year.change[4])
 
 
