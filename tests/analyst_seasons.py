@@ -59,6 +59,7 @@ def plain_fit(seasons, method, formulas, ahead=False, **options):
     variance = np.maximum(estimate - estimate**2, 1e-9) / (total + 1)
     beta = partial(counts.family.distribution, estimate, variance)
     shrinkage = Shrinkage(estimate, model.own.weight, posterior=beta, model=model)
+    shrinkage = replace(shrinkage, model_name="stand-in")
     return Fit("auto", "Auto", counts, shrinkage, average)
 
 

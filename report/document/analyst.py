@@ -134,6 +134,7 @@ def _ranking_context(ranking: Ranking, target: str | None = None) -> tuple[Conte
     context["table"] = {
         "top": tables.front_page(),
         "groups": tables.groups(),
+        "coefficients": summary_tables.coefficients(ranking),
         "steps": tables.steps(most_moved(ranking)),
         # This one is slow to make and differs by format, so the template calls for it.
         "full": tables.full,

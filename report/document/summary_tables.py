@@ -1,20 +1,22 @@
-"""The finished tables whose rows are predictions, seasons or careers."""
+"""The finished tables whose rows are predictions, terms of a model, seasons or careers."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from report.document import markup
-from report.document.player_tables import ranked_first
-from report.document.rates import Rates, relative
+from report.document.player_tables import level_of, ranked_first
+from report.document.rates import Rates, relative, span
 from report.document.table import Table, text_frame
 from report.document.units import Units
 from report.findings.check import TrackRecord, relative_error, shown_methods
 from report.findings.overview import Career, Overview, SeasonSummary
+from report.findings.ranking import Ranking
 from report.findings.scoring import Scoring
 from report.fitting import League
 
 # The table of seasons has a column for the average of each of up to this many groups.
 _MAX_GROUP_COLUMNS = 6
+_MAX_TERMS = 40
 Columns = dict[str, tuple[str, Iterable[object]]]
 """The heading and the cells of each column, by its key."""
 
@@ -43,6 +45,23 @@ def losses(scoring: Scoring, rate: Rates, units: Units) -> Table:
         "relative": (f"Against the raw {units.noun}", against_raw),
     }
     return _table(columns, texts=["prediction"])
+
+
+def coefficients(ranking: Ranking) -> Table | None:
+    """A row for each term of the prior's mean, if the user gave covariates."""
+    terms = ranking.fit.coefficients if ranking.has_covariates else None
+    if terms is None:
+        return None
+    terms = terms.head(_MAX_TERMS)
+    digits = markup.significant
+    intervals = map(span, map(digits, terms["lower"]), map(digits, terms["upper"]))
+    columns: Columns = {
+        "term": ("Term", terms.index),
+        "coefficient": ("Coefficient", map(digits, terms["estimate"])),
+        "error": ("Standard error", map(digits, terms["std_error"])),
+        "interval": (f"{level_of(ranking)} interval", intervals),
+    }
+    return _table(columns, texts=["term"])
 
 
 def track_record(record: TrackRecord, rate: Rates, players: str) -> Table:

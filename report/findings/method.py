@@ -36,6 +36,8 @@ class Model:
     parameters: Mapping[str, float]
     """An estimator that reports no `centre` has its own fitted values here, on its `scale`."""
     scale: str
+    link: str
+    """The scale on which covariates act, such as "logit"."""
     dispersion: float | None
     """φ. It is None where each estimate comes with its own standard error."""
     dispersion_is: Literal["fixed", "given", "estimated"]
@@ -60,6 +62,7 @@ def describe_model(ranking: Ranking) -> Model:
         spread=fit.spread,
         parameters={} if fit.centre else fit.parameters,
         scale=fit.shrinkage.scale,
+        link=fit.family.link_name,
         dispersion=fit.dispersion if has_dispersion else None,
         dispersion_is=_source_of_dispersion(ranking),
         chance_of_trend=fit.chance_of_trend if weighs_trend else None,

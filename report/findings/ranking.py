@@ -174,6 +174,10 @@ class Ranking:
         return self.fit.expected is not None
 
     @property
+    def has_covariates(self) -> bool:
+        return self.fit.counts.covariates is not None
+
+    @property
     def has_history(self) -> bool:
         """Whether earlier seasons got any weight. They get none if they would mislead."""
         return self.fit.moved is not None and bool(self.fit.moved.earlier.any())

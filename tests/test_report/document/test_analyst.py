@@ -102,7 +102,11 @@ def noisy_years():
                 "A fall is an improvement",
             ],
         ),
-        (YEARS, {"stem": "overview", "better": "lower"}, [r"P7\*\* is furthest .* is −31.8 successes"]),
+        (
+            YEARS,
+            {"stem": "overview", "better": "lower"},
+            [r"P7\*\* is furthest .* is −31.8 successes"],
+        ),
         (YEARS, {"team": "Elm", "better": "lower"}, ["P3 is truly better than P2 is 8.%"]),
         (
             replace(SQUAD, rosters={"Ash": np.arange(15), "Elm": np.array([1])}),
@@ -233,7 +237,9 @@ def test_any_season_reads_cleanly_with_the_real_estimator(monkeypatch, tmp_path)
     @given(st.lists(records, min_size=4, max_size=16))
     def reads_cleanly(players):
         report = planned(league(season(*zip(*players, strict=True))))["report"]
-        text = markdown_of(writer.fill("season", {**report.contents().context, "stem": "x"}, "docx"))
+        text = markdown_of(
+            writer.fill("season", {**report.contents().context, "stem": "x"}, "docx")
+        )
         assert not re.search(r"\b(nan|inf|None(?! of)|1 (players|attempts))\b|\d\.\d{5,}%", text)
 
     reads_cleanly()

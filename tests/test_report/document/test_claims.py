@@ -134,7 +134,9 @@ def the_trend_moves_a_verdict(report, unclear, not_first):
     without = PrintedReport(report.settings | {"size-trend": "off"}, report.kind)
     everyone = without.tables.get("players", without.tables.get("top"))
     for side in ("above", "below"):
-        still_clear = set(clearly(compared(report), side).index) & set(clearly(everyone, side).index)
+        still_clear = set(clearly(compared(report), side).index) & set(
+            clearly(everyone, side).index
+        )
         assert not still_clear & set(names_in(unclear))
     assert not_first not in everyone.index[everyone["Rank"] == "1"]
 
@@ -310,7 +312,9 @@ def check_report(report):
     """Check each claim of a report, and return the checks that were used."""
     used = set()
     for sentence in (each for part in PARTS for each in report.sentences(part)):
-        matches = [(found, check) for p, check in CLAIMS.items() if (found := p.fullmatch(sentence))]
+        matches = [
+            (found, check) for p, check in CLAIMS.items() if (found := p.fullmatch(sentence))
+        ]
         for found, check in matches:
             try:
                 check(report, **found.groupdict())

@@ -42,7 +42,10 @@ def test_groups_share_one_table_under_their_names():
     groups = np.array(["east", "west"] * 20, dtype=object)
     data = season([*range(30, 68), 0, 1], [100] * 38 + [1, 1], groups=groups, group_heading="side")
     filled = source(data, format="pdf")
-    assert listed(filled) == [[f"P{at}" for at in [*range(36, -1, -2), *range(37, 0, -2)]], ["P38", "P39"]]
+    assert listed(filled) == [
+        [f"P{at}" for at in [*range(36, -1, -2), *range(37, 0, -2)]],
+        ["P38", "P39"],
+    ]
     rows = json.loads(filled.attachments["./players.json"])
     assert (rows[1], rows[21]) == (["East"], ["West"])
     assert full_table(data, "html").count(">west</td>") == 20

@@ -28,6 +28,7 @@ def columns(**roles):
     return {"column": [f"{role}={heading}" for role, heading in roles.items()]}
 
 
+DOSES = list(zip("ABCDEF", [0, 0, 1, 1, 2, 2], strict=True))
 MEANS = [(name, 10, mean, 9) for name, mean in zip("ABCDE", [50, 61, 42, 75, 55], strict=True)]
 
 
@@ -42,8 +43,12 @@ def test_means_with_no_spread_are_called_rough():
 @pytest.mark.parametrize(
     ("heading", "roles", "phrases"),
     [
-        ("fatal,pop", ("events", "exposure"), ["“fatal” per person", "events in 50,000 people"]),
-        ("fatal,area", ("events", "exposure"), ["per unit of area", "50,000 units of area"]),
+        (
+            "fatal,pop",
+            ("events", "exposure"),
+            ["“fatal” per 1,000 people", "events in 50,000 people"],
+        ),
+        ("fatal,area", ("events", "exposure"), ["per 1,000 units of area", "50,000 units of area"]),
         ("died,size", ("successes", "trials"), ["by “died” rate", "from 400 of 50,000 attempts"]),
         ("BB,BF", ("successes", "trials"), ["400 “BB” in 50,000 “BF”"]),
         ("H,AB", ("successes", "trials"), ["400 hits in 50,000 at-bats"]),
@@ -160,3 +165,13 @@ def test_changes_are_measured_from_a_week_ago_or_from_since():
     heading = "name,date,made,attempts"
     assert "Since 2024-06-13, among" in report_on(heading, rows)
     assert "Since 2024-06-05, among" in report_on(heading, rows, since="2024-06-05")
+
+
+def test_a_meta_regression_names_its_covariate_and_gives_its_coefficient():
+    # With equal standard errors the fit is least squares, whose slope here is 0.5.
+    rows = [
+        (name, 0.5 * dose + 0.1 * (-1) ** at, 0.1, dose) for at, (name, dose) in enumerate(DOSES)
+    ]
+    roles = columns(value="effect", se="se")
+    text = report_on("name,effect,se,dose", rows, estimator="reml", covariate="dose", **roles)
+    check(text, ["allow for chance and dose,", "| dose | 0.500 |", "restricted maximum likelihood"])
