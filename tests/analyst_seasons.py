@@ -54,6 +54,7 @@ def plain_fit(seasons, method, formulas, ahead=False, **options):
         half_signal=PRIOR,
         reliability=counts.trials / (counts.trials + PRIOR),
         effects=() if counts.covariates is None else (age,),
+        coefficients={"age": (0.02, 0.01)},
         difficulty=now.attempts and _plain_difficulty(now),
     )
     variance = np.maximum(estimate - estimate**2, 1e-9) / (total + 1)

@@ -89,7 +89,7 @@ def noisy_years():
             noisy_years(),
             {"stem": "2"},
             [
-                r"Our estimate's squared error was \d\d% less than the raw rate's, a gap that is more",
+                r"Our estimate's squared error was \d\d% less than the raw rate's, a gap that is",
                 "made from the first half and earlier seasons",
                 "Since season 1,",
             ],

@@ -354,7 +354,7 @@ def check_league(scenario):
 @pytest.mark.slow
 def test_every_claim_agrees_with_the_printed_tables():
     used = set().union(*(check_league(Scenario.of(seed)) for seed in range(30)))
-    # A check that no league reaches proves nothing. These few are rare, and have tests of their own.
+    # A check that no league reaches proves nothing. These are rare, and have their own tests.
     rare = {a_shared_lead, the_trend_moves_a_verdict, one_too_far_out, far_from_their_estimates}
     assert [check.__name__ for check in CLAIMS.values() if check not in used | rare] == []
 
