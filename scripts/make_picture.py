@@ -1,37 +1,74 @@
-"""Remake the README's picture from the simulated samples: make picture"""
+"""Remake the manual's pictures from simulated data: make picture"""
 
+import re
+import subprocess
+import sys
 import tempfile
-from contextlib import chdir
+from collections.abc import Sequence
 from pathlib import Path
 
 import pypdfium2
 from PIL import Image
 
-from report.rendering.plan import make_reports
-
-PICTURE = Path(__file__).parents[1] / "docs" / "report.png"
+DOCS = Path(__file__).parents[1] / "docs"
 GAP = 12
-SEASON = {"dataset": "simulated-attempts", "difficulty": "distance", "season": "2024"}
+GREY = "#d5d9de"
 
 
-def pages_of(flags: dict[str, str], file: str, *phrases: str) -> list[Image.Image]:
-    """The first page that has each phrase."""
-    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-        make_reports({**flags, "to": "pdf"})
-        document = pypdfium2.PdfDocument(Path("reports", file).read_bytes())
-    texts = [page.get_textpage().get_text_range() for page in document]
-    numbers = [next(n for n, text in enumerate(texts) if phrase in text) for phrase in phrases]
-    return [document[number].render(scale=1.2).to_pil() for number in numbers]
+def shrinkage(command: str, folder: Path) -> None:
+    subprocess.run([sys.executable, "-m", "report", *command.split()], cwd=folder, check=True)
+
+
+def pages_with(pdf: Path, *phrases: str) -> list[Image.Image]:
+    """For each phrase, a picture of the first page that has it."""
+    document = pypdfium2.PdfDocument(pdf.read_bytes())
+    texts = [" ".join(page.get_textpage().get_text_range().split()) for page in document]
+    pictures = []
+    for phrase in phrases:
+        number = next(number for number, text in enumerate(texts) if phrase in text)
+        pictures.append(document[number].render(scale=1.2).to_pil())
+    return pictures
+
+
+def save_side_by_side(pages: Sequence[Image.Image], name: str) -> None:
+    width, height = pages[0].size
+    picture = Image.new("RGB", (len(pages) * (width + GAP) + GAP, height + 2 * GAP), GREY)
+    for number, page in enumerate(pages):
+        picture.paste(page, (GAP + number * (width + GAP), GAP))
+    small = picture.quantize(256, Image.Quantize.FASTOCTREE)
+    small.save(DOCS / "pictures" / f"{name}.png", optimize=True)
+
+
+def student(folder: Path) -> list[Image.Image]:
+    """The blank lab, with the functions and the answer that the student's walk-through writes."""
+    shrinkage("init my-lab --blank", folder)
+    walk_through = (DOCS / "student.md").read_text(encoding="utf-8")
+    mle_and_slip, mean = re.findall(r"(?s)```python\n(.*?)```", walk_through)
+    (answer,) = re.findall(r"(?s)```markdown\n(.*?)```", walk_through)
+    lab = folder / "my-lab"
+    mle = mle_and_slip.partition("def mean")[0]
+    (lab / "answers.py").write_text(f"import numpy as np\n\n\n{mle}{mean}", encoding="utf-8")
+    document = (lab / "report.qmd").read_text(encoding="utf-8")
+    (lab / "report.qmd").write_text(document.replace("<!-- Your answer. -->", answer, 1), "utf-8")
+    shrinkage("report --to pdf", lab)
+    return pages_with(lab / "reports" / "report.pdf", "The mean has a loss", "Figure 1:")
+
+
+def instructor(folder: Path) -> list[Image.Image]:
+    shrinkage("report --variant s101 --out key --to pdf", folder)
+    return pages_with(folder / "key" / "report.pdf", "Finding", "Table 2:")
+
+
+def analyst(folder: Path) -> list[Image.Image]:
+    kickers = "--dataset simulated-attempts --difficulty distance --season 2024"
+    shrinkage(f"report {kickers} --out kickers --to pdf", folder)
+    return pages_with(folder / "kickers" / "2024.pdf", "Finding", "Method")
 
 
 def main() -> None:
-    pages = pages_of({}, "report.pdf", "Finding", "Estimates against outcomes")
-    pages += pages_of(SEASON, "2024.pdf", "Finding")
-    width, height = pages[0].size
-    picture = Image.new("RGB", (len(pages) * (width + GAP) + GAP, height + 2 * GAP), "#d5d9de")
-    for number, page in enumerate(pages):
-        picture.paste(page, (GAP + number * (width + GAP), GAP))
-    picture.quantize(256, Image.Quantize.FASTOCTREE).save(PICTURE, optimize=True)
+    for walk_through in (student, instructor, analyst):
+        with tempfile.TemporaryDirectory() as scratch:
+            save_side_by_side(walk_through(Path(scratch)), walk_through.__name__)
 
 
 if __name__ == "__main__":

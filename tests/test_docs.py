@@ -3,6 +3,7 @@
 import doctest
 import os
 import re
+import shlex
 import sys
 from pathlib import Path
 
@@ -19,6 +20,13 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 WITH_EXAMPLES = [page for page in PAGES if ">>> " in page.read_text(encoding="utf-8")]
 # These set up or measure a checkout, which .ci/run and the tests of projects do.
 SET_UP = re.compile(r"make |pip |python |\. \.venv")
+# An answer takes the first empty place for one. Anything else is added at the end of its file.
+EDIT = """
+import pathlib, sys
+file, text, empty = pathlib.Path(sys.argv[1]), sys.argv[2], "<!-- Your answer. -->"
+before = file.read_text("utf-8") if file.exists() else ""
+file.write_text(before.replace(empty, text, 1) if empty in before else before + text, "utf-8")
+"""
 END_OF_STEP = "=end-of-step="
 COLOURS = re.compile(r"\x1b\[[\d;]*m")
 
@@ -44,12 +52,12 @@ def steps_of(page):
     """Each shell command of a page, with the output that the page shows for it, if it shows any.
 
     A `console` block has commands after `$ `, each followed by its output. A block of another
-    language under `<!-- append: FILE -->` is what the reader is told to add to that file.
+    language under `<!-- edit: FILE -->` is what the reader is told to write in that file.
     """
-    fenced = r"(?s)(?:<!-- append: (\S+) -->\s*)?```(\w+)\n(.*?)```"
+    fenced = r"(?s)(?:<!-- edit: (\S+) -->\s*)?```(\w+)\n(.*?)```"
     for file, language, text in re.findall(fenced, page.read_text(encoding="utf-8")):
         if file:
-            yield f"cat >> {file} <<'END'\n\n\n{text}END", None
+            yield shlex.join([sys.executable, "-c", EDIT, file, text]), None
         elif language == "sh":
             yield "\n".join(line for line in text.splitlines() if not SET_UP.match(line)), None
         elif language == "console":
@@ -62,8 +70,8 @@ def steps_of(page):
 @pages_with("sh", "console")
 def test_commands_run_in_an_empty_folder_and_print_what_the_page_shows(page, tmp_path):
     steps = list(steps_of(page))
-    # A page may show a command that fails, such as pytest on unfinished work, with its output.
-    commands = (f"{command} || true" if shown else command for command, shown in steps)
+    # Every command must succeed but pytest, which the pages also run on unfinished work.
+    commands = (f"{command} || true" if "pytest" in command else command for command, _ in steps)
     script = "".join(f"{command}\necho {END_OF_STEP}\n" for command in commands)
     *outputs, _ = run_in_shell(script, tmp_path).split(f"{END_OF_STEP}\n")
     flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
