@@ -68,7 +68,7 @@ class RandomEffects:
 
     @property
     def residual_df(self) -> int:
-        return len(self.counts) - self.design.shape[1]
+        return len(self.counts) - len(self.terms)
 
     def regression(self, ratio: float, **covariance: Any) -> Any:
         """statsmodels' weighted least squares fit."""

@@ -88,7 +88,6 @@ def ranked_estimates(
         "rank": pd.arrays.IntegerArray(rank, mask=alike | ~qualified),
         "overall_rank": pd.arrays.IntegerArray(overall_rank, mask=alike),
         "qualified": qualified,
-        "qualified_rank": pd.arrays.IntegerArray(rank, mask=alike | ~qualified),
     }
     return as_frame({**records(season), **fit.columns(), **columns})
 

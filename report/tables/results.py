@@ -80,7 +80,7 @@ def player_table(
         pieces.append(table[_UNCERTAINTY].add_prefix(f"{league.estimator}_"))
         if ranked:
             middle = _middle_columns(league, table, fit, projected=False)
-            last = [middle, table.filter(["estimate", *_LAST_COLUMNS])]
+            last = [middle, table[["estimate"]], _last_columns(table)]
     return pd.concat([*pieces, *last], axis="columns")
 
 
@@ -207,7 +207,7 @@ def _estimates(
         _record_columns(season, table, projected).assign(estimator=fit.method),
         table[["estimate", *_UNCERTAINTY]],
         middle,
-        table.filter(_LAST_COLUMNS),
+        _last_columns(table),
     ]
     exported = pd.concat(pieces, axis="columns")
     rows = league.shown(season) if rows is None else rows
@@ -251,6 +251,11 @@ def _middle_columns(league: League, table: pd.DataFrame, fit: Fit, projected: bo
         columns |= {f"from_{source}": move for source, move in fit.moved._asdict().items()}
     columns |= {f"effect_{name}": effect for name, effect in league.effects(fit).items()}
     return as_frame(columns)
+
+
+def _last_columns(table: pd.DataFrame) -> pd.DataFrame:
+    """`qualified_rank` is a published name for `rank`."""
+    return table.assign(qualified_rank=table["rank"]).filter(_LAST_COLUMNS)
 
 
 def _scores(rows: list[dict[str, object]], headers: list[str]) -> pd.DataFrame:
