@@ -112,12 +112,13 @@ def overview_context(overview: Overview) -> Context:
         "seasons": markup.fixed(len(overview.seasons)),
         "first_season": markup.as_text(overview.seasons[0].name or ""),
     }
+    best = overview.best_career
     return context | {
         "season": None,
         "overview": overview,
         "course": find_course(overview, rate.decimals),
         "check": find_seasons_check(overview),
-        "career_edge": partial(summary_tables.career_edge, rate=rate, units=units),
+        "career_lead": best and summary_tables.career_edge(best, rate, units).lstrip("+−"),
         "career_view": partial(career_view, overview.seasons, rate),
         "prediction_names": summary_tables.prediction_names(ranking.league, units),
     }

@@ -293,7 +293,7 @@ def the_best_career(report, name, count):
 
 @claim(rf"The difference is (?P<edge>{NUMBER}).*")
 def the_size_of_the_best_career(report, edge):
-    assert edge == report.tables["careers"]["Against the average"].iloc[0]
+    assert edge == report.tables["careers"]["Against the average"].iloc[0].lstrip("+−")
 
 
 @claim(r"(?P<prediction>[\w ]+) beat the raw \w+ in (?:all|(?P<wins>\w+) of the) \d+ seasons")

@@ -84,7 +84,7 @@ def test_a_career_is_in_the_same_units():
     assert "| P0 | 3 | 3 | 3 | 180 / 2,700 | 6.00 | +98.0 |" in text
     text = says(years(MEASURES["effect"]), stem="overview")
     assert (
-        "over 3 seasons. The difference is +18.2." in text
+        "over 3 seasons. The difference is 18.2." in text
         and "players ranked in more than one season" in text
     )
 
