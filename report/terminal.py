@@ -23,6 +23,7 @@ def printable(text: str) -> str:
 
 
 _listeners: list[list[str]] = []
+_printed: list[set[str]] = []
 
 
 @contextmanager
@@ -35,9 +36,24 @@ def recording() -> Iterator[list[str]]:
         _listeners.pop()
 
 
+@contextmanager
+def without_repeats() -> Iterator[None]:
+    """Print each note once. Several documents mostly read the same data, and say the same of it."""
+    _printed.append(set())
+    try:
+        yield
+    finally:
+        _printed.pop()
+
+
 def note(message: str) -> None:
+    """Tell the user something, on standard error."""
     for listener in _listeners:
         listener.append(message)
+    if _printed:
+        if message in _printed[-1]:
+            return
+        _printed[-1].add(message)
     print(printable(message), file=sys.stderr, flush=True)
 
 
@@ -74,8 +90,11 @@ def as_program(command: Callable[[], int]) -> int:
     """Run a command that has this process to itself."""
     # The matrices here are small, and Quarto needs the other cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows gives a file or a pipe a code page, which lacks most of the world's letters.
+            is_chosen = stream.isatty() or "PYTHONIOENCODING" in os.environ
+            stream.reconfigure(encoding=None if is_chosen else "utf-8", errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Searching the scientific libraries for garbage, as they load and at exit, is a tenth of a run.
     gc.set_threshold(200_000)

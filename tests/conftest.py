@@ -5,12 +5,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import stand_in
 from hypothesis import settings
-from support import real_files, run_in_process
+from support import markdown_of, real_files, run_in_process
 
+from report.document.fill import FilledReport
 from report.reading import read_input
 from report.settings.load import load_settings
 
+FilledReport.text = property(markdown_of)
 collect_ignore = ["stored"]
 PROXIES = [
     name
@@ -72,6 +75,12 @@ def empty_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def shrinkage(capfd):
     return lambda *arguments: run_in_process(arguments, capfd)
+
+
+@pytest.fixture
+def no_quarto(monkeypatch):
+    """Render with Quarto's stand-in."""
+    stand_in.install(monkeypatch)
 
 
 @pytest.fixture

@@ -19,6 +19,8 @@ from report.cli import main
 from report.paths import data_folder
 from report.quarto.find import find_quarto
 from report.reading.datasets import DATASETS
+from report.settings.documents import COMMENT, PART, VALUE
+from report.settings.layers import split_front_matter
 from report.terminal import guarded
 
 ROOT = Path(__file__).parents[1]
@@ -153,4 +155,24 @@ BOTH_HALVES = "player,successes,trials,test_successes,test_trials"
 
 def markdown_of(filled):
     """A filled report as one text, with its parts and values placed as Quarto's filters would."""
-    return filled.text
+    document = COMMENT.sub("", split_front_matter(filled.document)[1])
+    body = placed(document, filled.blocks, filled.values)
+    return "\n\n".join([filled.opening, body, filled.closing])
+
+
+def placed(document, parts, values):
+    """A likeness of frame.lua and parts.lua, for tests of wording that start no Quarto."""
+
+    def section(found):
+        heading, under = found[1], found[2]
+        text = PART.sub(lambda call: parts[call[1]], under)
+        is_empty = PART.search(under) and not re.sub(r"(?m)^###+ .*", "", text).strip()
+        has_its_own = PART.match(under.lstrip()) and text.lstrip().startswith("## ")
+        return "" if is_empty else under if has_its_own else heading + under
+
+    for level in ("###", "##"):
+        document = re.sub(
+            rf"(?ms)^({level} [^\n]*)(.*?)(?=^#{{1,{len(level)}}} |\Z)", section, document
+        )
+    document = VALUE.sub(lambda call: values.get(call[1], call[0]), document)
+    return PART.sub(lambda call: parts[call[1]] and f"\n\n{parts[call[1]]}\n\n", document)

@@ -73,7 +73,7 @@ def run(arguments: list[str]) -> int:
 
 def _run_on_data(command: str, players: list[str], flags: Mapping[str, object]) -> int:
     if command == "report":
-        from report.rendering.plan import make_reports
+        from report.rendering.run import make_reports
 
         return make_reports(flags)
     from report.cli import numbers

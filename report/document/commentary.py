@@ -20,7 +20,7 @@ class Commentary:
     def __init__(self, project: Path) -> None:
         self._files = [p for p in sorted((project / FOLDER).glob("[!.]*")) if p.is_file()]
         self.images = [path for path in self._files if path.suffix.lower() in _IMAGES]
-        written = [p for p in self._files if p.suffix.lower() == ".md" and not _is_readme(p)]
+        written = written_in(project)
         self.texts = {path.stem.lower(): read_text(path) for path in written}
         self.sections = {name.removesuffix(_REPLACE) for name in self.texts}
         known = sections(project) if written else []
@@ -58,8 +58,12 @@ def sections(project: Path) -> list[str]:
     return sorted({name for path in templates for name in _CALL.findall(read_text(path))})
 
 
-def _is_readme(path: Path) -> bool:
-    return path.stem.lower() == "readme"
+def written_in(project: Path) -> list[Path]:
+    """The project's files of commentary."""
+    files = sorted(path for path in (project / FOLDER).glob("[!.]*") if path.is_file())
+    return [
+        path for path in files if path.suffix.lower() == ".md" and path.stem.lower() != "readme"
+    ]
 
 
 def _quote_values(name: str, text: str, values: Mapping[str, str]) -> str:

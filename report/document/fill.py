@@ -1,6 +1,7 @@
 """Fill a report's templates for each format, and draw the figures that they ask for."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -19,34 +20,48 @@ from report.document.templates import BODY, FRAMED, Templates
 from report.files import read_text
 from report.fitting import League
 from report.paths import TEMPLATES, own_template
-from report.settings.documents import COMMENT, PART
+from report.settings.documents import parts_in
 from report.settings.layers import Layer, Options, split_front_matter
 
+_CATALOGUE = "whole-catalogue"
 _FIGURES = methods.FIGURES | players.FIGURES | seasons.FIGURES
 
 
 @dataclass
-class Filling:
-    """One format's Markdown, and the files that it asked for while it was filled."""
+class FilledReport:
+    """One report's Markdown in one format, and the files that it asked for while it was filled."""
 
     format: str
     folder: str
     """Where the document will look for those files."""
+    document: str = ""
+    """The Markdown that places the parts: the user's, or the kind's outline."""
     front_matter: Options = field(default_factory=dict)
     pieces: Pieces = ()
-    """The kind's catalogue, in its frame."""
-    opening: str = ""
-    closing: str = ""
-    """What base.qmd.j2 puts around any document."""
+    """The kind's whole catalogue of parts."""
     parts: dict[str, str] = field(default_factory=dict)
     """The text of each part that the document places."""
+    opening: str = ""
+    closing: str = ""
+    """What goes before and after any document, such as the notice that the data is simulated."""
+    catalogue: str | None = None
+    """The catalogue's text, where it is printed whole."""
     values: dict[str, str] = field(default_factory=dict)
-    text: str = ""
-    """The whole document, less its front matter."""
     figures: dict[str, Callable[[], Any]] = field(default_factory=dict)
+    """A function that draws each figure, by the figure's file."""
     attachments: dict[str, str] = field(default_factory=dict)
+    """The text of any other file."""
+
+    @property
+    def blocks(self) -> dict[str, str]:
+        """All that the filters place, by name."""
+        blocks = {"opening": self.opening, "closing": self.closing}
+        if self.catalogue is None:
+            return self.parts | blocks
+        return dict.fromkeys(self.parts, "") | blocks | {_CATALOGUE: self.catalogue}
 
     def draw(self, name: str, /, *arguments: Any, **labels: Any) -> Markup:
+        """The file of a figure, which is drawn later if a placed part shows it."""
         # Word shows SVG only in its newest versions.
         file = f"{self.folder}/{name}.{'png' if self.format == 'docx' else 'svg'}"
         self.figures[file] = partial(_FIGURES[name], *arguments, **labels)
@@ -82,7 +97,7 @@ class Writer:
         folder: str = ".",
         document: str | None = None,
         everything: bool = False,
-    ) -> Filling:
+    ) -> FilledReport:
         """Fill one report in one format.
 
         Parameters
@@ -96,45 +111,56 @@ class Writer:
 
         Returns
         -------
-        The text, its parts, and the figures that they ask for, not yet drawn.
+        The parts and values, and the figures that the parts ask for, not yet drawn.
         """
-        source = Filling(format, folder, values=self._values(context))
-        outline = None if document is not None or everything else outline_of(kind, self._project)
-        body = document if outline is None else split_front_matter(outline)[1]
-        placed = PART.findall(COMMENT.sub("", body or ""))
+        filled = FilledReport(format, folder, values=self._values(context))
+        is_outline = document is None
+        if is_outline and not everything:
+            document = outline_of(kind, self._project)
+        placed = None if document is None else parts_in(document)
 
-        def answer(name: str, caller: Callable[[], str]) -> Markup:
-            ours = self._templates.text_of(name, caller)
-            text = self.commentary.added_to(name, ours, source.values)
-            return parts.Part((name,), text, True, name in self.commentary.sections).marked
+        front_matter, text = split_front_matter(self._catalogue(kind, context, filled, placed))
+        filled.front_matter = Layer(f"{kind}.qmd.j2", front_matter).options
+        # A project's own KIND.qmd.j2 need not extend base.qmd.j2, and then has no frame.
+        opening, body, closing = text.split(BODY) if BODY in text else ("", text, "")
+        filled.opening = parts.whole(parts.divide(opening))
+        filled.closing = parts.whole(parts.divide(closing))
+        filled.pieces = parts.divide(opening + body + closing)
 
-        tools = {
-            "format": format,
-            "draw": source.draw,
-            "attach_rows": source.attach_rows,
-            "commentary": answer,
+        filled.document = document or ""
+        if placed is None:
+            filled.document = f"{{{{< shrinkage {_CATALOGUE} >}}}}\n"
+            filled.parts = parts.chosen(filled.pieces, parts.names_in(filled.pieces))
+            filled.catalogue = parts.whole(parts.divide(body))
+        elif is_outline:
+            filled.parts, ending = parts.for_outline(filled.pieces, placed)
+            filled.closing = f"{ending}\n\n{filled.closing}"
+        else:
+            filled.parts = parts.chosen(filled.pieces, placed)
+        return filled
+
+    def _catalogue(
+        self, kind: str, context: Mapping[str, Any], filled: FilledReport, placed: list[str] | None
+    ) -> str:
+        """Fill a kind's template. Unless `placed` is None, the parts not in it stay empty."""
+
+        def commentary(name: str, caller: Callable[[], str]) -> Markup:
+            generated = self._templates.text_of(name, caller)
+            text = self.commentary.added_to(name, generated, filled.values)
+            is_own = name in self.commentary.sections
+            return parts.Part((name,), text, is_answer=True, is_own=is_own).marked
+
+        names = {
+            "has_link_bar": True,
+            **context,
+            "format": filled.format,
+            "draw": filled.draw,
+            "attach_rows": filled.attach_rows,
+            "commentary": commentary,
             "own_words": self.commentary.texts,
         }
-        template, names = f"{kind}.qmd.j2", {**context, **tools}
-        wanted = None if body is None else {"notice", *placed, *self.commentary.sections}
-        front, text = split_front_matter(self._templates.fill(FRAMED + template, names, wanted))
-        source.front_matter = Layer(template, front).options
-        # A project's own KIND.qmd.j2 need have no frame.
-        opening, catalogue, closing = text.split(BODY) if BODY in text else ("", text, "")
-        source.opening, source.closing = (parts.whole(parts.divide(t)) for t in (opening, closing))
-        source.pieces = parts.divide(opening + catalogue + closing)
-        if body is None:
-            source.parts = parts.chosen(source.pieces, parts.names_in(source.pieces))
-            body = parts.whole(parts.divide(catalogue))
-        else:
-            if outline is not None:
-                body = parts.with_own_parts(body, source.pieces)
-                placed = PART.findall(body)
-            source.parts = parts.chosen(source.pieces, placed, with_headings=outline is not None)
-            # In the user's own text it is Quarto that fills in the values, wherever they stand.
-            body = parts.place(body, source.parts, {} if outline is None else source.values)
-        source.text = "\n\n".join([source.opening, body, source.closing])
-        return source
+        wanted = None if placed is None else {"notice", *placed, *self.commentary.sections}
+        return self._templates.fill(f"{FRAMED}{kind}.qmd.j2", names, wanted)
 
     def _values(self, context: Mapping[str, Any]) -> dict[str, str]:
         words = {key: str(word) for key, word in self._words.items()}
@@ -159,22 +185,27 @@ def outline_of(kind: str, project: Path) -> str | None:
     return (TEMPLATES / name).read_text(encoding="utf-8")
 
 
-def fonts_of(sources: Iterable[Filling], own_text: str) -> Fonts:
-    texts = (f"{s.front_matter}{s.text}{''.join(s.attachments.values())}" for s in sources)
-    return fonts_for(own_text + "".join(texts))
+def fonts_of(reports: Iterable[FilledReport], other_text: str) -> Fonts:
+    """The fonts that are needed to print these reports, and some other text."""
+    texts = [other_text]
+    for report in reports:
+        texts += [report.document, str(report.front_matter), *report.values.values()]
+        texts += [*report.blocks.values(), *report.attachments.values()]
+    return fonts_for("".join(texts))
 
 
-def save_files(
-    sources: Iterable[Filling], shown: str, folder: Path, fonts: Fonts, face: str
-) -> None:
-    """Write the attachments, and the figures that `shown` names. Each figure is drawn once."""
+def save_files(reports: Iterable[FilledReport], folder: Path, fonts: Fonts, typeface: str) -> None:
+    """Write the attachments, and the figures that a placed part shows. Each is drawn once."""
     folder.mkdir(parents=True, exist_ok=True)
-    drawings: dict[str, tuple[Callable[[], Any], dict[Path, None]]] = {}
-    for source in sources:
-        for file, text in source.attachments.items():
+    drawings: dict[str, Callable[[], Any]] = {}
+    paths: defaultdict[str, set[Path]] = defaultdict(set)
+    for report in reports:
+        for file, text in report.attachments.items():
             (folder / Path(file).name).write_text(text, encoding="utf-8", newline="\n")
-        for file in filter(shown.__contains__, source.figures):
-            _, paths = drawings.setdefault(Path(file).stem, (source.figures[file], {}))
-            paths[folder / Path(file).name] = None
-    for draw, paths in drawings.values():
-        canvas.save(draw, list(paths), fonts.families, typeface=face)
+        shown = "".join(report.blocks.values())
+        for file, draw in report.figures.items():
+            if file in shown:
+                drawings.setdefault(Path(file).stem, draw)
+                paths[Path(file).stem].add(folder / Path(file).name)
+    for name, draw in drawings.items():
+        canvas.save(draw, sorted(paths[name]), fonts.families, typeface=typeface)

@@ -1,41 +1,49 @@
-"""A filled template divided into parts, and a document with those parts in their places."""
+"""Divide a filled template into its named parts.
+
+A kind's template is a catalogue of parts. While it is filled, each part is wrapped in control
+characters, by which it is found again in the finished text. Users' text cannot forge those marks,
+because `as_text` removes control characters. Placing the parts in a document is left to
+templates/extension/frame.lua and parts.lua.
+"""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from markupsafe import Markup
 
 from report.document.markup import as_text
-from report.settings.documents import COMMENT, PART, VALUE
 
-# Users' text cannot forge these marks, because `as_text` removes control characters.
-_MARK = re.compile(r"\x01([?!]*)([\w ,-]*)\x02|\x03")
-_REFERENCE = re.compile(r"\x04([\w-]+)\x02(.*?)\x05")
+_MARK = re.compile(r"\x01(?P<flags>[?!]*)(?P<names>[\w ,-]*)\x02|\x03")
+_ANSWER, _OWN = "?", "!"
+_REFERENCE = re.compile(r"\x04(?P<label>[\w-]+)\x02(?P<words>.*?)\x05")
 _LABEL = re.compile(r"\{#([\w-]+)")
 _DECLARED = re.compile(r"""\b(?:part|commentary)\(\s*["']([\w-]+)["']""")
-_SECTION = re.compile(r"(?m)^## .*")
+_SECTION_HEADING = re.compile(r"(?m)^## .*")
 _OPENING_HEADING = re.compile(r"\A\s*## .*")
-# A line of code may start with # too.
-_HEADING_OR_CODE = re.compile(r"(?ms)^(`{3,}).*?^\1|^(#+) [^\n]*")
 
 
 @dataclass(frozen=True)
 class Part:
+    """A piece of a report that a document can place by name."""
+
     names: tuple[str, ...]
     """One name, unless a user's own template stands for all the parts of a section."""
     text: str
     is_answer: bool = False
+    """Whether it is prose that commentary can add to."""
     is_own: bool = False
     """Whether it holds the user's words, from commentary or from a template of the project's."""
 
     @property
     def marked(self) -> Markup:
-        flags = "?" * self.is_answer + "!" * self.is_own
+        """Its text between the marks that `divide` looks for."""
+        flags = (_ANSWER if self.is_answer else "") + (_OWN if self.is_own else "")
         return Markup(f"\x01{flags}{','.join(self.names)}\x02{self.text}\x03")
 
 
 Pieces = Sequence[str | Part]
+"""A catalogue's parts in order, with the loose text between them."""
 
 
 def reference(label: str, otherwise: str) -> Markup:
@@ -44,46 +52,54 @@ def reference(label: str, otherwise: str) -> Markup:
 
 
 def declared_in(template: str) -> list[str]:
+    """The names of the parts in a template's source."""
     return list(dict.fromkeys(_DECLARED.findall(template)))
 
 
-def divide(body: str) -> Pieces:
-    """The parts, and the loose text between them. A part within another is merged into it."""
+def divide(text: str) -> Pieces:
+    """Divide filled text at its marks. A part within another is merged into the outer one."""
     pieces: list[str | Part] = []
-    opened: list[re.Match[str]] = []
+    open_marks: list[re.Match[str]] = []
     names: list[str] = []
-    start = 0
-    for found in _MARK.finditer(body):
-        if found[2] is not None:
-            if not opened:
-                pieces.append(body[start : found.start()])
+    loose_from = 0
+    for mark in _MARK.finditer(text):
+        if mark["names"] is not None:
+            if not open_marks:
+                pieces.append(text[loose_from : mark.start()])
                 names = []
-            opened.append(found)
-            names += found[2].split(",")
-        elif opened and (outer := opened.pop()) and not opened:
-            text = _MARK.sub("", body[outer.end() : found.start()])
-            pieces.append(Part(tuple(dict.fromkeys(names)), text, "?" in outer[1], "!" in outer[1]))
-            start = found.end()
-    return [*pieces, body[start:]]
+            open_marks.append(mark)
+            names += mark["names"].split(",")
+        elif len(open_marks) > 1:
+            open_marks.pop()
+        elif open_marks:
+            opening = open_marks.pop()
+            inside = _MARK.sub("", text[opening.end() : mark.start()])
+            flags = opening["flags"]
+            pieces.append(
+                Part(tuple(dict.fromkeys(names)), inside, _ANSWER in flags, _OWN in flags)
+            )
+            loose_from = mark.end()
+    return [*pieces, text[loose_from:]]
 
 
 def as_own(section: str) -> Markup:
-    """A section of the user's, whose heading and other loose text go wherever its parts go."""
-    found: list[Part] = []
+    """Mark a section as the user's. Its heading and other loose text go wherever its parts go."""
+    own: list[Part] = []
     loose = ""
     # As plain text, since markup would escape whatever is added to it.
     for piece in divide(str(section)):
         if isinstance(piece, str):
             loose = piece
         else:
-            found.append(replace(piece, text=loose + piece.text, is_own=True))
-    if not found:
+            own.append(replace(piece, text=loose + piece.text, is_own=True))
+    if not own:
         return Markup(section)
-    found[-1] = replace(found[-1], text=found[-1].text + loose)
-    return Markup("").join(part.marked for part in found)
+    own[-1] = replace(own[-1], text=own[-1].text + loose)
+    return Markup("").join(part.marked for part in own)
 
 
 def whole(pieces: Pieces) -> str:
+    """All of the text, without marks."""
     text = "".join(piece if isinstance(piece, str) else piece.text for piece in pieces)
     return _with_references(text, _LABEL.findall(text))
 
@@ -93,61 +109,57 @@ def names_in(pieces: Pieces) -> list[str]:
 
 
 def chosen(pieces: Pieces, wanted: Sequence[str], with_headings: bool = False) -> dict[str, str]:
-    """The text of each wanted part, for a document that holds no others."""
+    """The text of each wanted part, for a document that holds no others.
+
+    A section of the user's starts with its heading. That is dropped unless `with_headings`,
+    because the user's own document has its headings already.
+    """
     texts = dict.fromkeys(wanted, "")
-    for part in (piece for piece in pieces if isinstance(piece, Part)):
-        for name in [name for name in wanted if name in part.names][:1]:
-            # A user's own section starts with its heading, which the user's document already has.
+    for part in pieces:
+        if not isinstance(part, Part):
+            continue
+        # A part with several names stands in the place of the first that is wanted.
+        if name := next((name for name in wanted if name in part.names), None):
             text = part.text if with_headings else _OPENING_HEADING.sub("", part.text)
-            texts[name] = f"{texts[name]}\n\n{text.strip()}".strip()
+            texts[name] = _joined(texts[name], text)
     labels = _LABEL.findall("".join(texts.values()))
     return {name: _with_references(text, labels) for name, text in texts.items()}
 
 
-def with_own_parts(outline: str, pieces: Pieces) -> str:
-    """Our outline, with a place for each part of the user's that it would have left out.
+def for_outline(pieces: Pieces, placed: Sequence[str]) -> tuple[dict[str, str], str]:
+    """The text of each part that an outline places, with any words of the user's that it does not.
 
-    Such a part follows its neighbours in the catalogue's section, or else goes last, under that
-    section's heading.
+    Such words follow the nearest placed part in their section of the catalogue. If the outline has
+    none of that section, they go last, under the section's heading.
+
+    Returns
+    -------
+    The texts by name, and the text to go after the outline.
     """
-    outline = COMMENT.sub("", outline)
-    placed = set(PART.findall(outline))
+    unplaced = list(_own_parts_left_out(pieces, placed))
+    texts = chosen(pieces, [*placed, *(name for name, _, _ in unplaced)], with_headings=True)
+    ending = ""
+    for name, neighbour, heading in unplaced:
+        text, texts[name] = texts[name], ""
+        if neighbour:
+            texts[neighbour] = _joined(texts[neighbour], text)
+        else:
+            ending = _joined(ending, heading, text)
+    return texts, ending
+
+
+def _own_parts_left_out(
+    pieces: Pieces, placed: Sequence[str]
+) -> Iterator[tuple[str, str | None, str]]:
+    """Each such part's name, the placed part that it should follow, and its section's heading."""
     for heading, section in _sections(pieces):
-        last = next((name for part in section for name in part.names if name in placed), None)
+        neighbour = next((name for name in names_in(section) if name in placed), None)
         for part in section:
             if here := [name for name in part.names if name in placed]:
-                last = here[0]
+                neighbour = here[0]
             elif part.is_own and part.text.strip():
-                call = f"\n\n{{{{< shrinkage {part.names[0]} >}}}}\n"
-                calls = [found for found in PART.finditer(outline) if found[1] == last]
-                at = calls[0].end() if calls else len(outline)
-                outline = outline[:at] + ("" if calls else f"\n\n{heading}") + call + outline[at:]
-                last = part.names[0]
-                placed.add(last)
-    return outline
-
-
-def place(document: str, texts: Mapping[str, str], values: Mapping[str, str]) -> str:
-    """The document with its parts and our values filled in, less each heading that heads nothing.
-
-    templates/extension/frame.lua does the same where Quarto reads the user's file itself.
-    """
-    document = COMMENT.sub("", document)
-    # The level of each later heading, and its distance from the end.
-    below: list[tuple[int, int]] = []
-    for found in reversed([each for each in _HEADING_OR_CODE.finditer(document) if each[2]]):
-        level = len(found[2])
-        end = len(document) - next((at for other, at in reversed(below) if other <= level), 0)
-        under = document[found.end() : end]
-        filled = PART.sub(lambda call: texts[call[1]], under)
-        # The heading of a user's own section takes the place of the outline's.
-        if (PART.search(under) and not filled.strip()) or (
-            PART.match(under.lstrip()) and level == 2 and _OPENING_HEADING.match(filled)
-        ):
-            document = document[: found.start()] + document[found.end() :]
-        below.append((level, len(document) - found.start()))
-    document = VALUE.sub(lambda call: values.get(call[1], call[0]), document)
-    return PART.sub(lambda call: texts[call[1]] and f"\n\n{texts[call[1]]}\n\n", document)
+                yield part.names[0], neighbour, heading
+                heading = ""
 
 
 def _sections(pieces: Pieces) -> list[tuple[str, list[Part]]]:
@@ -155,7 +167,7 @@ def _sections(pieces: Pieces) -> list[tuple[str, list[Part]]]:
     sections: list[tuple[str, list[Part]]] = [("", [])]
     for piece in pieces:
         if isinstance(piece, str):
-            sections += [(heading, []) for heading in _SECTION.findall(piece)]
+            sections += [(heading, []) for heading in _SECTION_HEADING.findall(piece)]
         elif _OPENING_HEADING.match(piece.text):
             sections.append(("", [piece]))
         else:
@@ -163,5 +175,12 @@ def _sections(pieces: Pieces) -> list[tuple[str, list[Part]]]:
     return sections
 
 
+def _joined(*blocks: str) -> str:
+    return "\n\n".join(block.strip() for block in blocks if block.strip())
+
+
 def _with_references(text: str, labels: Collection[str]) -> str:
-    return _REFERENCE.sub(lambda found: f"@{found[1]}" if found[1] in labels else found[2], text)
+    def resolved(found: re.Match[str]) -> str:
+        return f"@{found['label']}" if found["label"] in labels else found["words"]
+
+    return _REFERENCE.sub(resolved, text)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import traceback
 from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from pathlib import Path
@@ -13,7 +12,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
 from report.document import markup, parts
-from report.errors import UserError
+from report.document.own_templates import explain
 from report.files import read_text, sha256
 from report.paths import TEMPLATES, cache_folder, own_template
 
@@ -25,7 +24,6 @@ _MACROS = {
     "m": "macros.j2",
     "v": "verdicts.j2",
     "a": "analyst.j2",
-    "s": "standings.j2",
     "t": "tables.j2",
 }
 
@@ -65,7 +63,6 @@ class Templates:
             **everywhere,
             "part": self._part,
             "own_section": self._own_section,
-            "is_own": lambda name: bool(own_template(project, name)),
             "ref": parts.reference,
         }
 
@@ -77,11 +74,8 @@ class Templates:
         names |= {key: _Macros(self._jinja, file, names) for key, file in _MACROS.items()}
         try:
             return self._jinja.get_template(name).render(names)
-        except (jinja2.TemplateError, TypeError) as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            inner = [frame for frame in frames if frame.filename.endswith(".j2")]
-            where = f"{inner[-1].filename}, line {inner[-1].lineno}" if inner else name
-            raise UserError(f"Template {where}: {error}") from error
+        except (jinja2.TemplateError, TypeError, AttributeError, KeyError) as error:
+            raise explain(error, self._project, name.removeprefix(FRAMED)) from error
 
     def text_of(self, name: str, caller: Callable[[], str]) -> str:
         return caller() if self._wanted is None or name in self._wanted else ""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from estimators.registry import METHODS
 from report.errors import UserError
 from report.findings.analysis import check_size
 from report.fitting import League
@@ -12,7 +13,7 @@ from report.kinds.pages import Pages
 from report.kinds.report import Contents, Report
 from report.reading.season import Failure, Season
 from report.settings import Settings
-from report.settings.usage import kind_uses, why_unused
+from report.settings.usage import ESTIMATOR_OPTIONS, kind_uses, why_unused
 
 __all__ = ["KINDS", "Contents", "Report", "first_reports", "last_reports", "with_defaults"]
 
@@ -46,9 +47,7 @@ class Kind:
 KINDS = {
     "coursework": Kind(coursework.plan, takes_document=True, obstacle=coursework.obstacle),
     "exercise": Kind(exercise.plan, takes_document=True, obstacle=exercise.obstacle),
-    "stein": Kind(
-        stein.plan, takes_document=True, obstacle=stein.obstacle, defaults=stein.defaults
-    ),
+    "stein": Kind(stein.plan, takes_document=True, defaults=stein.defaults),
     "season": Kind(season_kind.plan, takes_document=True, is_series=True),
     "sheet": Kind(sheet.plan),
     "projection": Kind(projection.plan),
@@ -102,7 +101,7 @@ def _default_kind(league: League, pages: Pages) -> str:
         return "season"
     if settings.difficulty or any(map(settings.is_changed, _FOR_RANKINGS)):
         return "season"
-    suits_flags = all(kind_uses("coursework", flag, settings.also) for flag in settings.flags)
+    suits_flags = all(_takes_effect(flag, "coursework", settings) for flag in settings.flags)
     return "coursework" if suits_flags else "season"
 
 
@@ -119,8 +118,18 @@ def _refuse_unused(kind: str, settings: Settings) -> None:
     for option in settings.flags:
         # With --next, a sheet takes the place of the projection.
         is_shared = kind == "projection" and option in ("team", "player")
-        if not (is_shared or kind_uses(kind, option, settings.also)):
+        if not (is_shared or _takes_effect(option, kind, settings)):
             raise UserError(why_unused(kind, option))
+
+
+def _takes_effect(option: str, kind: str, settings: Settings) -> bool:
+    if kind_uses(kind, option):
+        return True
+    if option not in ESTIMATOR_OPTIONS or not kind_uses(kind, "also"):
+        return False
+    added = [METHODS[name] for name in map(str, settings.also) if name in METHODS]
+    is_auto_added = option == "dispersion" and "auto" in settings.also
+    return is_auto_added or any(getattr(method, ESTIMATOR_OPTIONS[option]) for method in added)
 
 
 def _planned(

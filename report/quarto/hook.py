@@ -1,6 +1,6 @@
-"""Quarto's pre-render and post-render steps: the same plan as `shrinkage report`.
+"""Quarto's pre-render and post-render steps. A project's `_shrinkage.py` calls `pre_render`.
 
-Each step imports what it needs, because Quarto waits for it at every render.
+Each step imports only what it needs, because Quarto waits for it at every render.
 """
 
 import json
@@ -14,38 +14,52 @@ from report.terminal import as_program
 
 
 def pre_render() -> int:
-    """Also the post-render step, for a script that is given the word `after`."""
+    """Run the step before a render, or the one after it if the script is given `after`."""
     if os.environ.get(PREPARED):
         return 0
     return as_program(_after if sys.argv[1:] == ["after"] else _before)
 
 
 def _before() -> int:
-    from report.rendering.plan import before_quarto
-    from report.rendering.request import quarto_arguments, read_command_line
+    from report.rendering.command_line import calling_quarto, read_command_line
+    from report.rendering.run import before_quarto
 
     inputs = [Path(name).as_posix() for name in _listed("QUARTO_PROJECT_INPUT_FILES")]
-    arguments, started_in = quarto_arguments()
-    command = read_command_line(arguments, inputs, started_in)
+    quarto = calling_quarto()
+    command = read_command_line(quarto.arguments, inputs, quarto.started_in)
     is_all = bool(os.environ.get("QUARTO_PROJECT_RENDER_ALL"))
-    return before_quarto(command, inputs, is_all, _output_folder())
+    return before_quarto(command, inputs, is_all, _output_folder(), quarto.pid)
 
 
 def _after() -> int:
-    from report.rendering.record import confirm
+    """Record what Quarto wrote, and let other runs into the project."""
+    from report.rendering import lock
+    from report.rendering.output_folder import OutputFolder
 
-    # Documents that pre-render kept out of this render are inputs again.
-    path = Path(GENERATED)
-    if path.exists() and "project" in (generated := json.loads(path.read_bytes())):
-        del generated["project"]
-        path.write_text(json.dumps(generated, indent=1), encoding="utf-8")
+    handover = lock.read_handover()
+    if not (handover and handover.is_to_this_process):
+        return 0
+    _restore_inputs()
     out = _output_folder()
-    written = (Path(name).resolve() for name in _listed("QUARTO_PROJECT_OUTPUT_FILES"))
-    names = [path.relative_to(out).as_posix() for path in written if path.is_relative_to(out)]
-    confirm(out, names)
-    if "index.html" in names:
+    paths = (Path(name).resolve() for name in _listed("QUARTO_PROJECT_OUTPUT_FILES"))
+    written = {path.relative_to(out).as_posix() for path in paths if path.is_relative_to(out)}
+    folder = OutputFolder(out, is_site=handover.not_ours is not None)
+    if handover.not_ours is not None:
+        # Quarto lists a site's pages, but not the styles, scripts and images that go with them.
+        written |= set(folder.contents()) - set(handover.not_ours)
+    elif "index.html" in written:
         _lead_to_the_report(out / "index.html")
+    folder.record(written)
+    lock.end_handover()
     return 0
+
+
+def _restore_inputs() -> None:
+    """Make inputs again of the documents that pre-render left out of this render."""
+    path = Path(GENERATED)
+    generated = json.loads(path.read_bytes()) if path.exists() else {}
+    if generated.pop("project", None):
+        path.write_text(json.dumps(generated, indent=1), encoding="utf-8")
 
 
 def _lead_to_the_report(index: Path) -> None:
@@ -55,8 +69,8 @@ def _lead_to_the_report(index: Path) -> None:
     from report.settings.project import open_project
 
     if document := open_project().main_document:
-        home = f'url={quote(document.stem)}.html"'.encode()
-        index.write_bytes(index.read_bytes().replace(b'url=report.html"', home))
+        address = f'url={quote(document.stem)}.html"'.encode()
+        index.write_bytes(index.read_bytes().replace(b'url=report.html"', address))
 
 
 def _listed(variable: str) -> list[str]:

@@ -1,1 +1,1 @@
-"""Decide which reports are out of date, and have Quarto make them."""
+"""From a command to the files in the output folder. docs/architecture.md follows one run."""

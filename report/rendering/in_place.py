@@ -1,208 +1,108 @@
-"""Have Quarto render a document of the user's where it lies, with our parts, values and options.
+"""Have Quarto render a user's document under its own name, as an input of the project.
 
-Each document has a private folder, in which the extension's filters find its parts and values.
-Our options reach Quarto through the project's `metadata-files`.
+Quarto then chooses the outputs' names and moves them to the output folder itself, so we make way
+for them first. Our options reach it through the project's `metadata-files`.
 """
 
-import base64
-import hashlib
 import json
 import re
 import shutil
-import sys
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
-from report.errors import UserError, did_you_mean, quoted
-from report.paths import GENERATED, check_quarto_can_work_in
+from report.errors import UserError
+from report.paths import GENERATED
 from report.quarto.find import Quarto
-from report.rendering import look, options
+from report.rendering import look, metadata, options
 from report.rendering.as_pdf import as_pdf
-from report.rendering.record import PRIVATE, free_name
-from report.rendering.request import Command, Request
+from report.rendering.command_line import Command
+from report.rendering.manifest import free_name
+from report.rendering.metadata import SETTINGS  # noqa: F401
+from report.rendering.request import Request
+from report.rendering.source import Source, private_folder  # noqa: F401
 from report.settings.documents import Document
 from report.settings.layers import Options, formats_in, merge, merged
 from report.settings.project import Project
 from report.terminal import note
 
-SETTINGS = "settings.json"
-"""In a document's private folder: the settings of the render under way, for its own code."""
-_ABOUT = "about.json"
-_NEEDED_FOR_PYTHON = ("ipykernel", "nbclient", "nbformat")
-_SUFFIXES = {"revealjs": "html", "dashboard": "html", "typst": "pdf", "beamer": "pdf"}
-_SUFFIXES |= {"latex": "tex", "gfm": "md", "commonmark": "md", "markdown": "md", "plain": "txt"}
-_QUARTOS_OWN = re.compile(r"libs|mediabag|execute-results|figure-\w+|\.DS_Store")
-_FIGURE = re.compile(rf"\]\(/({re.escape(PRIVATE)}/[^)]+)\)")
-_PAGE_LINKS = re.compile(r'(?s)```\{=html\}\n<nav class="site-links".*?```')
+# Any other format's suffix is its name.
+_SUFFIXES = {
+    "revealjs": "html",
+    "dashboard": "html",
+    "typst": "pdf",
+    "beamer": "pdf",
+    "latex": "tex",
+    "gfm": "md",
+    "commonmark": "md",
+    "markdown": "md",
+    "plain": "txt",
+}
+# What Quarto itself puts in the folder NAME_files.
+_SUPPORTING = re.compile(r"libs|mediabag|execute-results|figure-\w+|\.DS_Store")
 
 
 @dataclass(frozen=True)
-class Filled:
-    """A report's parts and values for one document. Its prose can change with no refit."""
+class ReadyDocument:
+    """A user's document whose parts and values have been made."""
 
-    stamp: str
-    front_matter: dict[str, Options]
-    """The template's, by flavour."""
-    parts: dict[str, dict[str, str]]
-    """By flavour, and then by name."""
-    values: dict[str, str]
-    font_folders: list[str]
-    font_warning: str | None
+    request: Request
+    document: Document
+    source: Source
 
-
-def private_folder(name: str) -> str:
-    """A document's, within the project. templates/extension/report.lua finds it the same way."""
-    return f"{PRIVATE}/parts/{hashlib.sha1(name.encode()).hexdigest()[:12]}"
+    def outputs(self, formats: Sequence[str]) -> list[str]:
+        """The files that Quarto makes of it in these formats, within the output folder."""
+        request = self.request
+        names = _outputs_of(request.command, request.project, self.document, formats)
+        return list(dict.fromkeys(names.values()))
 
 
-def save_settings(request: Request, folder: Path, **changes: object) -> None:
-    given = request.settings.model_dump(mode="json", by_alias=True, exclude_unset=True)
-    saved = {"project": str(request.folder.resolve()), "settings": given | changes}
-    look.write_changed(folder, {SETTINGS: json.dumps(saved)})
-
-
-def check_values(request: Request, values: Collection[str]) -> None:
-    """Stop at a value that does not exist, and at code that cannot run."""
-    document, own = request.document, request.project.variables
-    assert document
-    if unknown := [name for name in document.values(own) if name not in values]:
-        hints = [did_you_mean(name, [*values, *own]) for name in unknown]
-        problems = (
-            f"The report has no value {n!r}.{h}" for n, h in zip(unknown, hints, strict=True)
-        )
-        listed = "" if all(hints) else f" The values are {quoted(values, 99)}."
-        raise UserError(f"{document.name}: {' '.join(problems)}{listed}")
-    # With an R chunk too, knitr runs the document.
-    is_jupyter = "python" in document.languages and "r" not in document.languages
-    if is_jupyter and not all(map(find_spec, _NEEDED_FOR_PYTHON)):
-        raise UserError(
-            f"{document.name} has a Python chunk, which needs Jupyter: "
-            f'"{sys.executable}" -m pip install {" ".join(_NEEDED_FOR_PYTHON)}'
-        )
-
-
-def variables(request: Request, values: Mapping[str, str]) -> Options:
-    """The values that the document quotes. Quarto looks loss.mle up as `mle` under `loss`."""
-    nested: Options = {}
-    for name in request.document.values(request.project.variables) if request.document else ():
-        group, dot, member = name.partition(".")
-        nested = merge(nested, {group: {member: values[name]} if dot else values[name]})
-    return nested
-
-
-def thaw(project: Path, document: Document) -> None:
-    """Drop what Quarto has cached of the document's code, which would show the old analysis."""
-    for file in map(Path, document.files if document.loads_report else ()):
-        frozen = file.with_suffix("") / "execute-results"
-        for cache in (
-            "_freeze" / frozen,
-            ".quarto/_freeze" / frozen,
-            file.parent / ".jupyter_cache",
-        ):
-            shutil.rmtree(project / cache, ignore_errors=True)
-
-
-def tell_quarto(ready: Sequence[tuple[Request, Filled]], quarto: Quarto) -> None:
+def tell_quarto(documents: Sequence[ReadyDocument], quarto: Quarto) -> None:
     """Set the project up for these documents. Where their options differ, the first one's win."""
-    first = ready[0][0]
-    check_quarto_can_work_in(first.folder)
+    first = documents[0].request
     look.install(first.folder, look.extension_files(first.folder))
     # `quarto preview` takes the first format that it finds here, before pre-render has run.
     sections: Options = {name: {} for name in first.project_formats}
-    for request, filled in reversed(ready):
-        sections |= _sections(request, filled, quarto)
+    for ready in reversed(documents):
+        sections |= _options_by_format(ready, quarto)
     if first.project.is_site:
         # A format named here would become every page's.
-        metadata: Options = {}
-        for section in sections.values():
-            metadata = merge(metadata, section)
+        generated = merged(sections.values())
     else:
         # Quarto reads this file before pre-render, so a bad option copied here must not stop it.
-        metadata = {"validate-yaml": False, "format": sections}
-        if len(first.formats) > 1 and (first.command.to or "to" in first.command.flags):
+        generated = {"validate-yaml": False, "format": sections}
+        if len(first.formats) > 1 and first.command.names_formats:
             # In a project, Quarto also takes the whole of `--to html,pdf` for a format, and
             # refuses it unless it has a writer. It is never rendered.
             sections[",".join(first.formats)] = {"writer": "html"}
-    look.write_changed(first.folder, {GENERATED: json.dumps(metadata, indent=1)})
+    look.write_changed(first.folder, {GENERATED: json.dumps(generated, indent=1)})
 
 
-def forget(project: Path, name: str) -> None:
-    """Make the filters pass over a file that no longer uses the report."""
-    (project / private_folder(name) / _ABOUT).unlink(missing_ok=True)
+def leave_out(documents: Sequence[str], inputs: Sequence[str]) -> None:
+    """Keep these documents out of the render under way, whose inputs Quarto lists again.
 
-
-def _sections(request: Request, filled: Filled, quarto: Quarto) -> Options:
-    """Our options for each format. This also writes what the filters read."""
-    document, is_site = request.document, request.project.is_site
-    assert document
-    check_values(request, filled.values)
-    sections, identities, cites = {}, {}, False
-    # Checking LaTeX is slow, and only the user's words need it.
-    steps = ("frame", "parts", "latex") if request.has_own_parts else ("frame", "latex", "parts")
-    for format in request.possible_formats:
-        flavour = options.flavour(request, format)
-        text = document.text + "".join(filled.parts[flavour].values())
-        front = filled.front_matter[flavour]
-        given = options.merge_options(request, format, front, text, filled.font_folders)
-        section = given.ours | {
-            "filters": [*options.filters(*steps), *given.ours["filters"]],
-            "shortcodes": [f"{look.EXTENSION}/shortcode.lua"],
-            "validate-yaml": True,
-        }
-        if not is_site:
-            section = merge(section, options.only_for_format(request.options, format))
-        sections[format] = (
-            as_pdf(request, section, quarto) if flavour == format == "pdf" else section
-        )
-        identities[flavour] = {} if document.chapters else given.identity
-        cites |= options.has_bibliography(given.theirs)
-    parts = {
-        flavour: {name: _as_placed(text, flavour, request) for name, text in texts.items()}
-        for flavour, texts in filled.parts.items()
-    }
-    about = {
-        "parts": parts,
-        "set": identities,
-        "values": variables(request, filled.values),
-        "cites": cites,
-        "is_site": is_site,
-    }
-    for file in document.files:
-        folder = request.folder / private_folder(file)
-        look.write_changed(folder, {_ABOUT: json.dumps(about)})
-        save_settings(request, folder)
-    return sections
-
-
-def _as_placed(part: str, flavour: str, request: Request) -> str:
-    """Quarto names these outputs, so our bar of links goes.
-
-    Quarto would also copy each figure into the output folder and publish the copy. So a site's page
-    holds its figures, and elsewhere they pass for data until check.lua restores their paths.
+    Post-render undoes it. So does frame.lua, in case the render fails.
     """
-
-    def hidden(found: re.Match[str]) -> str:
-        if not (request.project.is_site and flavour == "html"):
-            # Quarto would strip a suffix that ended the address.
-            return f"](data:shrinkage,{found[1]},end)"
-        svg = base64.b64encode((request.folder / found[1]).read_bytes()).decode()
-        return f"](data:image/svg+xml;base64,{svg})"
-
-    return _FIGURE.sub(hidden, _PAGE_LINKS.sub("", part)).strip()
-
-
-def skip(documents: Sequence[str], inputs: Sequence[str]) -> None:
-    """Keep these out of the render under way. Post-render undoes it, and so does frame.lua."""
     path = Path(GENERATED)
     before = json.loads(path.read_bytes()) if path.exists() else {}
     after = {key: value for key, value in before.items() if key != "project"}
     if documents:
         # Where the project lists nothing, a list of exclusions alone would leave nothing.
-        after["project"] = {"render": [*(f"/{n}" for n in inputs), *(f"!/{n}" for n in documents)]}
+        patterns = [f"/{name}" for name in inputs] + [f"!/{name}" for name in documents]
+        after["project"] = {"render": patterns}
     if after != before:
         look.write_changed(Path(), {GENERATED: json.dumps(after, indent=1)})
+
+
+def drop_frozen_results(project: Path, document: Document) -> None:
+    """Drop what Quarto has cached of the document's code, which would show the old analysis."""
+    if not document.loads_report:
+        return
+    for file in map(Path, document.files):
+        frozen = file.with_suffix("") / "execute-results"
+        caches = "_freeze" / frozen, ".quarto/_freeze" / frozen, file.parent / ".jupyter_cache"
+        for cache in caches:
+            shutil.rmtree(project / cache, ignore_errors=True)
 
 
 def formats_of_other(
@@ -213,50 +113,101 @@ def formats_of_other(
     return list(command.to or listed or ["html"])
 
 
-def outputs_of(
+def clear_beside_source(
+    command: Command,
+    project: Project,
+    document: Document,
+    formats: Sequence[str],
+    out: Path,
+    inputs: Sequence[Path] = (),
+) -> list[Path]:
+    """Rename the user's files that Quarto would replace as it renders a document.
+
+    Quarto writes each output beside its source and then moves it to `out`, whatever was there.
+
+    Returns
+    -------
+    The paths that Quarto will use on the way. Nothing has them now.
+    """
+    source = project.folder / document.name
+    supporting = source.with_name(f"{source.stem}_files")
+    if supporting.is_dir() and not all(_SUPPORTING.fullmatch(p.name) for p in supporting.iterdir()):
+        raise UserError(
+            f"Quarto would remove {supporting} as it renders {source}. Rename that folder."
+        )
+    paths = _intermediates(command, project, document, formats, out)
+    for path in filter(Path.exists, paths):
+        if any(each.exists() and each.samefile(path) for each in inputs):
+            raise UserError(f"{path} is an input, and Quarto would replace it. Rename it.")
+        kept = path.rename(free_name(path, "kept"))
+        note(f"Quarto would replace {path}, so it has been renamed {kept}.")
+    is_moved = out.resolve() != project.folder.resolve()
+    return [*paths, supporting] if is_moved and not supporting.exists() else paths
+
+
+def remove_intermediates(paths: Iterable[Path]) -> None:
+    """Delete what a Quarto of ours left beside a source when it failed or was interrupted."""
+    for path in paths:
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        else:
+            path.unlink(missing_ok=True)
+
+
+def put_away_intermediates(paths: Iterable[Path]) -> None:
+    """Clear away what an earlier render left unfinished. The user may have changed it since."""
+    for path in filter(Path.is_file, paths):
+        kept = look.keep_privately(Path(), path)
+        note(f"An unfinished render left {path}. It is now {kept}.")
+
+
+def _options_by_format(ready: ReadyDocument, quarto: Quarto) -> Options:
+    request, formats = ready.request, ready.request.possible_formats
+    added = metadata.set_up(request, ready.source, formats, request.folder, ready.document.files)
+    sections = {}
+    for format, ours in added.items():
+        section = ours | {"validate-yaml": True}
+        if not request.project.is_site:
+            section = merge(section, options.only_for_format(request.options, format))
+        if format == options.flavour(request, format) == "pdf":
+            section = as_pdf(request, section, quarto)
+        sections[format] = section
+    return sections
+
+
+def _intermediates(
+    command: Command, project: Project, document: Document, formats: Sequence[str], out: Path
+) -> list[Path]:
+    source = project.folder / document.name
+    outputs = _outputs_of(command, project, document, formats)
+    paths = set()
+    for format, output in outputs.items():
+        paths.add(project.folder / output)
+        if output.endswith(".pdf"):
+            paths.add(source.with_suffix(".pdf"))
+            if not _options_of(command, project, document, format).get("keep-typ"):
+                paths.add(source.with_suffix(".typ"))
+    # Where the project is its own output folder, the manifest looks after the outputs.
+    final = {(out / output).resolve() for output in outputs.values()}
+    return sorted(path for path in paths - {source} if path.resolve() not in final)
+
+
+def _outputs_of(
     command: Command, project: Project, document: Document, formats: Sequence[str]
 ) -> dict[str, str]:
     """The file that Quarto writes for each format, by its path within the output folder."""
-    names, source = {}, PurePosixPath(document.name)
+    source = PurePosixPath(document.name)
+    outputs = {}
     for format in formats:
         given = _options_of(command, project, document, format)
         # An extension's format is called NAME-BASE, and +VARIANTS may follow.
         base = format.partition("+")[0].rpartition("-")[2]
         suffix = f".{given.get('output-ext') or _SUFFIXES.get(base, base)}"
         name = str(given.get("output-file") or source.stem).removesuffix(suffix) + suffix
-        is_named = command.output not in (None, "-")
-        names[format] = str(source.with_name(Path(str(command.output) if is_named else name).name))
-    return names
-
-
-def clear_the_way(
-    command: Command,
-    project: Project,
-    document: Document,
-    formats: Sequence[str],
-    inputs: Sequence[Path] = (),
-) -> None:
-    """Quarto writes each output beside its source and then moves it, whatever was there before."""
-    source = project.folder / document.name
-    helpers = source.with_name(f"{source.stem}_files")
-    if helpers.is_dir() and not all(_QUARTOS_OWN.fullmatch(p.name) for p in helpers.iterdir()):
-        raise UserError(
-            f"Quarto would remove {helpers} as it renders {source}. Rename that folder."
-        )
-    for format, output in outputs_of(command, project, document, formats).items():
-        paths = {project.folder / output}
-        if output.endswith(".pdf"):
-            keeps = _options_of(command, project, document, format).get("keep-typ")
-            paths |= {source.with_suffix(suffix) for suffix in (".pdf", *[".typ"] * (not keeps))}
-        for path in sorted(path for path in paths - {source} if path.exists()):
-            if any(each.exists() and each.samefile(path) for each in inputs):
-                raise UserError(f"{path} is an input, and Quarto would replace it. Rename it.")
-            # A .typ file is most likely what a failed render left.
-            if path.suffix == ".typ":
-                kept = look.keep_privately(project.folder, path)
-            else:
-                kept = path.rename(free_name(path, "kept"))
-            note(f"Quarto would replace {path}, so it has been renamed {kept}.")
+        if command.output and command.output != "-":
+            name = command.output
+        outputs[format] = str(source.with_name(Path(name).name))
+    return outputs
 
 
 def _options_of(command: Command, project: Project, document: Document, format: str) -> Options:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from report.files import read_text, sha256
 from report.paths import TEMPLATES, own_template
-from report.rendering.record import PRIVATE, free_name
+from report.rendering.manifest import PRIVATE, free_name
 from report.terminal import note
 
 EXTENSION = "_extensions/shrinkage"
@@ -31,7 +31,10 @@ def extension_files(project: Path) -> dict[str, str]:
     files["scripts.html"] += "".join(
         f"<script>\n{text(n)}</script>\n" for n in in_folder("site/*.js")
     )
-    return files | {Path(name).name: text(name) for name in in_folder("extension/*.*")}
+    files |= {Path(name).name: text(name) for name in in_folder("extension/*.*")}
+    files["slides.css"] += text("site/maths.css")
+    files["slides.html"] = f"<script>\n{text('site/maths.js')}{files.pop('slides.js')}</script>\n"
+    return files
 
 
 def install(project: Path, files: Mapping[str, str]) -> None:
@@ -70,4 +73,7 @@ def write_changed(folder: Path, files: Mapping[str, str]) -> None:
         path, content = folder / name, text.encode()
         if not path.is_file() or path.read_bytes() != content:
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
+            # Another Quarto may be starting, and must not read half of a file.
+            unfinished = path.with_name(f"{path.name}.new")
+            unfinished.write_bytes(content)
+            unfinished.replace(path)

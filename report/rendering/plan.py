@@ -1,334 +1,178 @@
-"""One plan for `shrinkage report` and `quarto render`: what is made, from what, and by whom.
+"""The render plan: which reports a request comes to, once its data has been read."""
 
-A document that is one report is rendered where it lies. Every other report is rendered in a
-batch. If only prose has changed, no data is read and NumPy is not imported.
-"""
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cache, cached_property
 
-import io
-import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext, redirect_stderr, suppress
-from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import TYPE_CHECKING
+from report.document.commentary import Commentary
+from report.document.fill import Writer, outline_of
+from report.document.templates import parts_of
+from report.errors import UserError, did_you_mean, quoted
+from report.fitting import League
+from report.kinds import KINDS, Contents, Report, first_reports, with_defaults
+from report.kinds.pages import Pages
+from report.kinds.report import data_of
+from report.paths import DOCUMENT, own_template
+from report.reading import read_input
+from report.reading.messages import tell_about_input
+from report.reading.season import Failure, Season
+from report.rendering.checksums import fingerprint
+from report.rendering.manifest import Provenance
+from report.rendering.request import Request
+from report.settings.documents import Document, parts_in
+from report.settings.project import Project
+from report.terminal import recording
 
-from report.errors import UserError
-from report.paths import DOCUMENT, GENERATED
-from report.quarto.find import Quarto, find_quarto
-from report.rendering import freshness, in_place, look, record
-from report.rendering.in_place import Filled
-from report.rendering.ledger import Ledger
-from report.rendering.memory import Memory
-from report.rendering.record import PRIVATE, Stamp
-from report.rendering.request import Command, Request, make_request
-from report.settings.documents import Document, read_document
-from report.settings.project import Project, check_needs_no_set_up, open_project
-from report.terminal import note, recording
-
-if TYPE_CHECKING:
-    from report.rendering.making import Making
-    from report.rendering.stage import Stage
-
-Ready = tuple[Request, Filled]
-_OUR_INDEX = "# A bare `quarto preview` needs an index."
+# The parts that `--without` leaves empty. The list of references is not a part.
+_PARTS_OF_APPENDIX = {
+    "derivations": {"derivations"},
+    "stein": {"stein", "risk-plot"},
+    "formulas": {"formulas", "formulas-table"},
+    "code": {"code"},
+    "provenance": {"provenance"},
+}
 
 
-def make_reports(flags: Mapping[str, object]) -> int:
-    """`shrinkage report`.
+class RenderPlan:
+    """The reports of one request. Making a plan reads the data, and fits nothing.
 
-    Parameters
+    Attributes
     ----------
-    flags : Settings, which win over those of the project in the current folder.
-
-    Returns
-    -------
-    The exit status: 1 if any report failed.
+    reports, failures
+        The reports to make, and the seasons that can have none. `choose_reports` sets them.
+    notes
+        What the user has been told about the data.
     """
-    project = open_project()
-    run = Run(Command(flags), project, project.documents, find_quarto())
-    with run.sweeping_on_error():
-        ready = run.prepare(is_rendered_anyway=False)
-        for group in [ready] if project.is_site and ready else [[each] for each in ready]:
-            run.render(group)
-    return run.status
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        settings = with_defaults(request.settings)
+        with recording() as self.notes:
+            read = read_input(settings)
+            tell_about_input(read, settings.min_trials)
+            self.league = League(read, settings)
+        self.reports: list[Report] = []
+        self.failures: list[Failure] = []
+        shown = [each for each in read.seasons if isinstance(each, Season)]
+        self._seasons = {season.name: season for season in [*read.known, *shown]}
+        self._season_data = cache(self._fingerprint_of_season)
+
+    def choose_reports(self) -> None:
+        """Decide on the reports. They link to those in the output folder, so clear that first."""
+        with recording() as notes:
+            planned = first_reports(self.league)
+        self.notes += notes
+        self.reports = [each for each in planned if isinstance(each, Report)]
+        self.failures = [each for each in planned if isinstance(each, Failure)]
+        if self.request.is_main and any(report.kind == "coursework" for report in self.reports):
+            _refuse_absent_appendix(self.request)
+
+    @cached_property
+    def writer(self) -> Writer:
+        return Writer(self.league, self.request.folder)
+
+    def why_document_is_unused(self) -> str | None:
+        """Why the request's document cannot be any of these reports, if it cannot."""
+        if document := self.request.document:
+            for kind in dict.fromkeys(report.kind for report in self.reports):
+                if reason := why_not_used(self.request.project, document, kind):
+                    return reason
+        return None
+
+    @property
+    def is_one_document(self) -> bool:
+        """Whether there is one report, whose files take the name of the user's document."""
+        if not self.request.document or len(self.reports) != 1 or self.failures:
+            return False
+        is_among_seasons = len(Pages(self.league).stems) > 1
+        is_series = KINDS[self.reports[0].kind].is_series
+        return not (self.request.is_main and is_among_seasons and is_series)
+
+    def results_fingerprint(self, report: Report, quarto_version: str) -> str:
+        """A fingerprint of what a report will find, taken without fitting anything."""
+        words = sorted(self.league.read.words.items())
+        return fingerprint(report.kind, report.depends_on, words, quarto_version)
+
+    def season_fingerprint(self, report: Report) -> str:
+        """A fingerprint of the seasons that a report uses. It is empty if it may use any."""
+        if report.season is None or self.league.settings.next:
+            return ""
+        return self._season_data(report.season.name)
+
+    def with_present_data(self, provenance: Provenance) -> Provenance:
+        """An earlier report's provenance, with new checksums if its own seasons have not changed.
+
+        So a row that is added to this season leaves the reports on earlier seasons in place.
+        """
+        data = self.request.inputs.data
+        if provenance.data.keys() != data.keys() or provenance.data == data:
+            return provenance
+        if provenance.season_data and provenance.season_data == self._season_data(
+            provenance.season
+        ):
+            return replace(provenance, data=data)
+        return provenance
+
+    def tell_unused_commentary(self, placed: Collection[str]) -> None:
+        """Name the commentary that reaches neither these parts nor any document of the project."""
+        documents = self.request.project.documents if self.request.document else []
+        everywhere = set(placed).union(*(each.parts for each in documents))
+        self.writer.commentary.tell_unused(everywhere, "".join(each.text for each in documents))
+
+    def _fingerprint_of_season(self, name: str | None) -> str:
+        if name not in self._seasons:
+            return ""
+        return fingerprint(data_of(self.league, self._seasons[name], compared=True))
 
 
-def before_quarto(command: Command, inputs: Sequence[str], is_all: bool, output_dir: Path) -> int:
-    """Pre-render. `inputs` are the files that Quarto is about to render: all, or those named."""
-    project = open_project()
-    is_whole = is_all and not command.names_files
-    asked = [each for each in project.documents if is_whole or set(each.files) & set(inputs)]
-    ours = {file for each in asked for file in each.files}
-    others = [read_document(project.folder, name) for name in inputs if name not in ours]
-    for other in others:
-        in_place.forget(project.folder, other.name)
-        if not project.documents:
-            check_needs_no_set_up(other)
+def renamed(report: Report, stem: str) -> Report:
+    """The same report under another name, and so not among the linked pages."""
 
-    # Quarto lists its inputs again after this step, and so can be relieved of some.
-    can_relieve = is_whole and not (command.is_preview or project.is_site)
-    left: list[Ready] = []
-    if asked or is_whole:
-        run = Run(command, project, asked, find_quarto())
-        with run.sweeping_on_error():
-            left = run.before_quarto(can_relieve, others, output_dir)
-        if run.status:
-            return run.status
-    # Under preview, a change to our options would start another render.
-    if not (left or command.is_preview):
-        (project.folder / GENERATED).unlink(missing_ok=True)
-    for other in others if output_dir != project.folder.resolve() else ():
-        usual = left[0][0].project_formats if left else []
-        formats = in_place.formats_of_other(command, project, other, usual)
-        in_place.clear_the_way(command, project, other, formats)
-    if can_relieve:
-        kept = [request.document for request, _ in left]
-        # The extension hides our index, but not in an old Quarto, nor before it is installed.
-        index = [each.name for each in others if _OUR_INDEX in each.text]
-        in_place.skip([*index, *(each.name for each in asked if each not in kept)], inputs)
-    return 0
+    def contents() -> Contents:
+        linked = report.contents()
+        return replace(linked, context={**linked.context, "links": None})
+
+    return replace(report, stem=stem, contents=contents)
 
 
-def _can_share(request: Request, others: Sequence[Document]) -> bool:
-    """The formats that we give this document become those of any file that lists none."""
-    return not others or set(request.usual_formats) <= set(request.project_formats)
+def why_not_used(project: Project, document: Document, kind: str) -> str | None:
+    """Why a document cannot be a report of this kind, or None if it can.
+
+    Raises
+    ------
+    UserError
+        If it places a part twice, or one that no kind has.
+    """
+    name, used = document.name, Counter(document.parts)
+    if twice := [part for part, times in used.items() if times > 1]:
+        raise UserError(f"{name} has {quoted(twice)} more than once. A part can stand once.")
+    if not KINDS[kind].takes_document:
+        return f"{name} is not used: a {kind} is not made from a document."
+    if name == DOCUMENT and own_template(project.folder, f"{kind}.qmd.j2"):
+        return f"{name} is not used: templates/{kind}.qmd.j2 takes its place."
+    known = parts_of(kind, project.folder)
+    unknown = [part for part in used if part not in known]
+    if not unknown:
+        return None
+    for other, about in KINDS.items():
+        if about.takes_document and set(used) <= set(parts_of(other, project.folder)):
+            return (
+                f"{name} is not used: {quoted(unknown, 3)} belong to `kind: {other}`, "
+                f"and this is a {kind} report."
+            )
+    problems = (f"The report has no part {part!r}.{did_you_mean(part, known)}" for part in unknown)
+    raise UserError(f"{name}: {' '.join(problems)} The parts are {quoted(known, 99)}.")
 
 
-@dataclass
-class Run:
-    command: Command
-    project: Project
-    documents: Sequence[Document]
-    """With none, the run makes the default reports."""
-    quarto: Quarto
-    status: int = 0
-    _told: set[str] = field(default_factory=set)
-
-    def before_quarto(
-        self, can_relieve: bool, others: Sequence[Document], output_dir: Path
-    ) -> list[Ready]:
-        """Do all that the user's Quarto will not, and return what is left to it."""
-        ready = self.prepare(is_rendered_anyway=not can_relieve)
-        if self.status:
-            return []
-        # One set of our options serves a whole render, so each further document gets its own.
-        left = ready if not can_relieve else [e for e in ready[:1] if _can_share(e[0], others)]
-        for each in ready[len(left) :]:
-            self.render([each])
-        for request, _ in () if self.project.is_site else left:
-            if (out := request.settings.out).resolve() != output_dir:
-                raise UserError(
-                    f"Quarto decides where a document goes: set `output-dir: {out}` in `project:`."
-                )
-        self.make_way(left)
-        return left
-
-    @contextmanager
-    def sweeping_on_error(self) -> Iterator[None]:
-        """A run that stops must leave no output from before its document or its data changed."""
-        try:
-            yield
-        except (UserError, OSError):
-            self.status = 1
-            raise
-        finally:
-            for document in self.documents if self.status else ():
-                # With a mistake in the settings, not even the output folder is known.
-                with suppress(UserError):
-                    self._sweep_changed(
-                        make_request(self.command, self.project, document), document
-                    )
-
-    def _sweep_changed(self, request: Request, document: Document) -> None:
-        now = freshness.of_files(request), freshness.of_words(self.project, document)
-
-        def has_changed(name: str, stamp: Stamp) -> bool:
-            # A season's own report is judged by its season's data, in its batch.
-            is_own = stamp.source == document.name and name.startswith(f"{document.stem}.")
-            return is_own and (stamp.files != now[0] or stamp.words not in ("", now[1]))
-
-        if (self._home(request) / PRIVATE).is_dir():
-            with self._ledger(request) as ledger:
-                ledger.sweep(has_changed)
-
-    def prepare(self, is_rendered_anyway: bool) -> list[Ready]:
-        """Make every batch, and return the documents that Quarto has yet to render in place."""
-        documents: list[Document | None] = [*self.documents] or [None]
-        requests = [make_request(self.command, self.project, each) for each in documents]
-        prepared = [(each, self._prepare(each, is_rendered_anyway)) for each in requests]
-        return [(request, filled) for request, filled in prepared if filled]
-
-    def _prepare(self, request: Request, is_rendered_anyway: bool) -> Filled | None:
-        memory = Memory(request, self.quarto.version, self._home(request))
-        if recalled := memory.recall_parts():
-            filled, notes = recalled
-            self._tell(notes)
-            return filled
-        if not (request.document and is_rendered_anyway) and (notes := memory.recall_batch()):
-            self._tell(notes)
-            return None
-        from report.rendering.stage import Stage
-
-        with Stage(request, self.quarto) as stage:
-            # One starts during the imports. A second would take a core from them.
-            stage.warm_up(0 if request.document else 1)
-            return self._read_and_make(request, memory, stage, is_rendered_anyway)
-
-    def _read_and_make(
-        self, request: Request, memory: Memory, stage: "Stage", is_rendered_anyway: bool
-    ) -> Filled | None:
-        from report.rendering.making import Making
-        from report.rendering.stage import Stage
-
-        with self._each_note_once() as notes:
-            making = Making(request, memory.analysis, memory.files, self.quarto.version)
-            if reason := making.why_not_used():
-                if is_rendered_anyway:
-                    raise UserError(reason)
-                note(reason)
-        if reason and request.document == self.project.main_document:
-            default = self._default_for(request)
-            with Stage(default, self.quarto) as plain:
-                self._make_batch(making, default, plain, memory, notes)
-        if reason:
-            return None
-        if not (request.document and making.reports):
-            self._make_batch(making, request, stage, memory, notes)
-            return None
-        if not making.is_one_document:
-            if self.project.is_site:
-                name = request.document.name
-                raise UserError(f"{name} can show one season. Set `season` under `shrinkage:`.")
-            if not self.command.is_preview:
-                self._make_batch(making, request, stage, memory, notes)
-            # Where Quarto renders a document that is for every season, it shows the last.
-            if not is_rendered_anyway:
-                return None
-        with self._ledger(request) as ledger:
-            filled, written, more = making.fill_document(ledger)
-        memory.remember_parts(filled, written, [*notes, *more], making.is_one_document)
-        return filled
-
-    def _make_batch(
-        self, making: "Making", request: Request, stage: "Stage", memory: Memory, notes: list[str]
-    ) -> None:
-        failures = making.failures
-        if making.reports or request.settings.out.exists():
-            is_older = self._older_than_its_words(request)
-            with self._ledger(request) as ledger:
-                batch = making.make_batch(request, ledger, stage, is_older)
-            failures = batch.failures
-            if batch.is_final and not failures:
-                memory.remember_batch(ledger.files(), [*notes, batch.summary])
-        for failure in failures:
-            note(f"Error: {failure}")
-            self.status = 1
-
-    def make_way(self, ready: Sequence[Ready]) -> None:
-        """Get the project and the output folder ready for Quarto to render these."""
-        if ready:
-            in_place.tell_quarto(ready, self.quarto)
-        for request, filled in ready:
-            assert request.document
-            formats = request.possible_formats
-            # In the output folder itself, the ledger looks after these names.
-            is_moved = request.settings.out.resolve() != request.folder.resolve()
-            for file in request.document.files if is_moved else ():
-                source = replace(request.document, name=file)
-                in_place.clear_the_way(self.command, self.project, source, formats, request.inputs)
-            if not self.project.is_site:
-                self._expect(request, filled)
-
-    def _expect(self, request: Request, filled: Filled) -> None:
-        assert request.document
-        stamp, formats = self._stamp(request, filled), request.possible_formats
-        sure, possible = (self._outputs(request, each) for each in (request.formats, formats))
-        with self._ledger(request) as ledger:
-            tables = [name for name in ledger.files() if name.endswith(".csv")]
-            ledger.set_aside_others(request.document.stem, stamp, spared=[*sure, *tables])
-            if not self.command.is_preview:
-                ledger.withdraw(sure, stamp)
-            # Quarto may have made any other document before that used the report.
-            ledger.expect(possible, stamp, strictly=request.document.name == DOCUMENT)
-            is_older = self._older_than_its_words(request)
-            ledger.sweep(lambda _, its: is_older(its))
-
-    def render(self, ready: Sequence[Ready]) -> None:
-        """Run a Quarto of our own on one document, or on a site, unless nothing has changed."""
-        from report.rendering.stage import Render, passed_on
-
-        request, filled = ready[0]
-        assert request.document
-        out, names = request.settings.out, self._outputs(request, request.formats)
-        arguments = passed_on(request)
-        if not self.project.is_site:
-            with self._ledger(request) as ledger:
-                stamp = self._stamp(request, filled)
-                is_current = all(ledger.is_current(name, stamp) for name in names)
-            if is_current and freshness.is_knowable(request) and not filled.font_warning:
-                note(f"{request.document.name} is up to date in {out}.")
-                return
-            arguments = [request.document.name, *arguments, "--output-dir", str(out), "--no-clean"]
-        if self.command.to or "to" in self.command.flags:
-            arguments += ["--to", ",".join(request.formats)]
-        if self.command.metadata:
-            file = f"{in_place.private_folder(request.document.name)}/flags.yml"
-            look.write_changed(request.folder, {file: json.dumps(self.command.metadata)})
-            arguments += ["--metadata-file", file]
-        self.make_way(ready)
-        warnings = Render(self.quarto, request.folder, arguments, {}).finish()
-        record.confirm(out, names)
-        for warning in dict.fromkeys(warnings):
-            note(f"Quarto warns: {warning}")
-        note(
-            "Wrote "
-            + ("the site." if self.project.is_site else ", ".join(str(out / n) for n in names))
-        )
-
-    def _outputs(self, request: Request, formats: Sequence[str]) -> list[str]:
-        assert request.document
-        names = in_place.outputs_of(self.command, self.project, request.document, formats)
-        return list(dict.fromkeys(names.values()))
-
-    def _stamp(self, request: Request, filled: Filled) -> str:
-        return str(freshness.of_writing(request).over(Stamp(*json.loads(filled.stamp))))
-
-    def _default_for(self, request: Request) -> Request:
-        """The default reports, with the settings of the document whose place they take."""
-        default = make_request(self.command, replace(self.project, documents=[]), None)
-        settings = request.settings.model_copy(update={"to": default.settings.to})
-        return replace(default, project=self.project, settings=settings)
-
-    def _home(self, request: Request) -> Path:
-        """Where the record lives. All of a site's output folder gets published."""
-        return request.folder / PRIVATE / "site" if self.project.is_site else request.settings.out
-
-    @contextmanager
-    def _ledger(self, request: Request) -> Iterator[Ledger]:
-        """The output folder. What has lost its document goes first, or it might be replaced."""
-        sources = {"", *(each.name for each in self.project.documents)}
-        with Ledger(request.settings.out, request.inputs, self._home(request)).locked() as ledger:
-            ledger.sweep(lambda _, stamp: stamp.source not in sources)
-            yield ledger
-
-    def _older_than_its_words(self, request: Request) -> Callable[[Stamp], bool]:
-        """This spares the run's other documents, which have their own turn."""
-        spared = [each for each in self.documents if each != request.document]
-        documents = [None, *(each for each in self.project.documents if each not in spared)]
-        words = {d.name if d else "": freshness.of_words(self.project, d) for d in documents}
-        return lambda stamp: stamp.words not in ("", words.get(stamp.source, stamp.words))
-
-    @contextmanager
-    def _each_note_once(self) -> Iterator[list[str]]:
-        """Collect notes. Several documents mostly read the same data, and say the same of it."""
-        is_first = not self._told
-        with recording() as notes, nullcontext() if is_first else redirect_stderr(io.StringIO()):
-            yield notes
-        if is_first:
-            self._told.update(notes)
-        self._tell(notes)
-
-    def _tell(self, notes: Sequence[str]) -> None:
-        for message in [each for each in notes if each not in self._told]:
-            self._told.add(message)
-            note(message)
+def _refuse_absent_appendix(request: Request) -> None:
+    """Refuse `--without` for an appendix that the lab's document does not have anyway."""
+    outline = outline_of("coursework", request.folder)
+    if "without" not in request.settings.flags or outline is None:
+        return
+    documents = request.project.documents
+    placed = {part for each in documents for part in each.parts} or set(parts_in(outline))
+    placed |= Commentary(request.folder).sections
+    for appendix in request.settings.without:
+        if appendix in _PARTS_OF_APPENDIX and placed.isdisjoint(_PARTS_OF_APPENDIX[appendix]):
+            raise UserError(f"--without {appendix} has no effect: the report has no such appendix.")

@@ -1,55 +1,34 @@
-"""What a run was asked to make, whether by `shrinkage report` or on Quarto's command line."""
+"""A command as it applies to one document: its settings, its formats and its inputs."""
 
-import argparse
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from pathlib import Path
 
-import psutil
-
-from report.document.commentary import Commentary
+from report.document import commentary
 from report.errors import UserError, did_you_mean, quoted
-from report.files import read_text
-from report.paths import own_template
+from report.files import sha256
+from report.paths import SAMPLES, TEMPLATES, own_template
+from report.rendering import checksums
+from report.rendering.checksums import fingerprint
+from report.rendering.command_line import Command
+from report.rendering.look import BRAND_FILES
+from report.rendering.manifest import Checksums, Provenance
 from report.settings import Settings
 from report.settings.documents import Document
-from report.settings.layers import Layer, Options, formats_in, merge, merged
-from report.settings.load import is_quarto_date, load_settings
-from report.settings.project import Project
+from report.settings.layers import Options, formats_in, merged
+from report.settings.load import load_settings
+from report.settings.project import CONFIG, LOCAL_CONFIG, Project
 
 REPORT_FORMATS = {"html": "html", "pdf": "pdf", "typst": "pdf", "docx": "docx"}
 """Our name for each of Quarto's formats that a default report can have."""
-
-# These steer the Quarto that was given them, and say nothing about a report.
-_SWITCHES = (
-    "--quiet --debug --no-clean --execute --no-execute --cache --no-cache --cache-refresh "
-    "--no-execute-daemon --execute-daemon-restart --execute-debug --use-freezer "
-    "--no-browser --no-browse --no-navigate --no-watch-inputs --no-serve --no-render"
-)
-_WITH_VALUES = (
-    "--profile --log --log-level --log-format --execute-dir --execute-daemon "
-    "--site-url --port --host --render --timeout --browser-path"
-)
-
-
-@dataclass(frozen=True)
-class Command:
-    flags: Mapping[str, object]
-    """Our settings."""
-    metadata: Options = field(default_factory=dict)
-    """Quarto's -M flags, less those that are our settings."""
-    parameters: Options = field(default_factory=dict)
-    """Its -P flags, likewise."""
-    arguments: Sequence[str] = ()
-    """Its flags about the output, such as --toc."""
-    to: Sequence[str] = ()
-    """The formats that it names, in its own words."""
-    output: str | None = None
-    names_files: bool = False
-    is_preview: bool = False
-    only_first_format: bool = False
+LANGUAGE_FILE = "_language.yml"
+# Quarto reads these from a project's folder without being told to.
+_FOUND_BY_QUARTO = (*BRAND_FILES, LANGUAGE_FILE, "_variables.yml")
+# These choose the data, the report or the place, all of which a recipe covers in other ways.
+_NOT_CONTENT = {"data", "test", "dataset", "season", "out", "to", "kind", "format"}
+_FORMATS_USING = {"listed": ("pdf", "docx"), "paper": ("pdf",)}
 
 
 @dataclass(frozen=True)
@@ -66,145 +45,224 @@ class Request:
     """Those that Quarto makes when it is given no --to."""
     project_formats: list[str]
     """The same, for a document that lists none of its own."""
+    inputs: Provenance
+    """Checksums from before any work began, so that a change meanwhile makes a report stale."""
 
     @property
     def folder(self) -> Path:
         return self.project.folder
 
+    @property
+    def is_main(self) -> bool:
+        """Whether it makes the project's own reports, and not a further document."""
+        return self.document in (None, self.project.main_document)
+
     @cached_property
     def options(self) -> Options:
         """Quarto's options, as the user gave them."""
-        front = self.document.front_matter.options if self.document else {}
-        return merged([self.project.options, front, self.command.metadata])
-
-    @cached_property
-    def has_own_parts(self) -> bool:
-        """Whether a part may hold the user's words, from commentary or from a template."""
-        folder = self.folder / "templates"
-        names = (path.relative_to(folder).as_posix() for path in folder.rglob("*.*"))
-        has_templates = any(own_template(self.folder, name) for name in names)
-        return has_templates or bool(Commentary(self.folder).texts)
+        front_matter = self.document.front_matter.options if self.document else {}
+        return merged([self.project.options, front_matter, self.command.metadata])
 
     @property
     def possible_formats(self) -> list[str]:
         """A preview can switch to any of the document's formats without telling us."""
-        return list(dict.fromkeys([*self.formats, *self.usual_formats * self.command.is_preview]))
+        others = self.usual_formats if self.command.is_preview else []
+        return list(dict.fromkeys([*self.formats, *others]))
 
     @property
-    def inputs(self) -> list[Path]:
-        return [*filter(None, [self.settings.data, self.settings.test]), *self.settings.also_files]
+    def input_files(self) -> list[Path]:
+        """The data and the user's code, which no output may replace."""
+        return [*_data_files(self.settings), *self.settings.also_files]
+
+    @cached_property
+    def has_own_parts(self) -> bool:
+        """Whether a part may hold the user's words, from commentary or from a template."""
+        return has_own_parts(self.folder)
+
+    @cached_property
+    def is_all_ours(self) -> bool:
+        """Whether the report is the product's alone, so that we know everything that it reads.
+
+        The user's words, options or code could name any file, or an address on the web.
+        """
+        if self.document or self.has_own_parts or self.settings.also_files:
+            return False
+        if self.command.arguments or any((self.folder / n).exists() for n in _FOUND_BY_QUARTO):
+            return False
+        formats = self.options.get("format")
+        sections = formats.values() if isinstance(formats, dict) else []
+        if any(isinstance(section, dict) and section for section in sections):
+            return False
+        return set(self.options) <= {"project", "profile", "shrinkage", "metadata-files", "format"}
+
+    def without_document(self) -> "Request":
+        """The request for reports that take the document's settings, but none of its text."""
+        formats = [name for name in self.formats if name in REPORT_FORMATS] or ["html"]
+        return replace(self, document=None, formats=formats, usual_formats=formats)
+
+    @cached_property
+    def analysis_fingerprint(self) -> str:
+        """All but the data that decides a report's parts: settings, commentary and this package."""
+        settings = self.settings
+        return fingerprint(
+            settings.model_dump_json(exclude=_NOT_CONTENT),
+            sorted(settings.model_fields_set - _NOT_CONTENT),
+            list(self.inputs.writing.values()),
+            _package_fingerprint(),
+            os.environ.get("SOURCE_DATE_EPOCH"),
+        )
+
+    def provenance(
+        self, stem: str, results: str, season: str | None, season_data: str
+    ) -> Provenance:
+        """The provenance of one report.
+
+        Parameters
+        ----------
+        stem
+            The name of its files, less their suffixes.
+        results
+            A fingerprint of what the report finds in the data.
+        season, season_data
+            As in `Provenance`.
+        """
+        document, command = self.document, self.command
+        sources = (
+            {self.folder / name: each for name, each in document.sources.items()}
+            if document
+            else {}
+        )
+        writing = checksums.of_each(sources, sources.__getitem__, self.settings.out)
+        options = {k: v for k, v in self.options.items() if k not in ("project", "shrinkage")}
+        recipe = fingerprint(
+            results,
+            self.analysis_fingerprint,
+            list(sources.values()),
+            options,
+            command.arguments,
+            command.parameters,
+        )
+        return replace(
+            self.inputs,
+            report=stem,
+            document=document.name if document else "",
+            recipe=recipe,
+            writing=self.inputs.writing | writing,
+            season=season,
+            season_data=season_data,
+        )
 
 
 def make_request(command: Command, project: Project, document: Document | None) -> Request:
+    """Apply a command to a document, or to the default reports if `document` is None.
+
+    Raises
+    ------
+    UserError
+        If a setting is wrong, or if a flag can have no effect on the formats.
+    """
     settings = load_settings(command.flags, project, document)
     stored = load_settings({}, project, document) if "to" in command.flags else settings
-    by_setting = ["html"] if project.is_site and document else _quartos(stored.to)
-    in_project = formats_in(project.options) or by_setting
-    listed = formats_in(document.front_matter.options if document else {})
-    listed = listed or formats_in(project.options)
-    reports = {REPORT_FORMATS[name] for name in listed if name in REPORT_FORMATS}
-    if "to" in stored.model_fields_set and reports and reports != set(stored.to):
-        if not document:
-            listed = []
-        elif "to" not in command.flags:
-            raise UserError("`format` and the setting `to` ask for different formats. Keep one.")
-    usual = listed or by_setting
-    formats = list(command.to) or (_quartos(settings.to) if "to" in command.flags else usual)
-    ours = [name for name in formats if name in REPORT_FORMATS]
+    by_setting = ["html"] if project.is_site and document else _quarto_names(stored.to)
+    usual = _listed_formats(command, project, document, stored) or by_setting
+    formats = list(command.to) or (_quarto_names(settings.to) if "to" in command.flags else usual)
     if not document:
-        # A project may list other formats too, for its other documents.
-        if not ours or (command.to and ours != formats):
-            others = [name for name in formats if name not in ours]
-            raise UserError(f"A report can be {quoted(REPORT_FORMATS)}, but not {quoted(others)}.")
-        formats = ours
-    # Only a document of the user's own can have parameters of its own.
-    for key in () if project.documents else command.parameters:
-        hint = did_you_mean(key, Settings.flags_of("report"))
-        raise UserError(f"-P {key}: there is no such setting.{hint}")
-    if "listed" in command.flags and {REPORT_FORMATS.get(each) for each in formats} <= {
-        "html",
-        None,
-    }:
-        raise UserError("--listed has no effect on HTML. Leave it out, or add --to pdf or docx.")
-    formats = formats[:1] if command.only_first_format else formats
+        formats = _report_formats(formats, are_named=bool(command.to))
+    _refuse_unused(command, project, settings, formats)
+    if command.only_first_format:
+        formats = formats[:1]
     to = [REPORT_FORMATS[name] for name in formats if name in REPORT_FORMATS]
     settings = settings.model_copy(update={"to": list(dict.fromkeys(to)) or ["html"]})
-    return Request(command, project, document, settings, formats, usual, in_project)
+    project_formats = formats_in(project.options) or by_setting
+    inputs = _checksums_of_inputs(project, document or project.main_document, settings)
+    return Request(command, project, document, settings, formats, usual, project_formats, inputs)
 
 
-def _quartos(formats: Sequence[str]) -> list[str]:
-    return ["typst" if each == "pdf" else each for each in formats]
+def has_own_parts(project: Path) -> bool:
+    """Whether a project has commentary, or a template that takes the place of one of ours."""
+    folder = project / "templates"
+    names = (path.relative_to(folder).as_posix() for path in folder.rglob("*.*"))
+    return bool(commentary.written_in(project)) or any(own_template(project, n) for n in names)
 
 
-def quarto_arguments() -> tuple[list[str], Path]:
-    """The nearest Quarto's arguments and folder. Quarto passes its flags to no script."""
-    for process in psutil.Process().parents():
-        try:
-            words, folder = process.cmdline(), Path(process.cwd())
-        except psutil.Error:
-            break
-        commands = [at for at, w in enumerate(words) if w in ("render", "preview", "publish")]
-        if commands and any("quarto" in word for word in words[: commands[0]]):
-            return words[commands[0] :], folder
-    return ["render"], Path()
+def is_plain_folder(project: Project) -> bool:
+    """Whether nothing in the project's folder has any bearing on a report."""
+    if project.layers or has_own_parts(project.folder):
+        return False
+    return not any((project.folder / name).exists() for name in _FOUND_BY_QUARTO)
 
 
-def read_command_line(
-    arguments: Sequence[str], inputs: Sequence[str], cwd: Path = Path()
-) -> Command:
-    """`inputs` are the files that Quarto is about to render, and `cwd` is where it was started."""
-    if arguments[0] == "publish":
-        return Command({}, names_files=len(inputs) == 1)
-    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    for names in (("--to", "-t"), ("--output", "-o"), ("--output-dir",), ("--execute-params",)):
-        parser.add_argument(*names)
-    for names in (("--metadata", "-M"), ("--execute-param", "-P"), ("--metadata-file",)):
-        parser.add_argument(*names, action="append", default=[])
-    parser.add_argument(*_SWITCHES.split(), action="store_true")
-    parser.add_argument(*_WITH_VALUES.split(), nargs="?")
-    known, rest = parser.parse_known_args(arguments[1:])
-    rendered = {Path(file).name for file in inputs}
-    files = [word for word in rest if Path(word).name in rendered]
-    # What comes before any flag is the project's folder.
-    others = [w for at, w in enumerate(rest) if w not in files and (at or w.startswith("-"))]
+def _checksums_of_inputs(
+    project: Project, document: Document | None, settings: Settings
+) -> Provenance:
+    """Checksums of all but a document's prose. A file that could be added counts too."""
+    configuration = [*CONFIG, *LOCAL_CONFIG, *(layer.name for layer in project.layers)]
+    if document:
+        configuration.append(document.name)
+    writing = [commentary.FOLDER, "templates", *_FOUND_BY_QUARTO, *settings.also_files]
 
-    def in_file(name: str) -> Layer:
-        return Layer(name, read_text(cwd / name))
+    def of(names: Sequence[str | Path], checksum: Callable[[Path], str]) -> Checksums:
+        return checksums.of_each((project.folder / name for name in names), checksum, settings.out)
 
-    flags: dict[str, object] = {"out": known.output_dir} if known.output_dir else {}
-    settings = Settings.flags_of("report")
-
-    def less_settings(layers: Sequence[Layer]) -> Options:
-        quartos: Options = {}
-        for layer in layers:
-            for key, value in layer.as_written.items():
-                if key in settings and not (key == "date" and is_quarto_date(str(value))):
-                    flags[key] = value
-                else:
-                    quartos[key] = merge(quartos.get(key), layer.options[key])
-        return quartos
-
-    parameters = [in_file(known.execute_params)] if known.execute_params else []
-    left = less_settings([*parameters, *(_pair(each, settings) for each in known.execute_param)])
-    metadata = merged(in_file(name).options for name in known.metadata_file)
-    metadata |= less_settings([_pair(each, settings) for each in known.metadata])
-    is_preview = arguments[0] == "preview"
-    return Command(
-        flags,
-        metadata,
-        left,
-        others,
-        [name for name in (known.to or "").split(",") if name not in ("", "all", "default")],
-        known.output,
-        bool(files),
-        is_preview,
-        known.to == "default" or (is_preview and not known.to),
+    return Provenance(
+        data=of(_data_files(settings), checksums.of_contents),
+        settings=of(configuration, checksums.of_settings),
+        writing=of(writing, checksums.of_contents),
     )
 
 
-def _pair(argument: str, settings: Mapping[str, object]) -> Layer:
-    """KEY:VALUE as YAML. A setting's value is plain text, unless it is a list or a mapping."""
-    key, value = [*re.split("[:=]", argument, maxsplit=1), "true"][:2]
-    if key in settings and not value.startswith(("[", "{")):
-        value = "'" + value.replace("'", "''") + "'"
-    return Layer(argument, f"{key}: {value}")
+def _listed_formats(
+    command: Command, project: Project, document: Document | None, stored: Settings
+) -> list[str]:
+    """The formats under Quarto's `format`, unless the stored setting `to` takes their place."""
+    listed = formats_in(document.front_matter.options) if document else []
+    listed = listed or formats_in(project.options)
+    ours = {REPORT_FORMATS[name] for name in listed if name in REPORT_FORMATS}
+    if "to" in stored.model_fields_set and ours and ours != set(stored.to):
+        if not document:
+            return []
+        if "to" not in command.flags:
+            raise UserError("`format` and the setting `to` ask for different formats. Keep one.")
+    return listed
+
+
+def _report_formats(formats: list[str], are_named: bool) -> list[str]:
+    """Those that a default report can have. A project may list others, for its other documents."""
+    others = [name for name in formats if name not in REPORT_FORMATS]
+    if others and (are_named or others == formats):
+        raise UserError(f"A report can be {quoted(REPORT_FORMATS)}, but not {quoted(others)}.")
+    return [name for name in formats if name in REPORT_FORMATS]
+
+
+def _refuse_unused(
+    command: Command, project: Project, settings: Settings, formats: list[str]
+) -> None:
+    # Only a document of the user's own can have parameters of its own.
+    if command.parameters and not project.documents:
+        key = next(iter(command.parameters))
+        hint = did_you_mean(key, Settings.flags_of("report"))
+        raise UserError(f"-P {key}: there is no such setting.{hint}")
+    made = {REPORT_FORMATS.get(name) for name in formats}
+    for option, users in _FORMATS_USING.items():
+        if option in settings.flags and made.isdisjoint(users):
+            where = " or ".join(formats).upper()
+            advice = f"Leave it out, or add --to {' or '.join(users)}."
+            raise UserError(f"--{option} has no effect on {where}. {advice}")
+
+
+def _quarto_names(formats: Sequence[str]) -> list[str]:
+    return ["typst" if each == "pdf" else each for each in formats]
+
+
+def _data_files(settings: Settings) -> list[Path]:
+    return [path for path in (settings.data, settings.test) if path]
+
+
+@cache
+def _package_fingerprint() -> str:
+    """Changes with any upgrade of this package, or any edit to it."""
+    report = Path(__file__).parents[1]
+    # `estimators` is found by its place, because importing it would load NumPy.
+    code = sorted([*report.rglob("*.py"), *report.with_name("estimators").rglob("*.py")])
+    files = [*code, *sorted(SAMPLES.glob("*.csv"))]
+    return fingerprint([sha256(path) for path in files], checksums.of_contents(TEMPLATES))

@@ -1,45 +1,20 @@
-"""Fill one report for one document, and write its figures and CSV files."""
+"""Fill one report's templates, and write its figures and CSV files."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from report.document.fill import Filling, Writer, fonts_of, save_files
+from report.document.fill import FilledReport, Writer, fonts_of, save_files
 from report.document.listing import versions
-from report.document.templates import parts_of
-from report.errors import UserError, did_you_mean, quoted
-from report.kinds import KINDS, Contents, Report
-from report.paths import DOCUMENT, own_template
+from report.files import sha256
+from report.kinds import Contents, Report
 from report.rendering import options
-from report.rendering.in_place import Filled, check_values
-from report.rendering.record import Stamp
+from report.rendering.checksums import fingerprint
+from report.rendering.metadata import check_document
+from report.rendering.plan import RenderPlan
 from report.rendering.request import Request
-from report.settings.documents import Document
-from report.settings.project import Project
+from report.rendering.source import Source
 from report.tables import export
-
-
-def why_not_used(project: Project, document: Document, kind: str) -> str | None:
-    """Why this document cannot be a report of this kind. A misspelt part is an error."""
-    name, used = document.name, Counter(document.parts)
-    if twice := [part for part, times in used.items() if times > 1]:
-        raise UserError(f"{name} has {quoted(twice)} more than once. A part can stand once.")
-    if not KINDS[kind].takes_document:
-        return f"{name} is not used: a {kind} is not made from a document."
-    if name == DOCUMENT and own_template(project.folder, f"{kind}.qmd.j2"):
-        return f"{name} is not used: templates/{kind}.qmd.j2 takes its place."
-    known = parts_of(kind, project.folder)
-    if not (unknown := [part for part in used if part not in known]):
-        return None
-    for other in (each for each, about in KINDS.items() if about.takes_document):
-        if set(used) <= set(parts_of(other, project.folder)):
-            return (
-                f"{name} is not used: {quoted(unknown, 3)} belong to `kind: {other}`, "
-                f"and this is a {kind} report."
-            )
-    problems = (f"The report has no part {part!r}.{did_you_mean(part, known)}" for part in unknown)
-    raise UserError(f"{name}: {' '.join(problems)} The parts are {quoted(known, 99)}.")
 
 
 def fill(
@@ -51,63 +26,97 @@ def fill(
     quarto_version: str,
     document: str | None = None,
     everything: bool = False,
-) -> list[Filling]:
+    has_link_bar: bool = True,
+) -> list[FilledReport]:
+    """Fill a report's templates for each format. `Writer.fill` explains most of the arguments."""
     context = {
         **contents.context,
         "stem": report.stem.rpartition("/")[2],
         "tables": list(contents.tables),
         "versions": partial(versions, quarto_version),
+        "has_link_bar": has_link_bar,
     }
-    return [writer.fill(report.kind, context, f, folder, document, everything) for f in formats]
+    return [
+        writer.fill(report.kind, context, format, folder, document, everything)
+        for format in formats
+    ]
 
 
-def write(
+def write_source(
     request: Request,
+    plan: RenderPlan,
     report: Report,
-    stamp: Stamp,
-    writer: Writer,
-    folder: Path,
-    address: str,
+    workspace: Path,
+    folder: str,
     quarto_version: str,
-) -> tuple[Filled, dict[str, str], dict[str, Path]]:
-    """Write the report's figures and tables into `folder`, which Quarto will know as `address`.
+    has_link_bar: bool = True,
+) -> Source:
+    """Make all that Quarto needs for one report.
 
-    Returns
-    -------
-    The parts and values, the whole text in each flavour, and the CSV files by name.
+    Parameters
+    ----------
+    workspace
+        The folder in which Quarto will run.
+    folder
+        Where the figures and tables go, within the workspace.
+    has_link_bar
+        Whether the page starts with links to other files. That needs us to choose their names.
     """
     document, contents = request.document, report.contents()
     formats = [*request.formats, *request.usual_formats]
-    flavours = list(dict.fromkeys(options.flavour(request, f) for f in formats))
+    flavours = list(dict.fromkeys(options.flavour(request, format) for format in formats))
     body = document.body if document else None
-    sources = fill(report, contents, flavours, writer, address, quarto_version, body)
+    filled = fill(
+        report,
+        contents,
+        flavours,
+        plan.writer,
+        f"/{folder}",
+        quarto_version,
+        body,
+        has_link_bar=has_link_bar,
+    )
     if document:
-        check_values(request, sources[0].values)
-    fonts = fonts_of(sources, str(request.options))
-    endings = {source.format: writer.about_missing(fonts, source.format) for source in sources}
-    texts = {source.format: f"{source.text}\n{endings[source.format]}" for source in sources}
-    shown = "".join(texts.values())
-    save_files(sources, shown, folder, fonts, options.typeface(request.options))
+        check_document(document, request.project.variables, filled[0].values)
+    fonts = fonts_of(filled, str(request.options))
+    for each in filled:
+        each.closing += plan.writer.about_missing(fonts, each.format)
+    save_files(filled, workspace / folder, fonts, options.typeface(request.options))
+    tables = _write_tables(request, report, contents, filled, workspace / folder)
 
-    # Other documents get only the tables that they speak of, and a site publishes none unasked.
-    is_main = document in (None, request.project.main_document)
-    said = "".join(part for source in sources for part in source.parts.values())
+    results = plan.results_fingerprint(report, quarto_version)
+    if request.settings.also_files:
+        # What the user's own estimator depends on is unknown, so go by what it gave.
+        results = fingerprint(results, filled[0].values, [sha256(path) for path in tables.values()])
+    has_boxes = bool(fonts.missing) and flavours != ["html"]
+    if has_boxes:
+        # Such a report is never up to date, so installing the font is enough.
+        results = fingerprint(results, fonts.missing)
+    return Source(
+        stem=report.stem,
+        outline=None if document else filled[0].document,
+        front_matter={each.format: each.front_matter for each in filled},
+        parts={each.format: each.blocks for each in filled},
+        values=filled[0].values,
+        tables={name: str(path) for name, path in tables.items()},
+        font_folders=[str(path) for path in fonts.folders],
+        font_warning=fonts.warning if has_boxes else None,
+        results=results,
+        season=report.season.name if report.season else None,
+        season_data=plan.season_fingerprint(report),
+    )
+
+
+def _write_tables(
+    request: Request, report: Report, contents: Contents, filled: list[FilledReport], folder: Path
+) -> dict[str, Path]:
+    """Write the CSV files, and return them by the names that they will have."""
+    said = "".join(part for each in filled for part in each.parts.values())
     tables = {}
     for suffix, table in contents.tables.items():
-        if is_main or (f".{suffix}" in said and not request.project.is_site):
-            tables[f"{report.stem}.{suffix}"] = path = folder / f"table.{suffix}"
+        # A further document gets only the tables that it speaks of, and a site publishes none.
+        if request.is_main or (f".{suffix}" in said and not request.project.is_site):
+            path = folder / f"table.{suffix}"
             export.save_csv(table, path)
-    # A report with boxes in it is never up to date, so installing the font is enough.
-    has_boxes = fonts.missing and set(flavours) != {"html"}
-    filled = Filled(
-        str(stamp._replace(rest=f"{stamp.rest} with boxes") if has_boxes else stamp),
-        {source.format: source.front_matter for source in sources},
-        {
-            s.format: s.parts | {"opening": s.opening, "closing": s.closing + endings[s.format]}
-            for s in sources
-        },
-        sources[0].values,
-        list(map(str, fonts.folders)),
-        fonts.warning if has_boxes else None,
-    )
-    return filled, texts, tables
+            tables[f"{report.stem}.{suffix}"] = path
+    return tables

@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from report.files import read_text
+from report.files import read_text, sha256
 from report.paths import DOCUMENT
 from report.settings.layers import Layer, Options, as_list, formats_in, split_front_matter, texts_in
 
@@ -21,6 +21,16 @@ def _calls(shortcode: str) -> re.Pattern[str]:
 PART = _calls("shrinkage")
 VALUE = _calls("var")
 COMMENT = re.compile(r"(?s)<!--.*?-->")
+# What looks like a comment within fenced or inline code is text.
+_CODE_OR_COMMENT = re.compile(
+    r"""(?msx)
+    (?P<code>
+        ^[ \t>]* (?P<fence> `{3,}(?=[^`\n]*$) | ~{3,} ) .*? ^[ \t>]* (?P=fence)
+        | (?<![`\\]) (?P<ticks> `+ ) (?!`) (?: (?!\n\s*\n) . )+? (?<!`) (?P=ticks) (?!`)
+    )
+    | <!-- .*? -->
+    """
+)
 _INCLUDE = _calls("include")
 _CHUNK = re.compile(r"(?m)^\s*```+\s*\{([a-zA-Z]+)")
 _LOADS = re.compile(r"\breport\.load\(|\bfrom report import\b")
@@ -37,6 +47,8 @@ class Document:
     """As Quarto will see it: with its includes, and less its comments."""
     chapters: tuple[str, ...] = ()
     """A book is one document, since its chapters share their labels."""
+    sources: Mapping[str, str] = field(default_factory=dict)
+    """The checksum that it and each file that it includes had when they were read."""
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -74,18 +86,33 @@ class Document:
         return [name for name in names if name.partition(".")[0] not in own]
 
 
-def read_document(project: Path, name: str) -> Document:
-    def included(call: re.Match[str]) -> str:
-        folder = project if call[1].startswith("/") else (project / name).parent
-        path = folder / call[1].lstrip("/")
-        return read_text(path) if path.is_file() else call[0]
+def parts_in(markdown: str) -> list[str]:
+    """The parts that some Markdown places, in order."""
+    return PART.findall(_without_comments(markdown))
 
-    text = COMMENT.sub("", read_text(project / name))
+
+def read_document(project: Path, name: str) -> Document:
+    """Read a document, to learn what it asks of the report. Quarto reads the file for itself."""
+    sources: dict[str, str] = {}
+
+    def read(file: Path) -> str:
+        sources[file.as_posix()] = sha256(project / file)
+        return read_text(project / file)
+
+    def included(call: re.Match[str]) -> str:
+        file = Path(call[1].lstrip("/")) if call[1].startswith("/") else Path(name).parent / call[1]
+        return read(file) if (project / file).is_file() else call[0]
+
+    text = _without_comments(read(Path(name)))
     for _ in range(_DEEPEST_INCLUDE):
-        text, before = COMMENT.sub("", _INCLUDE.sub(included, text)), text
+        text, before = _without_comments(_INCLUDE.sub(included, text)), text
         if text == before:
             break
-    return Document(name, text)
+    return Document(name, text, sources=sources)
+
+
+def _without_comments(markdown: str) -> str:
+    return _CODE_OR_COMMENT.sub(lambda found: found["code"] or "", markdown)
 
 
 def find_documents(project: Path, options: Options, variables: Collection[str]) -> list[Document]:

@@ -47,6 +47,17 @@ def load_settings(
     return settings.with_flags(_validated(flags if over is None else over, None))
 
 
+def output_folder_named(flags: Mapping[str, object], project: Project) -> Path:
+    """The output folder of a command, found even if some other setting has a mistake in it."""
+    out = Settings.model_fields["out"].default
+    for layer in project.layers:
+        for section, key in (("project", "output-dir"), ("shrinkage", "out")):
+            options = layer.as_written.get(section)
+            if isinstance(options, dict) and options.get(key):
+                out = options[key]
+    return Path(str(flags.get("out") or out))
+
+
 def relative_to_project(flags: Mapping[str, Any], project: Path) -> dict[str, Any]:
     """The same flags for use in the project's folder, where a path from here would not lead."""
 

@@ -13,6 +13,7 @@ from report.settings.documents import Document, find_documents, read_document
 from report.settings.layers import Layer, Options, as_list, merged
 
 CONFIG = ("_quarto.yml", "_quarto.yaml")
+LOCAL_CONFIG = ("_quarto.yml.local", "_quarto.yaml.local")
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def open_project(folder: Path = Path()) -> Project:
     base = _layers(folder, *CONFIG)
     listed = [name for layer in base for name in as_list(layer.options.get("metadata-files"))]
     base += [layer for name in listed if name != GENERATED for layer in _layers(folder, name)]
-    local = _layers(folder, "_quarto.yml.local", "_quarto.yaml.local")
+    local = _layers(folder, *LOCAL_CONFIG)
     # Quarto lets the first profile named win, so it is applied last.
     profiles = [
         layer

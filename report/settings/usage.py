@@ -4,8 +4,6 @@ An option on the command line takes effect or is refused. A project's stored set
 its commands, so each command passes over those that it does not use.
 """
 
-from collections.abc import Collection
-
 # The `report` command is listed by its kinds. An overview goes with `season`.
 _LABS = {"coursework", "exercise"}
 _RANKINGS = {"season", "projection", "sheet"}
@@ -51,16 +49,15 @@ USED_BY: dict[str, set[str]] = {
     "paper": _REPORTS,
 }
 
-# These options belong to particular estimators. So they also take effect in any report to which
-# `--also` adds one of those.
-_ESTIMATORS_USING = {
-    "covariate": {"auto"},
-    "difficulty": {"auto"},
-    "history": {"auto"},
-    "size-trend": {"auto"},
-    "dispersion": {"auto"},
-    "formulas": {"em1", "em2", "eb2"},
+ESTIMATOR_OPTIONS = {
+    "covariate": "takes_covariates",
+    "difficulty": "takes_difficulty",
+    "history": "with_history",
+    "size-trend": "takes_size_trend",
+    "dispersion": "needs_dispersion",
+    "formulas": "takes_formulas",
 }
+"""These also take effect where `--also` adds an estimator whose `Method` has this attribute."""
 
 _KIND_NAMES = {
     "coursework": "a coursework report",
@@ -78,11 +75,9 @@ def command_uses(command: str, option: str) -> bool:
     return bool(users & _REPORTS) if command == "report" else command in users
 
 
-def kind_uses(kind: str, option: str, also: Collection[object] = ()) -> bool:
-    """Whether this option can change a report of this kind, to which `also` adds estimators."""
-    if kind in USED_BY.get(option, _EVERYTHING):
-        return True
-    return kind in USED_BY["also"] and not _ESTIMATORS_USING.get(option, set()).isdisjoint(also)
+def kind_uses(kind: str, option: str) -> bool:
+    """Whether this option can change a report of this kind."""
+    return kind in USED_BY.get(option, _EVERYTHING)
 
 
 def why_unused(kind: str, option: str) -> str:

@@ -11,11 +11,11 @@ local function short_style(cited)
   for _, each in ipairs(cited) do
     if pandoc.utils.stringify(each.keyword or "") ~= "short-style" then return nil end
   end
-  return (quarto.project.offset or ".") .. "/_extensions/shrinkage/references.csl"
+  return report.to_project() .. "/_extensions/shrinkage/references.csl"
 end
 
 function Pandoc(document)
-  local about = document.meta["shrinkage-report"] or report.about()
+  local about = report.about()
   if not about then return nil end
   local problems, references, style = pandoc.List(), nil, nil
 
@@ -37,12 +37,12 @@ function Pandoc(document)
     Image = function(image)
       local figure = image.src:match("^data:shrinkage,(.*),end")
       if figure then
-        image.src = (quarto.project.offset or ".") .. "/" .. figure
+        image.src = report.to_project() .. "/" .. figure
         return image
       end
       local path = image.src:gsub("%%(%x%x)", function(code) return string.char(tonumber(code, 16)) end)
       if path:match("^%a%a+:") or exists(path) or exists("." .. path) then return nil end
-      local commentary = (quarto.project.offset or ".") .. "/commentary/"
+      local commentary = report.to_project() .. "/commentary/"
       if exists(commentary .. path) then
         image.src = commentary .. image.src
         return image
@@ -53,7 +53,7 @@ function Pandoc(document)
       for _, citation in ipairs(cite.citations) do
         if not is_listed(citation.id) then
           -- With no bibliography of the user's own, @name is most likely a handle.
-          if citation.mode == "AuthorInText" and not about.cites and not citation.id:match("^%l%l%l?%-") then return cite.content end
+          if citation.mode == "AuthorInText" and not about.has_bibliography and not citation.id:match("^%l%l%l?%-") then return cite.content end
           problems:insert("No bibliography has the key @" .. citation.id .. ".")
           references[citation.id] = true
         end

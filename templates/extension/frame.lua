@@ -1,5 +1,5 @@
 -- Mark the places of a document's parts, and add its values, our notices and the settings that
--- outrank its own. report/document/parts.py does the same for the reports of a batch.
+-- outrank its own. parts.lua then fills those places.
 local report = require("report")
 
 local function part_called(inline)
@@ -50,6 +50,13 @@ local function heads_nothing(blocks, place)
   return has_part
 end
 
+-- A section from the user's own template starts with its heading, which replaces the outline's.
+local function is_replaced(blocks, place)
+  local following = blocks[place + 1]
+  local name = following and following.t == "Div" and following.attributes["shrinkage-part"]
+  return blocks[place].level == 2 and name and (report.part(name) or ""):match("^## ")
+end
+
 local function as_metadata(value)
   if type(value) == "string" then return pandoc.utils.blocks_to_inlines(pandoc.read(value).blocks) end
   local map = {}
@@ -63,10 +70,10 @@ local function add_values(meta, values)
   meta["_quarto-vars"] = all
 end
 
-local function set_identity(meta, identity)
-  for key, value in pairs(identity or {}) do meta[key] = value and as_metadata(value) or nil end
+local function set_title_block(meta, block)
+  for key, value in pairs(block or {}) do meta[key] = value and as_metadata(value) or nil end
   -- Quarto has copied the user's `author` to `authors` by now.
-  if identity and identity.author then meta.authors = { { name = { literal = meta.author } } } end
+  if block and block.author then meta.authors = { { name = { literal = meta.author } } } end
 end
 
 -- A site's other pages keep the site's look, so ours goes into this page alone.
@@ -74,6 +81,7 @@ local function add_look()
   local function text(name) return report.read(report.in_project("_extensions", "shrinkage", name)) end
   if FORMAT == "revealjs" then
     quarto.doc.include_text("in-header", "<style>" .. text("slides.css") .. "</style>")
+    quarto.doc.include_text("after-body", text("slides.html"))
   elseif FORMAT == "html" then
     quarto.doc.include_text("in-header", "<style>" .. text("report.css") .. text("themed.css") .. "</style>")
     quarto.doc.include_text("after-body", text("scripts.html"))
@@ -82,7 +90,7 @@ end
 
 -- A bibliography in the front matter replaces the project's, which is where ours is named.
 local function with_our_bibliography(given)
-  local ours = pandoc.path.normalize(quarto.project.offset .. "/_extensions/shrinkage/references.bib")
+  local ours = pandoc.path.normalize(report.to_project() .. "/_extensions/shrinkage/references.bib")
   local listed = pandoc.utils.type(given) == "List" and given or pandoc.List({ given })
   listed = listed:map(pandoc.utils.stringify)
   if not listed:includes(ours) then listed:insert(ours) end
@@ -90,17 +98,18 @@ local function with_our_bibliography(given)
 end
 
 function Pandoc(document)
-  report.stop_skipping(quarto.project.directory)
+  if quarto.project.directory then report.restore_inputs(quarto.project.directory) end
   local about, meta = report.about(), document.meta
   if not about then return nil end
   add_values(meta, about.values)
-  set_identity(meta, about.set[report.flavour()])
+  set_title_block(meta, about.title_block[report.flavour()])
   if about.is_site then add_look() end
   if meta.bibliography then meta.bibliography = with_our_bibliography(meta.bibliography) end
   local written = document.blocks:walk({ Para = divide, Plain = divide })
   local blocks = pandoc.Blocks({ place_of("opening") })
   for at, block in ipairs(written) do
-    if not (block.t == "Header" and heads_nothing(written, at)) then blocks:insert(block) end
+    local is_dropped = block.t == "Header" and (heads_nothing(written, at) or is_replaced(written, at))
+    if not is_dropped then blocks:insert(block) end
   end
   blocks:insert(place_of("closing"))
   document.blocks = blocks

@@ -6,8 +6,18 @@ function M.stop(message)
   os.exit(1)
 end
 
+-- A batch's copies lie in the project's folder, though Quarto takes them for files of no project.
+local function project_folder()
+  return quarto.project.directory or pandoc.path.directory(quarto.doc.input_file)
+end
+
 function M.in_project(...)
-  return pandoc.path.join({ quarto.project.directory or ".", ... })
+  return pandoc.path.join({ project_folder(), ... })
+end
+
+-- The relative path from this file's folder to the project's.
+function M.to_project()
+  return quarto.project.offset or "."
 end
 
 function M.read(path)
@@ -20,7 +30,7 @@ end
 
 -- This file's path within its project.
 function M.name()
-  return (pandoc.path.make_relative(quarto.doc.input_file, quarto.project.directory or "."):gsub("\\", "/"))
+  return (pandoc.path.make_relative(quarto.doc.input_file, project_folder()):gsub("\\", "/"))
 end
 
 local about
@@ -47,7 +57,7 @@ end
 
 -- Pre-render may keep documents out of one render. Post-render undoes that too, but a render that
 -- fails never gets that far.
-function M.stop_skipping(project)
+function M.restore_inputs(project)
   local path = pandoc.path.join({ project, ".shrinkage", "report.yml" })
   local text = M.read(path)
   local generated = text and text:find('"project"', 1, true) and quarto.json.decode(text)

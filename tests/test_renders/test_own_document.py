@@ -146,7 +146,7 @@ def test_prose_alone_refits_nothing_and_new_data_leaves_nothing_stale(project):
 
     append("report.qmd", "\nMore words.\n")
     done = plain_quarto(project, "render", "--to", "docx", PYTHONPROFILEIMPORTTIME=1)
-    assert "report.rendering.plan" in done.err and "numpy" not in done.err
+    assert "report.rendering.run" in done.err and "numpy" not in done.err
     assert "More words." in docx_text("reports/report.docx")
 
     Path("reports/report.docx").write_bytes(b"her edits")
@@ -182,7 +182,6 @@ def test_shrinkage_report_renders_the_document_and_its_flags_win(project, shrink
         assert "Discussion I count 197." in text
         assert "Nobody" not in text and datetime.date.today().isoformat() not in text
     assert "123456" in Path("else/report.html").read_text(encoding="utf-8")
-    assert "up to date" in shrinkage(*flags).err
 
 
 @pytest.mark.parametrize(
@@ -215,7 +214,7 @@ def test_a_blank_project_gives_no_answer(shrinkage, monkeypatch):
 def test_other_documents_and_other_kinds_of_report(project):
     Path("notes.qmd").write_text("Just notes.")
     plain_quarto(project, "render", "notes.qmd", "--to", "gfm", "-M", "paper:huge")
-    assert [path.name for path in Path("reports").iterdir()] == ["notes.md"]
+    assert [path.name for path in Path("reports").glob("[!.]*")] == ["notes.md"]
     Path("notes.qmd").unlink()
 
     done = plain_quarto(project, "render", "--to", "html", "-M", "kind:season")

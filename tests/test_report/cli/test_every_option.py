@@ -14,8 +14,6 @@ import pandas as pd
 import pytest
 from support import real_files
 
-from report.document.figures import canvas
-from report.rendering import stage
 from report.settings import Settings
 from report.settings.content import Appendix
 from report.settings.reading import DatasetName
@@ -235,27 +233,8 @@ def accepted(command, arguments):
 
 
 @pytest.fixture
-def result(shrinkage, monkeypatch, tmp_path):
-    """What a command prints, or the files that it writes, with Quarto's sources as its outputs."""
-
-    class Render:
-        def __init__(self, _quarto, project, *_):
-            self.project = project
-
-        def finish(self):
-            # Typst reads a PDF's tables from files beside the source.
-            tables = sorted(path.read_bytes() for path in self.project.rglob("*.json"))
-            for source in self.project.glob("shrinkage-*.qmd"):
-                output = source.with_suffix("." + source.stem.rpartition("-")[2])
-                output.write_bytes(b"".join([source.read_bytes(), *tables]))
-            return []
-
-        def stop(self):
-            pass
-
-    monkeypatch.setattr(stage, "Render", Render)
-    monkeypatch.setattr(canvas, "save", lambda _, paths, *__, **___: [p.touch() for p in paths])
-
+def result(shrinkage, no_quarto, monkeypatch, tmp_path):
+    """What a command prints, or the files that it writes with Quarto's stand-in."""
     folders = count()
 
     def run(command, arguments):

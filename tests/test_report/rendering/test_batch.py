@@ -1,4 +1,4 @@
-"""What is remade, and what is moved aside. Quarto's stand-in copies each source to its output."""
+"""What is remade, and what is moved aside, with Quarto's stand-in."""
 
 import re
 from pathlib import Path
@@ -7,30 +7,9 @@ import pytest
 from support import BOTH_HALVES, read_csv, real_file, season_rows, write_csv
 
 import estimators
-from report.document.figures import canvas
-from report.errors import UserError
-from report.files import sha256
-from report.rendering import freshness, stage
+from report.rendering import request
 
-
-@pytest.fixture(autouse=True)
-def stand_in(monkeypatch):
-    class Render:
-        def __init__(self, _quarto, project, _arguments, _variables):
-            self.project = project
-
-        def finish(self):
-            for source in sorted(self.project.glob("shrinkage-*.qmd")):
-                if "BROKEN" in (text := source.read_text(encoding="utf-8")):
-                    raise UserError("Quarto could not render the report")
-                source.with_suffix("." + source.stem.rpartition("-")[2]).write_text(text, "utf-8")
-            return []
-
-        def stop(self):
-            pass
-
-    monkeypatch.setattr(stage, "Render", Render)
-    monkeypatch.setattr(canvas, "save", lambda _, paths, *__, **___: [p.touch() for p in paths])
+pytestmark = pytest.mark.usefixtures("no_quarto")
 
 
 @pytest.fixture
@@ -78,16 +57,16 @@ def test_only_what_changed_is_remade(made):
     Path("reports/2001.csv").unlink()
     assert made() == ["2001"]
     assert made("--title", "New") == everything
-    own_template("Our own words for {{ fitted }}.\n")
+    own_template("Our own words for {{ season.name }}.\n")
     assert made("--title", "New") == everything
-    assert b"Our own words for 8." in files()["2001.html"]
+    assert b"Our own words for 2001." in files()["2001.html"]
 
 
-def test_a_run_that_changes_nothing_reads_nothing_and_still_says_what_was_read(made, monkeypatch):
+def test_a_run_that_changes_nothing_fits_nothing_and_still_says_what_was_read(made, monkeypatch):
     write_seasons({2001: 1, 2002: 2})
     made()
     first = made.err.splitlines()[0]
-    monkeypatch.setattr("report.rendering.making.read_input", None)
+    monkeypatch.setattr("report.fitting.league.fit_seasons", None)
     assert made() == []
     assert made.err.splitlines() == [first, "3 reports are up to date in reports."]
 
@@ -139,9 +118,9 @@ def test_a_report_that_is_older_than_its_words_is_moved_aside(made):
     write_seasons({2001: 1, 2002: 2})
     made()
     own_template("New words.")
-    assert made("--season", 2002) == ["2002", "overview"]
-    assert {name.partition(".")[0] for name in files()} == {"2002", "overview"}
-    assert b"2001.html" not in files()["overview.html"]
+    assert made("--season", 2002) == ["2002"]
+    assert {name.partition(".")[0] for name in files()} == {"2002"}
+    assert b"2001.html" not in files()["2002.html"]
 
 
 def test_a_sheet_goes_when_its_data_changes_however_the_data_is_then_read(made):
@@ -168,46 +147,44 @@ def test_a_report_with_an_estimator_of_the_users_is_always_made_again(made):
 def test_another_version_of_the_package_makes_everything_again(made, monkeypatch):
     write_seasons({2001: 1})
     made()
-    monkeypatch.setattr(freshness, "sha256", lambda p: "new" if p.name == "paths.py" else sha256(p))
+    monkeypatch.setattr(request, "_package_fingerprint", lambda: "another")
     assert made() == ["2001"]
 
 
 @pytest.mark.parametrize(
-    ("file", "written"),
+    "files",
     [
-        ("my plot.png", "my%20plot.png"),
-        ("plot (1).png", "<plot (1).png>"),
-        ("plot (1).png", r"plot \(1\).png"),
-        ("Ann's plot.png", "Ann's plot.png"),
-        ("a&b.png", "a&amp;b.png"),
-        ("plot.png", "plot"),
+        {"commentary/finding.md": "![A plot](plot.png)"},
+        {"_quarto.yml": "include-before-body: foot.html"},
+        {"_quarto.yml": "format: {html: {css: mine.css}}"},
+        {"_brand.yml": "logo: logo.png"},
+        {"templates/sections/discussion.md.j2": "Mine."},
     ],
+    ids=lambda files: next(iter(files.values())),
 )
-def test_an_image_counts_however_its_name_is_written(made, file, written):
+def test_a_report_that_could_read_any_file_is_always_made_again(made, files):
     write_seasons({2001: 1})
-    Path("commentary").mkdir()
-    Path("commentary/finding.md").write_text(f"See (this one) ![A plot]({written}).")
-    Path(file).write_text("one")
-    assert (made(), made()) == (["2001"], [])
-    Path(file).write_text("two")
-    assert made() == ["2001"]
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+    assert made() == made() == ["2001"]
 
 
 SET_UP = "metadata-files: [.shrinkage/report.yml]\n"
 SEASON_DOCUMENT = "## Mine\n\n{{< shrinkage finding >}}\n\nOf {{< var words.players >}}.\n"
 
 
-def test_the_users_document_is_made_for_every_season_and_only_where_it_changed(made):
+def test_the_users_document_is_made_for_every_season_at_every_run(made):
     Path("_quarto.yml").write_text(SET_UP)
     Path("weekly.qmd").write_text(SEASON_DOCUMENT)
     write_seasons({2001: 1, 2002: 2})
-    assert (made(), made()) == (["2001", "2002", "overview"], [])
+    assert (made(), made()) == (["2001", "2002", "overview"], ["2001", "2002"])
     assert all(b"## Mine" in files()[f"{year}.pdf"] for year in (2001, 2002))
     assert b"## Mine" not in files()["overview.pdf"] and b"{#tbl-" not in files()["2001.pdf"]
     Path("weekly.qmd").write_text(SEASON_DOCUMENT + "More.")
     assert made() == ["2001", "2002"]
     Path("talk.qmd").write_text("---\nformat: revealjs\n---\n" + SEASON_DOCUMENT)
-    assert made() == ["talk-2001", "talk-2002"]
+    assert made() == ["2001", "2002", "talk-2001", "talk-2002"]
     assert sorted(name for name in files() if "talk" in name) == [
         "talk-2001.html",
         "talk-2002.html",

@@ -5,9 +5,10 @@ from pathlib import Path
 import pytest
 
 from report.errors import UserError
-from report.rendering import freshness, in_place, options
-from report.rendering.request import Command, make_request, read_command_line
-from report.rendering.sources import why_not_used
+from report.rendering import metadata
+from report.rendering.command_line import Command, read_command_line
+from report.rendering.plan import why_not_used
+from report.rendering.request import make_request
 from report.settings.project import open_project
 
 SET_UP = "metadata-files: [.shrinkage/report.yml]\n"
@@ -24,6 +25,11 @@ def write(files, config=""):
     for name, text in {"_quarto.yml": SET_UP + config, **files}.items():
         Path(name).parent.mkdir(exist_ok=True)
         Path(name).write_text(text)
+
+
+def check_document(values):
+    project = open_project()
+    metadata.check_document(project.main_document, project.variables, values)
 
 
 def test_flags_are_divided_between_us_and_quarto():
@@ -75,31 +81,22 @@ def test_quartos_format_chooses_the_formats():
     assert request().formats == ["revealjs"]
 
 
-def test_options_for_latex_are_refused_for_the_pdf_alone():
-    write({}, "geometry: margin=1in")
-    options.merge_options(request(), "html", {}, "", [])
-    with pytest.raises(UserError, match=r"`geometry` is for LaTeX.*Give margin"):
-        options.merge_options(request(), "typst", {}, "", [])
-
-
-def test_the_files_that_options_name_and_that_those_name():
-    files = {"a b.bib": "", "look/a.css": "url(b.png)", "look/b.png": "", "c": ""}
-    write(files, "bibliography: a b.bib\ncss: [look/a.css]\nt: .")
-    assert [path.as_posix() for path in freshness.named_files(request())] == list(files)[:3]
-
-
 @pytest.mark.parametrize(
-    ("text", "is_knowable"),
+    ("argument", "title"),
     [
-        ("```python\n1\n``` [A link](https://example.org)", True),
-        ("```{python}\n1\n```", False),
-        ("![](https://example.org/a.png)", False),
-        ("{{< env USER >}}", False),
+        ('title:"A b"', "A b"),
+        ("title:'It''s'", "It's"),
+        ('title:"A" and "B"', '"A" and "B"'),
+        ("title:A: b", "A: b"),
     ],
 )
-def test_what_a_fingerprint_cannot_cover(text, is_knowable):
-    write({"report.qmd": text})
-    assert freshness.is_knowable(request()) == is_knowable
+def test_quotation_marks_around_a_value_are_yamls(argument, title):
+    assert read_command_line(["render", "-M", argument], []).flags == {"title": title}
+
+
+def test_a_setting_that_is_given_twice_is_refused():
+    with pytest.raises(UserError, match="variant is given twice, as 'ann' and 'bob'"):
+        request("render -M variant:ann -M variant:bob")
 
 
 def test_a_document_is_any_input_that_uses_the_report():
@@ -125,19 +122,33 @@ def test_parts_in_includes_count_and_those_in_comments_do_not():
         why_not_used(open_project(), request().document, "coursework")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "`<!--` {} `-->`",
+        "``a ` <!--`` {} -->",
+        "```html\n<!--\n```\n\n{}\n\n~~~\n-->\n~~~",
+        "A stray ` tick.\n\n<!-- {{{{< shrinkage hidden >}}}} --> {} and ` another.",
+    ],
+)
+def test_what_looks_like_a_comment_in_code_hides_no_part(text):
+    write({"report.qmd": text.format(PART)})
+    assert request().document.parts == ["finding"]
+
+
 def test_a_value_is_ours_or_the_users():
     write({"_variables.yml": "tutor: {name: x}"})
     write({"report.qmd": "{{< var loss.mle >}} {{< var tutor.name >}}"})
-    in_place.check_values(request(), ["loss.mle"])
+    check_document(["loss.mle"])
     write({"report.qmd": "{{< var loss.mel >}}"})
     with pytest.raises(UserError, match=r"no value 'loss.mel'. Did you mean 'loss.mle'"):
-        in_place.check_values(request(), ["loss.mle"])
+        check_document(["loss.mle"])
 
 
 def test_a_chunk_without_jupyter_is_explained_in_a_line(monkeypatch):
-    monkeypatch.setattr(in_place, "find_spec", lambda name: None)
+    monkeypatch.setattr(metadata, "find_spec", lambda name: None)
     write({"report.qmd": "```python\n1\n```"})
-    in_place.check_values(request(), [])
+    check_document([])
     write({"report.qmd": "```{python}\n1\n```"})
     with pytest.raises(UserError, match=r"^[^\n]*needs Jupyter[^\n]*pip install[^\n]*$"):
-        in_place.check_values(request(), [])
+        check_document([])
