@@ -24,7 +24,8 @@ from report.fitting.answers import Answers
 from report.kinds import Report, first_reports, with_defaults
 from report.reading import read_input
 from report.reading.season import Failure
-from report.rendering.in_place import SETTINGS, private_folder
+from report.rendering.metadata import SETTINGS
+from report.rendering.source import private_folder
 from report.rendering.sources import fill
 from report.settings.load import load_settings, relative_to_project
 from report.settings.project import Project, find_project
@@ -66,29 +67,35 @@ def load(**settings: Any) -> Results:
     flags = {name.replace("_", "-"): value for name, value in settings.items()}
     if isinstance(flags.get("season"), int):
         flags["season"] = str(flags["season"])
-    frames = {
-        k: v for k, v in flags.items() if k in ("data", "test") and isinstance(v, pd.DataFrame)
-    }
+    inputs = {name: flags[name] for name in ("data", "test") if name in flags}
+    frames = {name: given for name, given in inputs.items() if isinstance(given, pd.DataFrame)}
     render = _render_under_way()
     project = Path(render["project"]) if render else find_project()
+    # Among the settings, a frame goes by its name, as a file does.
     flags = relative_to_project(flags, project) | {name: name for name in frames}
     with chdir(project):
         # A render's settings are whole, and its document need not be the project's main one.
         stored = Project(project, [], {}, {}, []) if render else None
-        chosen = load_settings(render["settings"] if render else {}, stored, over=flags)
-        chosen = with_defaults(chosen)
+        chosen = with_defaults(
+            load_settings(render["settings"] if render else {}, stored, over=flags)
+        )
         league = League(read_input(chosen, frames), chosen)
-        [report, *others] = first_reports(league)
-        if others:
-            names = quoted(each.name or "" for each in league.read.seasons)
-            raise UserError(f"The data has the seasons {names}. Choose one with load(season=...).")
-        if isinstance(report, Failure):
-            raise UserError(str(report))
-        results = Results(league, report, project)
-    # A document says so itself, on its first page.
-    if results.simulated and not (render and not {"data", "dataset"} & set(flags)):
+        results = Results(league, _only_report(league), project)
+    # A document says on its first page whether its own data is simulated.
+    is_documents_data = render and not {"data", "dataset"} & set(flags)
+    if results.simulated and not is_documents_data:
         note("This data is simulated.")
     return results
+
+
+def _only_report(league: League) -> Report:
+    report, *others = first_reports(league)
+    if others:
+        names = quoted(each.name or "" for each in league.read.seasons)
+        raise UserError(f"The data has the seasons {names}. Choose one with load(season=...).")
+    if isinstance(report, Failure):
+        raise UserError(str(report))
+    return report
 
 
 def check_answer(method: str, project: str | Path | None = None) -> Mark:

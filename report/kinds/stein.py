@@ -12,29 +12,9 @@ from report.kinds.report import Contents, Report, data_of, left_out
 from report.reading import read_input
 from report.reading.season import Season
 from report.settings import Settings
-from report.settings.load import refuse
 from report.tables import results
 
-# Settings that only the analyst's reports show.
-_ANALYSTS = "better", "attempts", "team", "player", "next", "rates", "group", "qualify", "listed"
-# Settings of the other estimators. A project may keep them for its other reports.
-_OTHERS = "also", "without", "formulas", "history", "covariate", "difficulty"
 _BROWNS_GROUPS = {"all": [], "non-pitchers": ["pitcher=0"], "pitchers": ["pitcher=1"]}
-
-
-def analysts_option(league: League) -> str | None:
-    """The first setting given that neither this report nor the lab's can show."""
-    given = league.settings.model_dump(exclude_defaults=True)
-    return next((name for name in _ANALYSTS if name in given), None)
-
-
-def obstacle(league: League) -> str | None:
-    """Why this report cannot honour the settings, if it cannot."""
-    no_effect = "has no effect on a James–Stein report."
-    for name in _OTHERS:
-        refuse(league.settings, name, f"{no_effect} Leave it out.")
-    option = analysts_option(league)
-    return option and f"--{option} {no_effect} Use --kind season."
 
 
 def defaults(settings: Settings) -> dict[str, object]:
