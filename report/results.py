@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import io
 import json
 import os
 from collections.abc import Callable, Mapping
-from contextlib import chdir
+from contextlib import chdir, nullcontext, redirect_stderr
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -80,7 +81,9 @@ def load(**settings: Any) -> Results:
             load_settings(render["settings"] if render else {}, stored, over=flags)
         )
         league = League(read_input(chosen, frames), chosen)
-        results = Results(league, _only_report(league), project)
+        # The render has given its notes already, and a chunk would print them in the document.
+        with redirect_stderr(io.StringIO()) if render else nullcontext():
+            results = Results(league, _only_report(league), project)
     # A document says on its first page whether its own data is simulated.
     is_documents_data = render and not {"data", "dataset"} & set(flags)
     if results.simulated and not is_documents_data:
