@@ -1,14 +1,12 @@
-"""A column of text, in which each distinct text is parsed once however often it occurs.
+"""Questions about a column of text, each answered once for every distinct text.
 
-It is a Categorical whose categories stay in Arrow. pandas' own would copy a million names into
-Python strings, and match them one at a time.
+A column's cells are a categorical Series, named by the heading and indexed by the rows' positions
+in the table. Its categories stay in Arrow, which matches a million names without a Python loop.
 """
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,108 +17,56 @@ from numpy.typing import NDArray
 from estimators.counts import Floats, Indices
 from report.reading.season import Mask
 
-MISSING = r"|na|n/a|nan|null|none|<na>|\\n|-{1,7}|–|—|\.|#n/a|#div/0!"
+Cells: TypeAlias = "pd.Series[str]"
+
+BLANK = r"|<na>|\\n|#n/a|nan"
+"""An empty cell, or what a program writes for one. No category is called so."""
+MISSING = rf"{BLANK}|na|n/a|null|none|-{{1,7}}|–|—|\.|#div/0!"
+"""What stands for a missing number. As a category, NA is North America and none is a level."""
 UNSAVED = "a formula with no saved value"
 
-
-@dataclass(frozen=True, eq=False)
-class Cells:
-    """`cells[rows]` gives some of the rows, and `cells.text(row)` what one of them holds."""
-
-    name: str
-    texts: pa.Array
-    codes: Indices
-    """For each row, the position of its text. Equal cells have equal codes."""
-
-    @classmethod
-    def of(cls, column: Any, name: str = "") -> "Cells":
-        """Any column as trimmed text."""
-        try:
-            coded = pa.chunked_array(pa.array(column)).dictionary_encode().combine_chunks()
-            texts, codes = as_text(coded.dictionary), coded.indices.cast(pa.int32())
-        except pa.ArrowException:
-            # Lists, records and raw bytes can play no role.
-            texts, codes = pa.array([], pa.string()), pa.nulls(len(column), pa.int32())
-        if codes.null_count:
-            # Unlike any text so far, until it is trimmed.
-            texts, codes = pa.concat_arrays([texts, pa.array([" "])]), codes.fill_null(len(texts))
-        return cls(name, texts, codes.to_numpy()).rewritten(pc.utf8_trim_whitespace)
-
-    def __len__(self) -> int:
-        return len(self.codes)
-
-    def __getitem__(self, rows: Indices | Mask | slice) -> "Cells":
-        return replace(self, codes=self.codes[rows])
-
-    def text(self, row: int) -> str:
-        return str(self.texts[self.codes[row]])
-
-    def written(self) -> pa.Array:
-        """Each row's text."""
-        return self.texts.take(self.codes)
-
-    def distinct(self) -> list[str]:
-        """In order of appearance."""
-        return list(self.texts.take(pd.unique(self.codes)).to_pylist())
-
-    def per_text(self, parse: Callable[[pa.Array], Any]) -> NDArray[Any]:
-        """For each row, what `parse` makes of its text."""
-        if len(self) < len(self.texts):
-            return np.array(parse(self.written()))
-        return np.asarray(parse(self.texts))[self.codes]
-
-    def looked_up(self, values: Mapping[str, float | None]) -> Floats:
-        """For each row, the value of its text, or NaN."""
-        return self.per_text(lambda each: np.array(list(map(values.get, each.to_pylist())), float))
-
-    def matches(self, pattern: str) -> Mask:
-        """For each row, whether its whole cell matches, in any letter case."""
-        return self.per_text(lambda each: fully_match(each, pattern))
-
-    def one_of(self, values: Sequence[str]) -> Mask:
-        pattern = "|".join(map(re.escape, values))
-        return self.matches(pattern) if values else np.zeros(len(self), dtype=bool)
-
-    @cached_property
-    def missing(self) -> Mask:
-        # Names are mostly too long, and a length is quicker to find than a match.
-        found = np.array(pc.binary_length(self.texts)) <= len("#div/0!")
-        found[found] = fully_match(self.texts.filter(found), MISSING)
-        return found[self.codes]
-
-    def share(self, pattern: str) -> float:
-        """Of the cells that are not missing, the share that match. NaN if there are none."""
-        return np.nan if self.missing.all() else float(self.matches(pattern)[~self.missing].mean())
-
-    def rewritten(self, rewrite: Callable[[pa.Array], pa.Array]) -> "Cells":
-        """With each text replaced, which may make some of them equal."""
-        new = rewrite(self.texts)
-        return self if new.equals(self.texts) else self._recoded(new, self.codes)
-
-    def replaced(self, pattern: str, replacement: str) -> "Cells":
-        return self.rewritten(lambda each: pc.replace_substring_regex(each, pattern, replacement))
-
-    def overwritten(self, rows: Indices, new: pa.Array) -> "Cells":
-        """With a new text in each of these rows."""
-        codes = self.codes.copy()
-        codes[rows] = len(self.texts) + np.arange(len(rows))
-        return self._recoded(pa.concat_arrays([self.texts, new]), codes)
-
-    def _recoded(self, texts: pa.Array, codes: Indices) -> "Cells":
-        coded = texts.dictionary_encode()
-        return Cells(self.name, coded.dictionary, coded.indices.to_numpy()[codes])
+_LONGEST_MARKER = len("#div/0!")
+_FULL_WIDTH_NUMBER = r"[０-９．，％－＋／：\d.,%+/:-]+"
 
 
-def joined(columns: Sequence[Cells]) -> Cells:
-    """Each row's cells side by side, with spaces between."""
-    if len(columns) == 1:
-        return columns[0]
-    texts = pc.binary_join_element_wise(*(each.written() for each in columns), " ")
-    return Cells.of(texts, "+".join(each.name for each in columns))
+def as_cells(column: Any, heading: str = "") -> Cells:
+    """Turn a column of any type into trimmed text, with a blank for each missing value."""
+    try:
+        coded = pa.chunked_array(pa.array(column)).dictionary_encode().combine_chunks()
+        texts, codes = as_text(coded.dictionary), coded.indices.cast(pa.int32())
+    except pa.ArrowException:
+        # Lists, records and raw bytes can play no role.
+        texts, codes = pa.array([], pa.string()), pa.nulls(len(column), pa.int32())
+    tidy = _with_plain_digits(pc.utf8_trim_whitespace(texts))
+    if codes.null_count:
+        tidy, codes = pa.concat_arrays([tidy, pa.array([""])]), codes.fill_null(len(tidy))
+    if tidy.equals(texts):
+        return _categorical(texts, codes.to_numpy(), heading)
+    return _merged(tidy, codes.to_numpy(), heading)
+
+
+def _with_plain_digits(texts: pa.Array) -> pa.Array:
+    """Japanese keyboards type 120 as １２０. Digits within a name are left as they are."""
+    if pc.all(pc.string_is_ascii(texts)).as_py():
+        return texts
+    is_number = fully_match(texts, _FULL_WIDTH_NUMBER)
+    return pc.if_else(is_number, pc.utf8_normalize(texts, "NFKC"), texts)
+
+
+def _categorical(texts: pa.Array, codes: Indices, heading: Any, index: Any = None) -> Cells:
+    categories = pd.Index(pd.arrays.ArrowExtensionArray(texts))
+    values = pd.Categorical.from_codes(codes, categories, validate=False)
+    return pd.Series(values, index, name=heading, copy=False)
+
+
+def _merged(texts: pa.Array, codes: Indices, heading: Any, index: Any = None) -> Cells:
+    """Like `_categorical`, where some of the texts may be equal."""
+    coded = texts.dictionary_encode()
+    return _categorical(coded.dictionary, coded.indices.to_numpy()[codes], heading, index)
 
 
 def as_text(values: pa.Array) -> pa.Array:
-    """Typed values as they would be written, with a blank for each that is missing."""
+    """Write typed values as text, with a blank for each that is missing."""
     if pa.types.is_floating(values.type):
         # A workbook stores the id 1810 as 1810.0, and Arrow writes 10¹⁰ with an exponent.
         whole = pc.and_(pc.equal(pc.floor(values), values), pc.less(pc.abs(values), 1e18))
@@ -129,31 +75,104 @@ def as_text(values: pa.Array) -> pa.Array:
     return values.cast(pa.string()).fill_null("")
 
 
-def fully_match(values: pa.Array, pattern: str) -> Mask:
-    return np.asarray(pc.match_substring_regex(values, f"^(?:{pattern})$", ignore_case=True))
+def codes_of(cells: Cells) -> Indices:
+    """Return each row's position among the categories. Equal cells have equal codes."""
+    values: Any = cells.array
+    return np.asarray(values.codes, np.int32)
+
+
+def texts_of(cells: Cells) -> pa.Array:
+    """Return the categories, which are the whole column's texts even if `cells` is a part of it."""
+    values: Any = cells.array
+    return pa.array(values.categories.array)
+
+
+def row_texts(cells: Cells) -> pa.Array:
+    """Return each row's text."""
+    return texts_of(cells).take(codes_of(cells))
+
+
+def distinct(cells: Cells) -> list[str]:
+    """Return the texts that occur in these rows, in order of appearance."""
+    return list(texts_of(cells).take(pd.unique(codes_of(cells))).to_pylist())
+
+
+def per_text(cells: Cells, parse: Callable[[pa.Array], Any]) -> NDArray[Any]:
+    """Return what `parse` makes of each row's text. It is given all the texts at once."""
+    texts = texts_of(cells)
+    if len(cells) < len(texts):
+        return np.array(parse(row_texts(cells)))
+    return np.asarray(parse(texts))[codes_of(cells)]
+
+
+def looked_up(cells: Cells, values: Mapping[str, float | None]) -> Floats:
+    """Return the value of each row's text, or NaN where it has none."""
+    return per_text(cells, lambda texts: np.array(list(map(values.get, texts.to_pylist())), float))
+
+
+def fully_match(texts: pa.Array, pattern: str) -> Mask:
+    """Say whether the whole of each text matches the pattern, in any letter case."""
+    return np.asarray(pc.match_substring_regex(texts, f"^(?:{pattern})$", ignore_case=True))
+
+
+def matches(cells: Cells, pattern: str) -> Mask:
+    """Say whether each row's whole cell matches the pattern, in any letter case."""
+    return per_text(cells, lambda texts: fully_match(texts, pattern))
+
+
+def one_of(cells: Cells, values: Sequence[str]) -> Mask:
+    """Say whether each row holds one of these values, in any letter case."""
+    if not values:
+        return np.zeros(len(cells), dtype=bool)
+    return matches(cells, "|".join(map(re.escape, values)))
+
+
+def is_missing(cells: Cells, markers: str = MISSING) -> Mask:
+    """Say whether each row holds a marker of a missing value. For categories, pass `BLANK`."""
+
+    def are_markers(texts: pa.Array) -> Mask:
+        # Names are mostly too long, and a length is quicker to find than a match.
+        found: Mask = np.array(pc.binary_length(texts)) <= _LONGEST_MARKER
+        if found.any():
+            found[found] = fully_match(texts.filter(found), markers)
+        return found
+
+    return per_text(cells, are_markers)
+
+
+def share_matching(cells: Cells, pattern: str) -> float:
+    """Return the share of the filled cells that match the pattern, or NaN if none is filled."""
+    filled = ~is_missing(cells)
+    return float(matches(cells, pattern)[filled].mean()) if filled.any() else np.nan
+
+
+def rewritten(cells: Cells, rewrite: Callable[[pa.Array], pa.Array]) -> Cells:
+    """Replace each text with what `rewrite` makes of it, which may make some of them equal."""
+    texts = texts_of(cells)
+    new = rewrite(texts)
+    return cells if new.equals(texts) else _merged(new, codes_of(cells), cells.name, cells.index)
+
+
+def replaced(cells: Cells, pattern: str, replacement: str) -> Cells:
+    """Replace what matches a regular expression in each text."""
+    return rewritten(cells, lambda texts: pc.replace_substring_regex(texts, pattern, replacement))
+
+
+def overwritten(cells: Cells, rows: Indices, new: pa.Array) -> Cells:
+    """Put a new text in each of these rows."""
+    texts, codes = texts_of(cells), codes_of(cells).copy()
+    codes[rows] = len(texts) + np.arange(len(rows))
+    return _merged(pa.concat_arrays([texts, new]), codes, cells.name, cells.index)
+
+
+def joined(columns: Sequence[Cells]) -> Cells:
+    """Join each row's cells, with spaces between them."""
+    if len(columns) == 1:
+        return columns[0]
+    texts = pc.binary_join_element_wise(*map(row_texts, columns), " ")
+    return as_cells(texts, "+".join(str(each.name) for each in columns))
 
 
 def positions(wanted: pa.Array, known: pa.Array) -> Indices:
-    """Where each first comes in `known`, or −1."""
+    """Return where each wanted text first comes in `known`, or −1."""
     return np.array(pc.index_in(wanted, known).fill_null(-1))
-
-
-def numbered(*keys: Iterable[Any]) -> Indices:
-    """A number for each combination of the keys, from 0, in order of first appearance."""
-    number, _ = pd.factorize(np.asarray(keys[0]), use_na_sentinel=False)
-    for key in keys[1:]:
-        other, levels = pd.factorize(np.asarray(key), use_na_sentinel=False)
-        if len(levels) > 1:
-            number, _ = pd.factorize(number * len(levels) + other)
-    return number
-
-
-def repeated(group: Any) -> Mask:
-    """For each row, whether another is in its group."""
-    return pd.Series(np.asarray(group)).duplicated(keep=False).to_numpy()
-
-
-def varies(group: Any, values: Any) -> Mask:
-    """For each row, whether its group holds more than one value."""
-    by_group = pd.Series(np.asarray(values)).groupby(np.asarray(group), sort=False)
-    return (by_group.transform("min") < by_group.transform("max")).to_numpy()

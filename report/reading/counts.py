@@ -1,229 +1,370 @@
-"""The numbers of each row, as a total and a size, and the rows in which they are impossible."""
+"""The numbers of each row, as a total and a size, and the rows in which they are impossible.
+
+The total is the successes, the events or a sum of measurements. The size is the trials, the
+exposure, or for an estimate 1/se². `Counts` calls the two `successes` and `trials` in every case.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from estimators.counts import MAX_TRIALS, Floats
-from report.reading.cells import MISSING, UNSAVED, Cells
+from report.reading.cells import (
+    MISSING,
+    UNSAVED,
+    Cells,
+    distinct,
+    is_missing,
+    matches,
+    one_of,
+    replaced,
+)
+from report.reading.faults import Fault, Problem, bad_cells, bad_rows
 from report.reading.numbers import (
     NUMERIC,
     fits_no_count,
     has_percent_sign,
     is_fractional,
     numbers,
+    rough_numbers,
     rounding,
 )
-from report.reading.questions import NOT_A_PROPORTION, Fault, Question, bad_cells, bad_rows, flags
+from report.reading.questions import BLANKS_ARE_ZERO, NOT_A_PROPORTION, STATISTIC, Offer, offer
 from report.reading.season import Mask
 from report.reading.spec import Counted, Reading
-from report.reading.table import Table
+from report.reading.table import Source, Subtracted, formula
 from report.reading.vocabulary import DRAWN, MADE, OUTCOME, PAIR, plain
 
-ZERO = flags("blanks", "zero")
-WHOLE = ("successes", "failures", "trials", "events", "draws", "frequency", "games")
-"""The roles that count things. The others measure them."""
-_POWERS = {"se": -2.0, "variance": -1.0}
-"""What makes a size, which is a precision, of each."""
-_SIGNED = ("value", "total", "rate")
+WHOLE = ("successes", "failures", "trials", "draws", "frequency", "games")
+"""The roles that count things. The others measure them, as expected goals do."""
+MINUTES_AND_SECONDS = r"\d+:[0-5]\d"
+
+_SIGNED = ("value", "total", "rate", "lower", "upper")
+_NEVER_PER_GAME = ("rate", "value", "se", "variance", "lower", "upper")
 _GAMES = ("gp", "games", "gamesplayed", "matches", "g")
 # More rows than one in so many are no slips: the statistic is not what it was taken for.
 _STRAY = 100
+# Totals grow about as fast as the games played, and averages per game hardly at all.
+_SLOPE_OF_TOTALS = 0.75
 
 
 def count_cells(reading: Reading, counts: Counted) -> dict[str, list[Cells]]:
-    """The columns of each role, with cells such as 74-200 taken apart."""
+    """Return the columns of each role, with cells such as 74-200 taken apart."""
     columns = {role: [reading.table[h] for h in source] for role, source in counts.items()}
     if not reading.pairs or list(counts) != ["successes"]:
         return columns
     (cells,) = columns["successes"]
-    is_record = plain(cells.name) in ("wl", "record", "wonlost", "winloss")
-    made, rest = ([cells.replaced(f"^{PAIR}$", part)] for part in (r"\1", r"\2"))
-    return {"successes": made, "failures" if is_record else "trials": rest}
+    is_won_and_lost = plain(str(cells.name)) in ("wl", "record", "wonlost", "winloss")
+    made, rest = ([replaced(cells, f"^{PAIR}$", part)] for part in (r"\1", r"\2"))
+    return {"successes": made, "failures" if is_won_and_lost else "trials": rest}
 
 
 def drawn_games(results: Cells) -> Mask:
-    """Only beside wins or losses is a D or a T a draw."""
-    return results.matches(DRAWN) & results.matches("w|win|won|l|loss|lost").any()
+    """Say which results are draws. Only beside wins or losses is a D or a T one."""
+    return matches(results, DRAWN) & matches(results, "w|win|won|l|loss|lost").any()
 
 
-def read_counts(reading: Reading, questions: list[Question]) -> dict[str, Any]:
-    """`successes` and `trials` in every row, any for a second half, and whether any is `rounded`.
+def offer_per_game(reading: Reading) -> list[Offer]:
+    """Offer to multiply by a column of games, unless the sizes grow with it as totals do."""
+    table, counted = reading.table.sample, list(chain(*reading.counts.values()))
+    games = [h for word in _GAMES for h in table.headings if plain(h) == word and h not in counted]
+    if not games or "games" in reading.labels or "per_game" in reading.settled:
+        return []
+    played, size = rough_numbers(table[games[0]]), rough_numbers(table[counted[-1]])
+    usable = (played > 0) & (size > 0)
+    if len(np.unique(played[usable])) > 2:
+        slope, _ = np.polyfit(np.log(played[usable]), np.log(size[usable]), 1)
+        if slope > _SLOPE_OF_TOTALS:
+            return []
+    return [offer("per-game", games[0], meaning="they are averages per game")]
 
-    Where a half has no trials, its successes hold the rate and its trials are 1 or 0. The rows
-    that are wrong are added to `questions`.
+
+def read_counts(reading: Reading, problems: list[Problem]) -> dict[str, Any]:
+    """Read the statistic's numbers in every row of the table.
+
+    Parameters
+    ----------
+    reading : Reading
+    problems : list
+        The rows that are wrong are added to it.
+
+    Returns
+    -------
+    dict
+        The columns `successes` and `trials`, any for a second half, and any others that
+        `Rows.frame` describes. Where a half has only rates, its successes hold the rate and its
+        trials are 1 or 0.
     """
-    table = reading.table
-    reader = _Reader(table, reading, reading.live, questions, np.zeros(len(table), dtype=bool))
-    if reading.outcomes and reading.measure == "proportion":
-        halves = {"": reader.outcomes()}
-    else:
-        halves = {"": reader.half(reading.counts)}
+    reader = _CountReader(reading, problems, np.zeros(len(reading.table), dtype=bool))
+    is_log = reading.outcomes and reading.measure == "proportion"
+    halves = {"": reader.outcomes() if is_log else reader.half(reading.counts)}
     if reading.test_counts:
         halves["test_"] = reader.half(reading.test_counts)
-    columns = {
-        prefix + name: np.nan_to_num(values, copy=False)
-        for prefix, half in halves.items()
-        for name, values in zip(("successes", "trials"), half, strict=True)
-    }
+    columns = {}
+    for prefix, (total, size) in halves.items():
+        columns[f"{prefix}successes"] = np.nan_to_num(total, copy=False)
+        columns[f"{prefix}trials"] = np.nan_to_num(size, copy=False)
     if "sd" in reading.labels:
-        spread = reader.column("sd", table[reading.labels["sd"][0]], whole=False)
+        spread = reader.column("sd", reading.table[reading.labels["sd"][0]], whole=False)
         # A mean of n measurements with a known spread tells as much of the noise as n rows.
         columns["extra_rows"] = (columns["trials"] - 1).clip(0) * ~np.isnan(spread)
         columns["within"] = columns["extra_rows"] * np.nan_to_num(spread) ** 2
     return columns | ({"rounded": reader.rounded} if reader.rounded.any() else {})
 
 
+@dataclass(frozen=True)
+class _Numbers:
+    """One role's numbers in every row."""
+
+    role: str
+    heading: str
+    values: Floats
+    """NaN where a cell is blank or unreadable."""
+    blank: Mask
+    cells: Cells
+    """Of its first column."""
+
+    @property
+    def or_zero(self) -> Floats:
+        return np.nan_to_num(self.values)
+
+
 @dataclass
-class _Reader:
-    table: Table
+class _CountReader:
+    """Reads the numbers of one table, and collects what is wrong with them."""
+
     reading: Reading
-    live: Mask
-    questions: list[Question]
+    problems: list[Problem]
     rounded: Mask
+    """The rows whose counts had to be rounded to whole numbers."""
 
     def outcomes(self) -> tuple[Floats, Floats]:
-        """A row per attempt, or per outcome with the number of times that it happened."""
-        cells, words = self.table[self.reading.counts["successes"][0]], self.reading.success
+        """Read a row per attempt, or per outcome with the number of times that it happened."""
+        reading = self.reading
+        cells, words = reading.table[reading.counts["successes"][0]], reading.success
         drawn = drawn_games(cells)
-        made = cells.one_of(words) if words else cells.matches(MADE) & ~drawn
-        known = cells.matches(f"{OUTCOME}|{MISSING}") | drawn
-        if not words and (unknown := ~known & self.live).any():
+        made = one_of(cells, words) if words else matches(cells, MADE) & ~drawn
+        unknown = ~matches(cells, f"{OUTCOME}|{MISSING}") & ~drawn & reading.live
+        if not words and unknown.any():
             why = "but with no trials column each row must be 0 or 1"
-            ways = flags("success", *cells[made & ~cells.matches(NUMERIC)].distinct())
-            self.questions += bad_cells(cells, unknown, why, [" ".join(ways)] * bool(ways))
-        trials = np.ones(len(made)) * self.beside("frequency", 1)
-        halves = drawn & ~made & ("draws" in self.reading.labels)
-        return np.where(halves, 0.5, made) * trials, trials
+            successes = distinct(cells[made & ~matches(cells, NUMERIC)])
+            others_fail = offer("success", *successes, meaning="any other outcome is a failure")
+            faults = bad_cells(cells, unknown, why, [others_fail] if successes else [])
+            self.problems += (replace(each, pick=STATISTIC) for each in faults)
+        trials = np.ones(len(made)) * self.beside("frequency", otherwise=1)
+        counts_half = drawn & ~made & ("draws" in reading.labels)
+        return np.where(counts_half, 0.5, made) * trials, trials
 
     def half(self, counts: Counted) -> tuple[Floats, Floats]:
-        reading, is_first = self.reading, counts is self.reading.counts
-        columns = count_cells(reading, counts)
-        games = self.beside("games", 1) if is_first and "games" in reading.labels else None
-        (role, part), *sizes = ((r, self.total(r, cells, games)) for r, cells in columns.items())
-        if not sizes:
-            return part, 1.0 * ~np.isnan(part)
-        ((size_role, size),) = sizes
-        name, size_name = ("+".join(c.name for c in cells) for cells in columns.values())
-        no_part, no_size = (np.all([c.missing for c in cells], 0) for cells in columns.values())
+        """Turn one half's columns into each row's total and size."""
+        is_first = counts is self.reading.counts
+        games = self.beside("games", 1) if is_first and "games" in self.reading.labels else None
+        counted, *others = (
+            self.role_numbers(role, counts.get(role, counts.get("successes", ())), cells, games)
+            for role, cells in count_cells(self.reading, counts).items()
+        )
+        if not others:
+            return counted.values, 1.0 * ~np.isnan(counted.values)
+        size = self.se_from_limits(counted, *others) if "lower" in counts else others[0]
+        self.check_blanks(counted, size, is_first)
+        if counted.role in ("rate", "value"):
+            return self.from_averages(counted, size, is_first)
+        if self.reading.measure == "proportion":
+            return self.from_counts(counted, size, self.beside("draws", 0) if is_first else 0)
+        if counted.role == "total":
+            self.check_weighable(counted, size, np.abs(counted.values) > 0)
+        return counted.or_zero, size.or_zero
 
-        # A blank beside a number is lost data, unless it is a zero or an absent second half.
-        is_average, zero = role in ("rate", "value"), reading.blanks_are_zero
-        if not zero and (is_first or not is_average):
-            self.questions += bad_rows(no_part & (size > 0), f"{name} is missing", ZERO)
-        if size_role == "failures":
-            self.questions += bad_rows(
-                no_size & ~no_part & (not zero), f"{size_name} is missing", ZERO
-            )
-        else:
-            lost = no_size & ~no_part & ((part != 0) | (is_average and is_first))
-            self.questions += bad_rows(lost, f"{size_name} is missing")
-        if size_role in _POWERS or role == "total":
-            wrong = (size == 0) & ((np.abs(part) > 0) | (role != "total"))
-            self.questions += bad_rows(wrong, f"{size_name} is 0, so {name} cannot be weighed")
+    def se_from_limits(self, value: _Numbers, lower: _Numbers, upper: _Numbers) -> _Numbers:
+        """Return se = (upper − lower) / 2z, where z is 1.96 for limits at 95%."""
+        is_outside = (value.values < lower.values) | (value.values > upper.values)
+        cause = f"{value.heading} does not lie between {lower.heading} and {upper.heading}"
+        self.problems += bad_rows(is_outside, cause)
+        z = special.ndtri(0.5 + self.reading.confidence / 200)
+        se = np.abs(upper.values - lower.values) / (2 * z)
+        heading = f"the distance from {lower.heading} to {upper.heading}"
+        return _Numbers("se", heading, se, lower.blank | upper.blank, lower.cells)
 
-        part, size = np.nan_to_num(part), np.nan_to_num(size)
-        if is_average:
-            size = size if zero and is_first else np.where(no_part, 0, size)
-            if size_role in _POWERS:
-                size = np.where(size > 0, size, np.inf) ** _POWERS[size_role]
-            return self.made(columns[role][0], part, size) if role == "rate" else part * size, size
-        draws = self.beside("draws", 0) if is_first else 0
-        if size_role == "failures":
-            return part + draws / 2, part + size + draws
-        if reading.measure == "proportion":
-            why = f"trials, but {name} cannot exceed {size_name}"
-            too_many = (part + draws > size) & (size >= 0) & ~no_size
-            self.impossible(
-                too_many, lambda row: f"{part[row]:,.10g} {role} in {size[row]:,.0f} {why}"
-            )
-        return size - part - draws / 2 if role == "failures" else part + draws / 2, size
+    def check_blanks(self, counted: _Numbers, size: _Numbers, is_first: bool) -> None:
+        """A blank beside a number is lost data, unless it is a zero or an absent second half."""
+        is_average, are_zero = counted.role in ("rate", "value"), self.reading.blanks_are_zero
+        if not are_zero and (is_first or not is_average):
+            lost = counted.blank & (size.values > 0)
+            # An estimate that is missing is not an estimate of 0.
+            offers = [] if counted.role == "value" else [BLANKS_ARE_ZERO]
+            self.problems += bad_rows(lost, f"{counted.heading} is missing", offers)
+        lost = size.blank & ~counted.blank
+        if size.role != "failures":
+            lost &= (counted.values != 0) | (is_average and is_first)
+            self.problems += bad_rows(lost, f"{size.heading} is missing")
+        elif not are_zero:
+            self.problems += bad_rows(lost, f"{size.heading} is missing", [BLANKS_ARE_ZERO])
 
-    def made(self, cells: Cells, rate: Floats, trials: Floats) -> Floats:
-        """The whole numbers of successes behind rates."""
-        slack = rounding(cells) / self.divisors(cells)
-        inexact = fits_no_count(rate, slack, trials) & self.live
+    def check_weighable(self, counted: _Numbers, size: _Numbers, rows: Mask | bool = True) -> None:
+        cause = f"{size.heading} is 0, so {counted.heading} cannot be weighed"
+        self.problems += bad_rows((size.values == 0) & rows, cause)
+
+    def from_averages(
+        self, average: _Numbers, size: _Numbers, is_first: bool
+    ) -> tuple[Floats, Floats]:
+        """Return the totals and sizes of rates, means or estimates."""
+        weight = size.or_zero
+        if not (self.reading.blanks_are_zero and is_first):
+            weight = np.where(average.blank, 0, weight)
+        if size.role in ("se", "variance"):
+            self.check_weighable(average, size)
+            variance = weight**2 if size.role == "se" else weight
+            weight = 1 / np.where(weight > 0, variance, np.inf)
+        if average.role == "rate":
+            return self.successes_behind(average.cells, average.or_zero, weight), weight
+        return average.or_zero * weight, weight
+
+    def from_counts(
+        self, counted: _Numbers, size: _Numbers, draws: Floats | int
+    ) -> tuple[Floats, Floats]:
+        """Return the successes and trials of a proportion, in which a draw is half a success."""
+        count, other = counted.or_zero, size.or_zero
+        if size.role == "failures":
+            return count + draws / 2, count + other + draws
+        self.impossible(
+            (count + draws > other) & (other >= 0) & ~size.blank,
+            lambda row: (
+                f"{count[row]:,.10g} {counted.role} in {other[row]:,.0f} trials, "
+                f"but {counted.heading} cannot exceed {size.heading}"
+            ),
+        )
+        if counted.role == "failures":
+            return other - count - draws / 2, other
+        return count + draws / 2, other
+
+    def successes_behind(self, cells: Cells, rate: Floats, trials: Floats) -> Floats:
+        """Return the whole numbers of successes that give these rates."""
+        live, slack = self.reading.live, rounding(cells) / self.divisors(cells)
+        inexact = fits_no_count(rate, slack, trials) & live
         self.rounded |= inexact
         # Some programs cut a rate short where others round it.
-        is_cut_short = not fits_no_count(rate + slack, slack, trials)[self.live].any()
+        is_cut_short = not fits_no_count(rate + slack, slack, trials)[live].any()
         if not self.are_stray(inexact) and not is_cut_short and "games" not in self.reading.labels:
             why = "which no whole number of successes gives"
-            self.impossible(inexact, lambda row: f"{cells.name} is {cells.text(row)!r}, {why}")
+            self.impossible(inexact, lambda row: f"{cells.name} is {cells.iloc[row]!r}, {why}")
         return np.rint(rate * trials)
 
     def are_stray(self, rows: Mask) -> bool:
-        return bool((rows & self.live).sum() <= max(1, self.live.sum() / _STRAY))
+        """Say whether these rows are few enough to be slips."""
+        live = self.reading.live
+        return bool((rows & live).sum() <= max(1, live.sum() / _STRAY))
 
     def impossible(self, rows: Mask, cause: Callable[[int], str]) -> None:
-        """Under headings of the user's choice, even a few may be the best players' true figures."""
-        if len(at := np.flatnonzero(rows & self.live)):
-            is_stray, is_chosen = self.are_stray(rows), "successes" in self.reading.settled
-            advice = f"Unless these are slips, this is no proportion. {NOT_A_PROPORTION}"
-            is_slip = is_stray and (len(at) == 1 or not is_chosen)
-            self.questions.append(Fault(at, cause, (), is_stray, advice="" if is_slip else advice))
+        """Report rows that no proportion could have."""
+        if not len(at := np.flatnonzero(rows & self.reading.live)):
+            return
+        # Under headings of the user's choice, even a few may be the best players' true figures.
+        is_stray, is_chosen = self.are_stray(rows), "successes" in self.reading.settled
+        is_slip = is_stray and (len(at) == 1 or not is_chosen)
+        advice = f"Unless these are slips, this is no proportion. {NOT_A_PROPORTION}"
+        self.problems.append(
+            Fault(at, cause, droppable=is_stray, advice="" if is_slip else advice, pick=STATISTIC)
+        )
 
-    def total(self, role: str, parts: list[Cells], games: Floats | int | None = None) -> Floats:
-        """NaN where every part is missing."""
-        games = None if role in ("rate", "value", *_POWERS) else games
-        each = [self.column(role, cells, whole=role in WHOLE and games is None) for cells in parts]
-        total = each[0]
+    def role_numbers(
+        self, role: str, source: Source, parts: list[Cells], games: Floats | int | None = None
+    ) -> _Numbers:
+        """Add up a role's columns, and multiply by any games."""
+        games = None if role in _NEVER_PER_GAME else games
+        terms = [self.column(role, cells, whole=role in WHOLE and games is None) for cells in parts]
+        values, blank = terms[0], np.all([is_missing(cells) for cells in parts], axis=0)
         if len(parts) > 1:
-            absent = np.all([cells.missing for cells in parts], 0)
-            total = np.where(absent, np.nan, np.nansum(each, 0))
-            for cells in parts if not self.reading.blanks_are_zero else ():
-                unknown = cells.missing & ~absent
-                self.questions += bad_cells(cells, unknown, "so the sum is not known", ZERO)
-        if games is None or role not in WHOLE:
-            return total if games is None else total * games
-        self.rounded |= is_fractional(total * games)
-        return np.rint(total * games)
+            signs = np.array([[-1 if isinstance(each, Subtracted) else 1] for each in source])
+            values = np.where(blank, np.nan, np.nansum(signs * terms, axis=0))
+            self.check_sum(role, source, values, blank)
+        if games is not None:
+            values = values * games
+            if role in (*WHOLE, "events"):
+                self.rounded |= is_fractional(values)
+                values = np.rint(values)
+        return _Numbers(role, formula(source), values, blank, parts[0])
+
+    def check_sum(self, role: str, source: Source, values: Floats, blank: Mask) -> None:
+        for heading in source:
+            cells = self.reading.table[heading]
+            unknown = is_missing(cells) & ~blank & (not self.reading.blanks_are_zero)
+            self.problems += bad_cells(cells, unknown, "so the sum is not known", [BLANKS_ARE_ZERO])
+        if role not in _SIGNED:
+            self.problems += bad_rows(values < 0, f"{formula(source)} is negative")
 
     def beside(self, role: str, otherwise: int) -> Floats | int:
-        """A count that may go with the others, such as the draws."""
+        """Return a count that may go with the statistic's own, such as the draws."""
         if role not in self.reading.labels:
             return otherwise
-        parts = [self.table[heading] for heading in self.reading.labels[role]]
-        if role == "games" or not self.reading.blanks_are_zero:
-            cause = f"{self.reading.heading(role)} is missing"
-            self.questions += bad_rows(parts[0].missing, cause, ZERO * (role != "games"))
-        return np.nan_to_num(self.total(role, parts))
+        source = self.reading.labels[role]
+        found = self.role_numbers(role, source, [self.reading.table[each] for each in source])
+        if role == "games":
+            self.problems += bad_rows(found.blank, f"{found.heading} is missing")
+        elif not self.reading.blanks_are_zero:
+            self.problems += bad_rows(found.blank, f"{found.heading} is missing", [BLANKS_ARE_ZERO])
+        return found.or_zero
 
     def divisors(self, cells: Cells) -> Floats:
-        return np.where(has_percent_sign(cells), 100, self.reading.divisors.get(cells.name, 1))
+        """Return what each rate is out of: 100 for a percentage."""
+        usual = self.reading.divisors.get(str(cells.name), 1)
+        return np.where(has_percent_sign(cells), 100, usual)
 
     def column(self, role: str, cells: Cells, whole: bool) -> Floats:
+        """Read one column's numbers in the notation that the reading gives it."""
         is_share = role == "rate" and self.reading.measure == "proportion"
         values = numbers(cells, None if is_share else self.reading.decimal)
+        if role == "exposure" and np.isnan(values).any():
+            values = np.where(np.isnan(values), _minutes(cells), values)
         if role not in _SIGNED:
             values[has_percent_sign(cells)] = np.nan
-            self.questions += bad_cells(cells, values < 0, "which is negative")
-            self.questions += bad_cells(cells, values > MAX_TRIALS, f"above {MAX_TRIALS:,.0f}")
-        if (unread := np.isnan(values) & ~cells.missing).any():
-            unsaved = cells.one_of([UNSAVED])
-            self.questions += bad_cells(cells, unread & ~unsaved, "which is not a number")
-            advice = "Open the workbook in a spreadsheet, and save it"
-            found = bad_rows(unsaved, f"{cells.name} is {UNSAVED}")
-            self.questions += (replace(each, droppable=False, advice=advice) for each in found)
+            self.problems += bad_cells(cells, values < 0, "which is negative")
+            self.problems += bad_cells(cells, values > MAX_TRIALS, f"above {MAX_TRIALS:,.0f}")
+        self.check_readable(cells, values)
         if is_share:
-            rate, why = values / self.divisors(cells), "but a rate lies from 0 to 1"
-            why += ", or to 100 with a % sign or --scale percent"
-            outside = (rate < 0) | (rate > 1)
-            self.impossible(outside, lambda row: f"{cells.name} is {cells.text(row)!r}, {why}")
-            return rate
+            return self.as_proportions(cells, values)
         if self.reading.logs and role in _SIGNED:
             why = "which has no logarithm (if it is one already, leave out --scale log)"
-            self.questions += bad_cells(cells, values <= 0, why)
+            self.problems += bad_cells(cells, values <= 0, why)
             return np.log(np.where(values > 0, values, np.nan))
-        if cells.name in self.reading.in_thirds:
-            return np.floor(values) + values % 1 * 10 / 3
-        # A draw is half a win, and a shared sack half an event.
-        steps = 2 if role in ("successes", "failures", "events") else 1
-        if whole and (fractional := is_fractional(steps * values)).any():
-            games = [h for word in _GAMES for h in self.table.headings if plain(h) == word]
-            ways = flags("per-game", *games[: "games" not in self.reading.labels])
-            why = "which is fractional. Give totals, not per-game averages; for a mean, name value"
-            found = bad_cells(cells, fractional, why, ways)
-            self.questions += (replace(f, droppable=self.are_stray(fractional)) for f in found)
-        return np.rint(steps * values) / steps if whole else values
+        if parts := self.reading.parts_of_one.get(str(cells.name)):
+            return np.floor(values) + np.rint(values % 1 * 10) / parts
+        return self.as_whole(role, cells, values) if whole else values
+
+    def check_readable(self, cells: Cells, values: Floats) -> None:
+        if not np.isnan(values).any():
+            return
+        unread, unsaved = np.isnan(values) & ~is_missing(cells), one_of(cells, [UNSAVED])
+        faults = bad_cells(cells, unread & ~unsaved, "which is not a number")
+        self.problems += (replace(each, pick=STATISTIC) for each in faults)
+        advice = "Open the workbook in a spreadsheet, and save it"
+        faults = bad_rows(unsaved, f"{cells.name} is {UNSAVED}")
+        self.problems += (replace(each, droppable=False, advice=advice) for each in faults)
+
+    def as_proportions(self, cells: Cells, values: Floats) -> Floats:
+        rate = values / self.divisors(cells)
+        why = "but a rate lies from 0 to 1, or to 100 with a % sign or --scale percent"
+        outside = (rate < 0) | (rate > 1)
+        self.impossible(outside, lambda row: f"{cells.name} is {cells.iloc[row]!r}, {why}")
+        return rate
+
+    def as_whole(self, role: str, cells: Cells, values: Floats) -> Floats:
+        steps = 2 if role in ("successes", "failures") else 1  # A draw is half a win.
+        fractional = is_fractional(steps * values) & self.reading.live
+        if fractional.any():
+            why = "which is fractional. Counts are totals, and not per-game averages"
+            (fault,) = bad_cells(cells, fractional, why, offer_per_game(self.reading))
+            if not self.are_stray(fractional):
+                fault = replace(fault, droppable=False, advice=NOT_A_PROPORTION)
+            self.problems.append(replace(fault, pick=STATISTIC))
+        return np.rint(steps * values) / steps
+
+
+def _minutes(cells: Cells) -> Floats:
+    """Read times such as 34:12 as minutes. Other cells give NaN."""
+    minutes = numbers(replaced(cells, r":.*", ""), None)
+    seconds = numbers(replaced(cells, r".*:", ""), None)
+    return np.where(matches(cells, MINUTES_AND_SECONDS), minutes + seconds / 60, np.nan)

@@ -32,6 +32,8 @@ _BATTING = {"player": "batter", **words_for_statistic("H", "AB")}
 
 @dataclass(frozen=True)
 class Remote:
+    """A public file, and the checksum that it must have."""
+
     url: str
     sha256: str
 
@@ -72,6 +74,8 @@ def fetch(remote: Remote) -> Path:
 
 @dataclass(frozen=True)
 class Dataset:
+    """Data that `--dataset` names: its files, and what to call the things in them."""
+
     files: Sequence[Remote | Path]
     words: Mapping[str, str]
     credit: str | None = None
@@ -84,7 +88,7 @@ class Dataset:
     reshape: Callable[[Path], pd.DataFrame] | None = None
 
     def in_place_of_files(self, settings: Settings) -> Settings:
-        """The settings that read it. Those that describe the user's own file do not apply."""
+        """Return the settings that read it. Those about the user's own file do not apply."""
         paths = [fetch(file) if isinstance(file, Remote) else file for file in self.files]
         given = settings.model_fields_set - {"column"}
         own = {name: value for name, value in self.options.items() if name not in given}

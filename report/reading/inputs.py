@@ -4,6 +4,7 @@ import hashlib
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -12,19 +13,26 @@ import pyarrow as pa
 
 from report.errors import UserError, did_you_mean, quoted
 from report.files import sha256
-from report.reading.apply import Rows
+from report.reading.cells import matches
 from report.reading.checks import check
-from report.reading.checks.time import differenced
+from report.reading.checks.running_totals import differenced
 from report.reading.datasets import DATASETS, Dataset
-from report.reading.formats import holds_several, lengthened, open_table, table_of
+from report.reading.faults import Problem
+from report.reading.formats import holds_several, open_table, table_of
 from report.reading.formats.header import Finder
-from report.reading.messages import describe, describe_all
+from report.reading.formats.wide import lengthened
+from report.reading.messages import describe
 from report.reading.names import keys
+from report.reading.offers import Outcome, Trial, summarise
 from report.reading.propose import propose
-from report.reading.records import Plan, build_seasons
+from report.reading.questions import SOMEONE_CAN_ANSWER, Unsettled
+from report.reading.records import build_seasons
+from report.reading.refusals import questions_about, worded
+from report.reading.rows import Rows
 from report.reading.season import Failure, Input, Origin, Season, Variant
+from report.reading.snapshot import Plan
 from report.reading.spec import Reading
-from report.reading.table import check_limit
+from report.reading.table import Table, check_limit
 from report.reading.vocabulary import MADE
 from report.settings import Settings
 from report.settings.headings import words_for_measure, words_for_statistic, words_in_headings
@@ -50,100 +58,147 @@ def read_input(settings: Settings, frames: Mapping[str, pd.DataFrame] | None = N
     Raises
     ------
     UserError
-        If a whole file is unreadable or ambiguous. The message names the way out.
+        If a whole file is unreadable or ambiguous. It is an `Unsettled` if options could settle it.
     """
-    read = _read(settings, frames or {})
+    source = _Source(settings, frames or {})
+    read = source.seasons(_checked_rows(source, settings), settings)
     # Arrow would keep the memory that the cells took, and the estimators cannot use it.
+    del source
     pa.default_memory_pool().release_unused()
     return read
 
 
-def _read(settings: Settings, frames: Mapping[str, pd.DataFrame]) -> Input:
-    dataset = Dataset([], {})
-    if not settings.data:
-        dataset, frames = DATASETS[settings.dataset or "simulated"], {}
-        settings = dataset.in_place_of_files(settings)
-    tables, finder = [], Finder(settings.column, settings.table)
-    for key, path in (("data", settings.data), ("test", settings.test)):
-        if path and (key in frames or dataset.reshape):
-            tables.append(table_of(path, dataset.reshape(path) if dataset.reshape else frames[key]))
-        elif path:
-            tables.append(open_table(path, finder, settings.sheet, settings.encoding))
-    if settings.sheet and not any(holds_several(table.path) for table in tables):
-        raise UserError(f"{tables[0].path} has no sheets, so leave out --sheet.")
-    files = propose([lengthened(each, settings.column.values()) for each in tables], settings)
-    files = differenced(files) if settings.running_totals == "yes" else files
-    check(files)
-    names = _distinct_names([table.path for table in tables])
-    sources = zip(names, ("data", "test"), tables, strict=False)
-    paths = {name: table.path for name, key, table in sources if key not in frames}
-    files, variant = _variant(files, settings.variant) if settings.variant else (files, None)
-    by_name = dict(zip(names, _with_seasons_paired(files, settings.season), strict=True))
-    plan = _plan(by_name, paths, settings, dataset, variant)
-
-    notes = [note for rows in files for note in rows.table.notes]
-    timeline, test = files[0].timeline, by_name[names[-1]]
-    if unused := [name for name in test.timeline if name not in timeline]:
-        cause = f"season {quoted(map(str, unused), 5)} is not used, because it has no first half"
-        notes.append(f"{names[-1]}: {cause}.")
-    seasons = list(build_seasons(by_name, plan))
-    known = [each for each in seasons if isinstance(each, Season)]
-    if not known and len(seasons) > 1 and (faults := describe_all(files)):
-        raise UserError(faults)
-    shown = [each for each in seasons if not settings.season or each.name in settings.season]
-    earlier = seasons[: seasons.index(shown[-1])]
-    lost = [each for each in earlier if isinstance(each, Failure) and each not in shown]
-    if lost and known and known[0].time is not None and settings.history != "off":
-        cause = f"Season {quoted((str(each.name) for each in lost), 5)} could not be read"
-        notes.append(f"{cause}, so is not used as history. {lost[0].message}")
-    headings = list(dict.fromkeys(heading for rows in files for heading in rows.table.headings))
-    return Input(shown, plan.words, notes, known, list(timeline), paths, headings)
+def _checked_rows(source: "_Source", settings: Settings) -> list[Rows]:
+    """Return the files' rows, or raise the open questions. Every offer in either has been tried."""
+    try:
+        files = source.rows(settings)
+    except Unsettled as unsettled:
+        trial = Trial(source.outcome, settings, unsettled.questions)
+        vetted = list(map(trial.vetted, unsettled.questions))
+        raise Unsettled(vetted, settings, trial.try_answer) from None
+    if not (questions := questions_about(files)):
+        return files
+    trial = Trial(source.outcome, settings, questions)
+    for rows in files:
+        rows.problems[:] = [_with_offers_tried(rows, each, trial) for each in rows.problems]
+    if _stops_every_season(files):
+        raise Unsettled(questions_about(files), settings, trial.try_answer)
+    if SOMEONE_CAN_ANSWER.get() and (questions := questions_about(files, settings.season)):
+        raise Unsettled(questions, settings, trial.try_answer, len(files[0].timeline) > 1)
+    return files
 
 
-def _plan(
-    files: Mapping[str, Rows],
-    paths: Mapping[str, Path],
-    settings: Settings,
-    dataset: Dataset,
-    variant: Variant | None,
-) -> Plan:
-    readings = {name: rows.reading for name, rows in files.items()}
-    data = next(iter(files.values()))
-    reading, alone = data.reading, len(data.timeline) == 1
-    marks = [
-        rows.reading.label("simulated")
-        for rows in files.values()
-        if "simulated" in rows.reading.labels
-    ]
-    origin = Origin(
-        # A whole file's checksum would change every season's report when one season changes.
-        files={name: sha256(paths[name]) if name in paths and alone else None for name in files},
-        simulated=any(cells.matches(MADE).any() for cells in marks),
-        credit=dataset.credit,
-        roles={
-            name: {role: each.heading(role) or "" for role in ("player", *each.counts)}
-            for name, each in readings.items()
-        },
-    )
-    counted = reading.heading("successes", "rate", "events", "total", "value")
-    size = reading.heading("trials", "exposure", "expected", "se", "variance")
-    words = settings.words.over(_words_of(reading, counted, size) | dict(dataset.words))
-    renamed = settings.words.column(period := reading.heading("period") or "")
-    return Plan(
-        # Exposure comes in fractions, so the default of 1 can only mean any at all.
-        minimum=settings.min_trials if settings.min_trials > 1 else 0,
-        split=settings.split,
-        usual_split=None if settings.through else dataset.split,
-        read_as=describe(list(readings.values()), words),
-        words=words,
-        period_word=(renamed if renamed != period else ""),
-        covariates=reading.covariates,
-        difficulty=reading.difficulty,
-        group_names=dataset.groups.get(reading.heading("group") or "", {}),
-        facts={
-            "origin": origin,
-            "statistic": " or ".join(settings.success)
-            or (f"log {counted}" if reading.logs else counted),
+def _with_offers_tried(rows: Rows, problem: Problem, trial: Trial) -> Problem:
+    if not (question := worded(rows, problem)):
+        return problem
+    vetted = trial.vetted(question)
+    return replace(problem, offers=vetted.offers, advice=vetted.advice)
+
+
+def _stops_every_season(files: Sequence[Rows]) -> bool:
+    """Say whether to refuse the input in one message, and not season by season."""
+    # A row with no season could be of any.
+    if any(rows.questions or (rows.frame.season < 0).any() for rows in files):
+        return True
+    seasons = files[0].timeline
+    return len(seasons) > 1 and all(questions_about(files, [name]) for name in seasons)
+
+
+class _Source:
+    """The input's files, which are opened once however many readings of them are tried."""
+
+    def __init__(self, settings: Settings, frames: Mapping[str, pd.DataFrame]) -> None:
+        self._dataset = None if settings.data else DATASETS[settings.dataset or "simulated"]
+        self._frames = {} if self._dataset else frames
+        self._opened: dict[object, list[Table]] = {}
+
+    def rows(self, settings: Settings) -> list[Rows]:
+        """Read and check the data and any second half. What is unclear is among their problems."""
+        settings = self._completed(settings)
+        tables = [lengthened(each, settings.column.values()) for each in self._tables(settings)]
+        files = propose(tables, settings)
+        if settings.running_totals == "yes":
+            files = differenced(files)
+        check(files)
+        return _with_seasons_paired(files)
+
+    def outcome(self, settings: Settings) -> Outcome:
+        """Read with the settings of an answer that is being tried."""
+        try:
+            files = self.rows(settings)
+        except Unsettled as unsettled:
+            return Outcome(unsettled.questions)
+        if not (questions := questions_about(files)):
+            read = self.seasons(files, settings)
+            if not read.known:
+                raise UserError(str(read.seasons[-1]))
+        words = self._words(files[0].reading, settings)
+        return Outcome(questions, summarise(files[0], words, self._completed(settings).per))
+
+    def seasons(self, files: list[Rows], settings: Settings) -> Input:
+        """Add checked rows up to seasons."""
+        settings = self._completed(settings)
+        _check_seasons(files[0], settings.season)
+        names = _distinct_names([rows.table.path for rows in files])
+        paths = {
+            name: rows.table.path
+            for name, key, rows in zip(names, ("data", "test"), files, strict=False)
+            if key not in self._frames
+        }
+        files, variant = _variant(files, settings.variant) if settings.variant else (files, None)
+        by_name = dict(zip(names, files, strict=True))
+        plan = self._plan(by_name, paths, settings, variant)
+        seasons = list(build_seasons(by_name, plan))
+        shown = [each for each in seasons if not settings.season or each.name in settings.season]
+        notes = _notes_on_files(by_name)
+        if settings.history != "off":
+            notes += _note_on_lost_history(seasons, shown)
+        known = [each for each in seasons if isinstance(each, Season)]
+        headings = list(dict.fromkeys(chain(*(rows.table.headings for rows in files))))
+        return Input(shown, plan.words, notes, known, list(files[0].timeline), paths, headings)
+
+    def _completed(self, settings: Settings) -> Settings:
+        return self._dataset.in_place_of_files(settings) if self._dataset else settings
+
+    def _tables(self, settings: Settings) -> list[Table]:
+        choice = settings.sheet, settings.table, settings.encoding
+        if choice not in self._opened:
+            paths = {"data": settings.data, "test": settings.test}
+            tables = [self._open(key, path, settings) for key, path in paths.items() if path]
+            if settings.sheet and not any(holds_several(table.path) for table in tables):
+                raise UserError(f"{tables[0].path} has no sheets, so leave out --sheet.")
+            self._opened[choice] = tables
+        return self._opened[choice]
+
+    def _open(self, key: str, path: Path, settings: Settings) -> Table:
+        if self._dataset and self._dataset.reshape:
+            return table_of(path, self._dataset.reshape(path))
+        if key in self._frames:
+            return table_of(path, self._frames[key])
+        finder = Finder(settings.column, settings.table)
+        return open_table(path, finder, settings.sheet, settings.encoding)
+
+    def _words(self, reading: Reading, settings: Settings) -> dict[str, str]:
+        """Return what to call things: the user's words, then a dataset's, then the headings'."""
+        own = self._dataset.words if self._dataset else {}
+        return settings.words.over({**_words_in(reading), **own})
+
+    def _plan(
+        self,
+        files: Mapping[str, Rows],
+        paths: Mapping[str, Path],
+        settings: Settings,
+        variant: Variant | None,
+    ) -> Plan:
+        dataset = self._dataset or Dataset([], {})
+        readings = [rows.reading for rows in files.values()]
+        reading, words = readings[0], self._words(readings[0], settings)
+        period = reading.heading("period") or ""
+        period_word = settings.words.column(period)
+        counted, size = _headings_of_statistic(reading)
+        fields = {
+            "origin": _origin(files, paths, dataset.credit),
+            "statistic": " or ".join(settings.success) or ("log " * reading.logs + counted),
             "statistic_is_rate": bool(reading.heading("rate", "value")),
             "trials_heading": size,
             "measure": reading.measure,
@@ -151,13 +206,47 @@ def _plan(
             "conditions": tuple(reading.conditions),
             "group_heading": reading.heading("group"),
             "variant": variant,
-        },
-    )
+        }
+        return Plan(
+            # Exposure comes in fractions, so the default of 1 can only mean any at all.
+            minimum=settings.min_trials if settings.min_trials > 1 else 0,
+            split=settings.split,
+            usual_split=None if settings.through else dataset.split,
+            since=settings.since,
+            shown=settings.season,
+            read_as=describe(readings, words),
+            words=words,
+            period_word=period_word if period_word != period else "",
+            covariates=reading.covariates,
+            difficulty=reading.difficulty,
+            group_names=dataset.groups.get(reading.heading("group") or "", {}),
+            fields=fields,
+        )
 
 
-def _words_of(reading: Reading, counted: str | None, size: str | None) -> dict[str, str]:
-    name = reading.heading("name", "player") or ""
-    player = "" if "name" in name.lower() else name
+def _origin(files: Mapping[str, Rows], paths: Mapping[str, Path], credit: str | None) -> Origin:
+    # A whole file's checksum would change every season's report when one season changes.
+    has_one_season = len(next(iter(files.values())).timeline) == 1
+    checksums = {name: sha256(path) for name, path in paths.items() if has_one_season}
+    simulated, roles = False, {}
+    for name, rows in files.items():
+        reading = rows.reading
+        roles[name] = {role: reading.heading(role) or "" for role in ("player", *reading.counts)}
+        if "simulated" in reading.labels:
+            simulated |= bool(matches(reading.label("simulated"), MADE).any())
+    return Origin({name: checksums.get(name) for name in files}, simulated, credit, roles)
+
+
+def _headings_of_statistic(reading: Reading) -> tuple[str, str | None]:
+    """Return the heading of what is counted or measured, and of any size that goes with it."""
+    counted = str(reading.heading("successes", "rate", "events", "total", "value") or "")
+    return counted, reading.heading("trials", "exposure", "expected", "se", "variance")
+
+
+def _words_in(reading: Reading) -> dict[str, str]:
+    """Return the words that a table's own headings suggest, such as hospital or visits."""
+    player = reading.heading("name", "player") or ""
+    counted, size = _headings_of_statistic(reading)
     if reading.measure != "proportion":
         own = words_for_measure(reading.measure, counted, size)
         return words_in_headings(player, None, None) | own
@@ -167,8 +256,32 @@ def _words_of(reading: Reading, counted: str | None, size: str | None) -> dict[s
     return words_in_headings(player, successes, size) | own
 
 
+def _notes_on_files(files: Mapping[str, Rows]) -> list[str]:
+    names, both = list(files), list(files.values())
+    notes = [note for rows in both for note in rows.table.notes]
+    if unused := [str(season) for season in both[-1].timeline if season not in both[0].timeline]:
+        cause = f"season {quoted(unused, 5)} is not used, because it has no first half"
+        notes.append(f"{names[-1]}: {cause}.")
+    return notes
+
+
+def _note_on_lost_history(
+    seasons: list[Season | Failure], shown: list[Season | Failure]
+) -> list[str]:
+    """Name the earlier seasons that failed, since nothing else would mention them."""
+    earlier = seasons[: seasons.index(shown[-1])]
+    lost = [each for each in earlier if isinstance(each, Failure) and each not in shown]
+    if not lost or not any(isinstance(each, Season) and each.time is not None for each in seasons):
+        return []
+    cause = f"Season {quoted((str(each.name) for each in lost), 5)} could not be read"
+    return [f"{cause}, so is not used as history. {lost[0].message}"]
+
+
 def _variant(files: Sequence[Rows], text: str) -> tuple[list[Rows], Variant]:
-    """Those whose names, hashed with the text, come first. Nothing else can change who they are."""
+    """Keep the players whose names, hashed with the text, come first.
+
+    Nothing but the text and the names can change who they are.
+    """
     everyone, path = files[0].frame.player.unique(), files[0].table.path
     if len(everyone) <= FEWEST_IN_A_VARIANT:
         raise UserError(f"{path}: --variant needs more than {FEWEST_IN_A_VARIANT} players.")
@@ -181,24 +294,26 @@ def _variant(files: Sequence[Rows], text: str) -> tuple[list[Rows], Variant]:
     return subsets, Variant(text, kept, len(everyone))
 
 
-def _with_seasons_paired(files: list[Rows], wanted: Sequence[str]) -> list[Rows]:
-    """Check that every row, and each season that is wanted, has its place."""
-    data, test = files[0], files[-1]
+def _check_seasons(data: Rows, wanted: Sequence[str]) -> None:
+    """Refuse too many seasons, or a `--season` that the data does not have."""
     names, path = [name for name in data.timeline if name], data.table.path
     check_limit(path, "seasons", len(names))
-    for name in (each for each in wanted if each not in names):
-        has = f" It has {quoted(names)}." if names else " It has no season column."
-        raise UserError(f"{path} has no season {name!r}.{did_you_mean(name, names)}{has}")
-    if any((rows.frame.season < 0).any() for rows in files):
-        raise UserError(describe_all(files))  # A row with no season could be of any.
+    for name in wanted:
+        if name not in names:
+            has = f" It has {quoted(names)}." if names else " It has no season column."
+            raise UserError(f"{path} has no season {name!r}.{did_you_mean(name, names)}{has}")
+
+
+def _with_seasons_paired(files: list[Rows]) -> list[Rows]:
+    """Let one season be predicted from another, as last year's file predicts this year's."""
+    data, test = files[0], files[-1]
     if test is not data and len(data.timeline) == len(test.timeline) == 1:
-        # One season may be predicted from another, as last year's file predicts this year's.
         return [data, replace(test, seasons=list(data.timeline) * len(test.seasons))]
     return files
 
 
 def _distinct_names(paths: Sequence[Path]) -> list[str]:
-    """With as much of their folders as tells them apart."""
+    """Name the files, with as much of their folders as tells them apart."""
     parts = [(*path.parent.resolve().parts, path.name) for path in paths]
     for depth in range(1, min(map(len, parts))):
         names = ["/".join(each[-depth:]) for each in parts]

@@ -6,7 +6,7 @@ import unicodedata
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from report.reading.cells import Cells, fully_match, positions
+from report.reading.cells import Cells, fully_match, positions, rewritten, texts_of
 
 # What word processors and web pages put in place of what was typed.
 _LOOKALIKES = {"[‘’ʼ´]": "'", "[‐‑–—]": "-", r"[\s\pZ]+": " ", r"[\x{200b}\x{feff}]": ""}
@@ -29,10 +29,12 @@ WITH_SLUG = r"^(.+)\\([\pL\d_.'-]+)$"
 
 
 def has_slugs(names: Cells) -> bool:
-    return bool(len(names) and fully_match(names.texts[:200], WITH_SLUG).mean() > 0.5)
+    """Say whether most names have a site's id after a backslash."""
+    return bool(len(names) and fully_match(texts_of(names)[:200], WITH_SLUG).mean() > 0.5)
 
 
 def without_marks(names: pa.Array) -> pa.Array:
+    """Take off the stars and daggers that sites put beside names."""
     return _tidied(names, pc.not_equal(pc.utf8_trim(names, "*#†‡+^'"), names), _MARKS)
 
 
@@ -47,7 +49,10 @@ def _tidied(names: pa.Array, some: pa.Array, patterns: dict[str, str]) -> pa.Arr
 
 
 def keys(values: pa.Array) -> pa.Array:
-    """Letter case is ignored only in names of two words or more: in an id it may be the point."""
+    """Spell names so that one person's are equal.
+
+    Letter case is ignored only in names of two words or more, since in an id it may be the point.
+    """
     # Systems differ on whether Å is one character or two.
     values = _tidied(pc.utf8_normalize(values, "NFD"), _oddly_written(values), _LOOKALIKES)
     return pc.if_else(pc.match_substring(values, " "), pc.utf8_lower(values), values)
@@ -58,25 +63,25 @@ def _oddly_written(values: pa.Array) -> pa.Array:
 
 
 def one_spelling(names: Cells) -> Cells:
-    """Every row takes the first spelling of its player."""
-    values = names.texts
+    """Give every row the first spelling of its name."""
+    values = texts_of(names)
     # Two spellings of one name cannot both be plain and in title case.
     unusual = pc.and_not(pc.match_substring(values, " "), pc.ascii_is_title(values))
     if not pc.or_(unusual, _oddly_written(values)).true_count:
         return names
     plain = keys(values)
-    return Cells(names.name, values, positions(plain, plain)[names.codes])
+    return rewritten(names, lambda texts: texts.take(positions(plain, plain)))
 
 
 def words_of(name: str) -> list[str]:
-    """Without case, accents or punctuation."""
+    """Return a name's words, without case, accents or punctuation."""
     # An acute accent that stands for an apostrophe would come apart into a space.
     apart = unicodedata.normalize("NFKD", name.replace("´", "")).casefold()
     return _WORD.findall(apart.translate(_PLAIN))
 
 
 def may_be_one_person(one: str, other: str) -> bool:
-    """Names that share a word, as after a marriage or with a first name cut short."""
+    """Say whether two names share a word, as after a marriage or with a first name cut short."""
     first, second = set(words_of(one)), set(words_of(other))
     shared = {word for word in first & second if len(word) > 1}
     numbered = any(re.search(r"\d", word) for word in first ^ second)

@@ -11,7 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from estimators.counts import Floats, Indices
-from report.reading.cells import Cells, as_text, fully_match
+from report.reading.cells import (
+    Cells,
+    as_text,
+    fully_match,
+    per_text,
+    share_matching,
+)
 from report.reading.season import Mask
 
 Mark = Literal["point", "comma"]
@@ -21,7 +27,7 @@ NUMERIC = rf"[+−-]?[.,]?\d[\d.,{_SPACES}]*(e[+-]?\d+)?%?"
 
 
 def parse_numbers(texts: pa.Array, mark: Mark | None) -> Floats:
-    """NaN for what is no number. `mark` decides 1,250, and with none it is 1.25."""
+    """Read texts as numbers, or NaN. `mark` decides 1,250, and with none it is 1.25."""
     if mark != "comma":
         with suppress(pa.ArrowInvalid):
             plain = np.asarray(texts.cast(pa.float64()))
@@ -32,7 +38,7 @@ def parse_numbers(texts: pa.Array, mark: Mark | None) -> Floats:
 
 
 def under_each_mark(texts: pa.Array) -> tuple[Floats, Floats]:
-    """With a decimal point, and with a decimal comma."""
+    """Read texts once with a decimal point, and once with a decimal comma."""
     return _parse(texts, ".", ","), _parse(texts, ",", ".")
 
 
@@ -48,7 +54,7 @@ def _parse(texts: pa.Array, decimal: str, thousands: str) -> Floats:
 
 
 def evident_mark(columns: Iterable[tuple[Floats, Floats]]) -> Mark | None:
-    """The decimal mark, if values such as 0,37 show it and none shows the other."""
+    """Return the decimal mark, if values such as 0,37 show it and none shows the other."""
     marks: set[Mark] = set()
     for point, comma in columns:
         marks |= {"point"} if (np.isnan(comma) & ~np.isnan(point)).any() else set()
@@ -57,35 +63,38 @@ def evident_mark(columns: Iterable[tuple[Floats, Floats]]) -> Mark | None:
 
 
 def as_whole_numbers(texts: pa.Array) -> pa.Array:
-    """Week 3 and season 2019 as themselves, where a program wrote 3.0 or 2.019E+03."""
+    """Write week 3 and season 2019 plainly, where a program wrote 3.0 or 2.019E+03."""
     if not (padded := fully_match(texts, r"\d+[.,]0+|\d([.,]\d+)?e\+?\d\d?")).any():
         return texts
     return pc.if_else(padded, as_text(pa.array(parse_numbers(texts, None))), texts)
 
 
 def numbers(cells: Cells, mark: Mark | None) -> Floats:
-    return cells.per_text(lambda texts: parse_numbers(texts, mark))
+    """Read each row's cell as a number, or NaN."""
+    return per_text(cells, lambda texts: parse_numbers(texts, mark))
 
 
 def rough_numbers(cells: Cells, otherwise: Mark = "point") -> Floats:
-    """Under the mark that the column itself shows, with no question asked."""
+    """Read numbers under the decimal mark that the column itself shows, with no question asked."""
 
     def parse(texts: pa.Array) -> Floats:
         return parse_numbers(texts, evident_mark([under_each_mark(texts[:2_000])]) or otherwise)
 
-    return cells.per_text(parse)
+    return per_text(cells, parse)
 
 
 def is_text(cells: Cells) -> bool:
-    return cells.share(NUMERIC) < 0.5
+    """Say whether most of the filled cells are no numbers."""
+    return share_matching(cells, NUMERIC) < 0.5
 
 
 def has_percent_sign(cells: Cells) -> Mask:
-    return cells.per_text(lambda texts: pc.ends_with(texts, "%"))
+    """Say whether each row's cell ends with a % sign."""
+    return per_text(cells, lambda texts: pc.ends_with(texts, "%"))
 
 
 def rounding(cells: Cells) -> Floats:
-    """How far each value may be from the number that was rounded to it."""
+    """Return how far each value may be from the number that was rounded to it."""
 
     def half_last_digit(texts: pa.Array) -> Floats:
         texts = pc.replace_substring(pc.utf8_rtrim(texts, f"%{_SPACES}"), ",", ".")
@@ -96,21 +105,22 @@ def rounding(cells: Cells) -> Floats:
             slack[short] = np.abs(parse_numbers(texts.filter(short), None)) / 2
         return slack
 
-    return cells.per_text(half_last_digit)
+    return per_text(cells, half_last_digit)
 
 
 def is_fractional(values: Floats) -> Mask:
+    """Say whether each value is further from a whole number than arithmetic would leave it."""
     return np.abs(values - np.rint(values)) > 1e-6
 
 
 def fits_no_count(rate: Floats, slack: Floats, trials: Floats) -> Mask:
-    """Whether no whole number of successes gives this rate, even allowing for its rounding."""
+    """Say whether no whole number of successes gives this rate, even allowing for its rounding."""
     successes = rate * trials
     return np.abs(successes - np.rint(successes)) > (slack + 1e-7) * trials
 
 
 def shows_rate(cells: Cells, made: Floats, tried: Floats) -> bool:
-    """Whether the column is these counts' rate, as a fraction or a percentage, but for rounding."""
+    """Say whether a column is these counts' rate, as a fraction or a percentage, once rounded."""
     usable = (tried > 0) & (made > 0) & (made <= tried)
     if usable.sum() < 2 or (made > tried).mean() > 0.1:
         return False
@@ -120,11 +130,11 @@ def shows_rate(cells: Cells, made: Floats, tried: Floats) -> bool:
 
 
 def counts_up(cells: Cells, player: Indices) -> bool:
-    """Whether a column numbers the rows, or under a heading such as "attempt" each player's."""
+    """Say whether a column numbers the rows, or under a heading such as "attempt" each player's."""
     values = pd.Series(rough_numbers(cells))
     if len(values) > 12 and numbers_the_rows(np.asarray(values, np.float64)):
         return True
-    if not re.fullmatch("(?i)attempt|shot|putt|try|trial|kick", cells.name):
+    if not re.fullmatch("(?i)attempt|shot|putt|try|trial|kick", str(cells.name)):
         return False
     # Every number comes at least as often as the next, since counting starts at 1.
     times = values.groupby([player, values]).size()
@@ -134,5 +144,5 @@ def counts_up(cells: Cells, player: Indices) -> bool:
 
 
 def numbers_the_rows(values: Floats) -> bool:
-    """Whether these are 1, 2, 3 and so on, in any order."""
+    """Say whether these are 1, 2, 3 and so on, in any order."""
     return bool(len(values) and np.min(values) <= 1 and (np.diff(np.sort(values)) == 1).all())

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from enum import Enum
 from functools import cached_property
 from pathlib import Path
@@ -62,11 +62,13 @@ class Omission:
 
     @property
     def stage(self) -> str:
+        """What it was left out of: the file, the fit or the score."""
         if self.file:
             return "file"
         return "score" if self.reason in (Reason.NO_TEST, Reason.FEW_TEST_TRIALS) else "fit"
 
     def why(self, words: Mapping[str, str], minimum: int) -> str:
+        """Give the reason in the report's words. `minimum` is `--min-trials`."""
         text = (
             self.reason.value if self.halved else self.reason.value.removesuffix(" in the {first}")
         )
@@ -157,6 +159,8 @@ class Season:
     variant: Variant | None = None
     conditions: tuple[str, ...] = ()
     """Those of `--where`, in words, such as "“week” at most 10"."""
+    ages: Floats | None = None
+    """Each player's age, or NaN where none is given."""
     recut: Callable[[View], "Season | None"] | None = field(default=None, repr=False)
     """Adds the same rows up again, to another point in time."""
 
@@ -178,6 +182,7 @@ class Season:
             self.rows,
             self.groups,
             self.covariate_columns,
+            has_standard_errors=self.measure == "effect",
         )
 
     @property
@@ -192,18 +197,23 @@ class Season:
 
     @property
     def apart(self) -> bool:
+        """Whether the user set a second half apart."""
         return self.apart_by is not None
 
     def current(self) -> "Season":
-        """What standings use: every row, unless the user set a second half apart."""
+        """Return what a ranking uses: every row, unless the user set a second half apart."""
         return self if self.apart or self.cut is None else self.whole()
 
     def whole(self) -> "Season":
-        """All that is known once the season is over: both halves, where their trials are known."""
+        """Return the finished season: both halves, where their trials are known."""
         return self._whole
 
     def before_latest(self) -> "Season | None":
-        """`current()` as it stood one period earlier."""
+        """Return `current()` as it stood at the moment from which changes are measured.
+
+        That is the period of `--since`, or else seven days before the last date, or else the
+        period before the last. It is None if the season had too few players then.
+        """
         return self.current()._before_latest
 
     @cached_property
@@ -226,10 +236,11 @@ class Season:
 
     @property
     def scored(self) -> int:
+        """How many players have a second half to be scored against."""
         return 0 if self.test_rate is None else int(np.count_nonzero(~np.isnan(self.test_rate)))
 
     def checksum(self) -> str:
-        """SHA-256 of all that a report can show of this season, at any point in it."""
+        """Return the SHA-256 of all that a report can show of this season, at any point in it."""
         return self._checksum
 
     @cached_property
@@ -237,9 +248,9 @@ class Season:
         digest = hashlib.sha256()
         for view in dict.fromkeys(filter(None, [self, self.current(), self.before_latest()])):
             columns: list[NDArray[Any] | None] = [*view.rosters.values()]
-            columns += [view.players, view.names, view.teams, view.groups]
-            columns += [view.successes, view.trials, view.covariates, view.scatter, view.rows]
-            columns += [view.test_rate, view.test_trials]
+            # The numbers in `people` depend on earlier seasons, and no report shows them.
+            values = (getattr(view, each.name) for each in fields(view) if each.name != "people")
+            columns += [each if isinstance(each, np.ndarray) else None for each in values]
             for attempts in filter(None, [view.attempts, view.test_attempts]):
                 columns += [attempts.player, attempts.success, *attempts.difficulty.values()]
             for column in columns:
@@ -254,7 +265,9 @@ class Season:
 def _as_bytes(column: NDArray[Any] | None) -> bytes:
     if column is None:
         return b"-"
-    return "\0".join(column).encode() if column.dtype == object else column.astype("<f8").tobytes()
+    if column.dtype == object:
+        return "\0".join(map(str, column.tolist())).encode()
+    return column.astype("<f8").tobytes()
 
 
 @dataclass(frozen=True)

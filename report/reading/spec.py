@@ -10,12 +10,26 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from estimators.counts import Indices
-from report.reading.cells import Cells, joined, numbered
+from report.reading.cells import (
+    Cells,
+    as_cells,
+    codes_of,
+    is_missing,
+    joined,
+    matches,
+    overwritten,
+    per_text,
+    replaced,
+    rewritten,
+    row_texts,
+    texts_of,
+)
+from report.reading.faults import Problem
+from report.reading.groups import numbered
 from report.reading.names import WITH_SLUG, has_slugs, one_spelling, without_marks
 from report.reading.numbers import Mark, as_whole_numbers
-from report.reading.questions import Question
 from report.reading.season import Mask, Measure, Reason
-from report.reading.table import Source, Table
+from report.reading.table import Source, Table, formula
 from report.reading.times import AFTER_THE_DAY, Calendar
 
 # Programs that take years for amounts write 2,019, and sites add a star.
@@ -27,7 +41,7 @@ Counted = Mapping[str, Source]
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """`propose` makes one, and `apply` follows it."""
+    """How to read one table. `propose` makes a reading, and `apply` follows it."""
 
     table: Table
 
@@ -60,8 +74,10 @@ class Reading:
     decimal: Mark = "point"
     divisors: Mapping[str, float] = field(default_factory=dict)
     """By heading, what a rate with no sign is out of: 100 for a percentage."""
-    in_thirds: frozenset[str] = frozenset()
-    """The headings under which 6.1 and 6.2 mean 6⅓ and 6⅔, as for innings."""
+    parts_of_one: Mapping[str, int] = field(default_factory=dict)
+    """By heading, 3 where the 2 of 6.2 counts thirds of an inning, and 6 where it counts balls."""
+    confidence: float = 95
+    """The level of the lower and upper limits, in percent."""
     categories: frozenset[str] = frozenset()
     """The covariates and difficulties that are not numbers."""
     calendar: Calendar | None = None
@@ -75,7 +91,7 @@ class Reading:
     namesakes: "pd.Series[str] | None" = None
     """For the rows of people who share a name, what tells them apart."""
 
-    questions: Sequence[Question] = ()
+    problems: Sequence[Problem] = ()
     """What the proposal had to leave open."""
 
     @property
@@ -85,11 +101,12 @@ class Reading:
 
     @property
     def has_trials(self) -> bool:
-        """A second half may have only its rates."""
+        """Whether the trials are known. A second half may have only its rates."""
         return list(self.counts) != ["rate"]
 
     @property
     def has_test_trials(self) -> bool:
+        """Whether the same table holds a second half, with its trials."""
         return bool(self.test_counts) and list(self.test_counts) != ["rate"]
 
     @property
@@ -98,12 +115,12 @@ class Reading:
         return self.has_trials and not self.outcomes and self.measure != "effect"
 
     def heading(self, *roles: str) -> str | None:
-        """Of the first of these roles that has a column."""
+        """Return the heading, or the formula, of the first of these roles that has a column."""
         sources = (self.labels.get(role) or self.counts.get(role) for role in roles)
-        return next(("+".join(source) for source in sources if source), None)
+        return next((formula(source) for source in sources if source), None)
 
     def label(self, role: str) -> Cells:
-        """A role's cells in every row of the table, with one spelling for each thing."""
+        """Return a role's cells in every row of the table, with one spelling for each thing."""
         source, filled = self.labels[role], role in self.filled_down
         columns = [self.table[heading] for heading in source]
         return self.table.once((role, source, filled), lambda: _label(columns, role, filled))
@@ -112,13 +129,15 @@ class Reading:
     def identity(self) -> tuple[Cells, Mask]:
         """Each row's player, and whether that is an id."""
         if "player" not in self.labels:
-            return Cells.of(np.cumsum(self.live), "row"), np.zeros(len(self.table), dtype=bool)
+            return as_cells(np.cumsum(self.live), "row"), np.zeros(len(self.table), dtype=bool)
         who = self.labels["player"], self.labels.get("name")
         return self.table.once((who, self.by_id, self.filled_down), lambda: _identify(self))
 
     def player_seasons(self) -> Indices:
-        """A number for each player's label in each season, in every row of the table."""
-        return numbered(*(self.label(r).codes for r in ("player", "season") if r in self.labels))
+        """Number each player's label in each season, in every row of the table."""
+        return numbered(
+            *(codes_of(self.label(r)) for r in ("player", "season") if r in self.labels)
+        )
 
     @cached_property
     def live(self) -> Mask:
@@ -129,31 +148,34 @@ class Reading:
         return live
 
     def without(self, reason: Reason, rows: Indices | Mask) -> "Reading":
-        """A row keeps the first reason for which it was left out."""
+        """Leave these rows out. A row keeps the first reason for which it was left out."""
         at = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.intp)
         if not len(at := at[self.live[at]]):
             return self
         at = np.sort(np.concatenate([self.left_out.get(reason, at[:0]), at]))
         return replace(self, left_out={**self.left_out, reason: at})
 
-    def asking(self, *questions: Question) -> "Reading":
-        return replace(self, questions=(*self.questions, *questions)) if questions else self
+    def asking(self, *problems: Problem) -> "Reading":
+        """Add questions or faults."""
+        return replace(self, problems=(*self.problems, *problems)) if problems else self
 
 
 def _label(columns: list[Cells], role: str, filled_down: bool) -> Cells:
     cells = joined(columns)
     if filled_down:
-        cells = cells[np.maximum.accumulate(np.arange(len(cells)) * ~cells.matches(""))]
+        cells = cells.mask(matches(cells, "")).ffill().fillna(cells)
     if role == "season":
-        years = cells.replaced(_YEAR_AS_AMOUNT, r"\1\2\3\4")
-        return years.replaced(r"^(\d{4})[–—](\d+)$", r"\1-\2").rewritten(as_whole_numbers)
+        years = replaced(cells, _YEAR_AS_AMOUNT, r"\1\2\3\4")
+        return rewritten(replaced(years, r"^(\d{4})[–—](\d+)$", r"\1-\2"), as_whole_numbers)
     if role == "period":
-        return cells.replaced(AFTER_THE_DAY, "").rewritten(as_whole_numbers)
+        return rewritten(replaced(cells, AFTER_THE_DAY, ""), as_whole_numbers)
     if role in ("team", "group"):
         return one_spelling(cells)
-    if role in ("player", "name") and has_slugs(cells):
-        cells = cells.replaced(WITH_SLUG, r"\2" if role == "player" else r"\1")
-    return cells.rewritten(without_marks) if role in ("player", "name") else cells
+    if role not in ("player", "name"):
+        return cells
+    if has_slugs(cells):
+        cells = replaced(cells, WITH_SLUG, r"\2" if role == "player" else r"\1")
+    return rewritten(cells, without_marks)
 
 
 def _identify(reading: Reading) -> tuple[Cells, Mask]:
@@ -161,16 +183,18 @@ def _identify(reading: Reading) -> tuple[Cells, Mask]:
     if not reading.by_id:
         return one_spelling(player), np.zeros(len(player), dtype=bool)
     # Sites give a negative id to the row for a league's average.
-    has_id = ~player.missing & ~player.per_text(lambda each: pc.starts_with(each, "-999"))
-    if player[has_id][:200].matches(r"\d+\.0").all():
-        player = player.replaced(r"^(\d+)\.0$", r"\1")  # As pandas writes them beside a blank.
+    has_id = ~is_missing(player) & ~per_text(player, lambda texts: pc.starts_with(texts, "-999"))
+    if matches(player[has_id].head(200), r"\d+\.0").all():
+        # pandas writes whole numbers so in a column that has a blank.
+        player = replaced(player, r"^(\d+)\.0$", r"\1")
     player = one_spelling(player)
     if has_id.all() or "name" not in reading.labels:
         return player, has_id
     # A row without an id goes by its name, which stands for an id only if it has just one.
     name = one_spelling(reading.label("name"))
-    known = pd.DataFrame({"name": name.codes, "id": player.codes})[has_id].drop_duplicates()
-    only = known.drop_duplicates("name", keep=False).set_index("name").id
-    at = np.flatnonzero(~has_id)
-    ids = player.texts.take(pa.array(only.reindex(name.codes[at]).astype("Int64")))
-    return player.overwritten(at, pc.coalesce(ids, name[at].written())), has_id
+    known = pd.DataFrame({"name": codes_of(name), "id": codes_of(player)})[has_id].drop_duplicates()
+    only_id = known.drop_duplicates("name", keep=False).set_index("name").id
+    unnumbered = name[~has_id]
+    ids = texts_of(player).take(pa.array(only_id.reindex(codes_of(unnumbered)).astype("Int64")))
+    labels = pc.coalesce(ids, row_texts(unnumbered))
+    return overwritten(player, np.flatnonzero(~has_id), labels), has_id

@@ -1,5 +1,6 @@
 """A table of text, as every kind of file is presented to the rest of the reader."""
 
+import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,12 +10,18 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from report.errors import UserError, did_you_mean, quoted
-from report.reading.cells import Cells
+from report.reading.cells import (
+    Cells,
+    as_cells,
+    distinct,
+    is_missing,
+)
+from report.reading.numbers import is_text
 from report.reading.vocabulary import COUNT_ROLES, Meaning, meaning, plain, without_tag
 
 T = TypeVar("T")
 Source = tuple[str, ...]
-"""The headings of one role. Several are added up or joined."""
+"""The headings of one role. Several are added up, or joined if they hold text."""
 
 SAMPLE_ROWS = 2_000
 LIMITS = {
@@ -27,7 +34,18 @@ LIMITS = {
 }
 
 
+class Subtracted(str):
+    """A heading in a `Source` whose column is taken away from the others, as NO in `Inns-NO`."""
+
+
+def formula(source: Source) -> str:
+    """Write a role's headings as the user would type them."""
+    signed = (("-" if isinstance(each, Subtracted) else "+") + each for each in source)
+    return "".join(signed)[1:]
+
+
 def check_limit(path: Path, what: str, found: int) -> None:
+    """Raise a UserError if a file has more of something than `LIMITS` allows."""
     if found > LIMITS[what]:
         raise UserError(
             f"{path}: {found:,} {what}, and the limit is {LIMITS[what]:,}. Divide the file."
@@ -36,17 +54,20 @@ def check_limit(path: Path, what: str, found: int) -> None:
 
 @dataclass(frozen=True)
 class Heading:
+    """What stands above a column."""
+
     own: str
     """The cell itself, without the group above it or a number to tell it from its twin."""
     group: str = ""
 
     @property
     def word(self) -> str:
+        """The heading in lower case, without punctuation."""
         return plain(self.own)
 
     @cached_property
     def meaning(self) -> Meaning:
-        """With the group above it, if that says more: "Second half" over "H"."""
+        """What it suggests, with the group above it if that says more: "Second half" over "H"."""
         grouped = meaning(f"{self.group} {self.own}")
         if grouped.role and self.own:
             return grouped
@@ -78,10 +99,10 @@ class Table:
         return len(self.frame)
 
     def __getitem__(self, heading: str) -> Cells:
-        return self.once(heading, lambda: Cells.of(self.frame[heading], heading))
+        return self.once(heading, lambda: as_cells(self.frame[heading], heading))
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
-        """What is costly to work out from the cells is kept for the next draft of the reading."""
+        """Return what `make` gives, and keep it for later drafts of the reading."""
         if key not in self._made:
             self._made[key] = make()
         made: T = self._made[key]
@@ -96,22 +117,35 @@ class Table:
 
     @property
     def place(self) -> str:
+        """The file and the line of its header, for a message."""
         return f"{self.path}, line {self.header_line}" if self.header_line else str(self.path)
 
+    def is_text(self, heading: str) -> bool:
+        """Say whether most of a column's filled cells are no numbers."""
+        return self.once(("is text", heading), lambda: is_text(self.sample[heading]))
+
+    @cached_property
+    def examples(self) -> dict[str, str]:
+        """Each column's type and first few values, for a user to choose from."""
+        found = {}
+        for heading in self.headings:
+            cells = self.sample[heading]
+            values = ", ".join(each[:20] for each in distinct(cells[~is_missing(cells)])[:3])
+            kind = "text" if self.is_text(heading) else "numbers"
+            found[heading] = f"{kind}: {values}" if values else "empty"
+        return found
+
     def find(self, typed: str) -> str | None:
-        """The heading as the user typed it, or else loosely, or else with the group above it."""
+        """Return the heading as typed, or else loosely, or else with the group above it."""
         if typed in self.headings:
             return typed
-        for spelt in (self.headings, (each.group + each.own for each in self.headings.values())):
-            pairs = zip(self.headings, map(plain, spelt), strict=True)
-            if (
-                len(found := [heading for heading, word in pairs if word == plain(typed) != ""])
-                == 1
-            ):
-                return found[0]
-        return None
+        word = plain(typed)
+        alone = [text for text in self.headings if plain(text) == word]
+        grouped = [text for text, h in self.headings.items() if plain(h.group + h.own) == word]
+        return next((found[0] for found in (alone, grouped) if word and len(found) == 1), None)
 
     def require(self, typed: str) -> str:
+        """Like `find`, but raise a UserError if no single column has the heading."""
         if heading := self.find(typed):
             return heading
         if twins := [h for h, each in self.headings.items() if each.word == plain(typed) != ""]:
@@ -120,3 +154,33 @@ class Table:
             hint = did_you_mean(typed, self.headings) or f" It has {quoted(self.headings)}."
             cause = f"no column is headed {typed!r}.{hint}"
         raise UserError(f"{self.place}: {cause}")
+
+    def find_source(self, typed: str) -> Source | None:
+        """Return the columns of a formula such as `SB+CS` or `Inns-NO`, if the table has them.
+
+        A heading may itself hold a + or a -. Exact spellings are tried first, so that `H-R` is a
+        difference even beside a column headed `HR`.
+        """
+
+        def exactly(text: str) -> str | None:
+            return text if text in self.headings else None
+
+        def loosely(text: str) -> str | None:
+            return exactly(text) if "+" in text else self.find(text)
+
+        return _terms(typed, exactly) or _terms(typed, loosely)
+
+    def require_source(self, typed: str) -> Source:
+        """Like `find_source`, but raise a UserError that names a heading which the table lacks."""
+        return self.find_source(typed) or tuple(self.require(h.strip()) for h in typed.split("+"))
+
+
+def _terms(typed: str, find: Callable[[str], str | None]) -> Source | None:
+    """Divide a formula at its signs, into headings that `find` knows."""
+    if whole := find(typed.strip()):
+        return (whole,)
+    for sign in re.finditer("[+-]", typed):
+        first = find(typed[: sign.start()].strip())
+        if first and (rest := _terms(typed[sign.end() :], find)):
+            return (first, Subtracted(rest[0]) if sign[0] == "-" else rest[0], *rest[1:])
+    return None

@@ -9,7 +9,7 @@ _PEOPLE = [
     *("player", "athlete", "person", "golfer", "kicker", "kickerplayer", "batter", "hitter"),
     *("pitcher", "shooter", "skater", "goalie", "goalkeeper", "keeper", "passer"),
 ]
-LABELS = {
+HEADINGS = {
     "id": " ".join(f"{word}id" for word in _PEOPLE)
     + " mlbamid bbrefid gsisid idfg playeradditional nameadditional 9999",
     "player": " ".join(f"{word} {word}s {word}name" for word in _PEOPLE)
@@ -32,6 +32,7 @@ LABELS = {
     "frequency": "freq frequency",
     "simulated": "simulated",
 }
+"""The usual headings of the columns that hold no counts, by the role or the kind of column."""
 COUNT_ROLES = ("successes", "trials", "rate", "failures")
 # The count roles, by statistic. The first row goes with any other. A word that ends in ? means
 # other things too, so it counts only beside a word of its own row. Plurals are the same word.
@@ -129,22 +130,28 @@ _TAGGED = [
 
 @dataclass(frozen=True)
 class Meaning:
+    """What a heading suggests about its column."""
+
     role: str = ""
     uses: frozenset[tuple[str, int]] = frozenset()
     """Its count roles, each with a row of `STATISTICS`. Cases may be successes or trials."""
     weak: bool = False
+    """Whether the word means other things too."""
     held_out: bool = False
+    """Whether it is marked as a second half's, as test_H is."""
 
     def statistics(self, role: str) -> set[int]:
+        """Return the rows of `STATISTICS` in which the heading has this role."""
         return {row for each, row in self.uses if each == role}
 
     @property
     def generic(self) -> bool:
+        """Whether it is a word such as "made", which goes with any statistic."""
         return (self.role, GENERIC) in self.uses
 
 
 def _vocabulary() -> dict[str, Meaning]:
-    known = {word: Meaning(role) for role, words in LABELS.items() for word in words.split()}
+    known = {word: Meaning(role) for role, words in HEADINGS.items() for word in words.split()}
     for row, statistic in enumerate(STATISTICS):
         for role, words in zip(COUNT_ROLES, statistic, strict=True):
             for word in words.split():
@@ -161,11 +168,12 @@ _KNOWN = _vocabulary()
 
 @lru_cache(maxsize=4096)
 def plain(header: str) -> str:
+    """Put a heading in lower case, without punctuation, and with % spelt pct."""
     return re.sub(r"[\W_]+", "", header.casefold().replace("%", "pct"))
 
 
 def rate_base(header: str) -> float | None:
-    """The 1,000 of a heading such as "Rate per 1,000", "Rate/1k" or "Rate ‰"."""
+    """Return the 1,000 of a heading such as "Rate per 1,000", "Rate/1k" or "Rate ‰"."""
     word = plain(header.replace("/", "per").replace("‰", "per1000"))
     if found := re.search(r"per(10{2,6}(?!\d)|10?(?=k))(k?)", word):
         return float(found[1]) * (1000 if found[2] else 1)
@@ -174,8 +182,9 @@ def rate_base(header: str) -> float | None:
 
 @lru_cache(maxsize=4096)
 def meaning(header: str) -> Meaning:
+    """Return what a heading suggests. An unknown one has no role."""
     # pandas and R number a heading's twin, as in FGA.1, and a pivot table writes Sum of FGA.
-    word = plain(re.sub(r"(?i)^(sum|number) of |(?<=\w)\.+\d\d?$", "", header))
+    word = plain(re.sub(r"(?i)^(sum|number|num|no\.?|#) of |(?<=\w)\.+\d\d?$", "", header))
     if word.startswith("rateper") and rate_base(header):
         word = "rate"
     if word in _KNOWN:
@@ -188,20 +197,22 @@ def meaning(header: str) -> Meaning:
 
 
 def is_id(header: str) -> bool:
+    """Say whether a heading calls its column an id, of whatever."""
     return meaning(header).role == "id" or bool(re.search(r"(\b|_)(?i:id)$|[a-z]I[Dd]$", header))
 
 
 def may_identify(header: str) -> bool:
-    """Whether this is some unknown kind of id, such as a Facility ID."""
+    """Say whether this heads some unknown kind of id, such as a Facility ID."""
     return is_id(header) and not meaning(header).role and not _NOT_PEOPLE.fullmatch(plain(header))
 
 
 def words_for(role: str) -> list[str]:
+    """Return the known headings of a role."""
     return [word for word, meant in _KNOWN.items() if meant.role == role]
 
 
 def tagged(header: str) -> tuple[str, str, str] | None:
-    """A heading such as H_2031 as its stem, the tag's role (season or period), and the tag."""
+    """Divide a heading such as H_2031 into its stem, the role season or period, and the tag."""
     for pattern in _TAGGED:
         if found := pattern.fullmatch(header):
             role = "season" if found["season"] else "period"
@@ -210,4 +221,5 @@ def tagged(header: str) -> tuple[str, str, str] | None:
 
 
 def without_tag(header: str) -> str:
+    """Return the H of H_2031, and any other heading as it is."""
     return parts[0] if len(header) < 60 and (parts := tagged(header)) else header

@@ -15,6 +15,7 @@ Role = Literal[
     "season",
     "period",
     "team",
+    "age",
     "successes",
     "failures",
     "trials",
@@ -29,6 +30,8 @@ Role = Literal[
     "se",
     "variance",
     "sd",
+    "lower",
+    "upper",
     "test_successes",
     "test_failures",
     "test_trials",
@@ -40,7 +43,10 @@ Role = Literal[
     "test_total",
     "test_se",
     "test_variance",
+    "test_lower",
+    "test_upper",
 ]
+"""The roles that `--column` takes. `report/reading/roles.py` says what each does."""
 DatasetName = Literal[
     "putts",
     "field-goals",
@@ -53,6 +59,7 @@ DatasetName = Literal[
     "simulated-carries",
 ]
 OPERATOR = re.compile("[!<>=]=|[=<>]")
+"""What stands between the heading and the value in a condition of `--where`."""
 
 
 def _codec(name: str) -> str:
@@ -64,7 +71,7 @@ def _codec(name: str) -> str:
 
 
 def _conditions(value: object) -> object:
-    """Each as it is typed, also where YAML gives a mapping from headers to values."""
+    """Return the conditions as they are typed, also where YAML maps headers to values."""
     if isinstance(value, dict):
         lists = {key: each if isinstance(each, list) else [each] for key, each in value.items()}
         return [f"{key}={each}" for key, values in lists.items() for each in values]
@@ -94,6 +101,8 @@ def _each_pair(items: list[object]) -> list[tuple[str, str]]:
 
 
 class ReadingSettings(Group):
+    """The files, and the answers to whatever the reader could not tell from them."""
+
     data: Path | None = option(
         None, "FILE", "a CSV, TSV, Excel, HTML or Parquet file, or a zip of one"
     )
@@ -104,7 +113,7 @@ class ReadingSettings(Group):
     column: Annotated[dict[Role, str], BeforeValidator(_one_header_per_role)] = option(
         {},
         "ROLE=HEADER",
-        "which column plays a role (A+B joins two, none means no column): "
+        "which column plays a role (A+B adds or joins two, A-B subtracts, none means no column): "
         + ", ".join(get_args(Role)),
     )
     split: str | None = option(None, "VALUE", "the first half's last period (default: the middle)")
@@ -148,6 +157,14 @@ class ReadingSettings(Group):
     scale: Literal["fraction", "percent", "log", "linear"] | None = option(
         None, "SCALE", "where it is open: a rate's, fraction or percent; a ratio's, log or linear"
     )
+    notation: Literal["thirds", "overs", "decimal"] | None = option(
+        None,
+        "NOTATION",
+        "what 6.2 means in an exposure: thirds of an inning, cricket's overs, or decimal",
+    )
+    confidence: Annotated[float, Field(ge=50, lt=100)] | None = option(
+        None, "PERCENT", "the level of the columns lower and upper (default: 95)"
+    )
     order: Choices[str] = option(
         [], "PERIODS", "the periods in time order, or only the first month or week"
     )
@@ -155,7 +172,7 @@ class ReadingSettings(Group):
         None, "RULE", "for a name on several rows: add them up, or separate them as namesakes"
     )
     per_game: str | None = option(
-        None, "HEADER", "the counts are averages, to be multiplied by this column of games"
+        None, "HEADER", "the counts are averages, to be multiplied by this column of games, or none"
     )
     running_totals: Literal["yes", "no"] | None = option(
         None, "ANSWER", "whether later counts include the earlier ones: yes or no"

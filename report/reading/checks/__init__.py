@@ -1,32 +1,44 @@
 """Test a reading against the rows that it gives. A check changes nothing: it only asks."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from report.errors import UserError
-from report.reading.apply import Rows
 from report.reading.checks.columns import check_columns
 from report.reading.checks.repeats import check_repeats
-from report.reading.checks.time import check_restarts, check_running_totals, check_second_half
-from report.reading.messages import describe_all
+from report.reading.checks.running_totals import check_running_totals
+from report.reading.checks.time import check_restarts, check_second_half
+from report.reading.checks.units import check_levels
+from report.reading.faults import Fault, Problem
+from report.reading.questions import DROP_BAD_ROWS
+from report.reading.rows import Rows
 
 
 def check(files: Sequence[Rows]) -> None:
-    """Raise every question about the data and any second-half file, all at once.
+    """Add every question about the data and any second-half file to their problems.
 
     Parameters
     ----------
     files : sequence of Rows
-        Faults that stop only some seasons are added to their questions.
-
-    Raises
-    ------
-    UserError
-        If there is a doubt about a whole file.
+        The data, and then any second half.
     """
     for rows in files:
-        rows.questions.extend([*check_columns(rows), *check_repeats(rows)])
-        rows.questions.extend(() if rows.doubts else check_restarts(rows))
-    files[-1].questions.extend(check_second_half(*files) if files[1:] else ())
-    files[-1].questions.extend(check_running_totals(files))
-    if any(rows.doubts for rows in files):
-        raise UserError(describe_all(files))
+        rows.problems.extend([*check_columns(rows), *check_levels(rows), *check_repeats(rows)])
+        if not rows.questions:
+            rows.problems.extend(check_restarts(rows))
+    if len(files) > 1:
+        files[-1].problems.extend(check_second_half(*files))
+    files[-1].problems.extend(check_running_totals(files))
+    for rows in files:
+        rows.problems[:] = [_with_offer_to_drop(rows, each) for each in rows.problems]
+
+
+def _with_offer_to_drop(rows: Rows, problem: Problem) -> Problem:
+    """Offer `--bad-rows drop`, which can be judged only once all the bad rows are known."""
+    if (
+        isinstance(problem, Fault)
+        and problem.droppable
+        and not problem.advice
+        and len(rows.droppable)
+    ):
+        return replace(problem, offers=[*problem.offers, DROP_BAD_ROWS])
+    return problem

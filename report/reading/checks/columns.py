@@ -2,37 +2,59 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 
 from estimators.counts import Floats
 from estimators.frames import changes_often
 from report.errors import quoted
-from report.reading.apply import Rows
-from report.reading.cells import numbered, repeated
-from report.reading.counts import drawn_games
-from report.reading.numbers import NUMERIC, counts_up, is_text, rough_numbers, shows_rate
-from report.reading.questions import Doubt, Questions, column_flags, flag, flags
+from report.reading.cells import codes_of, share_matching
+from report.reading.counts import drawn_games, offer_per_game
+from report.reading.faults import Problems
+from report.reading.groups import numbered, repeated
+from report.reading.numbers import (
+    NUMERIC,
+    counts_up,
+    is_fractional,
+    numbers,
+    rough_numbers,
+    shows_rate,
+)
+from report.reading.questions import (
+    STATISTIC,
+    Question,
+    flag,
+    offer,
+    offer_columns,
+    offer_each,
+    offer_each_column,
+)
+from report.reading.rows import Rows
+from report.reading.spec import Reading
 from report.reading.vocabulary import COUNT_ROLES, NOT_COUNTS, OUTCOME, WINS, meaning, plain
 
 # A column cannot be the trials if this many rows should then show two successes, and none does.
 _TOO_MANY_DOUBLES = 10
 _TALLIES = ("n", "count", "counts", "total", "size", "cases", "attempts", "trials", "shots")
+_RATIO = re.compile("a?(or|rr|hr|irr)|.*(odds|risk|rate|hazard)ratio|relativerisk")
+_AVERAGE = re.compile(r"(?i).*([\W_]per[\W_\d]|/ ?\w|%|rate|p90|per90|pct|avg|average).*")
+_MOST_OFFERS = 4
 
 
-def check_columns(rows: Rows) -> Questions:
+def check_columns(rows: Rows) -> Problems:
+    """Yield a question for each column that may have the wrong role, or may need one."""
     reading = rows.reading
     if reading.measure == "proportion" and "frequency" not in reading.labels:
         if not reading.settled & {"frequency", "trials"}:
             yield from list(_tallies(rows)) or _other_trials(rows)
-        yield from _x(rows)
         yield from _draws(rows)
-    if reading.outcomes and reading.measure == "mean" and not rows.has_repeats:
-        yield Doubt(
-            f"each player has one {reading.heading('value')}, and nothing says how precise it is. "
-            "Add --column se=HEADER for its standard error, or --column trials=HEADER for a mean"
-        )
-    yield from _precision(rows) if "value" in reading.counts else ()
+    if "events" in reading.counts:
+        yield from _fractional_events(rows)
+    if "value" in reading.counts:
+        yield from _precision(rows)
+    if reading.measure == "effect" and "scale" not in reading.settled:
+        yield from _ratios(rows)
     yield from _features(rows)
 
 
@@ -43,164 +65,228 @@ def _spare_counts(rows: Rows) -> list[str]:
         for heading in rows.reading.spare
         if not NOT_COUNTS.fullmatch(table.headings[heading].word)
         and table.headings[heading].meaning.role in ("", *COUNT_ROLES)
-        and table.sample[heading].share(NUMERIC) > 0.9
+        and share_matching(table.sample[heading], NUMERIC) > 0.9
     ]
 
 
-def _several(rows: Rows, headings: Iterable[str]) -> list[str]:
-    """The columns of whole numbers, some of them above 1, that do not just number the attempts."""
+def _counting_several(rows: Rows, headings: Iterable[str]) -> list[str]:
+    """Return the columns of whole numbers, some above 1, that do not just number the attempts."""
     samples = {h: np.nan_to_num(rough_numbers(rows.table.sample[h])) for h in headings}
     whole = (h for h, each in samples.items() if each.max() > 1 and not (each % 1).any())
-    return [h for h in whole if not counts_up(rows.cells(h), rows.entrant)]
+    return [heading for heading in whole if not counts_up(rows.cells(heading), rows.entrant)]
 
 
-def _tallies(rows: Rows) -> Questions:
+def _tallies(rows: Rows) -> Problems:
     """A table may have a row for each outcome, beside how often it came."""
-    reading, sample, outcome = rows.reading, rows.table.sample, rows.reading.heading("successes")
-    if outcome not in sample.headings or not (
-        reading.outcomes or sample[outcome].share(OUTCOME) == 1
-    ):
+    reading, table, outcome = rows.reading, rows.table, rows.reading.heading("successes")
+    if outcome not in table.headings or reading.test_counts:
+        return
+    if not reading.outcomes and share_matching(table.sample[outcome], OUTCOME) != 1:
         return
     sizes = _spare_counts(rows) if reading.outcomes else reading.counts.get("trials", ())
-    if reading.test_counts or not (found := _several(rows, sizes)):
-        return
-    # Such a table has each outcome once for a player and period, and for any home and away.
-    few = [h for h in rows.spare_text if 4 * len(sample[h].texts) <= len(rows.frame)]
-    cell = numbered(rows.visit, *(rows.cells(h).codes for h in few[:4]))
-    twice = repeated(numbered(cell, rows.cells(outcome).codes)).any()
-    usual, worded = [h for h in found if plain(h) in _TALLIES], is_text(sample[outcome])
-    if (worded and usual) or (repeated(cell).mean() > 0.5 and not twice):
-        found = (usual or found)[:4]
-        ways = column_flags("frequency", *found)
-        ways += column_flags("trials", *found * (not worded), *["none"] * reading.outcomes)
-        yield Doubt(f"{quoted(found)} could say how often each row's outcome happened", ways)
+    found = _counting_several(rows, sizes)
+    usual, is_worded = [each for each in found if plain(each) in _TALLIES], table.is_text(outcome)
+    if found and ((is_worded and usual) or _has_each_outcome_once(rows, outcome)):
+        found = (usual or found)[:_MOST_OFFERS]
+        offers = offer_each_column("frequency", found)
+        offers += offer_each_column("trials", [] if is_worded else found)
+        if reading.outcomes:
+            offers.append(offer_columns("each row is one attempt", trials="none"))
+        yield Question(f"{quoted(found)} could say how often each row's outcome happened", offers)
 
 
-def _other_trials(rows: Rows) -> Questions:
-    reading, sample = rows.reading, rows.table.sample
-    made = reading.heading("successes")
-    if made not in sample.headings or is_text(sample[made]):
+def _has_each_outcome_once(rows: Rows, outcome: str) -> bool:
+    """Such a table has each outcome once for a player and period, and for any home and away."""
+    few = [h for h in rows.spare_text if 4 * rows.table.sample[h].nunique() <= len(rows.frame)]
+    cell = numbered(rows.player_period, *map(rows.cells, few[:4]))
+    return bool(repeated(cell).mean() > 0.5 and not repeated(cell, rows.cells(outcome)).any())
+
+
+def _other_trials(rows: Rows) -> Problems:
+    reading, made = rows.reading, rows.reading.heading("successes")
+    if made not in rows.table.headings or rows.table.is_text(made):
         return
     if reading.outcomes:
         yield from _single_attempts(rows, made)
     elif "trials" in reading.counts:
-        # A rate beside the counts shows which column they were divided by.
-        rates = [h for h in reading.spare if sample.headings[h].meaning.role == "rate"]
-        chosen = reading.counts["trials"][0]
-
-        def gives_a_rate(heading: str) -> bool:
-            counts = rough_numbers(sample[made]), rough_numbers(sample[heading])
-            return any(shows_rate(sample[each], *counts) for each in rates)
-
-        if rates and not gives_a_rate(chosen):
-            for rival in [h for h in _spare_counts(rows) if gives_a_rate(h)][:1]:
-                cause = f"the file's own rate is out of {rival!r}, and not out of {chosen!r}"
-                yield Doubt(cause, column_flags("trials", rival, chosen))
+        yield from _trials_of_own_rate(rows, made, reading.counts["trials"][0])
 
 
-def _single_attempts(rows: Rows, outcome: str) -> Questions:
-    made, rivals = rows.frame.successes.to_numpy(), []
-    for heading in _several(rows, _spare_counts(rows)):
-        values = np.nan_to_num(rough_numbers(rows.cells(heading)))
-        is_usual = rows.table.headings[heading].meaning.role == "trials"
-        likely = is_usual or (np.median(values) <= 10 and rows.revisited.mean() < 0.05)
-        is_possible = np.mean(values >= made) > 0.95
-        if is_possible and (likely or _doubles(made, values) < _TOO_MANY_DOUBLES):
-            rivals.append(heading)
-    if rivals or not rows.has_repeats:
-        cause = f"no column holds trials to go with {outcome!r}"
-        if rows.has_repeats:
-            cause = f"{outcome} is only ever 0 or 1, so each row could be one attempt, or the "
-            cause += f"trials could be in {quoted(rivals)}"
-        yield Doubt(cause, column_flags("trials", *rivals[:4], "none"))
+def _trials_of_own_rate(rows: Rows, made: str, chosen: str) -> Problems:
+    """A rate beside the counts shows which column they were divided by."""
+    sample = rows.table.sample
+    rates = [each for each in rows.reading.spare if sample.headings[each].meaning.role == "rate"]
+
+    def gives_a_rate(trials: str) -> bool:
+        counts = rough_numbers(sample[made]), rough_numbers(sample[trials])
+        return any(shows_rate(sample[each], *counts) for each in rates)
+
+    if rates and not gives_a_rate(chosen):
+        for rival in islice(filter(gives_a_rate, _spare_counts(rows)), 1):
+            cause = f"the file's own rate is out of {rival!r}, and not out of {chosen!r}"
+            yield Question(cause, offer_each_column("trials", [rival, chosen]))
 
 
-def _doubles(made: Floats, trials: Floats) -> float:
-    """How many rows should show two successes or more, if these were their trials."""
+def _single_attempts(rows: Rows, outcome: str) -> Problems:
+    """A column of 0 and 1 may hold rare successes, with their trials in another column."""
+    rivals = [h for h in _counting_several(rows, _spare_counts(rows)) if _could_be_trials(rows, h)]
+    offers = offer_each_column("trials", rivals[:_MOST_OFFERS], "each row is one attempt")
+    if not rows.has_repeats:
+        yield Question(f"no column holds trials to go with {outcome!r}", offers, pick=STATISTIC)
+    elif rivals:
+        cause = f"{outcome} is only ever 0 or 1, so each row could be one attempt, "
+        yield Question(f"{cause}or the trials could be in {quoted(rivals)}", offers)
+
+
+def _could_be_trials(rows: Rows, heading: str) -> bool:
+    made, values = (
+        rows.frame.successes.to_numpy(),
+        np.nan_to_num(rough_numbers(rows.cells(heading))),
+    )
+    if np.mean(values >= made) <= 0.95:
+        return False
+    is_usual = rows.table.headings[heading].meaning.role == "trials"
+    is_small = np.median(values) <= 10 and rows.shares_period.mean() < 0.05
+    return bool(is_usual or is_small or _expected_doubles(made, values) < _TOO_MANY_DOUBLES)
+
+
+def _expected_doubles(made: Floats, trials: Floats) -> float:
+    """Return how many rows should show two successes or more, if these were their trials."""
     trials = np.maximum(trials, 1)
     rate = made.sum() / trials.sum()
-    return float(np.sum(1 - (1 - rate) ** trials - trials * rate * (1 - rate) ** (trials - 1)))
+    none, one = (1 - rate) ** trials, trials * rate * (1 - rate) ** (trials - 1)
+    return float(np.sum(1 - none - one))
 
 
-def _x(rows: Rows) -> Questions:
-    """The lab calls its rate X, and textbooks call the number of successes x."""
+def _fractional_events(rows: Rows) -> Problems:
+    """Events such as expected goals are fractional totals, but a rate or an average is no total."""
+    reading, frame = rows.reading, rows.frame
+    if "per_game" in reading.settled or not is_fractional(2 * frame.successes.to_numpy()).any():
+        return
+    events = str(reading.heading("events"))
+    are_totals = offer("per-game", "none", meaning="they are totals")
+    has_fractions = is_fractional(frame.trials.to_numpy()).any() and not reading.parts_of_one
+    if has_fractions and (per_game := offer_per_game(reading)):
+        cause = f"{events} is fractional, so it could hold totals or averages per game"
+        yield Question(cause, [*per_game, are_totals])
+    elif _AVERAGE.fullmatch(events):
+        cause = f"{events} is fractional and is headed like a rate, but events have to be totals"
+        advice = (
+            "Name the column that the rate was made from. If it is a total, give --per-game none"
+        )
+        yield Question(cause, advice=advice, pick=STATISTIC)
+
+
+def _precision(rows: Rows) -> Problems:
+    """What stands beside a value says how precise it is only in its own role."""
     reading = rows.reading
-    heading = reading.heading("rate")
-    if heading in ("x", "X") and reading.has_trials and not reading.settled & {"rate", "scale"}:
-        x, is_count = rough_numbers(cells := rows.cells(heading)), cells.matches(r"[\d,]+(\.0*)?")
-        if is_count.all() and x.max() > 1 and (x <= rows.frame.trials).all():
-            ways = column_flags("successes", heading) + column_flags("rate", heading)
-            yield Doubt(f"{heading} could hold successes or percentages", ways)
+    if reading.outcomes and not rows.has_repeats:
+        yield Question(
+            f"each player has one {reading.heading('value')}, and nothing says how precise it is",
+            advice="Add the role se, or lower and upper, or trials for a mean, with --column",
+            pick=STATISTIC,
+        )
+    spare = {meaning(heading).role: heading for heading in reading.spare}
+    is_open = not {"sd", "se"} & {*reading.labels, *reading.settled}
+    if "trials" in reading.counts and "se" in spare and is_open:
+        offers = [
+            offer_columns("it is", se=spare["se"], trials="none"),
+            offer_columns("it is not", se="none"),
+        ]
+        yield Question(f"{spare['se']} could be each value's standard error", offers)
+    error = reading.heading("se") or ""
+    if meaning(error).role == "variance":
+        yield Question(f"{error} is no standard error", [offer_columns(variance=error, se="none")])
+    elif meaning(error).role == "sd" and "trials" in spare:
+        as_mean = offer_columns(sd=error, trials=spare["trials"], se="none")
+        yield Question(f"{error} is no standard error", [as_mean])
 
 
-def _precision(rows: Rows) -> Questions:
-    """What stands beside a value says how precise it is only in its own role, and on its scale."""
-    reading = rows.reading
-    value, error = str(reading.heading("value")), reading.heading("se") or ""
-    known = {*reading.labels, *reading.settled}
-    roles = {meaning(heading).role: heading for heading in reading.spare}
-    if "trials" in reading.counts and "se" in roles and not {"sd", "se"} & known:
-        cause = f"{roles['se']} could be each value's standard error. If so, give "
-        cause += f"{column_flags('se', roles['se'])[0]} in place of the trials"
-        yield Doubt(f"{cause}. If not, give --column se=none")
-    elif meaning(error).role == "variance" or (meaning(error).role == "sd" and "trials" in roles):
-        instead = column_flags(meaning(error).role, error)
-        instead += column_flags("trials", roles["trials"]) if "sd=" in instead[0] else []
-        yield Doubt(f"{error} is no standard error. In place of se, give {' '.join(instead)}")
-    is_ratio = re.fullmatch(
-        "a?(or|rr|hr|irr)|.*(odds|risk|rate|hazard)ratio|relativerisk", plain(value)
-    )
-    is_open = reading.measure == "effect" and "scale" not in reading.settled
-    if is_ratio and is_open and (rows.frame.successes > 0).all():
+def _ratios(rows: Rows) -> Problems:
+    """A ratio's standard error, or its limits, are usually those of its logarithm."""
+    value = str(rows.reading.heading("value"))
+    if not (rows.frame.successes > 0).all():
+        return
+    meanings = {"log": "use its logarithm", "linear": "use it as it is"}
+    if _has_limits_of_a_ratio(rows):
+        cause = f"{value} lies midway between its limits only on the log scale, as a ratio does"
+        yield Question(cause, offer_each("scale", meanings))
+    elif _RATIO.fullmatch(plain(value)):
         cause = f"{value} is a ratio, whose standard error is usually that of its logarithm"
-        yield Doubt(cause, flags("scale", "log", "linear"))
+        yield Question(cause, offer_each("scale", meanings))
 
 
-def _draws(rows: Rows) -> Questions:
+def _has_limits_of_a_ratio(rows: Rows) -> bool:
+    counts = rows.reading.counts
+    if "lower" not in counts:
+        return False
+    value, lower, upper = (numbers(rows.cells(s[0]), rows.reading.decimal) for s in counts.values())
+    usable = (lower > 0) & (upper > lower)
+    if not usable.all():
+        return False
+    off_linear = np.abs(value - (lower + upper) / 2) / (upper - lower)
+    off_log = np.abs(value - np.sqrt(lower * upper)) / (upper - lower)
+    return bool(np.nanmean(off_linear) > max(0.02, 2 * np.nanmean(off_log)))
+
+
+def _draws(rows: Rows) -> Problems:
     reading = rows.reading
     won, lost = reading.heading("successes") or "", reading.heading("failures")
     if "draws" in reading.settled:
         return
     if reading.outcomes and (drawn_games(rows.cells(won)) & (rows.frame.successes == 0)).any():
-        cause = f"{won} holds draws, which could count as half a win, or as no win"
-        yield Doubt(cause, column_flags("draws", won, "none"))
-    if WINS not in meaning(won).statistics("successes"):
-        return
-    for drawn in (heading for heading in reading.spare if meaning(heading).role == "draws"):
-        if (rough_numbers(rows.cells(drawn)) > 0).any():
-            as_lost = column_flags("successes", won) + column_flags("failures", f"{lost}+{drawn}")
-            ways = column_flags("draws", drawn, "none") + [" ".join(as_lost)] * bool(lost)
-            others = "be left out, or count as losses" if lost else "as no win"
-            yield Doubt(f"{drawn} holds draws, which could count as half a win, or {others}", ways)
+        offers = [
+            offer_columns("a draw is half a win", draws=won),
+            offer_columns("a draw is no win", draws="none"),
+        ]
+        yield Question(f"{won} holds draws, which could count as half a win, or as no win", offers)
+    if WINS in meaning(won).statistics("successes"):
+        for heading in reading.spare:
+            if meaning(heading).role == "draws" and (rough_numbers(rows.cells(heading)) > 0).any():
+                yield _ask_about_draws(heading, won, lost)
 
 
-def _features(rows: Rows) -> Questions:
+def _ask_about_draws(drawn: str, won: str, lost: str | None) -> Question:
+    offers = [
+        offer_columns("a draw is half a win", draws=drawn),
+        offer_columns("leave draws out" if lost else "a draw is no win", draws="none"),
+    ]
+    if lost:
+        offers.append(offer_columns("a draw is a loss", successes=won, failures=f"{lost}+{drawn}"))
+    return Question(f"{drawn} holds draws, which could count as half a win, or otherwise", offers)
+
+
+def _features(rows: Rows) -> Problems:
     """A covariate or a group describes a player, and a difficulty an attempt, and no outcome."""
     reading = rows.reading
-    roles = {h: role for role, source in reading.counts.items() for h in source}
-    roles |= {h: f"test_{role}" for role, source in reading.test_counts.items() for h in source}
-    asked = {
-        "covariate": reading.covariates,
-        "difficulty": reading.difficulty,
-        "group": reading.labels.get("group", ()),
-    }
-    for what, heading in ((what, h) for what, headings in asked.items() for h in headings):
-        known = rows.table.headings[heading].meaning
-        # A held-out column has no role when another wins over it, and is no less held out.
-        if role := roles.get(heading, f"test_{known.role}" * known.held_out):
-            yield Doubt(f"{heading} holds {role}, so is no {what}")
+    features = [("covariate", each) for each in reading.covariates]
+    features += [("difficulty", each) for each in reading.difficulty]
+    features += [("group", each) for each in reading.labels.get("group", ())]
+    for what, heading in features:
+        if role := _role_in_statistic(reading, heading):
+            yield Question(f"{heading} holds {role}, so is no {what}")
         elif what == "difficulty" and not rows.per_attempt:
-            yield Doubt(
+            yield Question(
                 "--difficulty needs a row for each attempt, and these rows hold totals. For what "
                 f"describes a player, give {flag('covariate', heading)} in its place"
             )
         elif what == "covariate" and rows.per_attempt and _changes_often(rows, heading):
-            yield Doubt(
+            yield Question(
                 f"{heading} varies from attempt to attempt, so as a covariate it would reward "
                 f"easy attempts. In place of --covariate, give {flag('difficulty', heading)}"
             )
 
 
+def _role_in_statistic(reading: Reading, heading: str) -> str | None:
+    for prefix, counts in (("test_", reading.test_counts), ("", reading.counts)):
+        for role, source in counts.items():
+            if heading in source:
+                return prefix + role
+    # A held-out column has no role when another wins over it, and is no less held out.
+    known = reading.table.headings[heading].meaning
+    return f"test_{known.role}" if known.held_out else None
+
+
 def _changes_often(rows: Rows, heading: str) -> bool:
     at = np.argsort(rows.frame.period.to_numpy(), kind="stable") if "period" in rows.frame else ...
-    return changes_often(rows.cells(heading).codes[at], rows.entrant[at])
+    return changes_often(codes_of(rows.cells(heading))[at], rows.entrant[at])

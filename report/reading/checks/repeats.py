@@ -6,96 +6,177 @@ from dataclasses import replace
 import numpy as np
 
 from estimators.counts import Indices
-from report.reading.apply import Rows
-from report.reading.cells import numbered, repeated, varies
+from report.reading.cells import distinct, share_matching
+from report.reading.checks.units import alternatives, check_unused_ids, is_kind_of_row
+from report.reading.faults import Fault, Problems
+from report.reading.groups import numbered, repeated, varies
+from report.reading.identifiers import holds_names
 from report.reading.propose.people import (
     born_apart,
     in_two_groups,
     on_two_teams,
     unexplained_repeats,
 )
-from report.reading.questions import ADD, SEPARATE, Doubt, Questions, column_flags, flags
+from report.reading.questions import (
+    ADD,
+    SEPARATE,
+    Offer,
+    Question,
+    offer,
+    offer_columns,
+    offer_each,
+    offer_each_column,
+)
+from report.reading.rows import Rows
 from report.reading.season import Mask
+from report.reading.times import DATE
 from report.reading.vocabulary import meaning, plain
 
 _SEASON = r"(19[0-9]\d|20[0-6]\d)([-/–]\d\d(\d\d)?)?"
 _MEASURE = re.compile("(measure|metric|stat|statistic|indicator|variable)(id|name|code|type)?")
 # Smaller records are often the same by chance.
 _TELLING_TRIALS = 20
+_MOST_VALUES = 6
 
 
-def check_repeats(rows: Rows) -> Questions:
-    reading = rows.reading
-    if not rows.has_repeats or "add" in reading.settled:
+def check_repeats(rows: Rows) -> Problems:
+    """Yield what speaks against adding up each player's rows."""
+    found = (
+        list(_check_repeats(rows)) if rows.has_repeats and "add" not in rows.reading.settled else []
+    )
+    yield from found or check_unused_ids(rows)
+
+
+def _check_repeats(rows: Rows) -> Problems:
+    if question := _ask_about_years(rows):
+        yield question
         return
-    for heading in () if "season" in {*reading.labels, *reading.settled} else reading.spare:
-        holds_years = rows.table.sample[heading].share(_SEASON) == 1
-        if holds_years and varies(rows.entrant, rows.cells(heading).codes).any():
-            cause = f"{heading} holds years, and a player's rows would be added up across them"
-            yield Doubt(cause, column_flags("season", heading, "none"))
-            return
+    labels = rows.reading.labels
     if (mixed := in_two_groups(rows)).any():
-        kind = reading.labels["group"][0]
-        fault = rows.clash(rows.entrant, mixed, f"with a different {kind}", [SEPARATE], kind)
-        yield replace(fault, advice=f"For one record, in the group of most trials, give {ADD}")
+        group = labels["group"][0]
+        in_largest = replace(ADD, meaning="make one record, in the group of most trials")
+        why = f"with a different {group}"
+        yield _clash(rows, rows.entrant, mixed, why, [SEPARATE, in_largest], group)
     if (apart := born_apart(rows)).any():
-        born = str(reading.heading("born"))
-        yield rows.clash(rows.entrant, apart, f"with a different {born}", [SEPARATE], born)
+        born = labels["born"][0]
+        yield _clash(rows, rows.entrant, apart, f"with a different {born}", [SEPARATE], born)
     if (two_teams := on_two_teams(rows)).any():
-        team = rows.frame.team.cat.codes
-        group = rows.visit if varies(rows.visit, team)[two_teams].any() else rows.entrant
-        why = f"for two teams{' at once' * bool(reading.calendar)}, so may be two people"
-        wrong = two_teams & varies(group, team)
-        # A trade can explain one period with two teams, but not one after another.
-        once = len(np.unique(group[wrong])) == len(np.unique(rows.entrant[wrong]))
-        ways = [SEPARATE, *[ADD] * once]
-        yield rows.clash(group, wrong, why, ways, reading.labels["team"][0])
-    if not rows.is_log and rows.revisited.any():
-        yield from list(_other_play(rows, two_teams)) or _one_name_twice(rows, two_teams)
+        yield _two_teams(rows, two_teams)
+    if not rows.is_log and rows.shares_period.any():
+        yield from (
+            list(_other_play(rows, two_teams))
+            or list(_one_name_twice(rows, two_teams))
+            or _copies(rows)
+        )
 
 
-def _other_play(rows: Rows, two_teams: Mask) -> Questions:
+def _clash(
+    rows: Rows,
+    group: Indices,
+    wrong: Mask,
+    why: str,
+    offers: list[Offer],
+    heading: str | None = None,
+) -> Fault:
+    """Like `Rows.clash`, but first offer the columns that would tell the rows apart."""
+    others = alternatives(rows, group, wrong)
+    if others.proves_namesakes:
+        # Adding would merge two people, and separating could divide one who was traded.
+        offers = [each for each in offers if each.options not in (ADD.options, SEPARATE.options)]
+    return rows.clash(group, wrong, why, [*others.offers, *offers], heading)
+
+
+def _ask_about_years(rows: Rows) -> Question | None:
+    reading = rows.reading
+    if "season" in reading.labels or "season" in reading.settled:
+        return None
+    for heading in reading.spare:
+        holds_years = share_matching(rows.table.sample[heading], _SEASON) == 1
+        if holds_years and varies(rows.entrant, rows.cells(heading)).any():
+            cause = f"{heading} holds years, and a player's rows would be added up across them"
+            return Question(cause, offer_each_column("season", [heading], "they are no seasons"))
+    return None
+
+
+def _two_teams(rows: Rows, two_teams: Mask) -> Fault:
+    team, at_once = rows.frame.team, " at once" if rows.reading.calendar else ""
+    in_one_period = varies(rows.player_period, team)[two_teams].any()
+    group = rows.player_period if in_one_period else rows.entrant
+    wrong = two_teams & varies(group, team)
+    offers = [replace(SEPARATE, meaning="they are namesakes, one for each team")]
+    # A trade can explain one period with two teams, but not one after another.
+    if len(np.unique(group[wrong])) == len(np.unique(rows.entrant[wrong])):
+        offers.append(replace(ADD, meaning="they changed teams, so add up their rows"))
+    why = f"for two teams{at_once}, so may be two people"
+    return _clash(rows, group, wrong, why, offers, rows.reading.labels["team"][0])
+
+
+def _other_play(rows: Rows, two_teams: Mask) -> Problems:
     """Rows of one occasion may be other tables, other statistics, or the same play split twice."""
-    teams = [rows.cells(heading).codes for heading in rows.reading.labels.get("team", ())]
-    twice = repeated(occasion := numbered(rows.occasion, *teams)) & ~two_teams
-    if rows.table.sections:
-        section = np.searchsorted(rows.table.sections, rows.table.frame.index[rows.at])
-        ways = flags("table", *range(1, min(len(rows.table.sections) + 2, 5)))
-        if (wrong := varies(rows.visit, section)).any():
-            yield rows.clash(rows.visit, wrong, "in two tables", [*ways, ADD])
+    yield from _two_tables(rows)
+    teams = [rows.cells(heading) for heading in rows.reading.labels.get("team", ())]
+    occasion = numbered(rows.entrant, rows.occasion, *teams)
+    if not (twice := repeated(occasion) & ~two_teams).any():
+        return
     measures = [each for each in rows.reading.spare if _MEASURE.fullmatch(plain(each))]
-    for heading in dict.fromkeys([*measures, *rows.spare_text] if twice.any() else ()):
-        values = (cells := rows.cells(heading))[twice].distinct()
+    words = [each for each in rows.spare_text if holds_names(rows.table, each)]
+    for heading in dict.fromkeys([*measures, *words]):
+        cells = rows.cells(heading)[twice]
         # A kind of row comes for one player after another, as a remark or a birthplace does not.
-        is_kind = 2 * len(values) <= twice.sum() and not meaning(heading).role
-        if is_kind and not repeated(numbered(occasion, cells.codes)[twice]).any():
-            ways = flags("where", *(f"{heading}={each}" for each in values[:4]))
-            fault = rows.clash(occasion, twice, f"for more than one {heading}", ways, heading)
-            yield replace(
-                fault, advice=f"If all these rows count the same thing, add them up with {ADD}"
-            )
+        recurs = 2 * cells.nunique() <= len(cells) and not meaning(heading).role
+        if recurs and not repeated(occasion[twice], cells).any():
+            yield _several_kinds(rows, occasion, twice, heading)
             return
 
 
-def _one_name_twice(rows: Rows, two_teams: Mask) -> Questions:
-    if (unclear := unexplained_repeats(rows) & ~two_teams).any():
-        telling = [
-            f"{rows.reading.heading('player')}+{heading}"
-            for heading in rows.spare_text[:8]
-            if not repeated(numbered(rows.visit, rows.cells(heading).codes)[unclear]).any()
-        ]
-        why = "and no id says whether that is one person or two"
-        yield rows.clash(
-            rows.visit, unclear, why, [*column_flags("player", *telling[:2]), SEPARATE, ADD]
-        )
+def _two_tables(rows: Rows) -> Problems:
+    if not rows.table.sections:
         return
+    section = np.searchsorted(rows.table.sections, rows.table.frame.index[rows.at])
+    if (wrong := varies(rows.player_period, section)).any():
+        tables = range(1, min(len(rows.table.sections) + 1, _MOST_VALUES) + 1)
+        offers = [offer("table", number, meaning=f"use only table {number}") for number in tables]
+        yield rows.clash(rows.player_period, wrong, "in two tables", [*offers, ADD])
+
+
+def _several_kinds(rows: Rows, occasion: Indices, twice: Mask, heading: str) -> Fault:
+    cells, why = rows.cells(heading), f"for more than one {heading}"
+    values = distinct(cells[twice])[:_MOST_VALUES]
+    one_kind = offer_each("where", {f"{heading}={each}": "use only those rows" for each in values})
+    add = replace(ADD, meaning="all these rows count the same thing, so add them up")
+    fault = _clash(rows, occasion, twice, why, [*one_kind, add], heading)
+    if is_kind_of_row(rows, cells):
+        # Where everyone has each kind of row, they are seldom to be ranked against one another.
+        fault = replace(fault, offers=sorted(fault.offers, key=lambda each: each not in one_kind))
+    if cells.nunique() > len(values):
+        fault = replace(fault, advice=f"Any other {heading} can be chosen with --where")
+    return fault
+
+
+def _one_name_twice(rows: Rows, two_teams: Mask) -> Problems:
+    if not (unclear := unexplained_repeats(rows) & ~two_teams).any():
+        return
+    dates = [
+        offer_columns("each row is another day's", period=heading)
+        for heading in rows.spare_text
+        if share_matching(rows.table.sample[heading], DATE) > 0.9
+        and not repeated(rows.entrant, rows.cells(heading))[unclear].any()
+        and unclear.mean() > 0.5
+    ]
+    why = "and no id says whether that is one person or two"
+    yield _clash(rows, rows.player_period, unclear, why, [*dates[:1], SEPARATE, ADD])
+
+
+def _copies(rows: Rows) -> Problems:
     trials = rows.frame.trials.to_numpy()
 
     def copied(same: Indices) -> Mask:
         found: Mask = repeated(same) & (trials > 0)
         return found & bool(trials[found].max(initial=0) >= _TELLING_TRIALS or found.mean() > 0.9)
 
-    if copied(same := numbered(rows.visit, trials, rows.frame.successes)).any():
-        same = numbered(same, *(rows.cells(heading).codes for heading in rows.table.headings))
+    # The counts are quicker to compare than every cell.
+    if copied(same := numbered(rows.player_period, trials, rows.frame.successes)).any():
+        same = numbered(same, *map(rows.cells, rows.table.headings))
         if (wrong := copied(same)).any():
-            yield rows.clash(same, wrong, "with every cell the same, as if copied", [ADD])
+            add = replace(ADD, meaning="each is more play, so add them up")
+            yield rows.clash(same, wrong, "with every cell the same, as if copied", [add])

@@ -4,7 +4,6 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -12,14 +11,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from report.errors import UserError, did_you_mean, quoted
+from report.errors import UserError, did_you_mean
 from report.files import decode
-from report.reading.formats.grids import open_html, open_workbook
+from report.reading.formats.grids import open_html, open_workbook, which_sheet
 from report.reading.formats.header import Finder, headings
 from report.reading.formats.text import open_text
-from report.reading.questions import ask, flags
-from report.reading.table import LIMITS, Heading, Table, check_limit
-from report.reading.vocabulary import COUNT_ROLES, meaning, plain, tagged
+from report.reading.table import LIMITS, Table, check_limit
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".ods")
 _PARQUET = (".parquet", ".pq")
@@ -29,7 +26,7 @@ _NOT_DATA = r"(?i)(.*/)?(__MACOSX/.*|\..*|readme.*|licen[cs]e.*|.*\.(md|pdf|png|
 
 
 def open_table(path: Path, finder: Finder, sheet: str | None, encoding: str | None) -> Table:
-    """The table in a file.
+    """Return the table in a file.
 
     Parameters
     ----------
@@ -70,7 +67,7 @@ def open_table(path: Path, finder: Finder, sheet: str | None, encoding: str | No
 
 
 def table_of(path: Path, frame: pd.DataFrame) -> Table:
-    """A DataFrame as a table, under the name `path`. An index counts if it has names or text."""
+    """Make a table, called `path`, of a DataFrame. An index counts if it has names or text."""
     check_limit(path, "rows", len(frame))
     if any(frame.index.names) or not pd.api.types.is_numeric_dtype(frame.index):
         names = [name or "" for name in frame.index.names]
@@ -102,12 +99,12 @@ def _open_parquet(path: Path, raw: bytes) -> Table:
 
 
 def holds_several(path: Path) -> bool:
-    """Whether `--sheet` can mean anything for this file."""
+    """Say whether `--sheet` can mean anything for this file."""
     return path.suffix.lower() in (*_WORKBOOKS, ".xls", ".zip")
 
 
 def _unpack(path: Path, chosen: str | None) -> tuple[str, bytes]:
-    """The name and bytes of the file itself, or of the one that it holds."""
+    """Return the name and bytes of the file itself, or of the one that it holds."""
     suffix = path.suffix.lower()
     if suffix != ".zip" and suffix not in _COMPRESSED:
         check_limit(path, "bytes", path.stat().st_size)
@@ -135,40 +132,5 @@ def _member(path: Path, names: list[str], chosen: str | None) -> str:
     if not tables:
         raise UserError(f"{path} holds no table.")
     if len(tables) > 1 or (chosen and not holds_several(Path(tables[0]))):
-        cause = f"{path}: the data could be in {quoted(tables)}"
-        raise UserError(ask(cause, flags("sheet", *tables[:5])))
+        raise which_sheet(path, "file", tables)
     return tables[0]
-
-
-def lengthened(table: Table, typed: Iterable[str]) -> Table:
-    """Put seasons or periods that stand side by side, as H_2031 and H_2032, under one another.
-
-    `typed` are the headings that the user named, which may be one year's or every year's.
-    """
-    named = {plain(part) for heading in typed for part in heading.split("+")}
-    found = {heading: parts for heading in table.headings if (parts := tagged(heading))}
-    roles = {
-        role
-        for stem, role, _ in found.values()
-        if meaning(stem).role in COUNT_ROLES or plain(stem) in named
-    }
-    if len(roles) != 1 or any(plain(heading) in named for heading in found):
-        return table
-    (role,) = roles
-    tags = {heading: (stem, tag) for heading, (stem, each, tag) in found.items() if each == role}
-    shared = {h: each for h, each in table.headings.items() if h not in tags}
-    others = {each.meaning.role for each in shared.values()}
-    # Beside last year's columns, those with no year are this year's. Beside months, a total.
-    if role == "season" and (role in others or {"successes", "trials"} <= others):
-        return table
-
-    stems = {plain(stem): stem for stem, _ in tags.values()}
-    labels = list(dict.fromkeys(tag for _, tag in tags.values()))
-    unit = role if role == "season" else "week" if labels[0][0] in "wW" else "month"
-    shared = {h: each for h, each in shared.items() if each.word not in (*stems, unit)}
-    check_limit(table.path, "rows", len(table) * len(labels))
-    blocks = {label: table.frame[list(shared)].assign(**{unit: label}) for label in labels}
-    for heading, (stem, tag) in tags.items():
-        blocks[tag][stems[plain(stem)]] = pd.arrays.ArrowExtensionArray(table[heading].written())
-    added = {each: Heading(each) for each in (*stems.values(), unit)}
-    return replace(table, frame=pd.concat(blocks.values()), headings=shared | added)

@@ -15,7 +15,10 @@ import pandas as pd
 import pyarrow as pa
 
 from report.errors import UserError, quoted
-from report.reading.cells import UNSAVED, as_text
+from report.reading.cells import (
+    UNSAVED,
+    as_text,
+)
 from report.reading.formats.header import (
     ALL_COUNTS,
     HEADER_SEARCH_ROWS,
@@ -24,13 +27,14 @@ from report.reading.formats.header import (
     Finder,
     locate,
 )
-from report.reading.questions import ask, flags
+from report.reading.questions import Question, Unsettled, offer
 from report.reading.table import Table, check_limit
 
 Span = tuple[tuple[int, int], tuple[int, int]]
 
 _HIDDEN = re.compile(r"display: ?none")
 _BATCH_ROWS = 2_000
+_MOST_OFFERS = 6
 _FILLED_CELL = re.compile(
     rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>.*?</(?:\w+:)?c>', re.S
 )
@@ -42,7 +46,16 @@ _UNSAVED_FORMULA = re.compile(
 _FAR_ROWS, _FAR_COLUMNS, _FEW = 1_000, 100, 20
 
 
+def which_sheet(path: Path, what: str, names: Sequence[str]) -> Unsettled:
+    """Make the question of which sheet of a workbook, or which file in a zip, holds the data."""
+    offers = [offer("sheet", name) for name in names[:_MOST_OFFERS]]
+    return Unsettled(
+        [Question(f"the data could be in {what} {quoted(names)}", offers, place=str(path))]
+    )
+
+
 def open_workbook(path: Path, raw: bytes, chosen: str | None, finder: Finder) -> Table:
+    """Return the table in the `chosen` sheet, or else in the only sheet that could hold one."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     grids = {}
@@ -65,8 +78,7 @@ def open_workbook(path: Path, raw: bytes, chosen: str | None, finder: Finder) ->
     if not candidates:
         raise UserError(f"{path} is empty.")
     if len(candidates) > 1:
-        cause = f"{path}: the data could be in sheet {quoted(candidates)}"
-        raise UserError(ask(cause, flags("sheet", *candidates[:5])))
+        raise which_sheet(path, "sheet", candidates)
     return replace(_table_in(path, grids[candidates[0]], finder), notes=notes)
 
 
@@ -100,6 +112,7 @@ def _vetted(path: Path, raw: bytes) -> tuple[bytes, list[str], bool]:
 
 
 def _without_strays(path: Path, xml: bytes) -> tuple[bytes, list[str]]:
+    """Return a sheet without the few cells that lie far from its table, and their addresses."""
     last = re.findall(rb' r="[A-Z]*(\d+)"', xml[max(xml.rfind(b' r="'), 0) :])
     is_short = not last or int(last[0]) < xml.count(b"row>") + _FAR_ROWS
     # Up to the column AZ, even a million rows are within the limit.
@@ -128,7 +141,7 @@ def _without_strays(path: Path, xml: bytes) -> tuple[bytes, list[str]]:
 
 
 def _grid(rows: Iterator[Sequence[Any]], indent: int = 0) -> pd.DataFrame:
-    """Rows of equal length as text, with their line numbers, a batch at a time."""
+    """Turn rows of equal length into text, a batch at a time, indexed by line number."""
     batches = []
     while batch := list(islice(rows, _BATCH_ROWS)):
         batches.append([_column(cells) for cells in zip(*batch, strict=True)])
@@ -171,7 +184,7 @@ def _filled(grid: pd.DataFrame, merged: Iterable[Span], finder: Finder) -> pd.Da
 
 
 def open_html(path: Path, text: str, finder: Finder) -> Table:
-    """Its tables follow one another, and their rows are numbered as lines."""
+    """Return a web page's table. Several follow one another, with their rows numbered as lines."""
     from bs4 import BeautifulSoup
 
     grid: list[list[str]] = []

@@ -32,7 +32,7 @@ _PADDING = re.compile(rb"(?m)^ +| +$|(?<= ) +")
 
 
 def open_text(path: Path, content: bytes, finder: Finder) -> Table:
-    """`content` is UTF-8, with plain line ends."""
+    """Return the table in delimited text. `content` is UTF-8, with plain line ends."""
     separator = _separator(content, finder)
     if separator == " " and _is_lined_up(content):
         content = _PADDING.sub(b"", content)
@@ -62,7 +62,7 @@ def open_text(path: Path, content: bytes, finder: Finder) -> Table:
 
 
 def _records(content: bytes, start: int, separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Rows from this byte on, each with the number of lines before it."""
+    """Yield the rows from this byte on, each with the number of lines before it."""
     stream = io.BytesIO(content)
     stream.seek(start)
     reader = csv.reader(map(bytes.decode, stream), delimiter=separator)
@@ -76,7 +76,7 @@ def _records(content: bytes, start: int, separator: str) -> Iterator[tuple[int, 
 
 
 def _separator(content: bytes, finder: Finder) -> str:
-    """The one that gives the best header. Titles and decimal commas mislead csv.Sniffer."""
+    """Choose the one that gives the best header. Titles and decimal commas mislead csv.Sniffer."""
 
     @cache
     def merit(separator: str) -> tuple[int, bool, int]:
@@ -156,7 +156,7 @@ def _load(
 def _line_numbers(
     path: Path, body: pa.Buffer, separator: str, rows: int, span: range
 ) -> Sequence[int]:
-    """Each row's line, of those in `span`. Some are skipped where a quoted cell spans lines."""
+    """Return each row's line within `span`. Some are skipped where a quoted cell spans lines."""
     if rows == len(span):
         return span
     reader = csv.reader(io.StringIO(bytes(body).decode()), delimiter=separator, strict=True)

@@ -1,6 +1,5 @@
-"""Propose which rows to leave out by their look alone, and those that `--where` excludes."""
+"""Propose which rows are no data, by their look alone."""
 
-import operator
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,175 +8,74 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from estimators.counts import Floats
-from report.errors import UserError, did_you_mean, quoted
-from report.reading.cells import MISSING, Cells, numbered, repeated
-from report.reading.counts import ZERO
-from report.reading.numbers import NUMERIC, rough_numbers
-from report.reading.questions import Fault, bad_cells, bad_rows, flags
+from report.errors import UserError
+from report.reading.cells import MISSING, is_missing, matches, one_of, share_matching
+from report.reading.faults import Fault, bad_rows
+from report.reading.groups import numbered, repeated
+from report.reading.numbers import NUMERIC
+from report.reading.questions import BLANKS_ARE_ZERO, PLAYER, offer
 from report.reading.season import Mask, Reason
 from report.reading.spec import Reading
-from report.reading.table import Table
-from report.reading.times import Style, date_order, in_time_order, parse_period
 from report.reading.vocabulary import DID_NOT_PLAY, MADE, SUMMARY, SUMMARY_PERIOD
-from report.settings.reading import OPERATOR, ReadingSettings
-
-_COMPARISONS = {
-    "<": (operator.lt, "below {}"),
-    "<=": (operator.le, "at most {}"),
-    ">": (operator.gt, "above {}"),
-    ">=": (operator.ge, "at least {}"),
-}
-
-
-def condition_on(table: Table, typed: str) -> tuple[str, str, str] | None:
-    """Its heading, sign and value, if the table has the column. A heading may hold a sign too."""
-    splits = [
-        (typed[: m.start()].strip(), m[0], typed[m.end() :]) for m in OPERATOR.finditer(typed)
-    ]
-    name, sign, value = ([each for each in splits if each[0] in table.headings][-1:] or splits)[0]
-    heading = table.find(name)
-    return (heading, sign.replace("==", "="), value.strip()) if heading else None
-
-
-def check_conditions(tables: Sequence[Table], where: Sequence[str]) -> None:
-    for typed in where:
-        if not any(condition_on(table, typed) for table in tables):
-            tables[0].require(OPERATOR.split(typed)[0].strip())
 
 
 def _without_counts(reading: Reading) -> tuple[Mask, Mask]:
-    """The rows with nothing under any count's heading, and those that repeat the headings."""
+    """Return the rows with no count at all, and those that repeat the headings."""
     table = reading.table
     headings = list(chain(*reading.counts.values(), *reading.test_counts.values()))
 
-    def make() -> tuple[Mask, Mask]:
-        blank = np.all([table[h].matches(f"{MISSING}|{DID_NOT_PLAY}") for h in headings], 0)
-        again = np.all([table[h].one_of([table.headings[h].own]) for h in headings], 0)
-        return blank, again
+    def find() -> tuple[Mask, Mask]:
+        blank = [matches(table[each], f"{MISSING}|{DID_NOT_PLAY}") for each in headings]
+        again = [one_of(table[each], [table.headings[each].own]) for each in headings]
+        return np.all(blank, axis=0), np.all(again, axis=0)
 
-    return table.once(("without counts", *headings), make)
+    return table.once(("without counts", *headings), find)
 
 
 def with_labels_filled(reading: Reading) -> Reading:
-    """Merged cells and pivot tables write a label only on the first of its rows."""
-    counted, labels = ~np.any(_without_counts(reading), 0), reading.labels
-    for role in (each for each in ("season", "player") if each in labels and counted.sum() >= 4):
-        if not (blank := reading.label(role).matches("")[counted]).any():
-            continue
-        keys = [reading.label(r).codes[counted] for r in {role, "season"} & set(labels)]
-        timed = "period" in labels or "season" in labels
-        evident = not blank[0] and blank.mean() >= (0.25 if timed else 0.5)
-        if role == "player" and "name" in labels:
-            evident = evident and reading.label("name").missing[counted][blank].all()
-        if evident and not repeated(numbered(*keys)[~blank]).any():
-            with_it = {"name", "team", "group"} if role == "player" else set()
-            reading = replace(reading, filled_down=reading.filled_down | {role} | with_it)
+    """Fill a label down where it is written only on the first of its rows, as pivot tables do."""
+    counted = ~np.any(_without_counts(reading), axis=0)
+    for role, with_it in (("season", ()), ("player", ("name", "team", "group"))):
+        if (
+            role in reading.labels
+            and counted.sum() >= 4
+            and _is_written_once(reading, role, counted)
+        ):
+            reading = replace(reading, filled_down=reading.filled_down | {role, *with_it})
     return reading
 
 
-def with_conditions(reading: Reading, options: ReadingSettings) -> Reading:
-    """Values that one column is to equal are alternatives. All else must hold at once."""
-    table = reading.table
-    found = [each for typed in options.where if (each := condition_on(table, typed))]
-    roles = {source[0]: role for role, source in reading.labels.items() if len(source) == 1}
-    passes, said = np.ones(len(table), dtype=bool), []
-    for heading, sign in dict.fromkeys(each[:2] for each in found):
-        values = [each[2] for each in found if each[:2] == (heading, sign)]
-        role = roles.get(heading)
-        role = "name" if role == "player" and reading.labels.get("name") == (heading,) else role
-        cells = reading.label(role) if role else table[heading]
-        if sign in _COMPARISONS:
-            compare, form = _COMPARISONS[sign]
-            for value in values:
-                own, bound = _comparable(table, cells, role, sign, value, options)
-                # A row that cannot be compared stays, and is asked about unless it is no data.
-                unread = np.isnan(own) & ~cells.missing
-                passes &= compare(own, bound) | unread
-                why = f"which --where cannot compare with {value}"
-                reading = reading.asking(*bad_cells(cells, unread, why))
-                said.append(f"“{heading}” {form.format(value)}")
-        else:
-            # A value to exclude may be in only one of two files.
-            must_occur = sign == "=" or not options.test
-            equal = np.any([_equal(table, cells, value, must_occur) for value in values], 0)
-            passes &= equal == (sign == "=")
-            listed = " or ".join(value or "blank" for value in values)
-            said.append(f"“{heading}” {'equal to' if sign == '=' else 'other than'} {listed}")
-    return replace(reading, conditions=said).without(Reason.UNWANTED, ~passes)
-
-
-def _equal(table: Table, cells: Cells, value: str, must_occur: bool) -> Mask:
-    found = cells.matches(re.escape(value) + r"(\.0+)?" * value.isdigit() or MISSING)
-    if must_occur and not found.any():
-        seen = cells.texts[:5000].to_pylist()
-        hint = did_you_mean(value, seen) or f" It has {quoted(seen)}."
-        raise UserError(f"{table.path}: {cells.name} is never {value!r}.{hint}")
-    return found
-
-
-def _comparable(
-    table: Table, cells: Cells, role: str | None, sign: str, value: str, options: ReadingSettings
-) -> tuple[Floats, float]:
-    """Each row and the bound, as numbers, as seasons or as days."""
-    bound = rough_numbers(Cells.of([value]))[0]
-    # Semicolons separate columns where the comma is the decimal mark.
-    own = rough_numbers(cells, options.decimal or ("comma" if table.separator == ";" else "point"))
-    if not np.isnan(bound) and 2 * np.isfinite(own).sum() > (~cells.missing).sum():
-        return own, bound
-    not_data = f"{MISSING}|{SUMMARY_PERIOD}|{re.escape(cells.name)}"
-    names = cells[~cells.matches(not_data)].distinct()
-    times = in_time_order(list({*names, value})) if role == "season" else {}
-    if times.get(value) is None:
-        order, doubts = date_order(names, options.dates)
-        if doubts:
-            raise UserError(f"{table.path}: {doubts[0]}")
-        # "Up to May 2024" runs to the end of May.
-        kind, bound = parse_period(value, Style(order), end=sign in ("<=", ">")) or (None, 0)
-        moments = {name: parse_period(name, Style(order)) for name in names}
-        times = {n: each[1] for n, each in moments.items() if each and each[0] == kind != "month"}
-        if not times:
-            raise UserError(
-                f"{table.path}: --where compares numbers, or dates with their year, and not "
-                f"{quoted(names, 3)} with {value!r}. To end a season early, give --through."
-            )
-        times[value] = times.get(value, bound)
-    return cells.looked_up(times), times[value] or 0
+def _is_written_once(reading: Reading, role: str, counted: Mask) -> bool:
+    labels, blank = reading.labels, matches(reading.label(role), "")[counted]
+    is_timed = "period" in labels or "season" in labels
+    if blank[0] or blank.mean() < (0.25 if is_timed else 0.5):
+        return False
+    if role == "player" and "name" in labels:
+        has_name = ~is_missing(reading.label("name"))[counted]
+        if has_name[blank].any():
+            return False
+    keys = [reading.label(each)[counted][~blank] for each in {role, "season"} & set(labels)]
+    return not repeated(*keys).any()
 
 
 def without_non_data(reading: Reading, kept: Sequence[str]) -> Reading:
-    """Empty rows, repeated headers, and rows whose whole label says that they are a summary."""
+    """Leave out empty rows, repeated headers, and rows whose whole label calls them a summary.
+
+    `kept` are the names that the user called real players.
+    """
     table, labels = reading.table, reading.labels
     blank, header = _without_counts(reading)
     unnamed = _unnamed(reading) if "player" in labels else blank
-    unwritten = table[labels["player"][0]].missing if "player" in reading.filled_down else unnamed
+    unwritten = (
+        is_missing(table[labels["player"][0]]) if "player" in reading.filled_down else unnamed
+    )
     reading = reading.without(Reason.EMPTY, blank & unwritten)
     reading = reading.without(Reason.REPEATED_HEADER, header)
-    for role in (each for each in ("player", "name", "season", "period") if each in labels):
-        cells = reading.label(role)
-        everyone = rf"{SUMMARY}|all {re.escape(cells.name.removesuffix('s'))}s?"
-        says = cells.matches(SUMMARY_PERIOD if role in ("season", "period") else everyone)
-        if role == "name" and says.any():
-            says &= ~reading.identity[1]  # A row with an id of its own is a player.
-        reading = reading.without(Reason.TOTAL, says & ~cells.one_of(kept))
-    counted = table[next(iter(reading.counts.values()))[0]]
-    lost = reading.live & unnamed
-    if lost.any() and (lost & counted.matches(NUMERIC)).sum() > max(2, 0.2 * reading.live.sum()):
-        reading = reading.asking(*bad_rows(lost, "no player is named"))
+    reading = _without_unnamed(_without_labelled_summaries(reading, kept), unnamed)
+    if reading.outcomes and reading.measure == "proportion":
+        reading = _without_blank_outcomes(reading, blank)
     else:
-        reading = reading.without(Reason.NO_PLAYER, unnamed)
-    live = reading.live
-    if reading.outcomes and (unmarked := live & counted.missing).any():
-        marks = counted.one_of(reading.success) if reading.success else counted.matches(MADE)
-        made, missed = (live & marks).sum(), (live & ~blank & ~marks).sum()
-        # Some keep a log by marking only the successes.
-        asks = reading.measure == "proportion" and (missed < unmarked.sum() or not made)
-        if asks and not reading.blanks_are_zero:
-            cause = f"{counted.name} is blank, which could be an outcome or no attempt at all"
-            ways = ZERO * bool(made) + flags("where", f"{counted.name}!=") * bool(made and missed)
-            reading = reading.asking(Fault(np.flatnonzero(unmarked), lambda _: cause, ways))
-        blank = blank & ~(unmarked & (asks or reading.blanks_are_zero))
-    reading = reading.without(Reason.NO_COUNTS, blank)
+        reading = reading.without(Reason.NO_COUNTS, blank)
     if {"estimator", "estimate"} <= set(table.headings) and "player" in labels:
         # `predict` gives the same counts again for each estimator.
         record = numbered(reading.player_seasons(), reading.live)
@@ -188,13 +86,55 @@ def without_non_data(reading: Reading, kept: Sequence[str]) -> Reading:
     return reading
 
 
+def _without_labelled_summaries(reading: Reading, kept: Sequence[str]) -> Reading:
+    for role in filter(reading.labels.__contains__, ("player", "name", "season", "period")):
+        cells = reading.label(role)
+        everyone = rf"{SUMMARY}|all {re.escape(str(cells.name).removesuffix('s'))}s?"
+        says = matches(cells, SUMMARY_PERIOD if role in ("season", "period") else everyone)
+        if role == "name" and says.any():
+            says &= ~reading.identity[1]  # A row with an id of its own is a player.
+        reading = reading.without(Reason.TOTAL, says & ~one_of(cells, kept))
+    return reading
+
+
+def _without_unnamed(reading: Reading, unnamed: Mask) -> Reading:
+    """Leave out rows with no player, unless so many have counts that data would be lost."""
+    lost = reading.live & unnamed
+    counted = reading.table[next(iter(reading.counts.values()))[0]]
+    if lost.any() and (lost & matches(counted, NUMERIC)).sum() > max(2, 0.2 * reading.live.sum()):
+        faults = bad_rows(lost, f"no player is named under {reading.heading('player')}")
+        return reading.asking(*(replace(each, pick=PLAYER) for each in faults))
+    return reading.without(Reason.NO_PLAYER, unnamed)
+
+
+def _without_blank_outcomes(reading: Reading, blank: Mask) -> Reading:
+    """Leave out a log's rows with no outcome, unless it may mark only the successes."""
+    cells, live = reading.table[reading.counts["successes"][0]], reading.live
+    made = one_of(cells, reading.success) if reading.success else matches(cells, MADE)
+    # Among words, "none" is an outcome like any other: no complication, say.
+    is_word = matches(cells, "none") | made
+    unmarked, blank = live & is_missing(cells) & ~is_word, blank & ~is_word
+    if reading.blanks_are_zero or not unmarked.any():
+        return reading.without(Reason.NO_COUNTS, blank & ~unmarked)
+    successes, failures = (live & made).sum(), (live & ~blank & ~made).sum()
+    if successes and failures >= unmarked.sum():
+        return reading.without(Reason.NO_COUNTS, blank)
+    cause = f"{cells.name} is blank, which could be an outcome or no attempt at all"
+    offers = [replace(BLANKS_ARE_ZERO, meaning="a blank is a failure")] if successes else []
+    if failures:
+        offers.append(offer("where", f"{cells.name}!=", meaning="a blank is no attempt"))
+    fault = Fault(np.flatnonzero(unmarked), lambda _: cause, offers)
+    return reading.asking(fault).without(Reason.NO_COUNTS, blank & ~unmarked)
+
+
 def _unnamed(reading: Reading) -> Mask:
     player = reading.label("player")
-    if not (absent := player.missing).any():
+    if not (absent := is_missing(player)).any():
         return absent
     if reading.by_id:
-        role = "name" if "name" in reading.labels else "player"
-        return absent & reading.label(role).missing
-    # Na and Nan are names, and so may a lone NA be.
-    lone = ~repeated(player.codes) & player.matches(".*[a-z].*")
-    return absent & ~(player.matches("(?-i:Na|Nan)") | lone)
+        return absent & is_missing(reading.label("name" if "name" in reading.labels else "player"))
+    # Na and Nan are names. So is NA among other codes of two letters, and so may a lone one be.
+    among_codes = share_matching(player, "(?-i:[A-Z]{2,4})") > 0.9
+    is_name = matches(player, "(?-i:Na|Nan)") | (matches(player, "(?-i:NA)") & among_codes)
+    lone = ~repeated(player) & matches(player, ".*[a-z].*")
+    return absent & ~is_name & ~lone

@@ -52,8 +52,7 @@ class Files:
 
     def ways_out(self, options=""):
         """The options that the refusal names, as a user would paste them."""
-        (ways,) = re.findall(r"Settle it with (--.*?)\.(?: |$)", self.refusal(options))
-        return re.split(" or (?=--)", ways)
+        return re.findall(r"(?m)^  (--.*?)(?:  \(.*)?$", self.refusal(options))
 
 
 @pytest.fixture

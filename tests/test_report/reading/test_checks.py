@@ -161,10 +161,10 @@ ASKED = {
         "Ivy 1/4, Jo 2/5, Ivy 3/6",
     ),
     "one name, two first names": (
-        "surname,given,made,n|Li,Ivy,1,4|Li,Jo,2,5",
+        "surname,given,made,n|Li,Ivy,1,4|Li,Jo,2,5|A,Al,1,2|B,Bo,1,2|C,Cy,1,2",
         None,
         "both have 'Li'",
-        "Li Ivy 1/4, Li Jo 2/5",
+        "Li Ivy 1/4, Li Jo 2/5, A Al 1/2, B Bo 1/2, C Cy 1/2",
     ),
     "one name, two statistics": (
         "player,kind,made,n|Ivy,FT,1,4|Ivy,FG,2,9|Jo,FT,2,5|Jo,FG,3,8",
@@ -431,6 +431,7 @@ def test_playoff_weeks_never_join_the_others(files, header, regular, playoffs):
     given = files(f"kicker,{header},week,made|" + each("{},{},{},{}", *weeks))
     assert [given.records(way) for way in given.ways_out()] == [
         "Ivy 0/2, Jo 0/2",
+        "Ivy 2/4, Jo 2/4",
         "Ivy 2/4, Jo 2/4",
     ]
 

@@ -89,7 +89,7 @@ def test_what_sites_call_excel(files, text):
 
 def test_rows_with_no_player_are_numbered(files):
     assert files("y n|0 20|3 19|4 14").records() == "1 0/20, 2 3/19, 3 4/14"
-    assert "no column holds the players" in files("made,n|1,4|2,5", "rate,n|.1,9|.2,9").refusal()
+    assert "which column holds the players" in files("made,n|1,4|2,5", "rate,n|.1,9|.2,9").refusal()
 
 
 def test_attempts_with_no_usual_player_column_are_asked_about(files):

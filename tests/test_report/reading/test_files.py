@@ -192,11 +192,12 @@ REFUSED = {
     SAME["traded"].replace("2TM,1020,2400", "2TM,1020,2500"): ["lines 4 and 5", "'Park'"],
     table("Player,Rounds,Pct", "{p},9,{pct}"): ["no column holds trials"],
     table("Player,FG,FGA,FT,FTA", "{p},1,2,3,4"): [
-        "--column successes=FG or --column successes=FT"
+        "--column successes=FG",
+        "--column successes=FT",
     ],
     table("Player,FG,FTA", "{p},1,2"): ["no column holds trials"],
-    table("player,made,n,n", "{p},1,2,3"): ["--column trials=n or", "n (2)"],
-    table("player,x,n", "{p},{h},{n}"): ["--column successes=x or --column rate=x"],
+    table("player,made,n,n", "{p},1,2,3"): ["--column trials=n ", "n (2)"],
+    table("player,x,n", "{p},{h},{n}"): ["--column successes=x --column trials=n"],
     table("player,week,month,made,n", "{p},1,1,{h},{n}"): ["--column period=week"],
     table("player;made;n", "{p};1.{i}00;2.{i}00"): ["--decimal"],
     table("Player,N,X", "{p},{n},{x}").replace("0.45", "1.45"): ["line 5", "'1.45'"],
@@ -207,7 +208,8 @@ REFUSED = {
 def test_refusals_name_the_file_the_line_and_the_cause(shrinkage, text):
     Path("data.csv").write_text(text, encoding="utf-8")
     done = shrinkage("predict", "data.csv")
-    assert (done.status, done.out, done.err.count("\n")) == (1, "", 1)
+    assert (done.status, done.out, done.err.count("Error: ")) == (1, "", 1)
+    assert all(line.startswith(("data.csv", "  --")) for line in done.err.splitlines()[1:])
     assert [part for part in ["data.csv", *REFUSED[text]] if part not in done.err] == []
 
 

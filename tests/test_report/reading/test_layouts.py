@@ -129,7 +129,7 @@ def test_a_row_per_attempt(read, words):
 
 def test_open_dates_are_not_guessed(read):
     text = by_period("date", ["04/01/2024", "03/02/2024", "02/03/2024", "01/04/2024"])
-    with pytest.raises(UserError, match="--dates dmy or --dates mdy"):
+    with pytest.raises(UserError, match=r"(?s)--dates dmy.*--dates mdy"):
         read(text)
     assert_expected(read(text, dates="dmy"))
 

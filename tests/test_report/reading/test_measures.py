@@ -93,7 +93,7 @@ def test_measurements_keep_their_difficulty(files):
 
 def test_rows_are_added_across_groups_only_on_request(files):
     given = files("player,half,pos,made,n|A,1,G,1,4|A,2,F,1,9|B,1,F,1,4|C,1,G,2,4")
-    (way,) = given.ways_out("--group pos")
+    way, _ = given.ways_out("--group pos")
     apart = given.season(f"--group pos {way}").current()
     assert list(zip(apart.groups, apart.trials, strict=True))[:2] == [("G", 4), ("F", 9)]
     season = given.season("--group pos --repeats add")
@@ -113,7 +113,7 @@ def test_a_summary_with_its_spread_equals_its_measurements(files):
     [
         ("y,vi,n", "se=vi", "--column variance=vi"),
         ("y,sd,n", "se=sd", "--column sd=sd --column trials=n"),
-        ("y,SE,n", "trials=n", "--column se=SE in place"),
+        ("y,SE,n", "trials=n", "--column se=SE --column trials=none"),
     ],
 )
 def test_a_measure_of_precision_keeps_its_own_role(files, header, options, advice):

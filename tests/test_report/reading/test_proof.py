@@ -200,7 +200,7 @@ def test_games_are_no_goals(files):
 
 def test_counts_with_no_player_are_not_dropped_in_numbers(files):
     given = files(HEAD + SQUAD + "|,3,9|,4,8|,1,7")
-    assert "line 7: no player is named (3 such rows" in given.refusal()
+    assert "line 7: no player is named under player (3 such rows" in given.refusal()
     assert given.records("--bad-rows drop") == READ
 
 

@@ -14,7 +14,8 @@ from support import write_csv
 from report.errors import UserError
 from report.reading import read_input
 from report.reading.numbers import parse_numbers, under_each_mark
-from report.reading.times import Style, in_time_order, parse_period
+from report.reading.timeline import in_time_order
+from report.reading.times import Style, parse_period
 from report.settings import Settings
 
 YEARS = [2021, 2022]

@@ -8,7 +8,7 @@ import pytest
 from report.reading import read_input
 from report.reading.messages import tell_about_input
 from report.reading.season import Season
-from report.reading.times import in_time_order
+from report.reading.timeline import in_time_order
 from report.settings import Settings
 
 LOG = (

@@ -1,0 +1,75 @@
+"""Statistics that the values themselves point to, where the headings give none.
+
+These are only ever offered. Two columns are never paired just because one is the smaller.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import permutations, product
+
+import numpy as np
+
+from estimators.counts import Floats
+from report.reading.groups import repeated
+from report.reading.numbers import numbers_the_rows, rough_numbers, shows_rate
+from report.reading.propose.columns import Columns
+from report.reading.propose.players import grouping_numbers
+from report.reading.spec import Counted
+from report.reading.vocabulary import NOT_COUNTS, plain
+
+_MOST_COLUMNS = 30
+
+
+def evident_statistics(
+    columns: Columns, named: Counted, is_first: bool
+) -> Iterator[dict[str, str]]:
+    """Yield each statistic for which there is evidence, as its headings by role."""
+    given = {role: source[0] for role, source in named.items() if len(source) == 1}
+    spare = [each for each in columns.free() if not NOT_COUNTS.fullmatch(columns.word(each))]
+    headings = [*given.values(), *spare][:_MOST_COLUMNS]
+    values = {heading: rough_numbers(columns.sample[heading]) for heading in headings}
+    counts = {heading: each for heading, each in values.items() if np.mean(each % 1 == 0) > 0.9}
+    for found in _counts_behind_a_rate(columns, values, counts):
+        if given.items() <= found.items():
+            yield found
+    if not given and is_first:
+        yield from _x_out_of_n(columns)
+        yield from _observed_and_expected(headings)
+    if not given:
+        yield from _log_of_outcomes(columns, counts)
+
+
+def _counts_behind_a_rate(
+    columns: Columns, values: Mapping[str, Floats], counts: Mapping[str, Floats]
+) -> Iterator[dict[str, str]]:
+    """Two columns of counts are a proportion's if a third column shows their rate."""
+    rates = [h for h in values if h not in counts or columns.meanings[h].role == "rate"]
+    rates = [each for each in rates if not columns.table.is_text(each)]
+    for made, other in permutations(counts, 2):
+        for role, tried in (("trials", counts[other]), ("failures", counts[made] + counts[other])):
+            if any(shows_rate(columns.sample[each], counts[made], tried) for each in rates):
+                yield {"successes": made, role: other}
+
+
+def _x_out_of_n(columns: Columns) -> Iterator[dict[str, str]]:
+    """Textbooks call the number of successes x."""
+    for x, n in product(*(columns.headed(word, columns.free()) for word in ("x", "n"))):
+        if not numbers_the_rows(rough_numbers(columns.sample[x])):
+            yield {"successes": x, "trials": n}
+
+
+def _observed_and_expected(headings: Sequence[str]) -> Iterator[dict[str, str]]:
+    observed = [each for each in headings if plain(each).startswith("obs")]
+    expected = [each for each in headings if re.match("exp(?!os)", plain(each))]
+    if len(observed) == len(expected) == 1:
+        yield {"events": observed[0], "expected": expected[0]}
+
+
+def _log_of_outcomes(columns: Columns, counts: Mapping[str, Floats]) -> Iterator[dict[str, str]]:
+    """The only column of 0 and 1 holds outcomes, if players repeat and nothing else is counted."""
+    binary = list(filter(columns.is_binary, counts))
+    player = columns.labels.get("player") or tuple(grouping_numbers(columns))
+    rivals = [h for h in counts if h not in (*binary, *player) and not numbers_the_rows(counts[h])]
+    if len(binary) == 1 and player and not rivals and repeated(columns.sample[player[0]]).any():
+        named = {} if "player" in columns.labels else {"player": player[0]}
+        yield {"successes": binary[0], **named}

@@ -1,0 +1,275 @@
+"""Propose which names stand for a summary of the other players, such as a state or a league.
+
+Each search looks at blocks of rows: a season, a period, a team, or the rows of one category. What
+it finds in any block holds for that name in the whole file. The name is left out on proof, and
+otherwise asked about.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from estimators.counts import Floats, Indices
+from report.reading.cells import Cells, distinct, matches, one_of, row_texts
+from report.reading.faults import Fault
+from report.reading.groups import group_sum, numbered
+from report.reading.numbers import rough_numbers
+from report.reading.propose.totals import chance_of_sum, is_habit, is_sum
+from report.reading.questions import offer
+from report.reading.rows import Rows
+from report.reading.season import Mask, Reason
+from report.reading.spec import Reading
+
+# Labels that a summary may have, but a person, a firm or a school too. The numbers must agree.
+_SUM = r"team|league|all|sum|both|combined|squad|.* (sub-?)?totals?"
+_RIVALS = r"opp\.?|(opp\.|opponents?|opposition) .*|.* opponents"
+_STATISTICS = {
+    "mean": r"mean|.* (average|avg\.?|mean)",
+    "median": "median",
+    "min": "min",
+    "max": "max",
+}
+_HINTS = "|".join([_SUM, _RIVALS, *_STATISTICS.values(), "totals? .*"])
+# Below these trials a sum is put down to chance, and above the second it is not.
+_SMALL, _LARGE = 25, 100
+_MOST_NAMES, _MOST_BLOCK_COLUMNS = 40, 6
+
+
+@dataclass(frozen=True)
+class Suspects:
+    """The rows that one search takes for summaries."""
+
+    proved: Mask
+    doubtful: Mask
+    why: str
+    """Follows the name in the question."""
+    block: Indices
+    """Each row's block, in which a summary would be the largest."""
+
+
+Search = Callable[[Rows], Suspects | None]
+
+
+def without_summaries(rows: Rows, search: Search, kept: Sequence[str]) -> Reading:
+    """Leave out every row of the names that a search proves to be summaries, and ask about others.
+
+    `kept` are the names that the user called real players.
+    """
+    can_search = rows.reading.adds_up or search is _averages
+    found = search(rows) if can_search else None
+    if found is None or not (found.proved | found.doubtful).any():
+        return rows.reading
+    frame, is_open = rows.frame, ~one_of(rows.names, kept)[rows.at]
+
+    def anywhere(some: Any) -> Mask:
+        """Spread what holds for some rows to every row of their names."""
+        return np.asarray(frame.player.isin(frame.player[some]))
+
+    # Even proof only raises a question for a row with an id of its own, or for a name that is
+    # an ordinary player's in another block.
+    largest = frame.trials.groupby(found.block).transform("max")
+    is_ordinary = frame.has_id | (~found.proved & (frame.trials < largest))
+    dropped = is_open & anywhere(found.proved) & ~anywhere(is_ordinary)
+    asked = is_open & anywhere(found.proved | found.doubtful) & ~dropped & ~_already_asked(rows)
+    reading = rows.reading.without(Reason.TOTAL, rows.at[dropped])
+    return reading.asking(_ask(rows, asked, found.why)) if asked.any() else reading
+
+
+class _MaybeSummary(Fault):
+    """Names that are asked about, which a later search need not ask about again."""
+
+
+def _already_asked(rows: Rows) -> Mask:
+    asked = [each.rows for each in rows.problems if isinstance(each, _MaybeSummary)]
+    return np.isin(rows.at, np.concatenate([rows.at[:0], *asked]))
+
+
+def _ask(rows: Rows, asked: Mask, why: str) -> Fault:
+    names, at = rows.names, rows.at[asked]
+    listed = distinct(names.iloc[at])[:_MOST_NAMES]
+    conditions = (f"{names.name}!={name}" for name in listed)
+    offers = [
+        offer("where", *conditions, meaning="leave out, as a summary"),
+        offer("keep-player", *listed, meaning="keep, and rank like the others"),
+    ]
+    return _MaybeSummary(at, lambda row: f"{names.iloc[row]!r} {why}", offers)
+
+
+def _says(rows: Rows, pattern: str) -> Mask:
+    """Say whether each row's name matches one of the patterns in `_HINTS`."""
+    # One pass over all the names finds the few that any of the labels could apply to.
+    names = rows.names
+    at = rows.table.once(("hinted", names.name), lambda: np.flatnonzero(matches(names, _HINTS)))
+    return np.isin(rows.at, at[matches(names.iloc[at], pattern)])
+
+
+def _without_id(rows: Rows) -> Mask:
+    """A hint counts only against a row that has no id of its own."""
+    return ~rows.frame.has_id.to_numpy()
+
+
+def _averages(rows: Rows) -> Suspects | None:
+    """A spreadsheet's Mean or Max has the others' numbers, and a player of that name has not."""
+    labelled = {statistic: _says(rows, pattern) for statistic, pattern in _STATISTICS.items()}
+    if not (says := np.any(list(labelled.values()), axis=0)).any():
+        return None
+    counts = rows.frame[["successes", "trials"]]
+    others: Any = counts.mask(pd.Series(says, counts.index), axis=0).groupby(rows.time)
+    agrees = np.zeros(len(counts), dtype=bool)
+    for statistic, named_so in labelled.items():
+        both_agree = ((others.transform(statistic) - counts).abs() <= 0.5).all(axis="columns")
+        agrees |= named_so & both_agree.to_numpy()
+    # Nobody has a fraction of a trial.
+    sizes = [rough_numbers(rows.cells(each)) for each in rows.reading.counts.get("trials", ())]
+    proved = says & (sum(sizes) % 1 > 0) & ("games" not in rows.reading.labels)
+    beyond_chance = group_sum(agrees & (counts.trials >= _LARGE), rows.time) > 0
+    doubtful = agrees & beyond_chance & _without_id(rows)
+    # An average is not the largest of anything, so each row is a block of its own.
+    why = "could be an average or an extreme of the others"
+    return Suspects(proved, doubtful, why, np.arange(len(counts)))
+
+
+def _team_sums(rows: Rows) -> Suspects | None:
+    if "team" not in rows.frame:
+        return None
+    return _exact_sums(rows, numbered(rows.time, rows.frame.team), by_team=True)
+
+
+def _table_sums(rows: Rows) -> Suspects | None:
+    return _exact_sums(rows, rows.time, by_team=False)
+
+
+def _exact_sums(rows: Rows, block: Indices, by_team: bool) -> Suspects | None:
+    """Find rows that are the exact sum of the rest of their block."""
+    frame = rows.frame
+    if not (found := is_sum(rows, block, others=2)).any():
+        return None
+    labelled, sizes, chance = _says(rows, _SUM), np.bincount(block), chance_of_sum(rows)
+    if by_team:
+        labelled |= np.asarray(row_texts(rows.names.iloc[rows.at])) == frame.team.to_numpy()
+    trials, others, blocks = frame.trials.to_numpy(), sizes[block] - 1, int((sizes > 2).sum())
+    unlikely = (trials >= _SMALL) & (blocks * chance < 0.05) & (others > 2)
+    mostly_sums = group_sum(found - 0.5, frame.player.to_numpy()) > 0
+    habit = mostly_sums & is_habit(found, chance, blocks) & (by_team | (others > 2))
+    proved = found & (labelled | habit | (unlikely & (trials >= _LARGE) & (others > 3)))
+    why = "is the sum of the others, and could be their total"
+    return Suspects(proved, found & unlikely & _without_id(rows), why, block)
+
+
+def _subtotals(rows: Rows) -> Suspects | None:
+    """Find runs of players, each with its sum below or above it, that make up the whole table."""
+    counts = rows.frame[["trials", "successes"]].to_numpy()
+    # Read downwards and upwards. A grand total, or the opponents', may stand at either end.
+    for step, start in product((1, -1), (0, 1)):
+        if not (ends := _ends_of_runs(counts[::step], start)):
+            continue
+        found = np.zeros(len(counts), dtype=bool)
+        found[::step][ends] = True
+        is_one_long_run = len(ends) == 1 and ends[0] - start > 3
+        if np.log(chance_of_sum(rows)[found]).sum() < np.log(1e-3 if is_one_long_run else 1e-4):
+            return Suspects(found, found, "is the sum of the rows beside it", np.arange(len(found)))
+    return None
+
+
+def _ends_of_runs(counts: Floats, start: int) -> list[int]:
+    """Return the rows that each sum the run before them, from the row `start` to the last."""
+    ends_first_run = np.cumsum(counts[start:], axis=0) == 2 * counts[start:]
+    if len(counts) < 6 or not (ends_first_run[2:, 0] & ends_first_run[2:, 1]).any():
+        return []
+    before = np.cumsum(counts, axis=0) - counts
+    # Take a run's sum from all that stands before it, and what precedes the run is left.
+    end_of_run_after: dict[tuple[float, ...], int] = {}
+    for row, preceding in enumerate((before - counts).tolist()):
+        end_of_run_after.setdefault(tuple(preceding), row)
+    ends: list[int] = []
+    while start < len(counts) and (end := end_of_run_after.get(tuple(before[start]), -1)) > start:
+        ends.append(end)
+        start = end + 1
+    reaches_the_end, runs_are_long = start >= len(counts) - 1, len(counts) >= 2.5 * len(ends)
+    return ends if reaches_the_end and runs_are_long else []
+
+
+def _near_sums(rows: Rows) -> Suspects | None:
+    """Find names that are nearly the sum of the others, as when small units are not listed."""
+    close, rough = _nearly_the_sum(rows, rows.time)
+    doubtful = close | rough
+    for heading, cells in _block_columns(rows).items():
+        block = numbered(rows.time, cells)
+        close, rough = _nearly_the_sum(rows, block)
+        # A star may have half of a team's play, or a city half of a region's, but not in most.
+        crowded = np.count_nonzero(np.bincount(block) > 5)
+        if 2 * len(np.unique(block[close | rough])) > crowded > 1:
+            doubtful |= close | rough
+        elif heading not in rows.reading.labels.get("team", ()):
+            doubtful |= close
+    why = "is nearly the sum of the others, so it could be a total"
+    return Suspects(np.zeros_like(doubtful), doubtful, why, rows.time)
+
+
+def _block_columns(rows: Rows) -> dict[str, Cells]:
+    """Return the columns that divide the rows into a few categories, such as regions or wards."""
+    labels, sample = rows.reading.labels, rows.table.sample
+    headings = [*labels.get("team", ()), *labels.get("group", ()), *rows.spare_text]
+    headings += labels.get("player", ())[1:]  # As the ward in hospital+ward.
+    few = [each for each in headings if 1 < sample[each].nunique() <= len(sample) / 6]
+    return {heading: rows.cells(heading) for heading in few[:_MOST_BLOCK_COLUMNS]}
+
+
+def _nearly_the_sum(rows: Rows, block: Indices) -> tuple[Mask, Mask]:
+    """Say whether each row's name is within 1% of the rest of its block, and whether it is near."""
+    trials, made = rows.frame.trials.to_numpy(), rows.frame.successes.to_numpy()
+    all_trials, all_made, names = (group_sum(each, block) for each in (trials, made, trials > 0))
+    if rows.shares_period.any():
+        name_in_block = numbered(block, rows.frame.player)
+        names = group_sum(1 / group_sum(None, name_in_block), block)
+        trials, made = group_sum(trials, name_in_block), group_sum(made, name_in_block)
+    is_large = (trials >= _LARGE) | (np.abs(made) >= _SMALL)
+    candidates = is_large & (trials > 0.48 * all_trials) & (names > 5.5) & (made != 0)
+    if not candidates.any():
+        return candidates, candidates
+    # What the others have, as a share of the name's own.
+    rest_trials = all_trials / np.where(candidates, trials, np.nan) - 1
+    rest_made = all_made / np.where(candidates, made, np.nan) - 1
+    close = (np.abs(rest_trials - 1) < 0.01) & (np.abs(rest_made - 1) < 0.01)
+    # One name seldom has half of everything among many, so there a wider gap is suspect.
+    least = np.where(names > 10.5, 0.6, 0.95)
+    same_rate = np.abs(rest_made - rest_trials) <= 0.1 * rest_trials + 1 / np.abs(made).clip(1)
+    return close, (rest_trials >= least) & (rest_trials <= 1.05) & same_rate
+
+
+def _hinted_wholes(rows: Rows) -> Suspects | None:
+    """Find opponents, and totals of which not all is shown, by their labels and their size."""
+    if rows.reading.problems:
+        return None
+    block, trials = rows.time, rows.frame.trials.to_numpy()
+    large = (trials > 0.6 * (group_sum(trials, block) - trials)) & (group_sum(None, block) > 3)
+    totals = rows.reading.left_out.get(Reason.TOTAL, rows.at[:0])
+    proved = large & _says(rows, _RIVALS) & bool(len(totals))
+    follows_a_total = (rows.at == rows.at[-1]) & (rows.at[-1] - 1 in totals)
+    doubtful = large & (trials >= _LARGE) & follows_a_total
+    if (hinted := _says(rows, _HINTS)).any():
+        others = pd.Series(trials).mask(hinted).groupby(block)
+        towers = (trials > 1.5 * others.transform("max").to_numpy()) & (trials >= _LARGE)
+        whole = towers & (trials > 0.95 * others.transform("sum")) & (others.transform("count") > 3)
+        sums = np.asarray(whole) & _says(rows, _SUM)
+        doubtful |= sums | (towers & _says(rows, _RIVALS) & (group_sum(sums, block) > 0))
+        # One firm may be called so, but hardly two in a table.
+        for says in (towers & _says(rows, "totals? .*"), _says(rows, ".* (sub-?)?totals?")):
+            doubtful |= says & (group_sum(says, block) > 1)
+    why = "could be a total, by its size or its label"
+    return Suspects(proved, doubtful & _without_id(rows), why, block)
+
+
+SEARCHES: list[Search] = [
+    _averages,
+    _team_sums,
+    _subtotals,
+    _table_sums,
+    _hinted_wholes,
+    _near_sums,
+]
+"""From the smallest sums to the largest, since each must be gone for the next to add up."""
