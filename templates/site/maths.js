@@ -8,17 +8,16 @@ function mathElement(tag, ...children) {
   return element;
 }
 
-// In a font that can stretch a root's sign, the tall sign is wider than the short one.
+// Whether a root's sign grows to the height of what stands beside it.
 function rootsStretch() {
-  const [short, tall] = ["0.5em", "4em"].map((height) => {
-    const space = mathElement("mspace");
-    space.setAttribute("height", height);
-    const probe = document.body.appendChild(mathElement("math", mathElement("msqrt", space)));
-    const { width } = probe.firstChild.getBoundingClientRect();
-    probe.remove();
-    return width;
-  });
-  return tall > short;
+  const sign = mathElement("mo", "√");
+  sign.setAttribute("stretchy", "true");
+  const space = mathElement("mspace");
+  space.setAttribute("height", "6em");
+  const probe = document.body.appendChild(mathElement("math", mathElement("mrow", sign, space)));
+  const stretches = sign.getBoundingClientRect().height > space.getBoundingClientRect().height / 2;
+  probe.remove();
+  return stretches;
 }
 
 // A formula that is hidden has no size, so this waits for the element to be laid out.
