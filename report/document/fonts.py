@@ -15,13 +15,15 @@ _EAST_ASIAN = ("CJK", "HANGUL", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "FULLWIDT
 
 @dataclass(frozen=True)
 class Fonts:
+    """The fonts that a report needs, the folders that hold them, and the characters none has."""
+
     families: list[str]
     folders: list[Path]
     missing: str
-    """Characters that no font on this machine has."""
 
     @property
     def warning(self) -> str:
+        """What to tell the user about the missing characters."""
         return (
             f"Warning: no font on this machine has {self.missing[:12]}, so they print as boxes. "
             f"Install {' and '.join(self.to_install)}, and run this again."
@@ -29,19 +31,15 @@ class Fonts:
 
     @property
     def to_install(self) -> list[str]:
+        """The names of free fonts that have the missing characters."""
         return sorted({_noto_font(character) for character in self.missing})
 
 
 def fonts_for(text: str) -> Fonts:
-    # Format characters and variation selectors have no shape to draw.
-    wanted = {
-        character
-        for character in set(text)
-        if not character.isascii()
-        and unicodedata.category(character) not in ("Cf", "Zs")
-        and "VARIATION" not in unicodedata.name(character, "")
-    }
-    families, folders = ["DejaVu Sans"], [_BUNDLED.parent]
+    """Matplotlib's DejaVu Sans, and as many of this machine's fonts as the text needs besides."""
+    wanted = set(filter(_needs_a_font, set(text)))
+    families = ["DejaVu Sans"]
+    folders = [_BUNDLED.parent]
     wanted -= _covered(_BUNDLED, wanted)
     for path in _system_fonts() if wanted else ():
         if found := _covered(path, wanted):
@@ -54,14 +52,22 @@ def fonts_for(text: str) -> Fonts:
     return Fonts(families, folders, "".join(sorted(wanted)))
 
 
+def _needs_a_font(character: str) -> bool:
+    """Every font has ASCII, and spaces, format characters and variation selectors have no shape."""
+    if character.isascii() or unicodedata.category(character) in ("Cf", "Zs"):
+        return False
+    return "VARIATION" not in unicodedata.name(character, "")
+
+
 @cache
 def _system_fonts() -> list[Path]:
-    """Regular faces first. A last-resort font has only labelled boxes."""
+    """This machine's fonts, regular faces first, less any last-resort font of labelled boxes."""
     paths = [Path(p) for p in font_manager.findSystemFonts() if "lastresort" not in p.lower()]
     return sorted(paths, key=lambda path: ("regular" not in path.name.lower(), path.name))
 
 
 def _covered(path: Path, characters: set[str]) -> set[str]:
+    """Those of the characters that a font file has."""
     try:
         font = FT2Font(str(path))
     except (RuntimeError, OSError):

@@ -15,10 +15,15 @@ import jinja2.filters
 from jinja2 import nodes
 from markupsafe import Markup
 
+# Any ASCII punctuation mark can mean something in Markdown, so each is written as an entity.
 _ENTITIES = {ord(mark): f"&#{ord(mark)};" for mark in string.punctuation}
+# White space, control characters, and the marks that reverse the direction of text.
 _INVISIBLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
-# Quarto and Typst act on these even when they arrive as entities; a word joiner breaks them up.
+# Quarto and Typst act on braces and on --, .., :: and //, even when they arrive as entities.
+# This finds the places where an invisible word joiner breaks them up.
 _ACTIVE = re.compile(r"(?=[{}])|(?<=([-.:/]))(?=\1)")
+_WORD_JOINER = "\u2060"
+# Any white space but the kind that keeps two words on one line.
 _BREAKABLE = re.compile(r"[^\S\u00a0]+")
 NO_VALUE = "–"
 # A number below this is what floating point left of zero.
@@ -46,10 +51,11 @@ def numbers(values: Mapping[str, Markup]) -> dict[str, float]:
 
 def plain(value: str) -> str:
     """The text that `as_text` escaped."""
-    return html.unescape(str(value)).replace("\u2060", "")
+    return html.unescape(str(value)).replace(_WORD_JOINER, "")
 
 
 def one_line(text: str) -> str:
+    """The text with one space for each run of white space or of invisible characters."""
     return _INVISIBLE.sub(" ", text).strip()
 
 
@@ -61,7 +67,9 @@ def as_text(value: object) -> Markup:
 
 
 def _escaped(text: str) -> Markup:
-    return Markup(_ACTIVE.sub("\u2060", _INVISIBLE.sub(" ", text)).translate(_ENTITIES))
+    text = _INVISIBLE.sub(" ", text)
+    text = _ACTIVE.sub(_WORD_JOINER, text)
+    return Markup(text.translate(_ENTITIES))
 
 
 def squash(value: object) -> Markup:
@@ -70,11 +78,12 @@ def squash(value: object) -> Markup:
 
 
 def upper_first(text: str) -> str:
+    """The text with a capital first letter. Unlike `str.capitalize`, it lowers no other."""
     return text[:1].upper() + text[1:]
 
 
 def listing(items: Iterable[object], limit: int = 60) -> Markup:
-    """A, B and C. Past the limit, the rest are counted."""
+    """Join items as "A, B and C". Those past the limit are counted, as in "and 3 more"."""
     given = list(items)
     texts = [as_text(item) for item in given[:limit]]
     if len(given) > limit:
@@ -84,6 +93,7 @@ def listing(items: Iterable[object], limit: int = 60) -> Markup:
 
 
 def fixed(value: float, decimals: int = 0, sign: bool = False) -> Markup:
+    """A number with this many decimals, and with `sign` a plus if it is positive. NaN is a dash."""
     return printed(NO_VALUE if math.isnan(value) else _digits(value, decimals, sign), value)
 
 
@@ -97,10 +107,13 @@ def decimals_for(value: float, digits: int) -> int:
     if not abs(value) > _NOTHING:
         return 0
     # Rounding comes first, since it can carry 0.09996 up to 0.100.
-    return max(digits - 1 - int(f"{value:.{digits - 1}e}".partition("e")[2] or 0), 0)
+    scientific = f"{value:.{digits - 1}e}"
+    exponent = int(scientific.partition("e")[2] or 0)
+    return max(digits - 1 - exponent, 0)
 
 
 def significant(value: float, digits: int = 3) -> Markup:
+    """A number with this many significant digits, or more if it has more before the point."""
     return fixed(value, decimals_for(value, digits))
 
 
@@ -112,9 +125,9 @@ def _short_of_thresholds(value: float, decimals: int) -> int:
 
 
 def _in_percent(share: float, decimals: int) -> Markup:
-    return printed(
-        NO_VALUE if math.isnan(share) else _digits(100 * share, decimals - 2) + "%", share
-    )
+    """A share as a percentage. `decimals` counts the places of the share, so 3 gives 29.1%."""
+    text = NO_VALUE if math.isnan(share) else _digits(100 * share, decimals - 2) + "%"
+    return printed(text, share)
 
 
 def percent(share: float) -> Markup:
@@ -123,8 +136,9 @@ def percent(share: float) -> Markup:
         return printed("under 0.1%", share)
     if 0.995 <= share < 1:
         return printed("over 99%", share)
-    decimals = 3 if 0 < share < 0.0995 else 2
-    return _in_percent(share, _short_of_thresholds(share, 2) if 0.9 < share < 0.95 else decimals)
+    if 0.9 < share < 0.95:
+        return _in_percent(share, _short_of_thresholds(share, 2))
+    return _in_percent(share, 3 if 0 < share < 0.0995 else 2)
 
 
 def chance(probability: float) -> Markup:
@@ -137,10 +151,14 @@ def chance(probability: float) -> Markup:
 
 def p_value(p: float) -> Markup:
     """Such as "p = 0.17", on the same side of 0.05 as the value itself."""
-    if not 0.001 <= p <= 0.99:
-        return printed("*p*\u00a0" + ("&lt;\u00a00.001" if p < 0.5 else "&gt;\u00a00.99"), p)
-    decimals = _short_of_thresholds(p, 3) if p < 0.1 else 2
-    return printed(f"*p*\u00a0=\u00a0{p:.{decimals}f}", p)
+    if p < 0.001:
+        text = "*p* &lt; 0.001"
+    elif p <= 0.99:
+        decimals = _short_of_thresholds(p, 3) if p < 0.1 else 2
+        text = f"*p* = {p:.{decimals}f}"
+    else:
+        text = "*p* &gt; 0.99"
+    return printed(text.replace(" ", "\N{NO-BREAK SPACE}"), p)
 
 
 @dataclass(frozen=True)
@@ -161,7 +179,7 @@ class LossFormat:
         # Losses that agree to nine digits differ by nothing that a reader could care about.
         distinct = len({f"{loss:.8e}" for loss in nonzero})
         formats = [cls(fewest + more, digits) for more in range(8) for digits in range(3, 10)]
-        enough = (each for each in formats if len(set(map(each, nonzero))) >= distinct)
+        enough = [each for each in formats if len({each(loss) for loss in nonzero}) >= distinct]
         return min(enough, key=lambda each: each.decimals + each.digits, default=formats[-1])
 
     def __call__(self, value: float) -> Markup:
@@ -179,8 +197,9 @@ class RateFormat:
     def around(cls, average: float, spread: float, as_percent: bool) -> "RateFormat":
         """For proportions: three decimals, or more where they are tiny or very close together."""
         # Identical rates have a spread of 1e-17 or so, which must not count as close together.
-        room, spread = round(min(average, 1 - average), 12), round(spread, 12)
-        needed = max(decimals_for(room, 2), decimals_for(spread, 1))
+        spread = round(spread, 12)
+        to_nearer_bound = round(min(average, 1 - average), 12)
+        needed = max(decimals_for(to_nearer_bound, 2), decimals_for(spread, 1))
         return cls(as_percent, min(max(3, needed), 10))
 
     def __call__(self, rate: float) -> Markup:
@@ -197,7 +216,10 @@ class _Literal(str):
 
 
 def _beside_markup(items: Iterable[Any]) -> list[Any]:
-    """Jinja escapes text that it joins to markup only for HTML, which Quarto sees through."""
+    """Items that are about to be joined. If any is markup, the plain values are escaped.
+
+    Jinja would escape them only for HTML, and Quarto would still read them as Markdown.
+    """
     given = list(items)
     if not any(isinstance(item, Markup) for item in given):
         return given
@@ -206,6 +228,7 @@ def _beside_markup(items: Iterable[Any]) -> list[Any]:
 
 @jinja2.pass_eval_context
 def _join(context: Any, items: Iterable[object], d: str = "", attribute: Any = None) -> str:
+    """Jinja's filter `join`, with its own parameters, and with values escaped for Markdown."""
     if attribute is not None:
         items = map(jinja2.filters.make_attrgetter(context.environment, attribute), items)
     return jinja2.filters.sync_do_join(context, _beside_markup(items), d)
@@ -221,6 +244,7 @@ class CodeGenerator(jinja2.compiler.CodeGenerator):
         self._call("environment.filters['_add'](", [node.left, node.right], frame)
 
     def _call(self, opening: str, operands: list[nodes.Expr], frame: jinja2.compiler.Frame) -> None:
+        """Write a call with the operands as a list, marking those that the template spells out."""
         self.write(f"{opening}[")
         for operand in operands:
             is_literal = isinstance(operand, nodes.Const) and isinstance(operand.value, str)

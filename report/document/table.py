@@ -157,10 +157,12 @@ class Table:
 
     def _classes(self, key: str) -> str:
         kind = "text" if self.is_text(key) else "number"
-        if "name" in self.cells:
-            return f"{_CLASSES.get(key, '')} {kind}".strip()
-        # With no column of names, the scripts choose the main columns as they do in any table.
-        return kind
+        if "name" not in self.cells:
+            # The scripts then choose the main columns, as they do in any table.
+            return kind
+        is_result = "estimate" not in self.cells and key == self._keys[-1]
+        role = _CLASSES.get(key, "main" if is_result else "")
+        return f"{role} {kind}".strip()
 
     def _html_cells(self, key: str, links: Links | None, stem: str, sortable: bool) -> list[str]:
         texts: list[str] = [str(as_text(cell)) for cell in self.cells[key]]

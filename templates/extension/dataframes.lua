@@ -184,7 +184,7 @@ local function without_widget_libraries(raw)
 end
 
 function Pandoc(document)
-  if not (report.about() or document.meta["shrinkage-report"]) then return nil end
+  if not report.about() then return nil end
   local includes = document.meta["header-includes"]
   if includes and not has_widget(document) then
     document.meta["header-includes"] = includes:map(function(include)

@@ -19,6 +19,8 @@ function enhancePlayers(table) {
 function readRow(element, place) {
   const nameCell = element.querySelector(".name") ?? element.cells[1];
   const name = withoutJoiners(nameCell.textContent);
+  // Without them, the name can be copied, and the browser's own search finds it.
+  if (name !== nameCell.textContent) (nameCell.querySelector("a") ?? nameCell).textContent = name;
   const teams = [...element.querySelectorAll(".team")].map((cell) => cell.textContent);
   return { element, place, name, search: searchable([name], teams.map(withoutJoiners)) };
 }
@@ -43,7 +45,9 @@ function addSorting(table, rows, historyKey) {
   const printedOrder = make("p", { class: "order print-only" });
   table.before(printedOrder);
   let order = {};
-  if (headers[0].matches(".rank")) {
+  // A table of several groups starts its ranks again with each.
+  const ranks = rows.map((row) => numberIn(row.element.cells[0]));
+  if (headers[0].matches(".rank") && !ranks.some((rank, at) => rank < ranks[at - 1])) {
     order = { column: 0, sign: 1 };
     headers[0].setAttribute("aria-sort", "ascending");
   }

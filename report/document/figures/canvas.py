@@ -92,9 +92,13 @@ def save(
 
 
 def single_axes(height: float, left: float = 0.8, right: float = 1.9) -> tuple[Figure, Axes]:
-    """One panel. Sizes are in inches, and fixed because automatic layout draws a figure twice."""
+    """A figure of one panel, with this height and these margins in inches.
+
+    The margins are fixed because automatic layout draws a figure twice.
+    """
+    bottom, top = 0.5, 0.1
     figure = Figure((WIDTH, height))
-    box = left / WIDTH, 0.5 / height, 1 - (left + right) / WIDTH, 1 - 0.6 / height
+    box = left / WIDTH, bottom / height, 1 - (left + right) / WIDTH, 1 - (bottom + top) / height
     return figure, figure.add_axes(box)
 
 
@@ -104,12 +108,14 @@ def legend_beside(axes: Axes, **options: Any) -> None:
     # A legend that is wider than its margin takes room from the plot, up to half of it.
     figure, box = axes.figure.bbox, axes.get_position(original=True)
     width = legend.get_window_extent(Renderer(*figure.size)).width
-    if (excess := box.x1 + width / figure.width + 0.02 - 1) > 0:
-        axes.set_position((box.x0, box.y0, max(box.width - excess, box.width / 2), box.height))
+    excess = box.x1 + width / figure.width + 0.02 - 1
+    if excess > 0:
+        narrower = max(box.width - excess, box.width / 2)
+        axes.set_position((box.x0, box.y0, narrower, box.height))
 
 
 def thinned(order_by: Floats) -> Indices:
-    """Every player, or a sample spread evenly from the lowest to the highest."""
+    """The positions of the players to plot: all, or a sample spread evenly over these values."""
     order = np.argsort(order_by, kind="stable")
     picks = np.linspace(0, len(order) - 1, min(len(order), MAX_PLAYERS))
     return order[np.rint(picks).astype(np.intp)]
@@ -117,6 +123,7 @@ def thinned(order_by: Floats) -> Indices:
 
 def padded_range(*values: Floats) -> tuple[float, float]:
     """Limits for an axis that hold all the values, with a little room at each end."""
-    low, high = min(np.nanmin(v) for v in values), max(np.nanmax(v) for v in values)
+    low = min(np.nanmin(each) for each in values)
+    high = max(np.nanmax(each) for each in values)
     pad = 0.04 * (high - low) or 0.01
     return float(low - pad), float(high + pad)

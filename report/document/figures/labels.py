@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
+from numpy.typing import NDArray
 from rich.cells import cell_len
 
 from estimators.counts import Floats
@@ -17,8 +19,12 @@ from report.document.markup import one_line
 
 _NAME_WIDTH = 22
 # In points: a name's size, and how far it stands from its own ring and from any other.
-_SIZE, _GAP, _CLEAR = 7.5, 5.0, 6.5
+_SIZE = 7.5
+_GAP = 5.0
+_CLEAR = 6.5
+# The sides of its ring on which a name may stand, as steps right and up. The first are preferred.
 _DIRECTIONS = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
+_STEPS = _GAP * _DIRECTIONS / np.hypot(*_DIRECTIONS.T)[:, None]
 
 
 def distinct_labels(names: Iterable[str], width: int = _NAME_WIDTH) -> list[str]:
@@ -48,21 +54,33 @@ def _abridged(name: str, others: list[str], width: int) -> str:
     """Keep the letters at which it parts from another name, then their words, then its start."""
     if cell_len(name) <= width:
         return name
-    last = len(name) - 1
-    forks = {
-        next((at for at in range(last) if name[at] != other[at : at + 1]), last)
-        for other in set(others) - {name}
-    }
-    words = [range(*word.span()) for word in re.finditer(r"[^\W_]+", name)]
-    telling = {at for word in words if forks.intersection(word) for at in word}
-    by_need = sorted(range(len(name)), key=lambda at: (at not in forks, at not in telling))
-
-    def keeping(kept: list[int]) -> str:
-        letters = (letter if at in kept else "…" for at, letter in enumerate(name))
-        return re.sub(" ?…[… ]*", "…", "".join(letters))
-
-    labels = (keeping(by_need[:count]) for count in range(width, -1, -1))
+    forks = {_first_difference(name, other) for other in set(others) - {name}}
+    in_forked_words: set[int] = set()
+    for word in re.finditer(r"[^\W_]+", name):
+        if forks.intersection(range(*word.span())):
+            in_forked_words.update(range(*word.span()))
+    by_need = sorted(range(len(name)), key=lambda at: (at not in forks, at not in in_forked_words))
+    labels = (_keeping(name, by_need[:count]) for count in range(width, -1, -1))
     return next(label for label in labels if cell_len(label) <= width)
+
+
+def _first_difference(name: str, other: str) -> int:
+    """Where a name first differs from another, or else the position of its last letter."""
+    last = len(name) - 1
+    return next((at for at in range(last) if name[at] != other[at : at + 1]), last)
+
+
+def _keeping(name: str, kept: list[int]) -> str:
+    """The letters at these positions, with one ellipsis for each run of the others."""
+    letters = (letter if at in kept else "…" for at, letter in enumerate(name))
+    return re.sub(" ?…[… ]*", "…", "".join(letters))
+
+
+class _Box(NamedTuple):
+    """The room that a name takes: its centre, and half its width and height, in points."""
+
+    centre: Floats
+    half: Floats
 
 
 def label_points(
@@ -85,43 +103,70 @@ def label_points(
     name_at: dict[tuple[float, float], str] = {}
     for name, across, up in named:
         name_at.setdefault((across, up), name)
-    labels, font = distinct_labels(name_at.values()), FontProperties(size=_SIZE)
-    to_points = axes.transData + Affine2D().scale(72 / axes.figure.dpi)
-    others = to_points.transform(np.column_stack([x, y]))
-    rings = to_points.transform(np.reshape(list(name_at), (-1, 2)))
-    corner, far_corner = axes.bbox.get_points() * 72 / axes.figure.dpi
-    steps = _DIRECTIONS * _GAP / np.hypot(*_DIRECTIONS.T)[:, None]
-    boxes: dict[int, tuple[Floats, Floats]] = {}
-    for at, (point, text) in enumerate(zip(name_at, labels, strict=True)):
-        width, _, _ = text_to_path.get_text_width_height_descent(text, font, ismath=False)
-        half = np.array([width, _SIZE]) / 2
-        centres = rings[at] + steps + _DIRECTIONS * half
-        near_ring = _gaps(centres, half, rings) < _CLEAR
-        near_ring[:, at] = False
-        free = ((corner <= centres - half) & (centres + half <= far_corner + _GAP)).all(axis=1)
-        free &= axes.bbox.padded(0.01).contains(*axes.transData.transform(point))
-        for other, (centre, other_half) in boxes.items():
-            free &= ~near_ring[:, other] & (_gaps(centres, half + other_half, centre)[:, 0] > 1)
-            free &= _gaps(rings[[at]], other_half, centre)[0] >= _CLEAR
-        if free.any():
-            covered = len(x) * near_ring.sum(axis=1) + (_gaps(centres, half, others) < 2).sum(
-                axis=1
-            )
-            best = np.argmin(np.where(free, covered, np.inf))
-            boxes[at], (right, up) = (centres[best], half), _DIRECTIONS[best]
-            axes.annotate(
-                text,
-                point,
-                steps[best],
-                textcoords="offset points",
-                ha=("center", "left", "right")[right],
-                va=("center", "bottom", "top")[up],
-                size=_SIZE,
-                gid="name",
-            )
-    ringed = np.reshape(list(name_at), (-1, 2))[list(boxes)].T
+    points = np.reshape(list(name_at), (-1, 2))
+    to_paper = axes.transData + Affine2D().scale(72 / axes.figure.dpi)
+    cloud = to_paper.transform(np.column_stack([x, y]))
+    rings = to_paper.transform(points)
+    placed: dict[int, _Box] = {}
+    for at, label in enumerate(distinct_labels(name_at.values())):
+        if not axes.bbox.padded(0.01).contains(*axes.transData.transform(points[at])):
+            continue
+        half = _half_size(label)
+        # The name's centre on each side of its ring.
+        centres = rings[at] + _STEPS + _DIRECTIONS * half
+        is_free = _is_inside(axes, centres, half) & _is_clear(centres, half, at, rings, placed)
+        if not is_free.any():
+            continue
+        # Coming near one other ring is worse than covering every unnamed point.
+        other_rings = np.delete(rings, at, axis=0)
+        cost = len(cloud) * (_gaps(centres, half, other_rings) < _CLEAR).sum(axis=1)
+        cost += (_gaps(centres, half, cloud) < 2).sum(axis=1)
+        side = int(np.argmin(np.where(is_free, cost, np.inf)))
+        placed[at] = _Box(centres[side], half)
+        _write_name(axes, label, points[at], side)
+    ringed = points[list(placed)].T
     (line,) = axes.plot(*ringed, "o", color=INK, mfc="none", ms=6.5, scalex=False, scaley=False)
     line.set(gid="rings_0", clip_on=False)
+
+
+def _half_size(label: str) -> Floats:
+    font = FontProperties(size=_SIZE)
+    width, _, _ = text_to_path.get_text_width_height_descent(label, font, ismath=False)
+    return np.array([width, _SIZE]) / 2
+
+
+def _is_inside(axes: Axes, centres: Floats, half: Floats) -> NDArray[np.bool_]:
+    """Whether a name at each of these centres lies within the plot."""
+    corner, far_corner = axes.bbox.get_points() * 72 / axes.figure.dpi
+    is_within = (corner <= centres - half) & (centres + half <= far_corner + _GAP)
+    return np.asarray(is_within.all(axis=1))
+
+
+def _is_clear(
+    centres: Floats, half: Floats, own: int, rings: Floats, placed: dict[int, _Box]
+) -> NDArray[np.bool_]:
+    """Whether a name at each centre, and its ring, keep clear of the names and rings so far."""
+    is_clear = np.ones(len(centres), dtype=bool)
+    for other, box in placed.items():
+        name_to_ring = _gaps(centres, half, rings[other])[:, 0]
+        name_to_name = _gaps(centres, half + box.half, box.centre)[:, 0]
+        ring_to_name = _gaps(rings[[own]], box.half, box.centre)[:, 0]
+        is_clear &= (name_to_ring >= _CLEAR) & (name_to_name > 1) & (ring_to_name >= _CLEAR)
+    return is_clear
+
+
+def _write_name(axes: Axes, label: str, point: Floats, side: int) -> None:
+    right, up = _DIRECTIONS[side]
+    axes.annotate(
+        label,
+        tuple(point),
+        _STEPS[side],
+        textcoords="offset points",
+        ha={-1: "right", 0: "center", 1: "left"}[right],
+        va={-1: "top", 0: "center", 1: "bottom"}[up],
+        size=_SIZE,
+        gid="name",
+    )
 
 
 def _gaps(centres: Floats, half: Floats, points: Floats) -> Floats:

@@ -39,6 +39,7 @@ def site(tmp_path_factory):
     names = [*ODD_NAMES, *MARKUP, *(f"Player P{n}x" for n in range(108)), *TEAMS]
     talent = random.normal(0.4, 0.02, len(names))
     talent[-4:] = 0.47, 0.46, 0.35, 0.34
+    talent[20] = 0.62  # Far enough out that each report has a funnel.
     rows = []
     for season in (2019, 2020, 2021):
         trials = random.integers(500, 1500, len(names))

@@ -91,7 +91,7 @@ def test_on_a_phone_no_table_or_formula_is_cut(visit, site, name):
     page = visit(next(site.glob("*SEA.html")) if name == "sheet" else name, 360)
     assert page.locator(".folded").count() > 0
     assert page.locator(".scrolls:has(table, math)").evaluate_all(CUT) == []
-    cells = page.locator(".folded tbody td:not(.main, .team, :empty)")
+    cells = page.locator(".folded tbody td:not(.main, .team, :empty, .break *)")
     assert cells.evaluate_all("all => all.every(cell => cell.dataset.heading)")
 
 

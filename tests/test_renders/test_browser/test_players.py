@@ -156,7 +156,8 @@ def test_on_a_phone_a_row_is_whole_under_its_headings_and_typing_moves_nothing(v
     box.press_sequentially("tucker")
     assert box.bounding_box() == before
     cells = [cell.bounding_box() for cell in page.locator(f"{ROWS} td").all()]
-    assert len(cells) == 11 and all(0 <= c["x"] <= 390 - c["width"] for c in cells)
+    assert len(cells) == page.locator(".sortable th").count() > 10
+    assert all(0 <= c["x"] <= 390 - c["width"] for c in cells)
     main = [cell.bounding_box() for cell in page.locator(f"{ROWS} td.main").all()]
     assert len(main) == 4 and len({round(cell["y"]) for cell in main}) == 1
     box.fill("")
@@ -170,10 +171,8 @@ def test_print_has_every_heading_on_every_page_and_states_the_filter(visit, tmp_
     page.pdf(path=tmp_path / "page.pdf", format="A4")
     pages = pdf_pages(tmp_path / "page.pdf")
     with_rows = [text for text in pages if re.search(r"\d\d\d [\d,]+ [\d.]+% [\d.]+% ", text)]
-    headings = (
-        "Rank Player Team Estimate 95% interval Plausible ranks Chance of being best Successes "
-        "Attempts Raw rate Second half"
-    )
+    headings = " ".join(page.locator(".sortable th button").all_text_contents())
+    assert headings.startswith("Rank Player Team Estimate")
     assert len(with_rows) > 1 and all(headings in text for text in with_rows)
     whole = " ".join(pages)
     assert "108 of 119 shown, matching “player”" in whole
