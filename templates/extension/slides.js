@@ -166,11 +166,11 @@ function continueFrom(slide, start, number) {
 
 // The address may name one of the further slides, which Reveal did not find at its start.
 function fitAndReturn() {
-  // Reveal has rewritten the address by now.
+  // Reveal has rewritten the address by now. Firefox keeps the first one only for a served page.
   const [opened] = performance.getEntriesByType("navigation");
-  const { hash } = new URL(opened?.name || location.href);
+  const id = opened?.name.split("#/")[1] ?? "";
   fitParts();
-  const named = document.getElementById(decodeURIComponent(hash.slice(2)));
+  const named = document.getElementById(decodeURIComponent(id));
   if (!named?.matches("section")) return;
   const { h, v } = Reveal.getIndices(named);
   Reveal.slide(h, v);
