@@ -85,7 +85,7 @@ def check(function: RateFunction, method: str, formulas: str = "typeset") -> Agr
 
     slips = _fewest_slips(given, method, formulas, leagues)
     if not slips:
-        example = _largest_gap(given, right, leagues)
+        example = _example(function, name, method, formulas) or _largest_gap(given, right, leagues)
         verdict = f"{name} does not agree with {ours}, and none of the usual slips explains it."
         return Agreement(False, f"{verdict} {example}")
     if method in LAB:
@@ -120,6 +120,22 @@ def _fewest_slips(
             if _same(given, np.concatenate(rates)):
                 return slips
     return ()
+
+
+def _example(function: RateFunction, name: str, method: str, formulas: str) -> str:
+    """A case that is small enough to work by hand, if the function gets it wrong."""
+    successes, trials = [4, 12, 30, 56], [20, 30, 50, 80]
+    right = fit(successes, trials, method, formulas=formulas).estimate
+    try:
+        given = returned_rates(function, name, checked_counts(successes, trials))
+    except BadEstimates as error:
+        return f"{error}."
+    if np.allclose(given, right, rtol=0, atol=1e-4):
+        return ""
+    return (
+        f"For successes {successes} and trials {trials} it gives {given.round(4).tolist()}, not "
+        f"{right.round(4).tolist()}. Work that case by hand, and compare each step with your code."
+    )
 
 
 def _largest_gap(given: Floats, right: Floats, leagues: list[Counts]) -> str:

@@ -23,6 +23,10 @@ VARIANCE_FOR_SUM = "the sample variance for S²"
 MEAN_FOR_SUM = "the mean square for S²"
 NOT_STANDARDISED = "no standardising"
 NOT_SCALED_BACK = "no scaling back"
+TRIALS_ABOVE = "N/4 for 1/(4N)"
+NO_FOUR = "1/N for 1/(4N)"
+VARIANCE_FOR_SD = "a variance for a standard deviation"
+SD_FOR_VARIANCE = "a standard deviation for a variance"
 NO_WAY_BACK = "no sin²"
 NO_SQUARE = "half the way back"
 
@@ -40,6 +44,11 @@ _ADVICE = {
     NOT_STANDARDISED: "it shrinks the observations without first dividing each by its standard "
     "deviation",
     NOT_SCALED_BACK: "it leaves the shrunken scores standardised, and must undo that scaling",
+    TRIALS_ABOVE: "an angle's variance is 1 / (4 * trials), and it has 1 / 4 * trials, which "
+    "Python reads as trials / 4",
+    NO_FOUR: "it takes an angle's variance to be 1/N, where 1/(4N) is meant",
+    VARIANCE_FOR_SD: "it divides by each variance, where its square root is meant",
+    SD_FOR_VARIANCE: "it uses the noise's standard deviation, where its variance is meant",
     NO_WAY_BACK: "it returns angles, which must be turned back into rates",
     NO_SQUARE: "it undoes the arcsine but not the square root",
 }
@@ -52,10 +61,17 @@ _OFFSETS = {
 _CONSTANTS = {"K + 1": 1, "K − 1": -1, "K − 2": -2, "K − 3": -3}
 
 _ON_RATES = (POOLED_MEAN, OWN_VARIANCE)
-_ON_ANGLES = (*_OFFSETS, NO_WAY_BACK, NO_SQUARE)
+_ON_ANGLES = (*_OFFSETS, TRIALS_ABOVE, NO_FOUR, NO_WAY_BACK, NO_SQUARE)
 _OF_FACTOR = (*_CONSTANTS, VARIANCE_FOR_SUM, MEAN_FOR_SUM, NO_POSITIVE_PART)
-_OF_SCORES = (NOT_STANDARDISED, NOT_SCALED_BACK)
-_OF_PRIOR = (POPULATION_VARIANCE, MEAN_TRIALS, NOISE_KEPT, WEIGHT_REVERSED, NO_POSITIVE_PART)
+_OF_SCORES = (NOT_STANDARDISED, VARIANCE_FOR_SD, NOT_SCALED_BACK)
+_OF_PRIOR = (
+    POPULATION_VARIANCE,
+    MEAN_TRIALS,
+    NOISE_KEPT,
+    SD_FOR_VARIANCE,
+    WEIGHT_REVERSED,
+    NO_POSITIVE_PART,
+)
 USUAL_SLIPS = {
     "mean": (POOLED_MEAN,),
     "em1": (*_ON_RATES, *_OF_SCORES, *_OF_FACTOR),
@@ -72,32 +88,33 @@ def with_slips(
     method: str, formulas: str, slips: Collection[str], successes: Floats, trials: Floats
 ) -> Floats:
     """The rates that a method in `USUAL_SLIPS` gives when it is written with these slips."""
-    intended = _intended(method, formulas)
-    offsets = next((_OFFSETS[s] for s in slips if s in _OFFSETS), intended.arcsine_offsets)
-    constant = next((_CONSTANTS[s] for s in slips if s in _CONSTANTS), intended.players_offset)
-
+    used = _constants_used(method, formulas, slips)
     rates = successes / trials
     mean_rate = successes.sum() / trials.sum() if POOLED_MEAN in slips else rates.mean()
     if method == "mean":
         return np.full(len(rates), mean_rate)
 
     is_on_angles = method not in ("em1", "eb1")
-    c: Floats | float
     if is_on_angles:
-        observed, c = arcsine(successes, trials, offsets), 1 / 4
+        observed = arcsine(successes, trials, used.arcsine_offsets)
+        variance = _angle_variance(trials, slips)
     else:
         rate = rates if OWN_VARIANCE in slips else mean_rate
-        observed, c = rates, rate * (1 - rate)
+        observed, variance = rates, rate * (1 - rate) / trials
+    if VARIANCE_FOR_SD in slips:
+        variance = variance**2
+    if SD_FOR_VARIANCE in slips:
+        variance = np.sqrt(variance)
 
     if method in ("em1", "em2"):
-        shrunk = _efron_morris(observed, c / trials, constant, slips)
+        shrunk = _efron_morris(observed, variance, used.players_offset, slips)
     elif method == "james-stein":
-        shrunk = _james_stein(observed, c / trials, constant, slips)
+        shrunk = _james_stein(observed, variance, used.players_offset, slips)
     else:
-        tau2 = _prior_variance(observed, c, trials, slips)
-        weights = 1 / (tau2 + c / trials) if method == "eb-moments" else None
+        tau2 = _prior_variance(observed, variance, trials, slips)
+        weights = 1 / (tau2 + variance) if method == "eb-moments" else None
         centre = np.average(observed, weights=weights) if is_on_angles else mean_rate
-        shrunk = _posterior_mean(observed, c / trials, centre, tau2, slips)
+        shrunk = _posterior_mean(observed, variance, centre, tau2, slips)
     return _as_rates(shrunk, slips) if is_on_angles else shrunk
 
 
@@ -119,11 +136,24 @@ def _intended(method: str, formulas: str) -> Formulas:
     return FORMULAS[formulas]
 
 
+def _constants_used(method: str, formulas: str, slips: Collection[str]) -> Formulas:
+    intended = _intended(method, formulas)
+    constant = next((_CONSTANTS[s] for s in slips if s in _CONSTANTS), intended.players_offset)
+    offsets = next((_OFFSETS[s] for s in slips if s in _OFFSETS), intended.arcsine_offsets)
+    return Formulas(constant, offsets)
+
+
 def _written_out(formulas: Formulas) -> tuple[str, str]:
     """The constant of the factor and the arcsine transform, as the slips are named."""
     constant = next(name for name, k in _CONSTANTS.items() if k == formulas.players_offset)
     transform = next(name for name, ab in _OFFSETS.items() if ab == formulas.arcsine_offsets)
     return constant, transform
+
+
+def _angle_variance(trials: Floats, slips: Collection[str]) -> Floats:
+    if TRIALS_ABOVE in slips:
+        return trials / 4
+    return 1 / trials if NO_FOUR in slips else 1 / (4 * trials)
 
 
 def _efron_morris(
@@ -156,11 +186,11 @@ def _factor(residuals: Floats, constant: int, slips: Collection[str]) -> float:
 
 
 def _prior_variance(
-    observed: Floats, c: Floats | float, trials: Floats, slips: Collection[str]
+    observed: Floats, variance: Floats, trials: Floats, slips: Collection[str]
 ) -> float:
     """τ², the sample variance less the mean of the noise variances c/N."""
     total = observed.var(ddof=0 if POPULATION_VARIANCE in slips else 1)
-    noise = np.mean(c / (trials.mean() if MEAN_TRIALS in slips else trials))
+    noise = np.mean(variance * trials) / trials.mean() if MEAN_TRIALS in slips else variance.mean()
     return _positive_part(float(total if NOISE_KEPT in slips else total - noise), slips)
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from estimators import LAB, METHODS
 from estimators.counts import Floats
+from estimators.evaluation.diagnostics import ROUNDING
 from estimators.evaluation.losses import ranks, ratio
 from report.errors import UserError, quoted
 from report.findings.analysis import check_size
@@ -96,3 +97,22 @@ class Exercise:
     def missing(self) -> list[str]:
         """The functions that gave no estimates."""
         return [method for method in self.answers if method not in self.predictions]
+
+    @property
+    def reversed(self) -> list[str]:
+        """The functions whose estimates fall as the raw rates rise, as with a negative weight."""
+        deviations = self.season.counts.rate - self.season.counts.rate.mean()
+        covariances = {
+            method: np.mean(deviations * (estimate - estimate.mean()))
+            for method, estimate in self.predictions.items()
+        }
+        return [method for method, covariance in covariances.items() if covariance < -ROUNDING]
+
+    @property
+    def impossible(self) -> dict[str, int]:
+        """For each function that predicts rates outside [0, 1], how many it predicts."""
+        counts = {
+            method: int(np.count_nonzero((estimate < -ROUNDING) | (estimate > 1 + ROUNDING)))
+            for method, estimate in self.predictions.items()
+        }
+        return {method: count for method, count in counts.items() if count}

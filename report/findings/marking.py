@@ -26,7 +26,7 @@ class AnswerKey:
     formulas: str
     estimates: Mapping[str, Floats]
     limits: Mapping[str, str]
-    """What we did on this data that the lab does not ask for, by estimator."""
+    """By estimator, any floor or clip that acted on this data. The lab asks for neither."""
 
     def loss(self, method: str) -> float:
         return summed_loss(self.estimates[method], self.held_out)
@@ -60,9 +60,18 @@ def answer_key(settings: Settings) -> AnswerKey:
 
 
 def _limit(fit: estimators.Fit) -> str:
+    """What goes wrong with the lab's formula on this data, and what we do about it."""
     if fit.shrinkage.floored:
-        return f"floors a negative {'factor' if 'factor' in fit.parameters else 'τ²'} at 0"
-    return "clips an estimate to the possible range" if fit.shrinkage.clipped else ""
+        quantity = "the factor" if "factor" in fit.parameters else "τ²"
+        return (
+            f"{quantity} comes out negative, which pushes the estimates past the mean and so "
+            "reverses their order. Ours uses 0 in its place"
+        )
+    if not fit.shrinkage.clipped:
+        return ""
+    if fit.method in ("em2", "eb2"):
+        return "a shrunken angle falls outside 0 to π/2. Ours clips it to that range"
+    return "an estimate falls outside 0 to 1. Ours clips it to that range"
 
 
 def mark_function(answers: Answers, method: str, key: AnswerKey) -> Mark:
@@ -84,8 +93,8 @@ def mark_function(answers: Answers, method: str, key: AnswerKey) -> Mark:
         return Mark("agrees", agreement.message, loss, agreement.hint, matches_key=True)
     if method in key.limits:
         hint = (
-            f"Hint: on this data ours also {key.limits[method]}, which the lab does not ask for. "
-            "The two losses therefore differ."
+            f"Hint: on this data {key.limits[method]}. The lab does not ask for that, but it "
+            "makes better sense, and it changes the loss."
         )
         return Mark("agrees", f"Your {method} agrees with ours. {hint}", loss, hint)
     return Mark(

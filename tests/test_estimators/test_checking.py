@@ -110,6 +110,26 @@ def test_slips_are_named(method, options, words, floor):
     assert "sin²" not in found.message
 
 
+@pytest.mark.parametrize(
+    ("method", "variance", "words"),
+    [
+        ("eb2", lambda n: 1 / 4 * n, "Python reads as trials / 4"),
+        ("em2", lambda n: 1 / 4 * n, "Python reads as trials / 4"),
+        ("eb2", lambda n: 1 / n, "1/N, where 1/(4N) is meant"),
+        ("eb2", lambda n: 0.5 / np.sqrt(n), "where its variance is meant"),
+        ("em2", lambda n: (0.25 / n) ** 2, "where its square root is meant"),
+    ],
+)
+def test_a_wrong_variance_is_named(method, variance, words):
+    def student(made, tried):
+        y, v = angles(made, tried), variance(tried)
+        if method == "em2":
+            return to_rate(efron_morris(y, np.sqrt(v), **NO_FLOOR))
+        return to_rate(bayes(y, v, **NO_FLOOR))
+
+    assert words in estimators.check(student, method).message
+
+
 def test_the_pooled_rate_is_not_the_mean_of_the_rates():
     found = estimators.check(lambda h, n: np.full(len(h), h.sum() / n.sum()), "mean")
     assert "the plain mean of the players' rates" in found.message
@@ -126,5 +146,8 @@ def test_other_faults_are_not_blamed_on_a_slip():
     found = estimators.check(lambda made, tried: (made + 1) / (tried + 2), "eb1")
     assert not found.slips and "none of the usual slips" in found.message
     assert "returned nothing" in estimators.check(lambda made, tried: None, "eb1").message
-    assert "gives nan" in estimators.check(lambda made, tried: made * np.nan, "sure").message
+    assert "[4, 12, 30, 56] and trials [20, 30, 50, 80] it gives [0.2273, 0.4062" in found.message
+    only_large = estimators.check(lambda made, tried: made / np.minimum(tried, 150), "mle")
+    assert "For a simulated player with" in only_large.message
+    assert "gives [nan" in estimators.check(lambda made, tried: made * np.nan, "sure").message
     assert "np.full" in estimators.check(lambda made, tried: 0.4, "mean").message

@@ -40,7 +40,8 @@ def test_a_floor_that_acts_on_her_data_explains_her_other_loss():
     mark = report.check_answer("eb2", folder)
     assert mark.verdict == "agrees" and not mark.matches_key
     assert mark.loss != pytest.approx(FIELD_GOALS["2011"][2][5], abs=1e-3)
-    assert "floors a negative τ² at 0" in mark.message
+    assert "τ² comes out negative" in mark.message and "reverses their order" in mark.message
+    assert "a shrunken angle falls outside" in report.check_answer("em2", folder).hint
 
 
 @pytest.mark.parametrize(

@@ -52,6 +52,15 @@ def test_the_table_the_plot_and_the_values_are_hers_even_where_she_is_wrong(putt
     assert set(lines["Empirical Bayes 1"].get_xdata()) == {2}
 
 
+def test_estimates_that_make_no_sense_are_pointed_out():
+    real_files("field-goals")
+    text = text_of(
+        submission("kicks", SOLUTION, dataset="field-goals", season="2016", variant="k4471")
+    )
+    check(text, ["of eb1 and eb2 run backwards", "For 1 kicker, em1 predicts a rate"], ["of 114"])
+    assert "Note." not in text_of(submission("putts", SOLUTION))
+
+
 def test_a_syntax_error_is_shown_once_and_the_rest_is_filled():
     text = text_of(submission("lab", SOLUTION + "def broken(:\n"))
     assert text.count("*fails*") == 6 and text.count("SyntaxError") == 1
