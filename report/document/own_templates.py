@@ -7,6 +7,7 @@ among ours, the error says where, and what to write instead.
 import linecache
 import re
 import traceback
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -18,8 +19,8 @@ from report.paths import TEMPLATES, own_template, release_copied_from, released_
 from report.terminal import note
 
 _START_AFRESH = (
-    f"To start again, delete your file, or copy the current one from {TEMPLATES} and repeat "
-    "your edits."
+    f"You can also delete your file, or start from the current templates in {TEMPLATES} and "
+    "repeat your edits."
 )
 _QUOTED_NAME = re.compile(r"'([\w./-]+)'")
 
@@ -39,8 +40,10 @@ def check_own_templates(project: Path) -> None:
             continue
         if own_template(project, name):
             if not current.is_file() and not _is_named_by_another(project, name):
-                advice = _removed("templates").get(name, _START_AFRESH)
-                raise UserError(f"Template {copy}, line 1: no report reads this file now. {advice}")
+                raise UserError(
+                    f"Template {copy}, line 1: no report reads this file now, so your words would "
+                    f"be lost. {_removed('templates')[name]} {_START_AFRESH}"
+                )
         elif release_copied_from(copy, name) and not _same_text(copy, current):
             unedited.append(name)
     if unedited:
@@ -76,26 +79,30 @@ def explain(error: Exception, project: Path, outermost: str) -> UserError:
     if found := _replacement(error, line):
         name, advice = found
         return UserError(f"{where}: `{name}` has been removed. {advice} {_START_AFRESH}")
-    return UserError(f"{where}: {error}")
+    return UserError(f"{where}: {error}. For examples, see the current templates in {TEMPLATES}.")
 
 
 def _replacement(error: Exception, line: str) -> tuple[str, str] | None:
-    """The removed name that the error is about, and what to use instead."""
+    """The removed name that an error on this line is about, and what to use instead."""
     if isinstance(error, jinja2.TemplateNotFound):
-        name = str(error.name)
-        return (name, _removed("templates")[name]) if name in _removed("templates") else None
-    # Jinja and Python both quote the missing name last: "'Ranking' has no attribute 'leader'".
-    missing = _QUOTED_NAME.findall(str(error))
-    if not missing:
-        return None
-    name = missing[-1]
-    if isinstance(error, KeyError):
-        return (name, _removed("figures")[name]) if name in _removed("figures") else None
+        advice, spellings = _removed("templates"), [str(error.name)]
+    else:
+        advice = _removed("figures" if isinstance(error, KeyError) else "names")
+        spellings = _spellings(str(error), line, advice)
+    return next(((each, advice[each]) for each in spellings if each in advice), None)
+
+
+def _spellings(message: str, line: str, removed: Iterable[str]) -> list[str]:
+    """How the list of removed names might spell the one that is missing, the likeliest first."""
+    # Jinja and Python both quote the missing name last: "'Ranking' has no attribute 'top'".
+    quoted_names = _QUOTED_NAME.findall(message)
+    if not quoted_names:
+        return []
+    name = quoted_names[-1]
+    if "attribute" not in message:
+        return [name]
     as_written = re.findall(rf"\w+\.{re.escape(name)}\b", line)
-    for spelling in (*as_written, f".{name}" if "attribute" in str(error) else name):
-        if spelling in _removed("names"):
-            return spelling.lstrip("."), _removed("names")[spelling]
-    return None
+    return [*as_written, *(each for each in removed if each.endswith(f".{name}"))]
 
 
 def _about_own_macros(project: Path) -> str:

@@ -41,7 +41,7 @@ def test_the_parts_in_order_with_their_labels():
     found = [(p.names[0], p.is_answer, re.findall(r"\{#(\w+-[\w-]+)", p.text)) for p in parts]
     documented = [
         (quoted(row[:1])[0], row[0][0] == "*", [] if "`brown" in row[0] else quoted(row[2:]))
-        for row in rows("Part") + rows("Piece")
+        for row in rows("Part") + rows("Part of the theory")
     ]
     assert found == documented
 
@@ -52,7 +52,12 @@ def test_the_outlines_place_the_parts_that_the_manual_says():
 
     unmarked = {quoted(row[:1])[0] for row in rows("Part") if "†" not in row[0]}
     assert placed("coursework") == unmarked - {"notice"}
-    assert placed("stein") == listed("Piece") | {"left-out", "credit", "discussion", "references"}
+    assert placed("stein") == listed("Part of the theory") | {
+        "left-out",
+        "credit",
+        "discussion",
+        "references",
+    }
 
 
 def test_the_values():
@@ -84,3 +89,11 @@ def test_the_citations():
         r"(?m)^@\w+\{(\w+),", Path(ROOT, "templates/references.bib").read_text("utf-8")
     )
     assert re.findall(r"`@([a-z]+\d{4})`", MANUAL) == keys
+
+
+def test_the_example_template_words_the_introduction():
+    own = Path("templates/sections/introduction.md.j2")
+    own.parent.mkdir(parents=True)
+    own.write_text(re.search(r"(?s)```jinja\n(.*?)```", MANUAL)[1], encoding="utf-8")
+    introduction = fill(SEASONS["draw"])[0].parts["introduction"]
+    assert re.fullmatch(r"We predict the second half for \d+ \w+\.", introduction)

@@ -1,119 +1,135 @@
-"""A template that a user copied from an earlier release still fits among today's."""
+"""What becomes of the templates that users copied from earlier releases."""
 
 import re
 import shutil
 from pathlib import Path
 
 import pytest
-from support import ROOT
+import yaml
+from support import ROOT, markdown_of
 
 from report import kinds
 from report.document import parts
 from report.document.fill import Writer
+from report.document.own_templates import check_own_templates
+from report.errors import UserError
 from report.fitting import League
-from report.paths import TEMPLATES
+from report.paths import TEMPLATES, own_template, released_templates
 from report.reading import read_input
 from report.settings.documents import PART
-from report.settings.layers import split_front_matter
 from report.settings.load import load_settings
 
 STORED = ROOT / "tests" / "stored"
+VERSIONS = ["version-1", "version-2", "version-3"]
+KICKERS = {"dataset": "simulated-attempts", "difficulty": "distance"}
 RUNS = [
     {"dataset": "simulated"},
-    {"dataset": "simulated-seasons"},
-    {"dataset": "simulated-seasons", "next": True},
-    {"dataset": "simulated-seasons", "player": "NAME"},
+    {"dataset": "efron-morris", "kind": "stein"},
+    KICKERS,
+    {**KICKERS, "next": True},
+    {**KICKERS, "team": "Elm"},
 ]
 
 
-def templates_of(version):
+def templates_of(version, pattern="*.*"):
     folder = STORED / version / "templates"
-    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.j2"))
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob(pattern))
 
 
 @pytest.fixture(scope="module")
 def reports(tmp_path_factory):
-    made = []
+    """One report of each kind, with its league and its contents."""
+    made = {}
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(tmp_path_factory.mktemp("empty"))
         for flags in RUNS:
-            if "player" in flags:
-                flags = {**flags, "player": made[1][1].season.players[0]}
-            settings = load_settings(flags)
+            settings = kinds.with_defaults(load_settings(flags))
             league = League(read_input(settings), settings)
             first = kinds.first_reports(league)
-            last = kinds.last_reports(league, first, [])
-            made += [(league, each, each.contents()) for each in [first[-1], *last]]
-    expected = ["coursework", "season", "overview", "projection", "sheet"]
-    assert [report.kind for _, report, _ in made] == expected
+            for report in [first[-1], *kinds.last_reports(league, first, [])]:
+                made[report.kind] = league, report, report.contents()
+    assert list(made) == ["coursework", "stein", "season", "overview", "projection", "sheet"]
     return made
 
 
-def store(version, names):
-    """As the user's own, each with a word that says where it was used."""
-    for name in names:
-        path = Path("templates", name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(STORED / version / "templates" / name, path)
-        with path.open("a", encoding="utf-8") as file:
-            file.write(f"\nOWN({name})\n" if name.endswith(".md.j2") else "{## Edited. ##}")
+def write_template(name, text):
+    path = Path("templates", name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    return path
 
 
-def fill(made, format, **options):
+def filled(made):
     league, report, contents = made
-    context = {**contents.context, "stem": report.stem, "versions": lambda: {"Quarto": "1.9.0"}}
-    return Writer(league).fill(report.kind, context, format, **options)
+    context = {**contents.context, "stem": report.stem, "tables": list(contents.tables)}
+    context["versions"] = lambda: {"Quarto": "1.9.0"}
+    return markdown_of(Writer(league).fill(report.kind, context, "pdf"))
 
 
-def check_references(text, kind):
-    labels = re.findall(r"\{#((?:fig|tbl|eq)-[\w-]+)", text)
-    assert len(labels) == len(set(labels)) > 0, kind
-    assert set(re.findall(r"@((?:fig|tbl|eq)-[\w-]*\w)", text)) - set(labels) == set(), kind
+@pytest.mark.parametrize("version", VERSIONS)
+def test_unedited_copies_are_ignored_with_one_note(reports, version, capsys):
+    ours = {kind: filled(made) for kind, made in reports.items()}
+    shutil.copytree(STORED / version / "templates", "templates")
+    assert [name for name in templates_of(version) if own_template(Path(), name)] == []
+    assert {kind: filled(made) for kind, made in reports.items()} == ours
+    capsys.readouterr()
+    check_own_templates(Path())
+    assert capsys.readouterr().err.count("unedited copies from an earlier release") == 1
 
 
-CASES = [
-    pytest.param(version, names, id=f"{version}-{names[0] if len(names) == 1 else 'all'}")
-    for version in ("version-1", "version-2")
-    for names in [*([name] for name in templates_of(version)), templates_of(version)]
-]
+def test_other_line_ends_are_no_edit_but_one_more_letter_is():
+    name = "sections/finding.md.j2"
+    released = (STORED / "version-2" / "templates" / name).read_bytes()
+    copy = write_template(name, "")
+    copy.write_bytes(released.replace(b"\n", b"\r\n"))
+    assert own_template(Path(), name) is None
+    copy.write_bytes(released + b"x")
+    assert own_template(Path(), name) == copy
 
 
-@pytest.mark.parametrize(("version", "names"), CASES)
-def test_a_stored_template_is_whole_and_every_reference_has_one_target(reports, version, names):
-    store(version, names)
-    for made in reports:
-        for format in ("pdf", "html"):
-            text = fill(made, format).text
-            check_references(text, made[1].kind)
-        in_catalogue = re.findall(r"OWN\(.*?\)", fill(made, "html", everything=True).text)
-        assert [each for each in in_catalogue if each not in text] == []
+def test_a_fresh_copy_gets_no_note(capsys):
+    shutil.copytree(TEMPLATES, "templates")
+    check_own_templates(Path())
+    assert capsys.readouterr().err == ""
 
 
-@pytest.mark.parametrize("version", ["version-1", "version-2"])
-def test_stored_sections_that_a_season_report_used_to_share_still_reach_it(reports, version):
-    store(version, shared := ["sections/losses.md.j2", "sections/data.md.j2"])
-    text = fill(reports[1], "pdf").text
-    assert [text.count(f"OWN({name})") for name in shared] == [1, 1]
+def test_a_removed_name_gets_its_file_line_and_replacement(reports):
+    text = "The first line.\n\nThe mean rate is {{ rate_format(0.4) }}.\n"
+    copy = write_template("sections/data.md.j2", text)
+    with pytest.raises(UserError, match=r"data\.md\.j2, line 3: `rate_format` .* Use `rate`"):
+        filled(reports["coursework"])
+    assert copy.read_text(encoding="utf-8") == text
 
 
-@pytest.mark.parametrize("version", ["version-1", "version-2"])
-def test_and_so_they_do_if_the_season_is_on_counts(version):
-    store(version, shared := ["sections/losses.md.j2", "sections/data.md.j2"])
-    settings = load_settings({"dataset": "simulated-goals"})
-    league = League(read_input(settings), settings)
-    report = kinds.first_reports(league)[-1]
-    text = fill((league, report, report.contents()), "pdf").text
-    assert [text.count(f"OWN({name})") for name in shared] == [1, 1]
-    check_references(text, "season")
+def test_a_name_that_never_existed_is_not_called_removed(reports):
+    write_template("sections/data.md.j2", "{{ no_such_name }}")
+    with pytest.raises(
+        UserError, match=r"data\.md\.j2, line 1: 'no_such_name' is undefined\. For ex"
+    ):
+        filled(reports["coursework"])
 
 
-def test_the_document_of_version_2_has_all_its_parts(reports):
-    document = split_front_matter((STORED / "version-2" / "report.qmd").read_text("utf-8"))[1]
-    source = fill(reports[0], "pdf", document=document)
-    assert set(source.parts) <= set(parts.names_in(source.pieces))
-    empty = {name for name, text in source.parts.items() if not text}
-    assert empty <= {"left-out", "limits", "discussion"}
-    check_references(source.text, "coursework")
+@pytest.mark.slow
+@pytest.mark.parametrize("version", VERSIONS)
+def test_an_edited_copy_is_used_or_is_told_what_to_change(reports, version):
+    ours = {kind: filled(made) for kind, made in reports.items()}
+    unexplained = []
+    for name in templates_of(version, "*.j2"):
+        released = (STORED / version / "templates" / name).read_text(encoding="utf-8")
+        edit = "\nAN EDIT\n" if name.endswith(".md.j2") else "{## An edit. ##}"
+        copy = write_template(name, released + edit)
+        try:
+            check_own_templates(Path())
+            texts = {kind: filled(made) for kind, made in reports.items()}
+        except UserError as error:
+            says_where = copy.name in str(error) and re.search(r"line \d+", str(error))
+            if not (says_where and "repeat your edits" in str(error)):
+                unexplained.append(f"{name}: {error}")
+        else:
+            if name.endswith(".md.j2") and texts != ours:
+                assert "AN EDIT" in "".join(texts.values()), name
+        copy.unlink()
+    assert not unexplained, "\n".join(unexplained)
 
 
 def test_an_outline_names_only_parts_that_exist():
@@ -125,10 +141,7 @@ def test_an_outline_names_only_parts_that_exist():
         assert set(PART.findall(text)) - declared == set(), name
 
 
-def test_a_stored_section_stands_for_all_its_parts_in_the_users_document(reports):
-    store("version-1", ["sections/scatterplot.md.j2"])
-    document = "{{< shrinkage combined-plot >}} {{< shrinkage small-multiples >}}"
-    texts = fill(reports[0], "pdf", document=document).parts
-    assert texts["small-multiples"] == ""
-    assert texts["combined-plot"].startswith("@fig-combined plots each golfer six times")
-    assert "{#fig-small-multiples" in texts["combined-plot"]
+def test_every_template_that_is_gone_has_a_replacement():
+    removed = yaml.safe_load((TEMPLATES / "released" / "removed.yml").read_bytes())["templates"]
+    gone = {name for name in released_templates() if not (TEMPLATES / name).is_file()}
+    assert gone == set(removed)
