@@ -56,7 +56,7 @@ def looks_like_id(table: Table, heading: str) -> bool:
 def is_dense(cells: Cells) -> bool:
     """Say whether a column's numbers fill much of their range, as serial numbers do."""
     values = pd.Series(rough_numbers(cells)).dropna().unique()
-    return bool(len(values) and np.ptp(values) < 2 * len(values))
+    return bool(len(values) >= 8 and np.ptp(values) < 2 * len(values))
 
 
 def times_each(cells: Any, time: Indices) -> float:

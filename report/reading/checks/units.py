@@ -179,7 +179,8 @@ def check_levels(rows: Rows) -> Problems:
         by_level = rows.frame.groupby(codes_of(rows.cells(heading)))
         levels = by_level[["trials", "successes"]].sum().assign(size=by_level.size())
         if any(_counts_the_same(*pair) for pair in permutations(levels.to_numpy(), 2)):
-            names = texts_of(rows.cells(heading)).take(levels.sort_values("size").index[::-1])
+            finest_first = levels.sort_values("size", ascending=False).index.to_numpy()
+            names = texts_of(rows.cells(heading)).take(finest_first)
             meanings = {f"{heading}={name}": f"rank each {name}" for name in names.to_pylist()}
             cause = f"the rows of one {heading} add up to those of another, so would count twice"
             yield Question(cause, offer_each("where", meanings))

@@ -19,7 +19,7 @@ HEADER_SEARCH_ROWS = 50
 ROWS_AFTER_BREAK, MAX_BREAKS = 6, 2_000
 ALL_COUNTS = (*COUNT_ROLES, "events", "exposure", "expected", "value", "total")
 _MOST_OFFERS = 9
-_NUMBER = re.compile(r"\s*[\d.,]*\d[\d.,/% -]*")
+_NUMBER = re.compile(r"\s*[+−-]?[\d.,]*\d[\d.,/% -]*")
 Row = Sequence[str]
 
 

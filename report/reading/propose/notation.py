@@ -149,8 +149,7 @@ def _with_parts_of_one(
     cells = reading.table[heading]
     filled = cells[reading.live & ~is_missing(cells)]
     possible = _possible_notations(filled)
-    if first and not given:
-        given = _notation_of_first_half(first.reading)
+    given = given or _notation_of_first_half(first.reading if first else reading)
     if given in _PARTS_OF_ONE and (wrong := reading.live & ~_fits(cells, given)).any():
         reading = reading.asking(*bad_cells(cells, wrong, f"which is not in {given}"))
     headed = [name for name in possible if re.fullmatch(_HEADED_AS[name], plain(heading))]

@@ -115,7 +115,8 @@ def _names_by_values(columns: Columns, key: str) -> list[str]:
         if columns.is_binary(heading) or varies(ids[filled], cells[filled]).mean() > 0.1:
             continue
         variety = cells.nunique() / ids.nunique()
-        is_headed_so = columns.meanings[heading].role == "unit" or "name" in columns.word(heading)
+        word, is_unit = columns.word(heading), columns.meanings[heading].role == "unit"
+        is_headed_so = is_unit or "name" in word or bool(_PLACE.fullmatch(word))
         if variety >= (0.4 if is_headed_so else 0.6) and not holds_codes(columns.table, heading):
             ranks[heading] = (is_headed_so and variety >= 0.8, variety)
     return sorted(ranks, key=lambda heading: ranks[heading], reverse=True)

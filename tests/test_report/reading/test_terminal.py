@@ -65,7 +65,7 @@ def test_from_an_unknown_file_to_a_table_in_one_run(shrinkage):
     assert "[b]Tore (numbers: 3, 9, 1)" in screen
     assert "Give a number from 1 to 4." in screen
     assert "6 players, 0.406 per 90" in screen
-    assert re.search(r"Aue S,.*0\.4(5|4999)", screen)
+    assert re.search(r'"Aue S",9,1800,0\.45,', screen)
 
     (command,) = re.findall(r"(?m)^shrinkage (.*)$", screen)
     again = shrinkage(*shlex.split(command))

@@ -1,0 +1,140 @@
+"""Roles and formulas that users name with --column, and the offers that lead to them."""
+
+from typing import get_args
+
+import numpy as np
+import pytest
+
+from report.reading.roles import BESIDE_THE_COUNTS, COUNTS_IN_WORDS, FORMS, LABEL_ROLES
+from report.reading.season import Season
+from report.settings.reading import Role
+
+LIMITS = "--column value=y --column lower={} --column upper={}"
+
+
+def test_the_lists_of_roles_agree():
+    counts = {role for roles in FORMS for role in roles}
+    assert counts == set(COUNTS_IN_WORDS)
+    named_otherwise = {"group", "games", "born", "stint", "simulated"}
+    described = {*LABEL_ROLES, *BESIDE_THE_COUNTS} - named_otherwise
+    assert set(get_args(Role)) == counts | {f"test_{role}" for role in counts} | described
+    fields = {label.season_field for label in LABEL_ROLES.values()} - {""}
+    assert fields <= set(Season.__dataclass_fields__)
+
+
+@pytest.mark.parametrize(
+    ("lower", "upper", "options", "z"),
+    [
+        ("lo", "hi", "", 1.959964),
+        ("lo", "hi", "--confidence 90", 1.644854),
+        ("lower99", "upper99", "", 2.575829),
+        ("5%", "95%", "", 1.644854),
+    ],
+)
+def test_limits_give_the_standard_error(files, lower, upper, options, z):
+    given = files(f"Study,y,{lower},{upper}|A,1,-1,3|B,-2,-2.5,-1.5")
+    season = given.season(f"{LIMITS.format(lower, upper)} {options}")
+    np.testing.assert_allclose([season.counts.rate, season.se], [[1, -2], [2 / z, 0.5 / z]], 1e-6)
+
+
+def test_limits_show_that_a_value_is_a_ratio_under_any_heading(files):
+    given, roles = files("Study,y,a,b|A,2,1,4|B,0.9,0.3,2.7"), LIMITS.format("a", "b")
+    season = given.season(f"{roles} {given.ways_out(roles)[0]}")
+    np.testing.assert_allclose(season.se, np.log([2, 3]) / 1.959964, 1e-6)
+
+
+def test_a_value_outside_its_limits_is_a_bad_row(files):
+    given = files("Study,y,a,b|A,1,0,2|B,5,0,2|C,0,-1,1")
+    assert "line 3: y does not lie between a and b" in given.refusal(LIMITS.format("a", "b"))
+
+
+def test_a_difference_of_columns(files):
+    given = files("player,Runs,Inns,NO,InnsNO,4-w|A,300,12,2,0,1|B,90,5,0,0,0")
+    season = given.season("--column total=Runs --column trials=Inns-NO")
+    assert (season.counts.rate.tolist(), season.trials_heading) == ([30, 18], "Inns-NO")
+    assert "“Inns” − “NO”" in season.read_as
+    assert given.records("--column successes=4-w --column trials=Inns-NO+4-w") == "A 1/11, B 0/5"
+    assert "NO-Inns is negative" in given.refusal("--column total=Runs --column trials=NO-Inns")
+
+
+def test_fractional_events_are_totals(files):
+    given = files("player,games,time,xG|A,11,937,3.65|B,27,1850,5.26|C,3,101,0.4")
+    season = given.season("--column events=xG --column exposure=time --per 90")
+    assert (season.successes.tolist(), season.trials[0]) == ([3.65, 5.26, 0.4], 937)
+    assert given.ways_out("--column successes=xG --column trials=time") == []
+
+
+def test_fractional_events_that_may_be_no_totals_are_asked_about(files):
+    given = files(
+        "player,G,MP,PTS,PTS/36|A,80,34.7,25.3,26.2|B,20,28.9,10.1,12.6|C,41,9.8,3.2,11.8"
+    )
+    roles = "--column events=PTS --column exposure=MP"
+    minutes = [given.season(f"{roles} {way}").trials[0] for way in given.ways_out(roles)]
+    np.testing.assert_allclose(minutes, [2776, 34.7])
+    assert "headed like a rate" in given.refusal("--column events=PTS/36 --column exposure=G")
+
+
+def test_one_exposure_can_serve_both_halves(files):
+    roles = "--column events=early --column exposure=km --column test_events=late"
+    given = files("player,km,early,late|A,10,2,1|B,20,4,6")
+    assert given.season(roles).test_rate.tolist() == [0.1, 0.3]
+    given = files("player,km,km2,early,late|A,10,5,2,1|B,20,5,4,6")
+    (way,) = given.ways_out(roles)
+    assert given.season(f"{roles} {way}").test_rate.tolist() == [0.1, 0.3]
+
+
+@pytest.mark.parametrize("header", ["player,n,X,Y", "player,attempts,X,goals"])
+def test_x_is_a_rate_only_in_the_labs_layout(files, header):
+    assert "--column rate=" not in files(f"{header}|A,10,.5,.21|B,20,.25,.73").refusal()
+    assert files("Player,N,X|A,10,.5|B,20,.25").records() == "A 5/10, B 5/20"
+
+
+def test_an_offer_that_fails_the_checks_is_not_made(files):
+    given = files("player,FG,FGA,FT,FTA|A,9,4,1,4|B,8,5,2,5|C,7,3,3,11")
+    assert given.ways_out() == ["--column successes=FT"]
+    assert "(FT of FTA: 3 players, 30% overall)" in given.refusal()
+
+
+def ages(step):
+    rows = (
+        f"{2030 + n},{p},{age + step * n},1,4" for n in (0, 1) for p, age in (("A", 24), ("B", 31))
+    )
+    return "season,player,Age,made,n|" + "|".join(rows)
+
+
+def test_a_column_of_ages_is_taken_only_if_it_rises_with_the_seasons(files):
+    assert files(ages(1)).read().seasons[-1].ages.tolist() == [25, 32]
+    assert files(ages(1)).read("--column age=none").seasons[-1].ages is None
+    assert files(ages(0)).read().seasons[-1].ages is None
+    assert files(ages(0)).read("--column age=Age").seasons[-1].ages.tolist() == [24, 31]
+
+
+DAYS = ["2031-05-01", "2031-05-20", "2031-05-23", "2031-05-24", "2031-05-30"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "periods", "options", "through", "trials"),
+    [
+        ("week", range(1, 6), "", "week 4", 16),
+        ("week", range(1, 6), "--since 2", "week 2", 8),
+        ("week", range(1, 6), "--since 1 --split 3", "week 1", 4),
+        ("date", DAYS, "", "2031-05-23", 12),
+        ("date", DAYS, "--since 2031-05-19", "2031-05-01", 4),
+    ],
+)
+def test_the_moment_that_changes_are_measured_from(
+    files, heading, periods, options, through, trials
+):
+    given = files(
+        f"player,{heading},made,n|" + "|".join(f"{p},{t},1,4" for p in "AB" for t in periods)
+    )
+    before = given.season(options).before_latest()
+    assert (before.through, before.trials[0]) == (through, trials)
+
+
+def test_since_has_to_leave_something_to_compare(files):
+    weeks = files("player,week,made,n|A,1,1,4|A,2,1,4|B,1,1,4|B,2,1,4")
+    assert "--since 2 leaves nothing to compare" in weeks.refusal("--since 2")
+    assert "--since needs a column of periods" in files("player,made,n|A,1,4|B,1,4").refusal(
+        "--since 2"
+    )
