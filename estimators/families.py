@@ -2,22 +2,31 @@
 
 A record of size N with true rate m has the noise variance φ·V(m)/N. A family supplies V, the link
 on whose scale effects add up, and the distributions of rates and of totals, so that no model needs
-to ask which family it has. A new one is a subclass here, and an entry in `FAMILIES`.
+to ask which family it has. A new one is a subclass here, with its likelihood in `marginals`, and an
+entry in `FAMILIES` if users may name it.
 """
 
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from estimators import marginals
 from estimators.posteriors import TINY, Beta, Distribution, Floats, Gamma, Gaussian
+from estimators.predictive import beta_binomial_quantile, count_quantile
 
 Limits = tuple[Floats, Floats]
 
-# Past this standard deviation of a count, a smooth curve stands in for its exact distribution.
-SMOOTH_SD = 40
+
+class Update(NamedTuple):
+    """A true rate's posterior."""
+
+    mean: Floats
+    variance: Floats
+    strength: Floats
+    """The trials that the prior counted for in that mean."""
 
 
 class Family(ABC):
@@ -34,6 +43,10 @@ class Family(ABC):
     discrete: bool = True
     """Whether totals are counts."""
     whole_trials: bool = False
+    model_name: str
+    """The usual name of the family with its prior."""
+    curvature: float = 0.0
+    """c in V(m) = a + bm + cm², which a conjugate prior's variance depends on."""
 
     @abstractmethod
     def link(self, rate: Any) -> Any: ...
@@ -43,7 +56,30 @@ class Family(ABC):
 
     @abstractmethod
     def variance(self, rate: Any) -> Any:
-        """V(m). Every link here is canonical, so this is also the slope of `inverse`."""
+        """V(m)."""
+
+    def slope(self, rate: Any) -> Any:
+        """How fast a rate changes with its link. For a canonical link, that is V(m)."""
+        return self.variance(rate)
+
+    @abstractmethod
+    def log_marginal(
+        self, total: Floats, size: Floats, mean: Floats, strength: Floats, dispersion: Floats
+    ) -> Floats:
+        """A record's log likelihood, under a conjugate prior worth `strength` trials."""
+
+    def conjugate_variance(self, mean: Floats, trials: Floats, dispersion: Any) -> Floats:
+        """The variance of the family's prior that has this mean and this sample size."""
+        return np.asarray(self.variance(mean) / (trials / dispersion - self.curvature))
+
+    def update(
+        self, total: Floats, size: Floats, mean: Floats, strength: Floats, dispersion: Floats
+    ) -> Update:
+        """Bayes' rule, for a record and a prior as in `log_marginal`."""
+        trials = size + strength
+        posterior_mean = (total + strength * mean) / trials
+        variance = self.conjugate_variance(posterior_mean, trials, dispersion)
+        return Update(posterior_mean, variance, strength)
 
     @abstractmethod
     def distribution(self, mean: Floats, variance: Floats) -> Distribution:
@@ -58,10 +94,26 @@ class Family(ABC):
         """The totals that have the chance `tail` of so few or fewer, and of so many or more."""
 
     @abstractmethod
+    def total_quantile(
+        self, probability: float, mean: Floats, variance: Floats, size: Floats, dispersion: float
+    ) -> Floats:
+        """Of the total in `size` more trials, at true rates that have these moments.
+
+        For counts it is interpolated, so it lies in (k − 1, k] where the exact quantile is k.
+        """
+
     def forecast(
         self, mean: Floats, variance: Floats, size: float, dispersion: float, tail: float
     ) -> Limits:
         """A range for the total in `size` more trials, at true rates that have these moments."""
+        sizes = np.full(len(mean), float(size))
+        low, high = (
+            self.total_quantile(probability, mean, variance, sizes, dispersion)
+            for probability in (tail, 1 - tail)
+        )
+        if self.discrete:
+            return np.ceil(low).clip(min=0) + 0, np.ceil(high).clip(min=0) + 0
+        return low, high
 
     def allows(self, rates: Floats) -> NDArray[np.bool_]:
         """Which of these are possible rates."""
@@ -77,7 +129,7 @@ class Family(ABC):
     def __repr__(self) -> str:
         return self.name.upper()
 
-    def __reduce__(self) -> str:
+    def __reduce__(self) -> str | tuple[Any, ...]:
         # Pickled by name, so that there is only ever one of each.
         return repr(self)
 
@@ -85,6 +137,9 @@ class Family(ABC):
 class _Binomial(Family):
     name, noun, link_name, bounds = "binomial", "proportions", "logit", (0, 1)
     dispersion, whole_trials = 1.0, True
+    model_name = "beta-binomial"
+    curvature = -1.0
+    log_marginal = staticmethod(marginals.beta_binomial)
 
     def link(self, rate: Any) -> Any:
         return special.logit(rate)
@@ -108,37 +163,24 @@ class _Binomial(Family):
         made, missed = np.nan_to_num([special.bdtrik(tail, size, p) for p in (rate, 1 - rate)])
         return made, size - missed
 
-    def forecast(
-        self, mean: Floats, variance: Floats, size: float, dispersion: float, tail: float
-    ) -> Limits:
-        from scipy.stats import betabinom
-
+    def total_quantile(
+        self, probability: float, mean: Floats, variance: Floats, size: Floats, dispersion: float
+    ) -> Floats:
         rates = self.distribution(mean, variance)
-        centre, spread = np.asarray(betabinom.stats(size, rates.alpha, rates.beta))
-        limits, smooth = np.empty((2, len(centre))), spread >= SMOOTH_SD**2
-        curve = self.distribution(centre[smooth] / size, spread[smooth] / size**2)
-        limits[:, smooth] = np.rint([size * curve.quantile(p) for p in (tail, 1 - tail)])
-        # SciPy's own quantiles take a millisecond each, so its probabilities are added up instead:
-        # for many players at once, over counts that must hold the limits by Chebyshev's inequality.
-        (exact,) = np.nonzero(~smooth)
-        reach = np.ceil(max(6, tail**-0.5) * np.sqrt(spread) + 1)
-        for rows in np.array_split(exact[np.argsort(reach[exact])], len(exact) // 2048 + 1):
-            alpha, beta = rates.alpha[rows], rates.beta[rows]
-            width = int(min(2 * reach[rows].max(initial=0), size))
-            start = np.clip(np.rint(centre[rows] - width / 2), 0, size - width)
-            # Each probability follows from the last by a ratio, which costs far less than its own.
-            k = start + np.arange(width)[:, None]
-            steps = np.log((size - k) * (k + alpha) / ((k + 1) * (size - k - 1 + beta)))
-            logs = np.vstack([betabinom.logpmf(start, size, alpha, beta), steps]).cumsum(axis=0)
-            below = np.exp(logs).cumsum(axis=0)
-            # What lies beyond the counts is in the long tail, which is the upper one below a half.
-            below += np.where(alpha > beta, 1 - below[-1], 0)
-            limits[:, rows] = [start + (below < p).sum(axis=0) for p in (tail, 1 - tail)]
-        return limits[0, rates.index], limits[1, rates.index]
+        # A φ makes the trials count as so many fewer. Players who are alike share the work.
+        trials = np.maximum(np.rint(size / dispersion), 1)
+        _, first, which = np.unique(
+            rates.index * (trials.max(initial=0) + 1) + trials, True, return_inverse=True
+        )
+        alpha, beta = rates.alpha[rates.index[first]], rates.beta[rates.index[first]]
+        quantiles = beta_binomial_quantile(probability, trials[first], alpha, beta)[which]
+        return np.asarray((quantiles + 0.5) * size / trials - 0.5)
 
 
 class _Poisson(Family):
     name, noun, link_name, bounds = "poisson", "counts per exposure", "log", (0, np.inf)
+    model_name = "gamma-Poisson"
+    log_marginal = staticmethod(marginals.negative_binomial)
 
     def link(self, rate: Any) -> Any:
         return np.log(rate)
@@ -160,25 +202,19 @@ class _Poisson(Family):
         low, high = (special.gdtrib(1, p, size * rate) for p in (1 - tail, tail))
         return np.maximum(low - 1, 0), high
 
-    def forecast(
-        self, mean: Floats, variance: Floats, size: float, dispersion: float, tail: float
-    ) -> Limits:
-        from scipy.stats import nbinom
-
+    def total_quantile(
+        self, probability: float, mean: Floats, variance: Floats, size: Floats, dispersion: float
+    ) -> Floats:
         centre = np.maximum(size * mean, 1e-12)
         spread = dispersion * centre + size**2 * variance
-        # No negative binomial varies less than a Poisson count, but a gamma can.
-        steady, tails = spread < centre, np.array([[tail], [1 - tail]])
-        rates = Gamma.matching(centre[steady], spread[steady])
-        share = np.minimum(centre / spread, 1 - 1e-9)
-        limits = np.asarray(nbinom.ppf(tails, centre * share / (1 - share), share))
-        limits[:, steady] = np.rint([rates.quantile(p) for p in (tail, 1 - tail)])
-        return limits[0], limits[1]
+        return count_quantile(probability, centre, spread)
 
 
 class _Normal(Family):
     name, noun, link_name, bounds = "normal", "means", "identity", (-np.inf, np.inf)
     discrete = False
+    model_name = "normal-normal"
+    log_marginal = staticmethod(marginals.normal)
 
     def link(self, rate: Any) -> Any:
         return np.positive(rate)
@@ -199,11 +235,10 @@ class _Normal(Family):
         totals = Gaussian(size * rate, size)
         return totals.quantile(tail), totals.quantile(1 - tail)
 
-    def forecast(
-        self, mean: Floats, variance: Floats, size: float, dispersion: float, tail: float
-    ) -> Limits:
-        totals = Gaussian(size * mean, size * dispersion + size**2 * variance)
-        return totals.quantile(tail), totals.quantile(1 - tail)
+    def total_quantile(
+        self, probability: float, mean: Floats, variance: Floats, size: Floats, dispersion: float
+    ) -> Floats:
+        return Gaussian(size * mean, size * dispersion + size**2 * variance).quantile(probability)
 
 
 BINOMIAL: Family = _Binomial()

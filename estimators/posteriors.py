@@ -79,6 +79,30 @@ class Gamma:
 
 
 @dataclass(frozen=True)
+class LogNormal:
+    logarithm: Gaussian
+
+    @classmethod
+    def matching(cls, mean: Floats, variance: Floats) -> "LogNormal":
+        log_variance = np.log1p(variance / mean**2)
+        return cls(Gaussian(np.log(mean) - log_variance / 2, log_variance))
+
+    @property
+    def variance(self) -> Floats:
+        mean, variance = self.logarithm.mean, self.logarithm.variance
+        return np.expm1(variance) * np.exp(2 * mean + variance)
+
+    def quantile(self, probability: float) -> Floats:
+        return np.exp(self.logarithm.quantile(probability))
+
+    def above(self, rate: Floats | float) -> Floats:
+        return self.logarithm.above(np.log(np.maximum(rate, 1e-300)))
+
+    def draw(self, rng: np.random.Generator, draws: int, players: Chosen = EVERYONE) -> Floats:
+        return np.exp(self.logarithm.draw(rng, draws, players))
+
+
+@dataclass(frozen=True)
 class Beta:
     """Distinct beta distributions, and which one each player has."""
 

@@ -14,6 +14,7 @@ from estimators import frames, ranking, tidiers
 from estimators.counts import Attempts, Counts, Floats
 from estimators.families import Family, Limits
 from estimators.posteriors import Posterior
+from estimators.skewed import Skewed
 from estimators.workings import Curve, DifficultyModel, Effect, Interval, Moved, Workings
 from estimators.workings import Shrinkage as Shrinkage
 
@@ -56,7 +57,7 @@ class Fit:
     @property
     def posterior_family(self) -> Family:
         """The family that was fitted. It differs from `family` where `is_skewed` holds."""
-        return self.family
+        return self._model.family if self._model else self.family
 
     @property
     def dispersion(self) -> float:
@@ -67,12 +68,12 @@ class Fit:
 
     def noise_variance(self, rates: Floats | float) -> Floats:
         """The variance of a single trial at these true rates."""
-        return np.asarray(self.dispersion * self.family.variance(rates))
+        return np.asarray(self.dispersion * self.posterior_family.variance(rates))
 
     @property
     def is_skewed(self) -> bool:
         """Whether measurements were fitted as positive, with noise that grows with the mean."""
-        return False
+        return isinstance(self.posterior_family, Skewed)
 
     @property
     def model_name(self) -> str | None:
@@ -197,10 +198,8 @@ class Fit:
     @property
     def coefficients(self) -> pd.DataFrame | None:
         """The terms of the prior's centre on the scale of the link, with their standard errors."""
-        if self.shrinkage.regression:
-            return self.shrinkage.regression(self.level)
-        model = self._model
-        return tidiers.coefficient_table(model.coefficients, self.level) if model else None
+        regression = self.shrinkage.regression
+        return regression(self.level) if regression else None
 
     @property
     def difficulty(self) -> DifficultyModel | None:
@@ -299,7 +298,8 @@ class Fit:
         if self._posterior is None:
             return self._missing(), self._missing()
         tail = (1 - self._level(level)) / 2
-        return self.family.forecast(self.estimate, self.sd**2, attempts, self.dispersion, tail)
+        family = self.posterior_family
+        return family.forecast(self.estimate, self.sd**2, attempts, self.dispersion, tail)
 
     def difference(
         self,
@@ -337,7 +337,8 @@ class Fit:
         shared = np.zeros(2)
         if self._model and other is self:
             shared = self._model.shared_sd[[at for _, at in pair]]
-        return ranking.difference(self.family, means, sd**2, shared, self._level(level))
+        family = self.posterior_family
+        return ranking.difference(family, means, sd**2, shared, self._level(level))
 
     def ranks(
         self,
@@ -429,8 +430,7 @@ class Fit:
 
     def summary(self) -> str:
         """The fit as text, laid out as R's summary() would."""
-        values, coefficients = self._fitted_values, self.coefficients
-        return tidiers.summary(self._title, values, self.counts, self.shrinkage, coefficients)
+        return tidiers.summary(self, self._title, self._fitted_values)
 
     def __repr__(self) -> str:
         return f"<Fit {self.method}, {len(self.counts):,} players>"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from html import escape
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,8 @@ from estimators.workings import Shrinkage
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from estimators.result import Fit
 
 SHOWN_ROWS = 10
 
@@ -49,20 +51,6 @@ def beside(data: pd.DataFrame, columns: Mapping[str, Floats]) -> pd.DataFrame:
     return frame
 
 
-def coefficient_table(rows: Mapping[str, Sequence[float]], level: float) -> pd.DataFrame:
-    """From each term's estimate and standard error to its Wald test and interval."""
-    import pandas as pd
-    from statsmodels.stats.contrast import ContrastResults
-
-    estimate, error = np.reshape(list(rows.values()), (-1, 2)).T
-    z = estimate / np.where(error > 0, error, np.nan)
-    tests = ContrastResults(effect=estimate, statistic=z, sd=error, distribution="norm")
-    lower, upper = tests.conf_int(1 - level).T
-    columns = {"estimate": estimate, "std_error": error, "z": z, "p_value": tests.pvalue}
-    index = pd.Index(list(rows), name="term")
-    return pd.DataFrame(columns | {"lower": lower, "upper": upper}, index)
-
-
 def glance(method: str, values: Mapping[str, float], shrinkage: Shrinkage) -> pd.DataFrame:
     import pandas as pd
 
@@ -71,29 +59,51 @@ def glance(method: str, values: Mapping[str, float], shrinkage: Shrinkage) -> pd
     return pd.DataFrame([row | {"floored": shrinkage.floored, "clipped": shrinkage.clipped}])
 
 
-def summary(
-    title: str,
-    values: Mapping[str, float],
-    counts: Counts,
-    shrinkage: Shrinkage,
-    coefficients: pd.DataFrame | None,
-) -> str:
-    lines = [title, ""]
-    if values:
-        width = max(16, *(len(name) + 2 for name in values))
-        listed = (f"  {name:<{width}}{value:.6g}" for name, value in values.items())
-        lines += [f"Fitted values, on the {shrinkage.scale} scale:", *listed, ""]
-    if coefficients is not None:
-        table = coefficients.iloc[:, :4].rename_axis(None)
-        test = table.columns[2]
-        table.columns = ["Estimate", "Std. Error", f"{test} value", f"Pr(>|{test}|)"]
-        text = table.to_string(float_format="{:.4g}".format, col_space=11)
-        lines += [f"Coefficients, on the {counts.family.link_name} scale:", text, ""]
-        if counts.covariates is not None:
-            lines[-1:] = ["A covariate's effect is among players with equal trials.", ""]
-    lines.append(" " * 8 + "".join(f"{h:>10}" for h in ("Min", "1Q", "Median", "3Q", "Max")))
-    spreads = {"raw": counts.rate, "estimate": shrinkage.estimate, "weight": shrinkage.weight}
-    for name, column in spreads.items():
+def summary(fit: Fit, title: str, values: Mapping[str, float]) -> str:
+    """The text of `Fit.summary`, for a fit with this title and these fitted values."""
+    sections = [[title], _fitted_values(fit, values), _coefficients(fit), _quartiles(fit)]
+    return _Printed("\n\n".join("\n".join(lines) for lines in sections if lines))
+
+
+def _fitted_values(fit: Fit, values: Mapping[str, float]) -> list[str]:
+    describe = fit.shrinkage.hyperparameters
+    intervals = describe(fit.level) if describe else {}
+    values = {**{name: each.estimate for name, each in intervals.items()}, **values}
+    if not values:
+        return []
+    lines = [f"Model: {fit.model_name}"] if fit.model_name else []
+    lines.append(f"Fitted values, on the {fit.shrinkage.scale} scale:")
+    width = max(16, *(len(name) + 2 for name in values))
+    for name, value in values.items():
+        line = f"  {name:<{width}}{value:<12.6g}"
+        if name in intervals and intervals[name].lower < intervals[name].upper:
+            _, lower, upper = intervals[name]
+            line += f" {100 * fit.level:g}% interval {lower:.4g} to {upper:.4g}"
+        lines.append(line.rstrip())
+    return lines
+
+
+def _coefficients(fit: Fit) -> list[str]:
+    if (coefficients := fit.coefficients) is None:
+        return []
+    table = coefficients.iloc[:, :4].rename_axis(None)
+    test = table.columns[2]
+    table.columns = ["Estimate", "Std. Error", f"{test} value", f"Pr(>|{test}|)"]
+    text = table.to_string(float_format="{:.4g}".format, na_rep="", col_space=11)
+    lines = [f"Coefficients, on the {fit.posterior_family.link_name} scale:"]
+    lines += [line.rstrip() for line in text.splitlines()]
+    if (coefficients[test].isna() & (coefficients.std_error > 0)).any():
+        lines.append("The effects of groups and categories are shrunken, so they have no test.")
+    if fit.counts.covariates is not None and fit.chance_of_trend > 0.5:
+        lines.append("A covariate's effect is among players with equal trials.")
+    return lines
+
+
+def _quartiles(fit: Fit) -> list[str]:
+    counts, shrinkage = fit.counts, fit.shrinkage
+    lines = [" " * 8 + "".join(f"{h:>10}" for h in ("Min", "1Q", "Median", "3Q", "Max"))]
+    columns = {"raw": counts.rate, "estimate": shrinkage.estimate, "weight": shrinkage.weight}
+    for name, column in columns.items():
         if not np.isnan(column).all():
             quartiles = np.nanquantile(column, [0, 0.25, 0.5, 0.75, 1])
             size = np.abs(quartiles)
@@ -104,7 +114,7 @@ def summary(
         lines.append(f"The data show no spread beyond noise{where}, so shrinkage is complete.")
     if shrinkage.clipped:
         lines.append(f"Estimates clipped to the possible rates: {shrinkage.clipped:,}.")
-    return _Printed("\n".join(lines))
+    return lines
 
 
 def as_html(title: str, values: Mapping[str, float], table: pd.DataFrame) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from estimators.counts import Attempts, Counts, Floats
+from estimators.families import Family
 from estimators.posteriors import Posterior
 
 if TYPE_CHECKING:
@@ -179,8 +180,12 @@ class Workings(Protocol):
     def effects(self) -> Sequence[Effect]: ...
 
     @property
-    def coefficients(self) -> Mapping[str, Sequence[float]]:
-        """Each term's estimate and standard error, on the scale of the family's link."""
+    def family(self) -> Family:
+        """The one that was fitted, which for means may be `Skewed`."""
+
+    @property
+    def counts(self) -> Counts:
+        """The records as they were fitted: with difficulty, on the league's mix of attempts."""
 
     @property
     def difficulty(self) -> DifficultyModel | None: ...

@@ -1,18 +1,20 @@
 """Whether a record stands out by more than chance."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from estimators.counts import Counts, Floats
-from estimators.families import Family, Limits
+from estimators.counts import Counts, Floats, Record
+from estimators.families import NORMAL, Family, Limits
+from estimators.methods.auto import fit_last_season
+from estimators.mixtures import Mixture
 from estimators.result import Fit, checked_level
-from estimators.scales import dispersion_of
+from estimators.skewed import Skewed
 
-WINSORISED = 0.1
-"""The share of units at each end whose distance counts for no more than the next one's."""
+NODES = np.arange(-2.5, 3.6, 0.5)
+"""The posterior of the spread is summed up by its quantiles at these normal scores."""
 
 
 @dataclass(frozen=True)
@@ -22,9 +24,15 @@ class Funnel:
     counts: Counts
     expected: Floats
     """Each unit's expected rate, given its group, its covariates and its attempts' difficulty."""
+    family: Family
     dispersion: float
-    spread: float
-    """The standard deviation of true rates about those expected, on the scale of the link."""
+    variances: Floats
+    """Of ordinary units' true rates about those expected, on the link's scale, at the `NODES`."""
+
+    @property
+    def spread(self) -> float:
+        """The standard deviation of true rates about those expected, on the scale of the link."""
+        return float(np.sqrt(np.interp(0, NODES, self.variances)))
 
     def limits(
         self, centre: ArrayLike, trials: ArrayLike, level: float = 0.95, spread: bool = True
@@ -42,30 +50,28 @@ class Funnel:
         Returns
         -------
         low, high : ndarray
-            For noise alone, a count is outside just when it lies in an exact tail of its
-            distribution. The normal approximation would flag one success in a rare event.
+            A count is outside just when it lies in an exact tail of its distribution. The normal
+            approximation would flag one success in a rare event.
         """
-        family, tail = self.counts.family, (1 - checked_level(level)) / 2
+        tail = (1 - checked_level(level)) / 2
+        centres, sizes = np.broadcast_arrays(np.asarray(centre, np.float64), trials)
         # Exact limits are slow, and units with the same centre and trials share them.
-        pairs, which = np.unique(np.add(centre, 1j * np.asarray(trials)), return_inverse=True)
-        rate, size = pairs.real, pairs.imag
-        worth = self._worth(rate, size, spread)
-        # Exact limits reach half a count beyond a smooth curve's: half a real count, that is.
-        inwards = family.discrete * (1 / worth - 1 / size) / 2
-        low, high = (total / worth for total in family.extremes(tail, worth, rate))
-        low = np.where(low > family.bounds[0], np.clip(low + inwards, family.bounds[0], rate), low)
-        high = np.where(
-            high < family.bounds[1], np.clip(high - inwards, rate, family.bounds[1]), high
-        )
-        noiseless = family.variance(rate) == 0
-        return np.where(noiseless, rate, low)[which], np.where(noiseless, rate, high)[which]
+        pairs = np.column_stack([centres.ravel(), sizes.ravel()])
+        distinct, which = np.unique(pairs, axis=0, return_inverse=True)
+        rate, size = distinct.T
+        # A rate at one of its bounds has no noise, so its limits are that rate.
+        limits, noisy = np.array([rate, rate]), self.family.variance(rate) > 0
+        find = self._limits_with_spread if spread else self._limits_of_noise
+        limits[:, noisy] = np.clip(find(rate[noisy], size[noisy], tail), *self.family.bounds)
+        low, high = limits[:, which.reshape(centres.shape)]
+        return low, high
 
     def beyond(self, level: float = 0.95, spread: bool = True) -> NDArray[np.int_]:
         """For each unit, 1 above its `limits`, −1 below them, and otherwise 0."""
         rate, centre, trials = self.counts.rate, self.expected, self.counts.trials
-        variance = self.counts.family.variance(centre) / self._worth(centre, trials, spread)
-        # No exact limit is this far inside the normal one, so most units need no exact limits.
-        reach = 2 / 3 * special.ndtri((1 + level) / 2) * np.sqrt(variance)
+        # Most units are too near the centre for any limit, so they need no exact ones.
+        reach = special.ndtri((1 + level) / 2) / 2 * np.sqrt(self._noise(centre, trials))
+        reach = np.minimum(reach, (centre - self.family.bounds[0]) / 2)
         far, sides = np.abs(rate - centre) > reach, np.zeros(len(rate), np.int_)
         low, high = self.limits(centre[far], trials[far], level, spread)
         sides[far] = (rate[far] > high).astype(np.int_) - (rate[far] < low)
@@ -73,19 +79,69 @@ class Funnel:
 
     @property
     def exceeds_chance(self) -> bool:
-        """Whether the records differ by more than noise alone would make them."""
-        units = len(self.counts)
-        far_out = np.count_nonzero(self.beyond(0.998, spread=False))
-        return bool(self.spread or (far_out and special.bdtrc(far_out - 1, units, 0.002) < 0.025))
+        """Whether the records differ by more than noise alone would make them.
 
-    def _worth(self, rate: Floats, trials: Floats, spread: bool) -> Floats:
-        """How many trials would vary as much, if φ were 1 and there were no real spread."""
-        between = spread * self.spread**2 * self.counts.family.variance(rate)
-        return np.asarray(1 / (self.dispersion / trials + between))
+        Either Pearson's test says so at 5%, or too many are beyond noise's 99.8% limits.
+        """
+        noise = self._noise(self.expected, self.counts.trials)
+        noisy = np.isfinite(noise) & (noise > 0)
+        units = np.count_nonzero(noisy)
+        freedom = units - len(self.counts.members)
+        if freedom < 1:
+            return False
+        pearson = np.sum((self.counts.rate - self.expected)[noisy] ** 2 / noise[noisy])
+        # Rare events make the statistic vary more than a chi-square, so that is scaled to match.
+        kurtosis = noise[noisy] / self.family.variance(self.expected[noisy]) ** 2
+        scale = 1 + self.family.discrete * kurtosis.mean() / 2
+        if special.chdtrc(freedom / scale, pearson / scale) < 0.05:
+            return True
+        far_out = np.count_nonzero(self.beyond(0.998, spread=False))
+        return bool(far_out and special.bdtrc(far_out - 1, units, 0.002) < 0.01)
+
+    def _noise(self, rate: Floats, trials: Floats) -> Floats:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.asarray(self.dispersion * self.family.variance(rate) / trials)
+
+    def _limits_of_noise(self, rate: Floats, size: Floats, tail: float) -> Limits:
+        family = self.family
+        # A φ makes the trials count as so many fewer.
+        effective = size / self.dispersion
+        low, high = (total / effective for total in family.extremes(tail, effective, rate))
+        # Exact limits reach half a count beyond a smooth curve's: half a real count, that is.
+        inwards = family.discrete * (1 / effective - 1 / size) / 2
+        lowest, highest = family.bounds
+        low = np.where(low > lowest, np.minimum(low + inwards, rate), low)
+        high = np.where(high < highest, np.maximum(high - inwards, rate), high)
+        return low, high
+
+    def _limits_with_spread(self, rate: Floats, size: Floats, tail: float) -> Limits:
+        """Quantiles of the model's predictive distribution for an ordinary unit."""
+        family = self.family
+        unit_noise = family.variance(rate) / family.slope(rate) ** 2
+        between = self._equivalent_variance(self.dispersion * unit_noise / size, tail)
+        variance = family.conjugate_variance(rate, unit_noise / between, 1)
+        low, high = (
+            family.total_quantile(probability, rate, variance, size, self.dispersion)
+            for probability in (tail, 1 - tail)
+        )
+        # A count is too high when even the count below it has passed the quantile.
+        return low / size, (high + family.discrete) / size
+
+    def _equivalent_variance(self, noise: Floats, tail: float) -> Floats:
+        """The known variance that would give the same normal limits as the uncertain one does."""
+        totals = self.variances[:, None] + noise
+        shares = np.broadcast_to(special.softmax(-(NODES**2) / 2)[:, None], totals.shape)
+        limit = Mixture(NORMAL, shares, np.zeros(totals.shape), totals).quantile(tail)
+        between = (limit / special.ndtri(tail)) ** 2 - noise
+        return np.asarray(np.maximum(between, self.variances[0]))
 
 
 def funnel(fit: Fit) -> Funnel:
     """Control limits for the raw rates of a fit's players.
+
+    They come from the model of `auto` for this season alone. It has no trend in size here, since
+    size is the funnel's axis. A unit that is far out counts as an outlier in that model, and so
+    does little to widen the limits that it is judged by.
 
     Parameters
     ----------
@@ -99,38 +155,29 @@ def funnel(fit: Fit) -> Funnel:
     Examples
     --------
     >>> from estimators import fit
-    >>> funnel(fit([18, 22, 20, 19, 21, 23, 17, 20, 20, 21, 50], [400] * 11)).beyond(0.998)
+    >>> funnel(fit([18, 22, 20, 19, 21, 23, 17, 20, 20, 21, 70], [400] * 11)).beyond(0.998)
     array([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1])
     """
-    counts, model = fit.counts, fit.shrinkage.model
-    centre = model.peers.rate if model and counts.covariates is not None else fit.averages
+    model, fitted = fit.shrinkage.model, fit.origin or fit
+    if fitted.shrinkage.model:
+        records = fitted.shrinkage.model.counts
+    else:
+        records = replace(fitted.counts, covariates=None, columns=())
+    if not np.isnan(fit.dispersion):
+        records = replace(records, dispersion=fit.dispersion)
+    season, _ = fit_last_season([Record(records)], size_trend="off")
+
+    league, link = season.league, season.model.link
+    variances = np.exp(2 * league.of_average_trial.log_spread) * link.unit**2
+    if records.covariates is None and records.groups is None:
+        # The funnel is drawn around the average, which a few long records can move off the centre.
+        gaps = link.family.link(league.centre) - _linked(link.family, fit.average)
+        variances += gaps**2 * (link.family.variance(fit.average) > 0)
+    variances = league.quantiles(variances, special.ndtr(NODES))
+
+    centre = model.peers.rate if model and records.covariates is not None else fit.averages
     expected = _on_own_attempts(fit, centre)
-    dispersion = dispersion_of(counts) if np.isnan(fit.dispersion) else fit.dispersion
-    return Funnel(counts, expected, dispersion, _robust_spread(counts, expected, dispersion))
-
-
-def _robust_spread(counts: Counts, expected: Floats, dispersion: float) -> float:
-    """The spread at which the units' winsorised z scores vary as those of a normal sample do.
-
-    Winsorising keeps a unit that is far out from widening the limits that it is judged by.
-    """
-    from scipy.optimize import brentq
-
-    slope = counts.family.variance(expected)
-    if np.count_nonzero(varies := slope > 0) < 2:
-        return 0.0
-    distance = (counts.rate - expected)[varies] / slope[varies]
-    noise = dispersion / (slope * counts.trials)[varies]
-    edge = -special.ndtri(WINSORISED)
-    normal = special.chdtr(3, edge**2) + 2 * WINSORISED * edge**2
-
-    def excess(spread: float) -> float:
-        z = distance / np.sqrt(noise + spread**2)
-        return float(z.clip(*np.quantile(z, [WINSORISED, 1 - WINSORISED])).var(ddof=1) - normal)
-
-    if excess(0) <= 0:
-        return 0.0
-    return float(brentq(excess, 0, 2 * np.abs(distance).max(), xtol=1e-300, rtol=1e-4))
+    return Funnel(fit.counts, expected, link.family, season.dispersion, variances)
 
 
 def rate_on_own_attempts(fit: Fit) -> Floats:
@@ -150,13 +197,6 @@ def _linked(family: Family, rate: Floats | float) -> Floats:
     return np.asarray(family.link(np.clip(rate, low + 1e-12, high - 1e-12)))
 
 
-def luck(fit: Fit) -> Floats:
-    """How far each raw rate is from what the estimate implies, in its own standard errors."""
-    rate = rate_on_own_attempts(fit)
-    noise = fit.dispersion * fit.family.variance(rate) / fit.counts.trials
-    return np.asarray((fit.counts.rate - rate) / np.sqrt(np.maximum(noise, 1e-300)))
-
-
 def chance_of_gap(counts: Counts, rate: Floats, dispersion: float = 1) -> Floats:
     """The chance that noise would put any of the players as far from `rate` as this one is.
 
@@ -171,10 +211,8 @@ def chance_of_gap(counts: Counts, rate: Floats, dispersion: float = 1) -> Floats
 
 def chance_of_luck(fit: Fit) -> Floats:
     """`chance_of_gap` for each record, from the rate that its own estimate implies."""
-    return chance_of_gap(fit.counts, rate_on_own_attempts(fit), fit.dispersion)
-
-
-def within_reach(fit: Fit, leader: int, level: float = 0.95) -> int:
-    """For how many others the interval for the difference from the leader includes zero."""
-    reach = special.ndtri((1 + level) / 2) * np.hypot(fit.sd, fit.sd[leader])
-    return int(np.count_nonzero(np.abs(fit.estimate - fit.estimate[leader]) <= reach)) - 1
+    counts = fit.counts
+    if isinstance(family := fit.posterior_family, Skewed):
+        totals = np.maximum(counts.successes, family.least_total)
+        counts = replace(counts, successes=totals, family=family)
+    return chance_of_gap(counts, rate_on_own_attempts(fit), fit.dispersion)

@@ -10,8 +10,9 @@ from statsmodels.stats.meta_analysis import combine_effects
 import estimators
 from estimators import stein
 from estimators.counts import Counts, Record
-from estimators.families import BINOMIAL, FAMILIES, NORMAL, POISSON, SMOOTH_SD
+from estimators.families import BINOMIAL, FAMILIES, NORMAL, POISSON
 from estimators.fitting import fit_seasons
+from estimators.predictive import SMOOTH_SD
 
 ALPHA = np.array([0.4, 3, 85, 2000, 30, 1.5, 900, 60])
 BETA = np.array([0.3, 9000, 15, 3.5, 70, 4e6, 1100, 0.05])

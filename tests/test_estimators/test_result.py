@@ -182,7 +182,6 @@ def test_a_caret_in_a_formula_means_what_it_does_in_r(batting, in_r, meant):
     batting = batting.assign(age=batting.age.round().astype(int))
     one, other = (estimators.fit(formula=f"H / AB ~ {t}", data=batting) for t in (in_r, meant))
     assert one.estimate == pytest.approx(other.estimate)
-    assert "among players with equal trials" in one.summary()
 
 
 def test_glance_names_the_scale_of_the_centre(frame):

@@ -1,27 +1,66 @@
-"""The default estimator: one model for proportions, counts and means. See docs/model.md."""
+"""The default estimator: one model for proportions, counts and means. See docs/model.md.
+
+A fit passes through these files in order:
+
+difficulty       restates each record on the league's mix of attempts
+skewness         chooses between the normal and the gamma for means
+rows             turns the seasons into rows, with `pooling`, `design` and `history`
+model            states the priors and the likelihood, on the scale of `link`
+mode             finds the mode of the hyperparameters' posterior
+posterior        draws from that posterior, with a trend and without
+updating         averages each true rate's posterior over the draws
+estimates        presents the result, with `hyperparameters`
+projection       carries it on to the next season
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy import special
 
-from estimators.counts import Counts, Record
-from estimators.methods.auto.design import Window
+from estimators.counts import Counts, Floats, Record
 from estimators.methods.auto.difficulty import fit_difficulty
 from estimators.methods.auto.estimates import Estimates, for_new_players
-from estimators.methods.auto.model import WINDOW, fit_model
+from estimators.methods.auto.hyperparameters import Hyperparameters
+from estimators.methods.auto.model import Model
+from estimators.methods.auto.posterior import fit_posterior
 from estimators.methods.auto.projection import ProjectedEstimates
-from estimators.posteriors import Posterior
-from estimators.workings import Interval, Shrinkage
+from estimators.methods.auto.rows import Window
+from estimators.methods.auto.skewness import best_family
+from estimators.workings import Shrinkage
 
 __all__ = ["WINDOW", "auto"]
 
+WINDOW = 8
+"""No season further back than this many is looked at."""
+PRIOR_POINTS = 41
+
 
 def auto(seasons: Sequence[Record], ahead: bool = False, size_trend: str = "auto") -> Shrinkage:
-    """The last of these seasons, which are in time order, or with `ahead` the one after it."""
+    """Estimate the true rates of the last of these seasons.
+
+    Parameters
+    ----------
+    seasons : sequence of Record
+        In order of time.
+    ahead : bool
+        Whether to estimate the season after the last instead.
+    size_trend : "auto", "on" or "off"
+        Whether the prior depends on the size of a record. "auto" averages over both, except that
+        effects with standard errors get no trend.
+
+    Returns
+    -------
+    Shrinkage
+    """
+    estimates, window = fit_last_season(seasons, size_trend)
+    prior = AutoPrior(estimates)
+    return _as_shrinkage(ProjectedEstimates(window, estimates) if ahead else estimates, prior)
+
+
+def fit_last_season(seasons: Sequence[Record], size_trend: str) -> tuple[Estimates, Window]:
+    """The last season's estimates, and the seasons that they were made from."""
     seasons, last = seasons[-WINDOW - 1 :], seasons[-1]
     if (np.diff([season.time for season in seasons]) <= 0).any():
         raise ValueError("each season's time must be later than that of the one before it")
@@ -31,70 +70,81 @@ def auto(seasons: Sequence[Record], ahead: bool = False, size_trend: str = "auto
     if not any(len(season.find(last.people)[0]) for season in reversed(seasons[:-1])):
         # Seasons with no player in common are other leagues.
         seasons, records = seasons[-1:], records[-1:]
+    if difficulty is None and (family := best_family(records)) is not last.counts.family:
+        records = [replace(record, family=family) for record in records]
+
     window = Window.of(seasons, records)
-    rows = window.training_rows()
-    model = fit_model(window, rows, size_trend)
-    now = Estimates(model, window.rows(), window.cells.of_player, records[-1], difficulty)
-    return _as_shrinkage(ProjectedEstimates(window, rows, now) if ahead else now, AutoPrior(now))
+    has_equal_sizes = np.isinf(window.design.curve.sd)
+    if size_trend == "auto" and (last.counts.has_standard_errors or has_equal_sizes):
+        size_trend = "off"
+    posterior = fit_posterior(
+        Model.of(window), window.training_rows(), size_trend, players=len(last.counts)
+    )
+    league = Hyperparameters(posterior, window.level, last.counts.columns)
+    rows = window.last_rows()
+    return Estimates(league, rows, window.cells.of_player, records[-1], difficulty), window
 
 
 @dataclass(frozen=True)
 class AutoPrior:
+    """The fitted model, as a prior for new players."""
+
     fitted: Estimates
 
     def apply(self, counts: Counts) -> Shrinkage:
+        family = self.fitted.family
+        if (counts.successes < 0).any() and not family.allows(np.array(-1.0)):
+            raise ValueError("the fitted means were all positive, so a new one cannot be negative")
         return _as_shrinkage(for_new_players(self.fitted, counts), self)
 
     def as_data(self) -> dict[str, Any]:
-        """The prior of a newcomer with average covariates and no group, by trials."""
-        model = self.fitted.model
-        trials, design = np.unique(np.geomspace(*model.design.curve.ends, 41)), model.design
-        covariates = np.tile(design.covariate_mean, (len(trials), 1))
-        new = for_new_players(
-            self.fitted, Counts(0 * trials, trials, covariates, model.link.family)
-        )
-        slopes, errors = self.fitted.slopes
+        """The prior of an ordinary newcomer with average covariates and no group, by trials."""
+        fitted = self.fitted
+        design = fitted.model.design
+        trials = np.unique(np.geomspace(*design.curve.ends, PRIOR_POINTS))
+        slopes, slope_errors = fitted.league.slopes
         values = {
             "trials": trials,
-            "centre": new.belief.peers,
-            "strength": new.belief.strength,
-            "centre_error": new.errors[0] / model.link.family.variance(new.belief.peers),
-            "strength_error": new.errors[1],
+            **self._by_trials(trials),
             "covariate_mean": design.covariate_mean,
             "covariate_slope": slopes,
-            "covariate_error": errors,
-            "league": model.level,
-            "phi": new.dispersion,
-            "carry_over": special.expit(model["carry_over"][0]),
-            "fade": special.expit(model["fade"][0]),
+            "covariate_error": slope_errors,
+            "league": fitted.league.level,
+            "phi": fitted.dispersion,
+            **fitted.persistence,
         }
         plain = {name: np.asarray(value).tolist() for name, value in values.items()}
-        return {"family": "auto", **plain, "groups": dict(self.fitted.group_averages)}
+        return {"family": "auto", **plain, "groups": dict(fitted.group_averages)}
+
+    def _by_trials(self, trials: Floats) -> dict[str, Floats]:
+        model = self.fitted.model
+        family = model.link.family
+        covariates = np.tile(model.design.covariate_mean, (len(trials), 1))
+        rows = for_new_players(self.fitted, Counts(0 * trials, trials, covariates, family)).rows
+        values, weights = self.fitted.league.posterior.many_draws
+        prior = model.rate_prior(rows, model.predictors(rows, values))
+
+        def sd(drawn: Floats) -> Floats:
+            return np.asarray(np.sqrt(weights @ (drawn - weights @ drawn) ** 2))
+
+        log_strength = np.log(model.strengths(prior)[0])
+        return {
+            "centre": weights @ prior.peers,
+            "strength": np.exp(weights @ log_strength),
+            "centre_error": sd(family.link(prior.peers)),
+            "strength_error": sd(log_strength),
+        }
 
 
 def _as_shrinkage(found: Estimates, prior: AutoPrior) -> Shrinkage:
-    posterior = partial(_posterior, found)
-    weight, parameters = found.own.weight, found.parameters
-    names = {"binomial": "beta-binomial", "poisson": "gamma-Poisson", "normal": "normal-normal"}
     return Shrinkage(
         found.estimate,
-        weight,
-        parameters,
-        posterior=posterior,
+        found.own.weight,
+        prior.fitted.parameters,
+        posterior=found.posterior,
         prior=prior,
         model=found,
-        hyperparameters=partial(_hyperparameters, found),
-        model_name=names[found.counts.family.name],
+        hyperparameters=found.league.intervals,
+        regression=found.league.regression,
+        model_name=found.family.model_name,
     )
-
-
-def _hyperparameters(found: Estimates, level: float) -> dict[str, Interval]:
-    model, steps = found.model, special.ndtri([0.5, (1 - level) / 2, (1 + level) / 2])
-    centre = model.link.move(found.parameters["centre"], steps * model.errors("level")[0])
-    usual = np.sqrt(found.conjugate_variance(centre[0], np.asarray(found.half_signal)))
-    spread = usual * np.exp(steps * model.errors("spread")[0] / 2)
-    return {"centre": Interval(*centre.tolist()), "spread": Interval(*spread.tolist())}
-
-
-def _posterior(found: Estimates) -> Posterior:
-    return found.counts.family.distribution(found.estimate, found.variance)

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from estimators.counts import Attempts, Counts, Floats, Indices, Record
-from estimators.methods.auto.design import Link, positions
+from estimators.methods.auto.design import positions
+from estimators.methods.auto.link import Link
 from estimators.workings import Curve
 
 NODES, SPLINES, MIX_BINS = 256, 30, 128
@@ -141,7 +142,7 @@ def fit_difficulty(seasons: Sequence[Record]) -> tuple[FittedDifficulty, list[Co
     information, surplus = (_sums(player, x) for x in (family.variance(fitted), residual))
     shrunken, slope = mix.rate(skill), mix.slope(skill)
     worth = information * family.variance(shrunken) / slope**2
-    total = worth * (shrunken + slope * surplus / information)
+    total = worth * np.clip(shrunken + slope * surplus / information, *family.bounds)
     scatter = _sums(player, (residual - (surplus / rows)[player]) ** 2)
     records = [
         replace(

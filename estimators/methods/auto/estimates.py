@@ -1,67 +1,126 @@
 """What the fitted model says of each player. The results pickle."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy import special
 
+from estimators import posteriors
 from estimators.counts import Counts, Floats, Indices
-from estimators.methods.auto.design import ModelRows, PooledCells, new_rows, positions
-from estimators.methods.auto.model import Belief, Model
+from estimators.families import Family
+from estimators.methods.auto import updating
+from estimators.methods.auto.design import positions
+from estimators.methods.auto.hyperparameters import Hyperparameters
+from estimators.methods.auto.model import Model
+from estimators.methods.auto.pooling import Cells
+from estimators.methods.auto.rows import Rows
+from estimators.mixtures import Mixture
 from estimators.workings import DifficultyModel, Effect, Source
 
-NODES = (-1.5, 1 / 6), (0.0, 2 / 3), (1.7, 1 / 6)
-"""Points and masses for the log strength, in standard errors. Data rule out a much weaker prior
-sooner than a much stronger one, so these are Gauss–Hermite's with the first drawn in."""
 EFFECT_POINTS = 41
+MOST_MIXTURES = 256
+"""In a larger league, each posterior is the one conjugate distribution that has its moments."""
 
 
 @dataclass(eq=False)
 class Estimates:
     """A season's estimates, as `Workings`. Each is computed when it is first asked for."""
 
-    model: Model
-    rows: ModelRows
+    league: Hyperparameters
+    rows: Rows
     row: Indices | slice
     """Each player's."""
     counts: Counts
     difficulty: DifficultyModel | None = None
-    known_averages: Mapping[Any, float] | None = None
+    known_averages: Mapping[Hashable, float] | None = None
     """For new players, the averages of the groups as they were fitted."""
 
-    @cached_property
-    def belief(self) -> Belief:
-        return self.model.believe(self.rows)
+    @property
+    def model(self) -> Model:
+        return self.league.posterior.model
+
+    @property
+    def family(self) -> Family:
+        return self.model.link.family
 
     @cached_property
-    def own(self) -> Source:
-        total = self.counts.trials + self.belief.worth[self.row]
-        return Source(self.counts.rate, np.divide(self.counts.trials, total, out=total))
-
-    @cached_property
-    def earlier(self) -> Source:
-        belief, weight = self.belief, self.belief.past_weight
-        rate = belief.peers + (belief.mean - belief.peers) / np.where(weight > 0, weight, np.inf)
-        return Source(rate[self.row], (1 - self.own.weight) * weight[self.row])
-
-    @cached_property
-    def peers(self) -> Source:
-        return Source(self.belief.peers[self.row], 1 - self.own.weight - self.earlier.weight)
+    def averaged(self) -> updating.Averaged:
+        return updating.average(self.model, self.rows, self.league.posterior.draws)
 
     @cached_property
     def estimate(self) -> Floats:
-        return self._posterior_mean(self.belief.worth)
+        prior = self.averaged
+        estimate = self.counts.successes + (prior.strength * prior.mean)[self.row]
+        estimate /= self._posterior_trials
+        return estimate
+
+    @cached_property
+    def variance(self) -> Floats:
+        # A player who shares a row may have a few more trials than it, or fewer.
+        of_one_trial = self.averaged.variance * (self.rows.trials + self.averaged.strength)
+        return of_one_trial[self.row] / self._posterior_trials
+
+    def posterior(self) -> posteriors.Posterior:
+        """The distribution of each true rate."""
+        posterior = self.league.posterior
+        if max(posterior.players, len(self.counts)) > MOST_MIXTURES:
+            return self.family.distribution(self.estimate, self.variance)
+        of_rows = updating.mixture(self.model, self.rows, posterior.draws)
+        parts = of_rows.shares, of_rows.means, of_rows.variances
+        return Mixture(self.family, *(part[:, self.row] for part in parts))
+
+    @cached_property
+    def own(self) -> Source:
+        weight = self.counts.trials / self._posterior_trials
+        if self.counts.groups is not None:
+            weight += self._weight_through_group
+        return Source(self.counts.rate, weight)
+
+    @cached_property
+    def earlier(self) -> Source:
+        prior = self.averaged
+        share = prior.past_weight
+        rate = prior.peers + (prior.mean - prior.peers) / np.where(share > 0, share, np.inf)
+        return Source(rate[self.row], (prior.strength * share)[self.row] / self._posterior_trials)
+
+    @cached_property
+    def peers(self) -> Source:
+        rate = self.averaged.peers[self.row]
+        weight = 1 - self.own.weight - self.earlier.weight
+        if self.counts.groups is not None and (moved := self._weight_through_group).any():
+            rate = rate + moved * (rate - self.counts.rate) / weight
+        return Source(rate, weight)
+
+    @cached_property
+    def _weight_through_group(self) -> Floats:
+        """A player who is alone in a group also moves its rate, which is then no peers' doing.
+
+        The share of that rate which is the player's own is how far it has come from the league's
+        centre towards the player's record.
+        """
+        prior, counts = self.averaged, self.counts
+        weights = np.zeros(len(counts))
+        alone = [members[0] for members in counts.members.values() if len(members) == 1]
+        if alone and self.known_averages is None:
+            centre = self.league.median(self.league.centre)
+            distance = counts.rate[alone] - centre
+            # The ratio is damped where the record is too near the centre for it to mean anything.
+            noise = self.dispersion * self.family.variance(centre) / counts.trials[alone]
+            share = (prior.peers[alone] - centre) * distance / (distance**2 + noise / 10)
+            on_peers = prior.strength * (1 - prior.past_weight) / self._posterior_trials
+            weights[alone] = share.clip(0, 0.99) * on_peers[alone]
+        return weights
 
     @cached_property
     def level(self) -> float:
-        return self.model.level
+        return self.league.level
 
-    @property
+    @cached_property
     def dispersion(self) -> float:
-        return float(np.exp(self.model["phi"][0]))
+        known = self.counts.dispersion or self.family.dispersion
+        return float(known or self.league.median(self.league.dispersion))
 
     @property
     def reliability(self) -> Floats:
@@ -69,46 +128,22 @@ class Estimates:
 
     @property
     def half_signal(self) -> float:
-        weights = self.rows.size * self.rows.trials
-        return float(np.exp(np.average(np.log(self.belief.strength), weights=weights)))
-
-    @cached_property
-    def variance(self) -> Floats:
-        """Each posterior variance, averaged over the error in the prior's mean and strength."""
-        of_mean, of_worth = self.errors
-        of_phi, total = min(self.model.errors("phi")[0], 1), np.zeros(len(self.counts))
-        if not self.counts.family.discrete:
-            # Measurements whose φ is a guess may have no noise, so the raw mean stays in reach.
-            total += np.nan_to_num(of_phi * (self.counts.rate - self.estimate) / 2) ** 2
-        for node, mass in NODES:
-            worth = self.belief.worth * np.exp(node * np.minimum(of_worth, 3))
-            mean, trials = self._posterior_mean(worth), self.counts.trials + worth[self.row]
-            from_prior = ((worth * of_mean)[self.row] / trials) ** 2
-            # A learnt φ is lognormal, so its mean lies above the fitted value.
-            own = self.conjugate_variance(mean, trials) * np.exp(of_phi**2 / 2)
-            total += mass * (own + from_prior + (mean - self.estimate) ** 2)
-        return np.maximum(total, 1e-300)
-
-    @cached_property
-    def errors(self) -> tuple[Floats, Floats]:
-        """Standard errors of each row's prior mean and log worth, by the delta method."""
-        model, (mean, worth) = self.model, self.model.errors_of_belief(self.rows)
-        # No prior mean is better known than the league's rate, however long the history.
-        least = model.link.family.variance(model.level) * np.sqrt(model.level_variance)
-        return np.maximum(mean, least * (1 - self.belief.past_weight)), worth
+        weights = self.rows.players * self.rows.trials
+        return float(np.exp(np.average(self.averaged.log_usual_strength, weights=weights)))
 
     @property
     def shared_sd(self) -> Floats:
-        return self.peers.weight * float(self.errors[0].min())
+        weights, centre = self.league.posterior.many_draws.weights, self.league.centre
+        return self.peers.weight * np.sqrt(weights @ (centre - weights @ centre) ** 2)
 
     @cached_property
-    def group_averages(self) -> Mapping[Any, float]:
+    def group_averages(self) -> Mapping[Hashable, float]:
         """Each group's recorded rate, held well within the range of its estimates."""
         if self.known_averages is not None or self.counts.groups is None:
             return self.known_averages or {}
-        return {name: self._average(at) for name, at in self.counts.members.items()}
+        return {name: self._group_average(at) for name, at in self.counts.members.items()}
 
-    def _average(self, players: Indices) -> float:
+    def _group_average(self, players: Indices) -> float:
         trials, estimates = self.counts.trials[players], self.estimate[players]
         mean = np.average(estimates, weights=trials)
         # A small group's estimates move towards the league, and could all pass its recorded rate.
@@ -127,80 +162,55 @@ class Estimates:
     def effects(self) -> list[Effect]:
         if self.counts.covariates is None:
             return []
-        design, centre, effects = self.model.design, self.peers.rate.mean(), []
+        design, link = self.model.design, self.model.link
+        centre, weight = self.peers.rate.mean(), self.peers.weight.mean()
         origins = np.where(design.is_category, 0, design.covariate_mean)
-        for column, slope in enumerate(self.slopes[0] / self.model.link.unit):
+        effects = []
+        for column, slope in enumerate(self.league.slopes[0] / link.unit):
             values = np.unique(self.counts.covariates[:, column])
             if len(values) > EFFECT_POINTS:
                 values = np.linspace(values[0], values[-1], EFFECT_POINTS)
-            moved = self.model.link.move(centre, slope * (values - origins[column]))
-            effects.append(Effect(column, values, self.peers.weight.mean() * (moved - centre)))
+            moved = link.move(centre, slope * (values - origins[column]))
+            effects.append(Effect(column, values, weight * (moved - centre)))
         return effects
 
-    @cached_property
-    def covariate_terms(self) -> Floats:
-        """A row per covariate, which turns the coefficients into its slope per unit.
-
-        A category's level is measured from the average player, as its own zero means nothing.
-        """
-        design, block = self.model.design, self.model.block
-        order = np.argsort(np.argsort(design.is_category, kind="stable"))
-        terms = np.eye(len(block))[np.isin(block, ("numbers", "categories"))][order]
-        terms *= design.covariate_factor[:, None]
-        names = np.array([each.name for each in self.counts.columns], object)
-        siblings = np.equal.outer(names, names) & design.is_category
-        return np.asarray(terms - siblings * design.covariate_mean @ terms)
-
     @property
-    def slopes(self) -> Floats:
-        """Each covariate's slope on the link's scale, above its standard error."""
-        return self.model.contrasts(self.covariate_terms)
-
-    @property
-    def coefficients(self) -> dict[str, list[float]]:
-        """The intercept is where numeric covariates are 0, in the average group and category."""
-        model, design = self.model, self.model.design
-        to_zero = (design.covariate_mean * ~design.is_category) @ self.covariate_terms
-        terms = np.isin(model.block, ("level", "level_now")) - to_zero
-        ((level,), (error,)) = model.contrasts(terms[None])
-        table = {"intercept": [model.link.family.link(model.level) + level, error]}
-        for column, pair in zip(self.counts.columns, self.slopes.T.tolist(), strict=True):
-            name = column.label
-            table[name if isinstance(name, str) else f"covariate {name}"] = pair
-        terms = np.eye(len(model.block))[model.block == "groups"]
-        # The design's groups end with any that have gone, which have no average.
-        groups = model.contrasts(terms - design.group_share @ terms).T.tolist()
-        return table | {f"group: {g}": x for g, x in zip(self.group_averages, groups, strict=False)}
+    def persistence(self) -> dict[str, float]:
+        """The carry-over κ and the fade δ."""
+        mean = self.league.posterior.mean
+        logits = {name: mean[self.model.columns(name)][0] for name in ("carry_over", "fade")}
+        return {name: float(special.expit(logit)) for name, logit in logits.items()}
 
     @property
     def parameters(self) -> dict[str, float]:
-        model, belief = self.model, self.belief
-        shares = {name: float(special.expit(model[name][0])) for name in ("carry_over", "fade")}
-        curve = np.abs(self.rows.columns["curve"] @ model["curve"]) @ self.rows.size
-        luck = np.abs(belief.luck) @ self.rows.size
-        return {
-            "centre": float(np.average(belief.peers, weights=self.rows.size)),
+        league = self.league
+        values = {
+            "centre": league.median(league.centre),
+            "spread": league.median(league.spread),
             "phi": self.dispersion,
-            "chance_of_trend": float(curve > 0),
-            "trend_used": float(1 - luck / curve) if curve else 0.0,
-        } | (shares if self.rows.past else {})
+            "chance_of_trend": league.posterior.chance_of_trend,
+            "trend_used": self._share_of_skill(),
+        }
+        return values | (self.persistence if self.rows.past else {})
 
-    def conjugate_variance(self, mean: Floats, trials: Floats) -> Floats:
-        """Of the beta, gamma or normal distribution with this mean that is worth these trials."""
-        link = self.model.link
-        return np.asarray(link.family.variance(mean) / (trials / self.dispersion - link.curvature))
+    def _share_of_skill(self) -> float:
+        """The share of the curve in size that is skill, averaged over the models. 0 if none is."""
+        posterior = self.league.posterior
+        rows = next(self.rows.runs(updating.RUN))
+        modes = np.array([each.laplace.mode for each in posterior.candidates])
+        predictors = self.model.predictors(rows, modes)
+        luck = self.model.rate_prior(rows, predictors).luck
+        curve = np.abs(predictors.curve) @ rows.players
+        skill = np.abs(predictors.curve - luck) @ rows.players
+        return float(posterior.chances @ (skill / np.where(curve > 0, curve, 1)))
 
-    def _posterior_mean(self, worth: Floats) -> Floats:
-        total = self.counts.successes + (worth * self.belief.mean)[self.row]
-        total /= self.counts.trials + worth[self.row]
-        if self.difficulty is None:
-            return total
-        rest = worth / (self.counts.trials + worth)
-        return self.model.link.keep_inside(total, self.belief.mean, rest)
+    @cached_property
+    def _posterior_trials(self) -> Floats:
+        return self.counts.trials + self.averaged.strength[self.row]
 
 
 def for_new_players(fitted: Estimates, counts: Counts) -> Estimates:
-    """Estimates under a fitted prior. A player with no trials gets the prior itself."""
-    cells = PooledCells.of(counts, pool=bool(counts.trials.all()))
-    rows = new_rows(fitted.model.design, cells, fitted.model.level)
-    return Estimates(fitted.model, rows, cells.of_player, counts, None, fitted.group_averages)
+    """Estimates under a fitted model. A player with no trials gets the prior itself."""
+    cells = Cells.pooled(counts)
+    rows = Rows.without_past(fitted.model.design, cells, fitted.league.level)
+    return Estimates(fitted.league, rows, cells.of_player, counts, None, fitted.group_averages)

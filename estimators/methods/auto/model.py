@@ -1,292 +1,286 @@
-"""The model, and its fit. docs/model.md states the same in formulas.
+"""The probability model, as docs/model.md states it: its priors, and a record's likelihood.
 
-A player's true rate has a conjugate prior around the rate of similar players, and its distance
-from theirs carries over between seasons. Records rise or fall with trials partly because better
-players get more of them, and partly because luckier ones do. Only the first part is in the prior.
+A player's true rate has a conjugate prior around the rate of similar players, the peers. A few
+players are outliers, whose prior is much wider. Nothing in this file fits anything.
 """
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from estimators.counts import Floats
-from estimators.methods.auto.coefficients import (
-    BLOCKS,
-    CENTRE,
-    CURVE,
-    LUCK,
-    NUDGE,
-    PHI,
-    Block,
-    Linear,
-)
-from estimators.methods.auto.design import Design, Earlier, Link, ModelRows, Window
+from estimators.counts import Counts, Floats, Indices
+from estimators.families import NORMAL
+from estimators.methods.auto.design import Design
+from estimators.methods.auto.history import filter_past
+from estimators.methods.auto.link import Link, typical_rate
+from estimators.methods.auto.rows import Rows, Window, guess_dispersion
+from estimators.skewed import Skewed
 
-WINDOW = 8
-"""No season further back than this many is looked at."""
+CHANCE_OF_OUTLIER = 0.01
+OUTLIER_FACTOR, OUTLIER_SD = 5.0, 0.5
+"""Where an ordinary prior has the variance v, an outlier's has FACTOR²·v + SD²."""
+CHANCE_OF_TREND = 0.05
+LUCK = {0.1: 0.4, 10.0: 0.6}
+"""Given a trend, the values that ρ may have, and the prior probability of each."""
 UNEVEN = 0.65
-"""The curve's pull on any one player has a standard deviation of this share of itself."""
+"""The trend's pull on any one player has a standard deviation of this share of itself."""
+
+
+class Predictors(NamedTuple):
+    """The sums of the model's terms, with a row for each draw and a column for each player.
+
+    The last four are the same for every player, so they have one column.
+    """
+
+    centre: Floats
+    curve: Floats
+    log_spread: Floats
+    log_luck: Floats
+    log_dispersion: Floats
+    logit_carry_over: Floats
+    logit_fade: Floats
+
+
+BY_PLAYER = 3
+"""So many of the predictors differ between players."""
+
+
+class Term(NamedTuple):
+    """Parameters that add to one predictor, and their normal prior. An `sd` of 0 fixes them."""
+
+    predictor: str
+    mean: float
+    sd: float
+
+
+TERMS = {
+    "level": Term("centre", 0, 1.5),
+    "level_now": Term("centre", 0, 0.5),
+    "numbers": Term("centre", 0, 1.5),
+    "categories": Term("centre", 0, 0.2),
+    "groups": Term("centre", 0, 0.2),
+    "curve": Term("curve", 0, 0.15),
+    "spread": Term("log_spread", -1.2, 1),
+    "spread_now": Term("log_spread", 0, 0.2),
+    "group_spreads": Term("log_spread", 0, 0.35),
+    "luck": Term("log_luck", 0, 0),
+    "dispersion": Term("log_dispersion", 0, 0.85),
+    "carry_over": Term("logit_carry_over", 2.1, 2),
+    "fade": Term("logit_fade", 2.1, 1),
+}
+RANDOM_EFFECTS = "categories", "groups", "group_spreads"
+"""These terms learn their own sd. The one in `TERMS` is a guess that is worth one effect."""
 NEED_HISTORY = "level_now", "spread_now", "carry_over", "fade"
-NEED_CURVE = "curve", "luck"
-
-MAX_STEPS, LONGEST_STEP, TOLERANCE = 100, 1.5, 1e-3
-RUN = 2048
-"""So many rows stay in the processor's cache. More would need fresh memory at each step."""
+EXCESS_DISPERSION = Term("log_dispersion", -3, 1.5)
+"""Of log(φ − 1), for counts with one total a player."""
+SD_OF_GUESSED_DISPERSION = 2.0
 
 
-class Belief(NamedTuple):
-    """What the model expects of each row, before its record is seen."""
+class RatePrior(NamedTuple):
+    """The prior of each true rate, for an ordinary player."""
 
     peers: Floats
-    strength: Floats
-    """The trials that the peers' rate is worth."""
+    """m, the rate of similar players."""
     past_weight: Floats
+    """The share of `mean` that comes from the player's earlier seasons."""
     mean: Floats
-    """Of the true rate, given the player's past."""
-    worth: Floats
-    """The trials that this mean is worth."""
-    phi: Floats
+    """μ, which is m for a player with no past."""
+    explained: Floats
+    """The share of the variance about m that the past explains."""
+    variance: Floats
+    """What is left, on the link's scale."""
+    dispersion: Floats
     luck: Floats
-    """How far luck is expected to have moved a record with so many trials, on the link's scale."""
-
-
-def believe(link: Link, rows: ModelRows, predictors: Sequence[Floats]) -> Belief:
-    """The model itself. The seven predictors are broadcast against each other and the rows."""
-    centre, curve, spread, log_rho, log_phi, carry_over, fade = predictors
-    phi = np.exp(log_phi)
-    # Luck accounts for the curve up to a multiple ρ of each record's noise, and skill for the rest.
-    noise = np.sqrt(phi / (rows.trials * link.family.variance(rows.level))) / link.unit
-    reach = np.exp(log_rho) * noise
-    luck = reach * np.tanh(curve / reach)
-    peers = link.move(rows.level, centre + curve - luck)
-    usual = link.family.variance(link.move(rows.level, centre)) * np.exp(spread)
-    uneven = link.family.variance(peers) * (UNEVEN * (curve - luck)) ** 2
-    strength = phi / link.unit**2 / (usual + uneven)
-    weight, weighted_rate, left = remember(
-        rows.past, strength, special.expit(carry_over), special.expit(fade)
-    )
-    mean = peers
-    if rows.past:
-        mean = link.keep_inside(weighted_rate + (1 - weight) * peers, peers, 1 - weight)
-    return Belief(peers, strength, weight, mean, strength / left, phi, luck)
-
-
-def remember(
-    past: Sequence[Earlier], strength: Floats, carry_over: Floats, fade: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """A Kalman filter for each player's distance from the peers, the oldest season first.
-
-    That distance has the variance 1/strength, in units where a rate from N trials has noise 1/N.
-    In seasons Δ apart it has the correlation carry_over·fade^Δ. Returns the weight of the past,
-    that weight times the past rate, and the share of the variance that is left unexplained.
-    """
-    weight, weighted_rate, explained = np.zeros((3, *strength.shape))
-    for season in past:
-        later = np.s_[..., season.start :]
-        known, kept = explained[later], fade**season.wait
-        lasting = carry_over - known
-        gain = lasting * season.trials / ((1 - known) * season.trials + strength[later])
-        for mean, seen in ((weight[later], 1.0), (weighted_rate[later], season.rate)):
-            mean += gain * (seen - mean)
-            mean *= kept
-        known += gain * lasting
-        known *= kept**2
-    return weight, weighted_rate, 1 - explained
-
-
-def record_moments(link: Link, trials: Floats, belief: Belief) -> tuple[Floats, Floats, Floats]:
-    """The mean and variance of a recorded rate, and its third moment over that variance."""
-    mean = link.move(belief.mean, belief.luck)
-    weight, c = belief.worth / belief.phi, link.curvature
-    variance = link.family.variance(mean) * (1 + belief.worth / trials) / (weight - c)
-    skew = link.variance_slope(mean) * (2 + belief.worth / trials) / (weight - 2 * c)
-    # Records that were selected for their luck vary less: part of their variance has become bias.
-    return mean, variance * np.exp(-np.minimum((mean - belief.mean) ** 2 / variance, 3)), skew
+    """ℓ, how far luck is expected to have moved a record of this size, on the link's scale."""
 
 
 @dataclass(frozen=True)
 class Model:
-    """The coefficients' normal posterior, and what is needed to apply it."""
+    """The model for one league. A draw of its parameters has one for each column of the design."""
 
     link: Link
     design: Design
-    level: float
-    level_variance: float
-    block: NDArray[np.str_]
-    """Each coefficient's block."""
-    coefficients: Floats
-    covariance: Floats
+    terms: dict[str, Term]
+    least_dispersion: float = 0.0
+    """φ is this plus the exponential of its predictor."""
 
-    def __getitem__(self, block: str) -> Floats:
-        return np.asarray(self.coefficients[self.block == block])
+    @classmethod
+    def of(cls, window: Window) -> "Model":
+        """The model with a trend, and with the priors that suit these seasons."""
+        counts, link = window.records[-1], window.link
+        has_history = len(window.seasons) > 1
+        terms = dict(TERMS)
+        # One long record can be most of the league's rate, yet it is only one of the players.
+        gap = link.family.link(typical_rate(counts)) - link.family.link(window.level)
+        terms["level"] = terms["level"]._replace(mean=gap / link.unit)
+        if counts.family.discrete and not (has_history or counts.known_dispersion):
+            # One total a player cannot show that counts are steadier than Poisson's.
+            model = cls(link, window.design, terms | {"dispersion": EXCESS_DISPERSION}, 1.0)
+        else:
+            model = cls(link, window.design, terms | {"dispersion": _dispersion_prior(counts)})
+        return model if has_history else model.without(*NEED_HISTORY)
 
-    def errors(self, block: str) -> Floats:
-        return np.asarray(np.sqrt(self.covariance.diagonal()[self.block == block]))
+    def without(self, *names: str) -> "Model":
+        """The same model, with these terms fixed at their prior means."""
+        fixed = {name: self.terms[name]._replace(sd=0) for name in names}
+        return replace(self, terms=self.terms | fixed)
 
-    def contrasts(self, terms: NDArray[Any]) -> Floats:
-        """Sums of coefficients on the link's scale, above their standard errors."""
-        variances = np.einsum("ij,ij->i", terms @ self.covariance, terms)
-        return np.asarray(self.link.unit * np.array([terms @ self.coefficients, variances**0.5]))
+    def alternatives(self, size_trend: str) -> list[tuple["Model", float]]:
+        """The models that are averaged, each with its prior probability."""
+        chance_of_trend = {"auto": CHANCE_OF_TREND, "on": 1.0, "off": 0.0}[size_trend]
+        models = []
+        for rho, chance in LUCK.items():
+            luck = self.terms["luck"]._replace(mean=np.log(rho))
+            with_trend = replace(self, terms=self.terms | {"luck": luck})
+            models.append((with_trend, chance * chance_of_trend))
+        models.append((self.without("curve"), 1 - chance_of_trend))
+        return [(model, chance) for model, chance in models if chance]
 
-    @property
-    def free(self) -> set[str]:
-        """The blocks that were not held at their prior means."""
-        return set(self.block[self.covariance.diagonal() != 0].tolist())
+    def columns(self, *names: str) -> NDArray[np.bool_]:
+        """Which parameters belong to these terms."""
+        return np.isin(self.design.terms, names)
 
-    def believe(self, rows: ModelRows) -> Belief:
-        predictors = Linear(rows.columns, self.free).predictors(self.coefficients)
-        return believe(self.link, rows, predictors)
+    @cached_property
+    def prior_mean(self) -> Floats:
+        return np.array([self.terms[name].mean for name in self.design.terms], np.float64)
 
-    def errors_of_belief(self, rows: ModelRows) -> Floats:
-        """Standard errors of each row's prior mean, above those of its log worth."""
-        variances = []
-        for run, linear in _runs(rows, self.free):
-            belief = believe(self.link, run, linear.nudged(self.coefficients))
-            values = belief.mean, np.log(belief.worth)
-            variances.append([linear.variances(each, self.covariance) for each in values])
-        return np.asarray(np.abs(np.hstack(variances)) ** 0.5)
+    @cached_property
+    def prior_sd(self) -> Floats:
+        sd = np.array([self.terms[name].sd for name in self.design.terms], np.float64)
+        # A covariate that does not vary has nothing to say.
+        sd[self.columns("numbers", "categories")] *= self.design.covariate_factor > 0
+        return sd
 
-    def surprise(self, rows: ModelRows) -> Floats:
-        """Half the squared distance of each record from its mean, in standard deviations."""
-        mean, variance, _ = record_moments(self.link, rows.trials, self.believe(rows))
-        return ((rows.rate - mean) ** 2 + rows.within) / variance / 2
+    @cached_property
+    def predictor(self) -> Indices:
+        """For each parameter, the position in `Predictors` of the one that it adds to."""
+        names = [self.terms[name].predictor for name in self.design.terms]
+        return np.array([Predictors._fields.index(name) for name in names])
 
+    def predictors(self, rows: Rows, draws: Floats) -> Predictors:
+        """The design matrix times each draw, for each predictor in turn."""
+        own = [self.predictor == at for at in range(len(Predictors._fields))]
+        by_player = [(draws * columns) @ rows.matrix.T for columns in own[:BY_PLAYER]]
+        shared = [draws[:, columns] for columns in own[BY_PLAYER:]]
+        return Predictors(*by_player, *shared)
 
-def fit_model(window: Window, rows: ModelRows, size_trend: str) -> Model:
-    """Fit without the curve in trials and with it, and keep the one that the data favour."""
-    blocks = BLOCKS | {"phi": _phi_prior(window)}
-    if not rows.past:
-        blocks |= {name: blocks[name]._replace(sd=0) for name in NEED_HISTORY}
-    no_curve = {name: blocks[name]._replace(sd=0) for name in NEED_CURVE}
-    flat, _ = _solve(window, rows, blocks | no_curve)
-    counts, (phi_error,) = window.records[-1], flat.errors("phi")
-    if counts.family.discrete and flat["phi"] < 0 and not (rows.past or counts.known_dispersion):
-        # One total a player cannot show that counts are steadier than Poisson's, so φ stops at 1.
-        blocks["phi"] = Block(PHI, 0, 0)
-        flat, _ = _solve(window, rows, blocks | no_curve)
-    curved, size = _solve(window, rows, blocks, start=flat.coefficients)
-    # The Savage–Dickey ratio: how much less likely the data make a curve of exactly 0.
-    terms = curved.block == "curve"
-    variances, axes = np.linalg.eigh(curved.covariance[np.ix_(terms, terms)] / size**2)
-    variances = np.maximum(variances, 1e-15)
-    log_factor = ((curved["curve"] @ axes / size) ** 2 / variances + np.log(variances)).sum() / 2
-    # The evidence must not rest on one record.
-    log_factor -= np.max(flat.surprise(rows) - curved.surprise(rows))
-    may_have_trend = size_trend == "auto" and not counts.has_standard_errors
-    model = curved if size_trend == "on" or (may_have_trend and log_factor > TOLERANCE) else flat
-    if not blocks["phi"].sd:
-        # A φ that stopped at 1 may yet be higher, and the intervals must allow for that.
-        model.covariance[model.block == "phi", model.block == "phi"] = phi_error**2
-    return model
+    def dispersion(self, log_dispersion: Floats) -> Floats:
+        return self.least_dispersion + np.exp(log_dispersion)
 
+    def rate_prior(self, rows: Rows, predictors: Predictors) -> RatePrior:
+        """From the predictors to the prior of each row's true rate."""
+        link = self.link
+        dispersion = self.dispersion(predictors.log_dispersion)
 
-def posterior_covariance(information: Floats, sd: Floats) -> Floats:
-    """Under independent normal priors, where an `sd` of 0 fixes a coefficient."""
-    scale = np.outer(sd, sd)
-    scaled = information * scale
-    # The diagonal is padded a little, because trials in the billions make it all but singular.
-    return np.asarray(np.linalg.inv(scaled + np.diag(1 + 1e-12 * scaled.diagonal())) * scale)
+        # Luck explains the curve up to a multiple ρ of the record's noise, and skill the rest.
+        trials = np.where(rows.trials > 0, rows.trials, self.design.curve.ends[0])
+        noise = np.sqrt(dispersion * (link.noise(rows.level) / trials))
+        most_luck = np.exp(predictors.log_luck) * noise
+        luck = most_luck * np.tanh(predictors.curve / most_luck)
+        skill = predictors.curve - luck
 
+        peers = link.move(rows.level, predictors.centre + skill)
+        variance = np.exp(2 * predictors.log_spread) + (UNEVEN * skill) ** 2
+        if not rows.past:
+            nothing = np.zeros(peers.shape)
+            return RatePrior(peers, nothing, peers, nothing, variance, dispersion, luck)
 
-def _phi_prior(window: Window) -> Block:
-    """Of log φ: known, or measured within players, or left to the spread of the records."""
-    counts, link = window.records[-1], window.link
-    if known := counts.dispersion or link.family.dispersion:
-        return Block(PHI, np.log(known), 0)
-    sd = BLOCKS["phi" if link.family.discrete else "spread"].sd
-    guess = Block(PHI, np.log(link.guess_phi(counts)), sd)
-    if not (measured := counts.known_dispersion) or counts.rows is None:
-        return guess
-    freedom = (counts.rows - 1) @ (link.family.variance(counts.rate) > 0)
-    precisions = np.array([1 / guess.sd**2, freedom / 2])
-    mean = np.average([guess.mean, np.log(measured)], weights=precisions)
-    return Block(PHI, mean, precisions.sum() ** -0.5)
+        strength = dispersion * link.noise(peers) / variance
+        carry_over = special.expit(predictors.logit_carry_over)
+        past = filter_past(rows.past, strength, carry_over, special.expit(predictors.logit_fade))
+        mean = past.weighted_rate + (1 - past.weight) * peers
+        variance *= 1 - past.explained
+        return RatePrior(peers, past.weight, mean, past.explained, variance, dispersion, luck)
 
+    def strengths(self, prior: RatePrior) -> Floats:
+        """The prior sample size M of an ordinary player, above that of an outlier."""
+        of_outlier = OUTLIER_FACTOR**2 * prior.variance + OUTLIER_SD**2
+        noise = prior.dispersion * self.link.noise(prior.peers)
+        return np.asarray(noise / np.stack([prior.variance, of_outlier]))
 
-def _solve(
-    window: Window, rows: ModelRows, blocks: dict[str, Block], start: Floats | None = None
-) -> tuple[Model, float]:
-    """Fisher scoring for the posterior mode. Also returns the size that it learnt for the curve."""
-    runs = list(_runs(rows, [name for name, block in blocks.items() if block.sd]))
-    linear = runs[0][1]
-    mean, guess, learnt = np.array([blocks[name][1:] for name in linear.block]).T
-    same_block = np.equal.outer(linear.block, linear.block)
-    of_rates = (linear.predictor == CENTRE) | (linear.predictor == CURVE)
-    coefficients = mean if start is None else start
-    sd, covariance, step, pace = guess, np.zeros(same_block.shape), np.zeros(len(mean)), 1.0
-    for _ in range(MAX_STEPS):
-        score, information = _score(window.link, runs, coefficients, covariance)
-        covariance = posterior_covariance(information, sd)
-        precision = 1 / np.where(sd > 0, sd, np.inf) ** 2
-        slope = score - precision * (coefficients - mean)
-        newton = covariance @ slope
-        # A step against the last one shows that the last one overshot.
-        pace = pace / 2 if slope @ step < 0 else min(1.25 * pace, 1)
-        longest = np.where(of_rates, np.abs(newton[of_rates]).max(), np.abs(newton))
-        step = pace * newton / np.maximum(longest / LONGEST_STEP, 1)
-        coefficients = coefficients + step
-        # Schall's update of each learnt variance, with one degree of freedom given to the guess.
-        freedom = same_block @ (1 - precision * covariance.diagonal())
-        squares = same_block @ (coefficients - mean) ** 2
-        before, sd = sd, np.where(learnt, np.sqrt((squares + guess**2) / (freedom + 1)), sd)
-        if pace * slope @ newton + precision @ (sd - before) ** 2 < TOLERANCE:
-            break
-    league = float(window.levels[-2]), float(window.level_variance[-2])
-    model = Model(window.link, window.design, *league, linear.block, coefficients, covariance)
-    return model, float(before[linear.block == "curve"][0])
+    def log_joint(self, rows: Rows, mean: Floats, strengths: Floats, dispersion: Floats) -> Floats:
+        """The log probability of each record and an ordinary player, above that with an outlier."""
+        logs = self.link.family.log_marginal(rows.total, rows.trials, mean, strengths, dispersion)
+        logs[0] += np.log1p(-CHANCE_OF_OUTLIER)
+        logs[1] += np.log(CHANCE_OF_OUTLIER)
+        return logs
 
+    def log_likelihood(self, rows: Rows, prior: RatePrior) -> Floats:
+        """Of each row's record, given the hyperparameters."""
+        strengths = self.strengths(prior)
+        if not prior.luck.any():
+            return _log_sum(*self.log_joint(rows, prior.mean, strengths, prior.dispersion))
 
-def _runs(rows: ModelRows, free: Collection[str]) -> Iterator[tuple[ModelRows, Linear]]:
-    # Each run also costs a few passes over the covariance, so many coefficients need longer ones.
-    width = sum(each.shape[1] for each in rows.columns.values())
-    return ((run, Linear(run.columns, free)) for run in rows.runs(max(RUN, width**2 // 8)))
+        mean = self.link.move(prior.mean, prior.luck)
+        ordinary, outlier = self.log_joint(rows, mean, strengths, prior.dispersion)
+        # Records that were selected for their luck vary less: part of their variance has become
+        # a shift. The factor exp(−shift·z²/2) divides a normal's variance by 1 + shift.
+        variance = self.link.family.conjugate_variance(mean, strengths[0], prior.dispersion)
+        variance *= 1 + strengths[0] / rows.trials
+        shift = (mean - prior.mean) ** 2 / variance
+        z_squared = (rows.total / rows.trials - mean) ** 2 / variance
+        # It is divided by its mean, for a z² that is gamma. Near a bound, z² varies more than 2.
+        low, high = self.link.family.bounds
+        of_z_squared = 2 + 6 * variance / np.minimum(mean - low, high - mean) ** 2
+        log_mean = -np.log1p(shift * of_z_squared / 2) / of_z_squared
+        return _log_sum(ordinary - shift * z_squared / 2 - log_mean, outlier)
 
+    def log_support_of_past(self, rows: Rows, parameters: Floats) -> float:
+        """log p(past | this season's size) − log p(past), summed over the rows.
 
-def _score(
-    link: Link, runs: Sequence[tuple[ModelRows, Linear]], coefficients: Floats, covariance: Floats
-) -> tuple[Floats, Floats]:
-    """The score and information of the records' means and variances (Crowder's equations).
-
-    Only those two moments are fitted, so talent and noise may have any shape.
-    """
-    found = [_equations(link, *run, coefficients, covariance) for run in runs]
-    of_means, of_squares, excesses, weights = zip(*found, strict=True)
-    excess, weight, tails = np.concatenate(excesses), np.concatenate(weights), 1.0
-    if weight.any():
-        # Squares say less where they are seen to have heavy tails, or one outlier would set φ.
-        usual = excess @ weight / weight.sum()
-        tails = max((excess - usual) ** 2 @ weight / len(weight) / max(1 + usual, 1) ** 2, 1)
-    both: Any = sum(of_means) + sum(of_squares) / tails
-    return both[0], both[1:]
+        Skill lasts and luck does not. So if a trend is skill, those with short records now did
+        badly before as well. This counts only as far as talent lasts from season to season.
+        """
+        if not rows.past:
+            return 0.0
+        predictors = self.predictors(rows, parameters[None])
+        prior = self.rate_prior(rows, predictors)
+        lasting = special.expit(predictors.logit_carry_over) * special.expit(predictors.logit_fade)
+        skill = prior.peers - self.link.move(rows.level, predictors.centre)
+        # The pull of the past from the centre, which is taken to be normal.
+        pull = prior.mean - prior.peers + prior.past_weight * skill
+        expected = prior.past_weight * skill
+        explained = prior.variance * prior.explained / (1 - prior.explained)
+        variance = np.where(explained > 0, explained * self.link.slope(prior.peers) ** 2, np.inf)
+        return float(np.sum(lasting * (pull**2 - (pull - expected) ** 2) / (2 * variance)))
 
 
-def _equations(
-    link: Link, rows: ModelRows, linear: Linear, coefficients: Floats, covariance: Floats
-) -> tuple[Any, ...]:
-    """The equations of these rows' means and of their squares; each square's excess and weight."""
-    belief = believe(link, rows, linear.nudged(coefficients))
-    means, variances, skews = record_moments(link, rows.trials, belief)
-    residual, variance, skew = rows.rate - means[0], variances[0], skews[0]
-    # The square's part that skewness does not explain is uncorrelated with the residual. As in
-    # REML, it gets back what fitting the mean took from it.
-    fitted = np.minimum(linear.variances(means, covariance), variance)
-    square = residual**2 + rows.within + fitted - variance - skew * residual
-    # Squares say less than normal theory claims where events are rare, and nothing of one trial.
-    pairs = 1 + link.curvature / rows.trials
-    weight = rows.size * (pairs > 0) / np.maximum(pairs, 0.5) / (2 + skew**2 / variance)
-    of_means = linear.equations(means, residual, rows.size / variance)
-    of_squares = linear.equations(variances - skew * means, square, weight / variance**2)
-    if rows.past and LUCK in linear.free:
-        # Skill lasts and luck does not, so a player's past centres on the peers if ρ is right.
-        # Those records have taught the other coefficients already, as rows of their own.
-        peers, strength, past_weight, mean, worth, phi, _ = (each[0] for each in belief)
-        explained = phi * link.family.variance(peers) * (1 / strength - 1 / worth)
-        by_rho = past_weight * (belief.peers[1 + linear.free.index(LUCK)] - peers) / NUDGE
-        lasting, at = special.expit(coefficients[-2:]).prod(), linear.block.tolist().index("luck")
-        of_past = lasting * by_rho / np.where(explained > 0, explained, np.inf)
-        of_means[[0, 1 + at], at] += of_past @ (mean - peers), of_past @ by_rho
-    return of_means, of_squares, square / variance, weight
+def _log_sum(first: Floats, second: Floats) -> Floats:
+    """The same as np.logaddexp, which takes five times as long."""
+    return np.asarray(np.maximum(first, second) + np.log1p(np.exp(-np.abs(first - second))))
+
+
+def _dispersion_prior(counts: Counts) -> Term:
+    """Of log φ: known, or measured from each player's own rows, or guessed."""
+    usual = TERMS["dispersion"]
+    if known := counts.dispersion or counts.family.dispersion:
+        return usual._replace(mean=np.log(known), sd=0)
+    mean = np.log(guess_dispersion(counts))
+    sd = SD_OF_GUESSED_DISPERSION if counts.family is NORMAL else usual.sd
+    if not counts.known_dispersion:
+        return usual._replace(mean=mean, sd=sd)
+    # The logarithm of a variance on d degrees of freedom has the precision d/2.
+    measured, freedom = measured_dispersion(counts)
+    precisions = np.array([1 / sd**2, freedom / 2])
+    mean = np.average([mean, np.log(measured)], weights=precisions)
+    return usual._replace(mean=mean, sd=precisions.sum() ** -0.5)
+
+
+def measured_dispersion(counts: Counts) -> tuple[float, float]:
+    """φ as the scatter of each player's own rows shows it, and its degrees of freedom."""
+    assert counts.scatter is not None and counts.rows is not None
+    family = counts.family
+    variance = family.variance(counts.rate)
+    varies = variance > 0
+    freedom = counts.rows[varies] - 1
+    pearson = np.sum(counts.scatter[varies] / variance[varies])
+    expected = freedom
+    if isinstance(family, Skewed):
+        # Scatter is divided by the square of a noisy mean, which makes it too small on average.
+        squared_cv = pearson / freedom.sum() / family.reference**2
+        expected = freedom / (1 + squared_cv / counts.trials[varies])
+    return float(pearson / expected.sum()), float(freedom.sum())

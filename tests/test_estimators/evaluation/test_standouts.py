@@ -38,11 +38,10 @@ def test_an_estimate_moves_to_the_players_own_attempts_in_log_odds():
     assert standouts.rate_on_own_attempts(fit) == pytest.approx([0.4])
 
 
-def test_within_reach_allows_for_both_players_uncertainty():
-    # The difference's standard deviation is 0.05, so it reaches 0.098.
-    sd = np.array([0.04, 0.03, 0.03, 0.03])
-    fit = SimpleNamespace(estimate=np.array([0.5, 0.41, 0.403, 0.401]), sd=sd)
-    assert standouts.within_reach(fit, 0) == 2
+def known_funnel(counts, centre, variance=0.0):
+    """A funnel whose spread, on the link's scale, is known."""
+    variances = np.full(len(standouts.NODES), variance)
+    return standouts.Funnel(counts, np.full(len(counts), centre), counts.family, 1, variances)
 
 
 @pytest.mark.parametrize("level", [0.95, 0.998])
@@ -53,7 +52,7 @@ def test_the_limits_leave_out_just_the_counts_in_either_exact_tail(rate, trials,
     law = stats.binom(trials, rate) if family is BINOMIAL else stats.poisson(trials * rate)
     made, tail = np.arange(trials + 1), (1 - level) / 2
     counts = checked_counts(made, np.full(trials + 1, trials), family=family)
-    found = standouts.Funnel(counts, np.full(trials + 1, rate), 1, 0).beyond(level)
+    found = known_funnel(counts, rate).beyond(level, spread=False)
     assert found.tolist() == (1 * (law.sf(made - 1) < tail) - (law.cdf(made) < tail)).tolist()
 
 
@@ -78,7 +77,9 @@ def test_about_one_ordinary_unit_in_twenty_is_outside(family, spread):
 def test_a_unit_far_out_does_not_widen_its_own_limits():
     deaths = [31, 27, 36, 30, 24, 33, 29, 35, 26, 32, 28, 75]
     found = estimators.funnel(estimators.fit(deaths, [1000] * 12))
-    assert (found.spread, found.beyond(0.998).tolist()) == (0, [0] * 11 + [1])
+    without = estimators.funnel(estimators.fit(deaths[:-1], [1000] * 11))
+    assert found.beyond(0.998).tolist() == [0] * 11 + [1]
+    assert found.spread < 2 * without.spread
 
 
 def test_equal_skill_on_unequal_attempts_stays_within_the_funnel():
@@ -110,11 +111,56 @@ def test_chance_of_gap_for_counts_and_means():
     assert standouts.chance_of_gap(means, np.zeros(1), 9) == pytest.approx(2 * stats.norm.sf(2))
 
 
-def test_limits_with_real_spread_are_close_to_the_beta_binomials():
-    counts, law = checked_counts([0], [2000]), stats.betabinom(2000, 30, 30)
-    spread = stats.beta(30, 30).std() / 0.25
-    limits = standouts.Funnel(counts, np.array([0.5]), 1, spread).limits(0.5, 2000)
-    assert limits == pytest.approx(law.ppf([0.025, 0.975]) / 2000, abs=0.003)
+@pytest.mark.parametrize("level", [0.95, 0.998, 1 - 1e-6])
+@pytest.mark.parametrize("family", [BINOMIAL, POISSON])
+@pytest.mark.parametrize(("rate", "trials"), [(0.02, 40), (0.02, 900), (0.5, 7), (0.97, 300)])
+def test_with_real_spread_they_leave_out_the_tails_of_the_marginal(rate, trials, family, level):
+    strength = 1 / (0.2 * family.variance(rate))
+    if family is BINOMIAL:
+        law = stats.betabinom(trials, strength * rate, strength * (1 - rate))
+    else:
+        law = stats.nbinom(strength * rate, strength / (strength + trials))
+    made, tail = np.arange(trials + 1), (1 - level) / 2
+    counts = checked_counts(made, np.full(trials + 1, trials), family=family)
+    found = known_funnel(counts, rate, variance=0.2).beyond(level)
+    at_most = law.pmf(made).cumsum()
+    at_least = 1 - at_most + law.pmf(made)
+    assert found.tolist() == (1 * (at_least < tail) - (at_most < tail)).tolist()
+
+
+@pytest.mark.parametrize(("units", "leagues"), [(20, 60), (1000, 20)])
+def test_at_a_rare_rate_about_one_ordinary_unit_in_a_thousand_is_above_the_outer_limit(
+    units, leagues
+):
+    rng, above = np.random.default_rng(0), []
+    for _ in range(leagues):
+        trials = rng.integers(100, 3000, units)
+        fit = estimators.fit(rng.binomial(trials, rng.beta(4, 196, units)), trials, "mle")
+        above += [*(estimators.funnel(fit).beyond(0.998) > 0)]
+    assert np.mean(above) < 0.003
+    assert units < 1000 or np.mean(above) > 0.0004
+
+
+def test_skewed_means_have_positive_limits_that_hold_most_of_them():
+    rng = np.random.default_rng(0)
+    size = rng.integers(1, 40, 3000)
+    totals = rng.gamma(size, rng.lognormal(3, 0.5, 3000))
+    found = estimators.funnel(estimators.fit(totals, size, family="normal"))
+    assert (found.limits(20, [1, 5, 30], 0.998)[0] > 0).all()
+    for side in (1, -1):
+        assert np.mean(found.beyond() == side) == pytest.approx(0.025, abs=0.01)
+
+
+def test_chance_is_said_to_account_for_the_records_only_where_it_does():
+    rng = np.random.default_rng(0)
+    people = rng.lognormal(10, 1, 500).round()
+
+    def exceeds_chance(rates):
+        fit = estimators.fit(rng.poisson(people * rates), people, "mle", family="poisson")
+        return known_funnel(fit.counts, fit.average).exceeds_chance
+
+    assert np.mean([exceeds_chance(3e-5) for _ in range(200)]) < 0.08
+    assert exceeds_chance(3e-5 * rng.gamma(3, 1 / 3, 500))
 
 
 def test_a_known_risk_moves_the_centre():

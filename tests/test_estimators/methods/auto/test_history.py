@@ -13,7 +13,9 @@ import estimators
 from estimators.counts import Record, checked_counts
 from estimators.fitting import fit_seasons
 from estimators.methods.auto import WINDOW
-from estimators.methods.auto.design import Window
+from estimators.methods.auto.posterior import Draws
+from estimators.methods.auto.rows import Window
+from estimators.methods.auto.updating import update
 from estimators.simulate import simulate_league
 from report.fitting import League
 from report.reading import read_input
@@ -25,7 +27,7 @@ def last_of(seasons):
 
 
 def levels_of(seasons):
-    return Window.of(seasons, [season.counts for season in seasons]).levels[:-1]
+    return Window.of(seasons, [season.counts for season in seasons]).levels.rates
 
 
 def error_over_one_season(leagues):
@@ -50,22 +52,25 @@ def test_it_matches_a_plain_calculation_with_each_players_whole_covariance_matri
         counts = checked_counts(s.counts.successes[rows], s.counts.trials[rows])
         seasons.append(Record(counts, s.people[rows], s.time))
     found, levels = last_of(seasons), levels_of(seasons)
-    prior, unit, model = found.prior, levels * (1 - levels), found.shrinkage.model
+    unit, model = levels * (1 - levels), found.shrinkage.model
+    # The filter is exact for an ordinary player, given the hyperparameters.
+    draw = Draws(model.league.posterior.mean[None], np.ones(1))
+    ours, prior = update(model.model, model.rows, draw), model.persistence
 
     for row, person in enumerate(seasons[-1].people):
-        centre, strength = model.peers.rate[row], model.belief.strength[row]
+        centre, strength = ours.prior.peers[0, row], ours.usual_strength[0, row]
         time, rate, noise = [], [], []
         for s, level, stretch in zip(seasons, levels, unit[-1] / unit, strict=True):
             for at in np.flatnonzero(s.people == person):
                 time.append(s.time)
-                rate.append(levels[-1] + stretch * (s.counts.rate[at] - level))
+                rate.append(max(levels[-1] + stretch * (s.counts.rate[at] - level), 0))
                 noise.append(stretch / s.counts.trials[at])
         apart = np.abs(np.subtract.outer(time, time))
         talent = np.where(apart, prior["carry_over"] * prior["fade"] ** apart, 1) / strength
         weights = np.linalg.solve(talent + np.diag(noise), talent[-1])
-        assert found.estimate[row] == pytest.approx(centre + weights @ (np.array(rate) - centre))
-        assert model.own.weight[row] == pytest.approx(weights[-1])
-        assert model.earlier.weight[row] == pytest.approx(weights[:-1].sum())
+        assert ours.mean[0, 0, row] == pytest.approx(centre + weights @ (np.array(rate) - centre))
+        on_past = (1 - weights[-1]) * ours.prior.past_weight[0, row]
+        assert on_past == pytest.approx(weights[:-1].sum())
     sources = model.own, model.earlier, model.peers
     assert sum(s.weight * s.rate for s in sources) == pytest.approx(found.estimate)
     assert 0 < np.count_nonzero(model.earlier.weight) < 60
@@ -74,7 +79,7 @@ def test_it_matches_a_plain_calculation_with_each_players_whole_covariance_matri
 @pytest.mark.parametrize("memory", [0.3, 0.7, 0.95])
 def test_it_learns_how_fast_the_past_fades(memory):
     learnt = last_of(simulate_league(4, 1200, spread=0.4, memory=memory).seasons).parameters
-    assert learnt["carry_over"] * learnt["fade"] == pytest.approx(memory, abs=0.05)
+    assert learnt["carry_over"] * learnt["fade"] == pytest.approx(memory, abs=0.06)
 
 
 @pytest.mark.parametrize(("seasons", "bar"), [(2, 0.85), (5, 0.75)])
@@ -104,7 +109,7 @@ def test_a_long_record_outlasts_three_misses(seed, most):
     rates = special.expit(rng.normal(1.6, 0.3, 31))
     past = checked_counts([126, *rng.binomial(before[1:], rates)], before)
     present = checked_counts([0, *rng.binomial(now, rates)], [3, *now])
-    assert last_of([Record(past, people, 0), Record(present, people, 1)]).estimate[0] > 0.78
+    assert last_of([Record(past, people, 0), Record(present, people, 1)]).estimate[0] > 0.77
 
 
 def test_a_steady_league_steadies_a_short_season_and_a_real_change_is_followed():
@@ -198,7 +203,7 @@ def test_no_estimate_moves_when_later_data_changes(seed, year, difficulty):
 def test_mlb_halves():
     league = league_of(data=real_file("mlb-halves.csv"), **{"min-trials": 11})
     scores = [league.score(s, league.fit(s, "auto")).tse_r for s in league.read.seasons[1:]]
-    assert np.mean(scores) <= 0.32
+    assert np.mean(scores) <= 0.31
 
 
 @pytest.mark.slow

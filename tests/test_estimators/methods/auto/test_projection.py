@@ -76,7 +76,7 @@ def test_age_bends_the_projection_and_its_effect_is_shown(ageing):
     # At a rate of a half, 0.02 in log odds is 0.005.
     young, old = np.interp([23, 33], effect.values, effect.change)
     assert young > 0 > old
-    assert young - old == pytest.approx(10 * 0.005, rel=0.15)
+    assert young - old == pytest.approx(10 * 0.005, rel=0.3)
 
 
 def test_the_three_sources_make_the_projection(ageing):

@@ -1,0 +1,199 @@
+"""The mode of the hyperparameters' posterior, and Laplace's normal approximation around it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from estimators.counts import Floats, Indices
+from estimators.methods.auto.design import Matrix
+from estimators.methods.auto.model import RANDOM_EFFECTS, Model, Predictors, RatePrior
+from estimators.methods.auto.rows import Rows
+
+MOST_STEPS, LONGEST_STEP = 100, 1.0
+TOLERANCE = 1e-3
+"""The search ends with a step whose square is this small, in posterior standard deviations."""
+MARGIN = 5.0
+"""How far a log evidence may yet rise, beyond three times what a quadratic predicts."""
+NUDGE = 1e-3
+"""The step of the finite differences."""
+
+
+@dataclass(frozen=True)
+class Laplace:
+    """A normal approximation to the posterior of one model's parameters."""
+
+    model: Model
+    mode: Floats
+    covariance: Floats
+    """0 for a parameter that is fixed."""
+    log_evidence: float
+    """The log probability of the records under this model."""
+
+
+class _Scoring(NamedTuple):
+    """The log likelihood at some parameters, with its gradient and its expected information."""
+
+    log_likelihood: float
+    score: Floats
+    information: Floats
+
+
+def find_mode(
+    model: Model, rows: Rows, start: Floats | None = None, needed: float = -np.inf
+) -> Laplace:
+    """Fisher scoring, with Schall's (1991) update for the sd of each set of random effects.
+
+    The search is given up once the log evidence is plainly going to stay below `needed`.
+    """
+    free = np.flatnonzero(model.prior_sd)
+    matrix = rows.matrix[:, free]
+    parameters = model.prior_mean.copy()
+    if start is not None:
+        parameters[free] = start[free]
+    sd = model.prior_sd[free]
+    covariance = np.zeros((len(free), len(free)))
+    step, pace = np.zeros(len(free)), 1.0
+
+    for _ in range(MOST_STEPS):
+        scoring = _scoring(model, rows, parameters, free, matrix, covariance)
+        covariance = posterior_covariance(scoring.information, sd)
+        offset = (parameters - model.prior_mean)[free]
+        gradient = scoring.score - offset / sd**2
+        newton = covariance @ gradient
+        # A step against the last one shows that the last one overshot.
+        pace = pace / 2 if gradient @ step < 0 else min(1.25 * pace, 1)
+        step = pace * newton / max(np.abs(newton).max() / LONGEST_STEP, 1)
+        parameters[free] += step
+
+        # A quadratic would gain this much more on the way to its mode.
+        gain = gradient @ newton / 2
+        log_prior = -np.sum((offset / sd) ** 2) / 2
+        log_volume = np.linalg.slogdet(covariance / np.outer(sd, sd)).logabsdet / 2
+        log_evidence = float(scoring.log_likelihood + log_prior + log_volume)
+        if log_evidence + 3 * gain + MARGIN < needed:
+            break
+
+        last_sd, sd = sd, _learnt_sd(model, free, sd, offset + step, covariance)
+        if gradient @ step + np.sum(np.log(sd / last_sd) ** 2) < TOLERANCE:
+            break
+
+    whole = np.zeros((len(parameters), len(parameters)))
+    whole[np.ix_(free, free)] = covariance
+    return Laplace(model, parameters, whole, log_evidence)
+
+
+def posterior_covariance(information: Floats, prior_sd: Floats) -> Floats:
+    """The inverse of the information plus the precisions of independent normal priors."""
+    scale = np.outer(prior_sd, prior_sd)
+    scaled = information * scale
+    # The diagonal is padded a little, because trials in the billions make it all but singular.
+    return np.asarray(np.linalg.inv(scaled + np.diag(1 + 1e-10 * scaled.diagonal())) * scale)
+
+
+def _learnt_sd(
+    model: Model, free: Indices, sd: Floats, effects: Floats, covariance: Floats
+) -> Floats:
+    """Each set's sum of squares over its degrees of freedom, with one more for the guess."""
+    sd = sd.copy()
+    freedom = 1 - covariance.diagonal() / sd**2
+    for name in RANDOM_EFFECTS:
+        own = model.design.terms[free] == name
+        squares = np.sum(effects[own] ** 2) + model.terms[name].sd ** 2
+        sd[own] = np.sqrt(squares / (freedom[own].sum() + 1))
+    return sd
+
+
+def _scoring(
+    model: Model, rows: Rows, parameters: Floats, free: Indices, matrix: Matrix, covariance: Floats
+) -> _Scoring:
+    """By the chain rule: from the parameters to the predictors, to each prior, to the likelihood.
+
+    `matrix` holds the design's `free` columns.
+    """
+    link = model.link
+    moving, predictor = np.unique(model.predictor[free], return_inverse=True)
+    priors = model.rate_prior(rows, _nudged(model.predictors(rows, parameters[None]), moving))
+    prior = RatePrior(*(each[:1] for each in priors))
+
+    # Each of these has a row for each moving predictor.
+    slopes = {
+        "mean": _slopes(link.family.link(priors.mean) / link.unit),
+        "luck": _slopes(priors.luck),
+        "variance": _slopes(np.log(priors.variance)),
+        "dispersion": _slopes(np.log(priors.dispersion)),
+    }
+    variances = _record_variances(model, rows, priors)
+    sd = np.sqrt(variances[0])
+    names = [name for name, each in slopes.items() if each.any()]
+    log_likelihood, by_name = _likelihood_slopes(model, rows, prior, sd, names)
+    scores = rows.players * sum(by_name[name] * slopes[name] for name in names)
+
+    # The information is that of a normal record with the same mean and variance.
+    mean_slopes = (slopes["mean"] + slopes["luck"]) / sd
+    log_variance_slopes = _slopes(np.log(variances))
+    of_mean = _jacobian(matrix, predictor, mean_slopes * np.sqrt(rows.players))
+    of_variance = _jacobian(matrix, predictor, log_variance_slopes * np.sqrt(rows.players / 2))
+    information = of_mean.T @ of_mean + of_variance.T @ of_variance
+    if not isinstance(information, np.ndarray):
+        information = information.toarray()
+
+    # As in REML, a variance gets back the degrees of freedom that fitting the means took from it.
+    leverage = np.minimum((of_mean * (of_mean @ covariance)).sum(axis=1), 1)
+    scores += leverage / 2 * log_variance_slopes
+    score = (scores @ matrix)[predictor, np.arange(len(free))]
+    return _Scoring(float(rows.players @ log_likelihood), score, information)
+
+
+def _record_variances(model: Model, rows: Rows, priors: RatePrior) -> Floats:
+    """On the link's scale: the prior's variance and the noise, less what luck has made a shift."""
+    unit_noise = model.link.noise(priors.mean[0])
+    variances = priors.variance + priors.dispersion * unit_noise / rows.trials
+    # A proportion varies less than that, so much so that one trial says nothing of the spread.
+    variances /= 1 - model.link.family.curvature * priors.variance / unit_noise
+    return np.asarray(variances / (1 + priors.luck**2 / variances))
+
+
+def _likelihood_slopes(
+    model: Model, rows: Rows, prior: RatePrior, sd: Floats, names: list[str]
+) -> tuple[Floats, dict[str, Floats]]:
+    """Each record's log likelihood, and its slope in each of the named parts of its prior.
+
+    The mean and the luck are nudged in proportion to the record's `sd`, so that the slopes are as
+    accurate for a billion trials as for ten.
+    """
+    steps = {"mean": sd, "luck": sd, "variance": np.ones(1), "dispersion": np.ones(1)}
+    nudges = {name: np.zeros((1 + len(names), len(step))) for name, step in steps.items()}
+    for at, name in enumerate(names, start=1):
+        nudges[name][at] = NUDGE * steps[name]
+    nudged = prior._replace(
+        mean=model.link.move(prior.mean, nudges["mean"]),
+        peers=model.link.move(prior.peers, nudges["mean"]),
+        luck=prior.luck + nudges["luck"],
+        variance=prior.variance * np.exp(nudges["variance"]),
+        dispersion=prior.dispersion * np.exp(nudges["dispersion"]),
+    )
+    logs = model.log_likelihood(rows, nudged)
+    slopes = zip(names, _slopes(logs), strict=True)
+    return logs[0], {name: slope / steps[name] for name, slope in slopes}
+
+
+def _nudged(predictors: Predictors, moving: Indices) -> Predictors:
+    """The predictors, and below them a copy for each moving one in which it is nudged."""
+    nudges = np.zeros((len(predictors), 1 + len(moving), 1))
+    nudges[moving, 1 + np.arange(len(moving))] = NUDGE
+    return Predictors(*(each + nudge for each, nudge in zip(predictors, nudges, strict=True)))
+
+
+def _slopes(values: Floats) -> Floats:
+    """Finite differences of the nudged copies from the first row."""
+    return np.asarray((values[1:] - values[0]) / NUDGE)
+
+
+def _jacobian(matrix: Matrix, predictor: Indices, slopes: Floats) -> Matrix:
+    """The design matrix, with each entry multiplied by the slope in its column's predictor."""
+    if isinstance(matrix, np.ndarray):
+        return matrix * slopes[predictor].T
+    entries = matrix.tocoo(copy=True)
+    entries.data *= slopes[predictor[entries.col], entries.row]
+    return entries.tocsr()

@@ -1,0 +1,243 @@
+"""The posterior of the hyperparameters, with and without a trend, as weighted draws.
+
+A small league's posterior is far from normal, so draws from Laplace's approximation are weighted
+by the exact posterior (importance sampling). A large league's is close to normal, so its draws are
+used as they are. The draws come from fixed points, so the same data always gives the same answer.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from estimators.counts import Floats, Indices
+from estimators.methods.auto.mode import Laplace, find_mode
+from estimators.methods.auto.model import RANDOM_EFFECTS, Model
+from estimators.methods.auto.rows import Rows
+
+MOST_WEIGHTED_PLAYERS, MOST_WEIGHTED_PARAMETERS = 256, 40
+"""Beyond either, importance sampling is not used."""
+WORK = 16_384
+"""About so many pairs of a player and a draw are evaluated."""
+FEWEST_WEIGHTED, MOST_DRAWS, FEWEST_DRAWS = 128, 1024, 4
+DESCRIBING_DRAWS = 2048
+FREEDOM = 8
+"""The weighted draws come from Student's t, whose tails should be wider than the posterior's."""
+NEGLIGIBLE = 1e-3
+"""A model with less posterior probability than this is left out."""
+LOCATIONS = "level", "level_now", "numbers", "categories", "groups", "curve"
+
+
+class Draws(NamedTuple):
+    values: Floats
+    """A row of the model's parameters for each draw."""
+    weights: Floats
+    """They add up to 1."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """The model with a trend or the one without, fitted."""
+
+    laplace: Laplace
+    log_prior_odds: float
+    """Before any record is compared with its own prior, but given the sizes and the past."""
+    log_evidence: float
+    weighted: Draws | None = None
+    """The importance sample, if the league is small enough for one."""
+
+    @property
+    def log_odds(self) -> float:
+        """The logarithm of its posterior probability, up to a constant."""
+        return self.log_prior_odds + self.log_evidence
+
+    @property
+    def has_trend(self) -> bool:
+        return self.laplace.model.terms["curve"].sd > 0
+
+    def draws(self, count: int) -> Draws:
+        if self.weighted:
+            return self.weighted
+        free, root = _cholesky(self.laplace)
+        points = _normal_points(count, _locations(self.laplace.model, free))
+        values = np.tile(self.laplace.mode, (count, 1))
+        values[:, free] += points @ root.T
+        return Draws(values, np.full(count, 1 / count))
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """The candidates, and the posterior probability of each."""
+
+    model: Model
+    candidates: Sequence[Candidate]
+    players: int
+    """How many are estimated, which decides how many draws can be afforded."""
+
+    @property
+    def chances(self) -> Floats:
+        return _chances(self.candidates)
+
+    @property
+    def chance_of_trend(self) -> float:
+        return float(self.chances @ [each.has_trend for each in self.candidates])
+
+    @cached_property
+    def draws(self) -> Draws:
+        """The draws that each player's answer is averaged over."""
+        # Many parameters are each less well known, so they need more draws.
+        work = WORK * (1 + len(self.model.design.terms) // 32)
+        return self._pooled(_draw_count(work / self.players, FEWEST_DRAWS))
+
+    @cached_property
+    def many_draws(self) -> Draws:
+        """Enough draws to give the limits of a hyperparameter."""
+        return self._pooled(DESCRIBING_DRAWS)
+
+    @cached_property
+    def mean(self) -> Floats:
+        return self.draws.weights @ self.draws.values
+
+    def _pooled(self, count: int) -> Draws:
+        each = [candidate.draws(count) for candidate in self.candidates]
+        weights = [chance * draws.weights for chance, draws in zip(self.chances, each, strict=True)]
+        return Draws(np.vstack([draws.values for draws in each]), np.concatenate(weights))
+
+
+def fit_posterior(model: Model, rows: Rows, size_trend: str, players: int) -> Posterior:
+    """Fit each of the models that `size_trend` allows, and weigh them by their evidence."""
+    candidates: list[Candidate] = []
+    for alternative, chance in model.alternatives(size_trend):
+        best = max(candidates, key=lambda each: each.log_odds, default=None)
+        if best is None:
+            laplace = find_mode(alternative, rows)
+        else:
+            needed = best.log_odds + np.log(NEGLIGIBLE / chance)
+            laplace = find_mode(alternative, rows, best.laplace.mode, needed)
+        log_prior_odds = np.log(chance) + alternative.log_support_of_past(rows, laplace.mode)
+        candidates.append(Candidate(laplace, log_prior_odds, laplace.log_evidence))
+    candidates = _not_negligible(candidates)
+
+    records, parameters = rows.players.sum(), np.count_nonzero(model.prior_sd)
+    if records <= MOST_WEIGHTED_PLAYERS and parameters <= MOST_WEIGHTED_PARAMETERS:
+        count = _draw_count(WORK / records, FEWEST_WEIGHTED)
+        candidates = [_importance_sample(each, rows, count) for each in candidates]
+    return Posterior(model, candidates, players)
+
+
+def _chances(candidates: Sequence[Candidate]) -> Floats:
+    return np.asarray(special.softmax([each.log_odds for each in candidates]))
+
+
+def _not_negligible(candidates: list[Candidate]) -> list[Candidate]:
+    return [candidates[at] for at in np.flatnonzero(_chances(candidates) > NEGLIGIBLE)]
+
+
+def _importance_sample(candidate: Candidate, rows: Rows, count: int) -> Candidate:
+    """A pilot sample shows where the posterior lies and how wide it is, and a second is kept."""
+    laplace = candidate.laplace
+    model = laplace.model
+    free, root = _cholesky(laplace)
+    locations = _locations(model, free)
+
+    def sample(count: int, shift: Floats, scale: Floats) -> tuple[Floats, Floats, Floats]:
+        points, log_density = _student_points(count, locations)
+        points = shift + scale * points
+        log_density = log_density - np.log(scale * root.diagonal()).sum()
+        values = np.tile(laplace.mode, (count, 1))
+        values[:, free] += points @ root.T
+        return points, values, _log_posterior(model, rows, values) - log_density
+
+    points, _, log_ratios = sample(count // 2, np.zeros(len(free)), np.ones(len(free)))
+    weights = special.softmax(log_ratios)
+    # Each of the pilot's moments is shrunk towards Laplace's, as if that were worth a few draws.
+    effective = 1 / np.sum(weights**2)
+    trust = effective / (effective + len(free))
+    shift = trust * weights @ points
+    scale = np.sqrt(trust * weights @ (points - shift) ** 2 + 1 - trust)
+
+    _, values, log_ratios = sample(count, shift, scale)
+    log_evidence = float(special.logsumexp(log_ratios) - np.log(count))
+    weighted = Draws(values, special.softmax(log_ratios))
+    return replace(candidate, log_evidence=log_evidence, weighted=weighted)
+
+
+def _log_posterior(model: Model, rows: Rows, draws: Floats) -> Floats:
+    """The log density of each draw and the records together."""
+    prior = model.rate_prior(rows, model.predictors(rows, draws))
+    logs = model.log_likelihood(rows, prior) @ rows.players
+    for name, term in model.terms.items():
+        own = model.columns(name) & (model.prior_sd > 0)
+        if not (size := int(own.sum())):
+            continue
+        squares = np.sum(((draws[:, own] - term.mean) / term.sd) ** 2, axis=1)
+        # Normal effects whose sd is a guess worth one effect are, together, Student's t on 1 df.
+        if name in RANDOM_EFFECTS:
+            logs += _log_student(squares, size, 1) - size * np.log(term.sd)
+        else:
+            logs += -squares / 2 - size * np.log(term.sd * np.sqrt(2 * np.pi))
+    return np.asarray(logs)
+
+
+def _log_student(squares: Floats, size: int, freedom: float) -> Floats:
+    """The log density of a standard multivariate t, at points with these sums of squares."""
+    constant = special.gammaln((freedom + size) / 2) - special.gammaln(freedom / 2)
+    constant -= size / 2 * np.log(freedom * np.pi)
+    return np.asarray(constant - (freedom + size) / 2 * np.log1p(squares / freedom))
+
+
+def _cholesky(laplace: Laplace) -> tuple[Indices, Floats]:
+    """The free parameters, with the locations last, and the root of their covariance."""
+    model = laplace.model
+    free = np.flatnonzero(model.prior_sd)
+    free = free[np.argsort(model.columns(*LOCATIONS)[free], kind="stable")]
+    covariance = laplace.covariance[np.ix_(free, free)]
+    return free, np.asarray(np.linalg.cholesky((covariance + covariance.T) / 2), np.float64)
+
+
+def _locations(model: Model, free: Indices) -> tuple[bool, ...]:
+    return tuple(model.columns(*LOCATIONS)[free].tolist())
+
+
+def _draw_count(affordable: float, fewest: int) -> int:
+    """A power of 2."""
+    return int(np.clip(2 ** np.floor(np.log2(affordable)), fewest, MOST_DRAWS))
+
+
+def _mirrored(points: Floats, locations: tuple[bool, ...]) -> Floats:
+    """Four copies of the points, with the signs of the locations, the others, or both reversed.
+
+    So counting failures gives just the same answers as counting successes.
+    """
+    sign = np.where(locations, -1, 1)
+    return np.vstack([points, points * sign, -points * sign, -points])
+
+
+def _latin_hypercube(count: int, dimensions: int) -> Floats:
+    """Fixed points in the unit cube, with one in each of `count` slices along every axis."""
+    slices = np.tile((np.arange(count) + 0.5) / count, (dimensions, 1))
+    return np.random.default_rng(0).permuted(slices, axis=1).T
+
+
+def _half_normal_points(count: int, dimensions: int) -> Floats:
+    """Points whose coordinates, with their mirror images, are evenly spread normal quantiles."""
+    sizes = special.ndtri((1 + _latin_hypercube(count, dimensions)) / 2)
+    signs = np.random.default_rng(1).choice([-1, 1], (dimensions, count)).T
+    return np.asarray(signs * sizes / np.sqrt(np.mean(sizes**2, axis=0)))
+
+
+def _normal_points(count: int, locations: tuple[bool, ...]) -> Floats:
+    return _mirrored(_half_normal_points(count // 4, len(locations)), locations)
+
+
+@cache
+def _student_points(count: int, locations: tuple[bool, ...]) -> tuple[Floats, Floats]:
+    """Points from a standard multivariate t, and their log density."""
+    size = len(locations)
+    chi_squares = special.chdtri(FREEDOM, _latin_hypercube(count // 4, size + 1)[:, -1:])
+    points = _half_normal_points(count // 4, size) / np.sqrt(chi_squares / FREEDOM)
+    points = _mirrored(points, locations)
+    return points, _log_student(np.sum(points**2, axis=1), size, FREEDOM)

@@ -1,0 +1,114 @@
+"""Each true rate's posterior, averaged over the hyperparameters and over being an outlier."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import special
+
+from estimators.counts import Floats
+from estimators.methods.auto.model import CHANCE_OF_OUTLIER, Model, RatePrior
+from estimators.methods.auto.posterior import Draws
+from estimators.methods.auto.rows import Rows
+from estimators.mixtures import Mixture
+
+RUN = 16_384
+"""So many pairs of a row and a draw stay in the processor's cache."""
+STRATA = 4
+"""The draws are sorted by their spread into so many sets, which each give one component."""
+
+
+class Conjugates(NamedTuple):
+    """Conjugate posteriors. The axes are: ordinary or outlier, the draw, and the row."""
+
+    prior: RatePrior
+    usual_strength: Floats
+    """M for an ordinary player with no past. It lacks the first axis."""
+    strength: Floats
+    share: Floats
+    """The posterior probability of each. For a row they add up to 1."""
+    mean: Floats
+    variance: Floats
+
+
+class Averaged(NamedTuple):
+    """For each row, the one conjugate prior that gives the same estimate as the whole average.
+
+    The estimate is (total + strength·mean) / (trials + strength).
+    """
+
+    mean: Floats
+    strength: Floats
+    peers: Floats
+    past_weight: Floats
+    explained: Floats
+    log_usual_strength: Floats
+    """The mean of log M for an ordinary player with no past."""
+    variance: Floats
+    """The posterior's."""
+
+
+def update(model: Model, rows: Rows, draws: Draws) -> Conjugates:
+    """Bayes' rule for each row, under each draw."""
+    prior = model.rate_prior(rows, model.predictors(rows, draws.values))
+    strength = model.strengths(prior)
+    # Luck decides which records are seen, but a record says the same whatever made it stop.
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ordinary, outlier = model.log_joint(rows, prior.mean, strength, prior.dispersion)
+    is_outlier = np.where(rows.trials > 0, special.expit(outlier - ordinary), CHANCE_OF_OUTLIER)
+    share = draws.weights[:, None] * np.stack([1 - is_outlier, is_outlier])
+
+    family = model.link.family
+    found = family.update(rows.total, rows.trials, prior.mean, strength, prior.dispersion)
+    usual_strength = strength[0] * (1 - prior.explained)
+    return Conjugates(prior, usual_strength, found.strength, share, found.mean, found.variance)
+
+
+def average(model: Model, rows: Rows, draws: Draws) -> Averaged:
+    """Sum up each row's posteriors, a run of rows at a time."""
+    runs = rows.runs(max(RUN // len(draws.weights), 256))
+    parts = [_average(run, update(model, run, draws), draws) for run in runs]
+    return Averaged(*np.hstack(parts))
+
+
+def _average(rows: Rows, found: Conjugates, draws: Draws) -> Averaged:
+    prior = found.prior
+    per_trial = found.share / (rows.trials + found.strength)
+    # What each draw's prior mean, and the peers within it, weigh in the estimate.
+    on_prior = (per_trial * found.strength).sum(axis=0)
+    on_peers = on_prior * (1 - prior.past_weight)
+    prior_weight, peers_weight = on_prior.sum(axis=0), on_peers.sum(axis=0)
+    return Averaged(
+        mean=(on_prior * prior.mean).sum(axis=0) / prior_weight,
+        strength=prior_weight / per_trial.sum(axis=(0, 1)),
+        peers=(on_peers * prior.peers).sum(axis=0) / peers_weight,
+        past_weight=1 - peers_weight / prior_weight,
+        explained=draws.weights @ prior.explained,
+        log_usual_strength=draws.weights @ np.log(found.usual_strength),
+        variance=_merged(found, np.s_[:, :])[2],
+    )
+
+
+def mixture(model: Model, rows: Rows, draws: Draws) -> Mixture:
+    """Each row's posterior as a few components, which keep its skewness and its long tails.
+
+    Draws with a similar spread give similar posteriors, so those are merged. So are the outliers'.
+    """
+    found = update(model, rows, draws)
+    spread = draws.values[:, model.columns("spread", "spread_now")].sum(axis=1)
+    order = np.argsort(spread, kind="stable")
+    before = np.cumsum(draws.weights[order]) - draws.weights[order] / 2
+    stratum = np.minimum(STRATA * before, STRATA - 1).astype(np.intp)
+    sets = [np.s_[:1, order[stratum == each]] for each in np.unique(stratum)]
+    components = [_merged(found, each) for each in [*sets, np.s_[1:, :]]]
+    return Mixture(model.link.family, *np.stack(components, axis=1))
+
+
+def _merged(found: Conjugates, chosen: Any) -> Floats:
+    """The total share of some of the posteriors, above their mixture's mean and its variance."""
+    share = np.maximum(found.share[chosen], 1e-200)
+    means, variances = found.mean[chosen], found.variance[chosen]
+    total = share.sum(axis=(0, 1))
+    share /= total
+    mean = (share * means).sum(axis=(0, 1))
+    variance = (share * (variances + (means - mean) ** 2)).sum(axis=(0, 1))
+    return np.array([total, mean, np.maximum(variance, 1e-300)])
