@@ -185,8 +185,11 @@ class Counts:
             return self.league_rate
         from statsmodels.stats.meta_analysis import combine_effects
 
+        # DerSimonian and Laird's formula cancels to 0/0 if one effect has nearly all the weight.
+        variances = 1 / self.trials
+        variances = np.maximum(variances, 1e-8 * np.median(variances))
         with np.errstate(all="ignore"):
-            tau2 = combine_effects(self.rate, 1 / self.trials, method_re="dl").tau2
+            tau2 = combine_effects(self.rate, variances, method_re="dl").tau2
         return float(np.average(self.rate, weights=1 / (max(tau2, 0) + 1 / self.trials)))
 
     @cached_property

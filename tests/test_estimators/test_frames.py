@@ -125,6 +125,12 @@ def test_the_average_effect_is_the_random_effects_mean():
     assert fit.average == pytest.approx(14 / (tau2 + 1) / (2 / (tau2 + 1) + 1 / (tau2 + 0.01)))
 
 
+def test_an_all_but_exact_effect_is_one_study_among_the_rest():
+    # By hand, in the limit: Q is 98 on 2 degrees of freedom, and τ² is 96/4.
+    fit = estimators.fit([0, 7, 7], se=[1e-9, 1, 1], method="mle")
+    assert fit.average == pytest.approx(14 / 25 / (2 / 25 + 1 / 24))
+
+
 def test_the_player_may_be_in_the_index():
     options = BY_SEASON | {"data": BATTING.set_index("who"), "covariates": "year"}
     fit = estimators.fit("H", "N", **options)
