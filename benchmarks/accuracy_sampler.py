@@ -19,9 +19,9 @@ import estimators
 from benchmarks.accuracy_tools import header
 from benchmarks.measure import print_row
 from estimators.counts import Floats
-from report.paths import SAMPLES
 
-PAGE = Path(__file__).parents[1] / "docs" / "model.md"
+ROOT = Path(__file__).parents[1]
+PAGE = ROOT / "docs" / "model.md"
 WITH_TREND = 0.95, 0.035, 0.015
 WITHOUT_TREND = 1.0, 0.0, 0.0
 
@@ -57,7 +57,7 @@ class DataSet(NamedTuple):
 
 def data_sets() -> Iterator[DataSet]:
     rats = np.array([pair.split("/") for pair in RATS.split()], float).T
-    putts = pd.read_csv(SAMPLES / "simulated-putts-train.csv")
+    putts = pd.read_csv(ROOT / "data" / "simulated-putts-train.csv")
     rng = np.random.default_rng(0)
     trials = np.ceil(rng.lognormal(4, 1, 60))
     rates = rng.normal(0.3 + 0.03 * np.log(trials / 55), 0.03)

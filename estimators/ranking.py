@@ -133,7 +133,7 @@ def rank_table(
     if not fit.has_intervals:
         return pd.DataFrame(np.nan, fit.tidy().index, list(Ranks._fields))
     limits = fit.interval if level == fit.level else fit.interval_at(level)
-    posteriors = Posteriors(fit.family, fit.estimate, fit.sd**2, *limits)
+    posteriors = Posteriors(fit.posterior_family, fit.estimate, fit.sd**2, *limits)
     groups = [members[ranked[members] > 0] for members in fit.counts.members.values()]
     found = ranks(posteriors, groups, 1 if better == "higher" else -1, level, seed)
     return pd.DataFrame(found._asdict(), fit.index)
