@@ -22,7 +22,7 @@ from estimators.counts import Floats
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs" / "model.md"
-WITH_TREND = 0.95, 0.035, 0.015
+WITH_TREND = 0.95, 0.02, 0.03
 WITHOUT_TREND = 1.0, 0.0, 0.0
 
 # The effects of coaching in eight schools, and their standard errors (Rubin, 1981).
@@ -146,8 +146,11 @@ class _Counts:
         variance_over_mean = phi * (1 + size / prior_size)
         return dist.NegativeBinomial2(size * m, size * m / (variance_over_mean - 1))
 
-    def rates(self, m: Any, prior_size: Any, phi: Any) -> Any:
-        return dist.Gamma(prior_size * m / phi, prior_size / phi)
+    def distance_to_bound(self, m: Any) -> Any:
+        return m
+
+    def draw_rates(self, rng: np.random.Generator, m: Any, prior_size: Any, phi: Any) -> Any:
+        return rng.gamma(prior_size * m / phi, phi / prior_size)
 
 
 class _Effects:
@@ -174,8 +177,11 @@ class _Effects:
     def likelihood(self, m: Any, prior_size: Any, size: Any, phi: Any) -> Any:
         return dist.Normal(size * m, size * jnp.sqrt(1 / size + 1 / prior_size))
 
-    def rates(self, m: Any, prior_size: Any, phi: Any) -> Any:
-        return dist.Normal(m, prior_size**-0.5)
+    def distance_to_bound(self, m: Any) -> Any:
+        return np.inf
+
+    def draw_rates(self, rng: np.random.Generator, m: Any, prior_size: Any, phi: Any) -> Any:
+        return rng.normal(m, prior_size**-0.5)
 
 
 if __name__ == "__main__":

@@ -17,8 +17,7 @@ from report.reading.season import Season
 
 def record_of(season: Season) -> Record:
     """All that an estimator is given of a season. The second half is not in it."""
-    counts = replace(season.counts, has_standard_errors=season.measure == "effect")
-    return Record(counts, season.people, season.time or 0.0, season.attempts)
+    return Record(season.counts, season.people, season.time or 0.0, season.attempts, season.ages)
 
 
 @dataclass(frozen=True)

@@ -148,7 +148,7 @@ class League:
 
     def marcel_uses_age(self, season: Season) -> bool:
         """Whether Marcel has its age factor, which takes both ages and a direction that is good."""
-        return self._record(season.whole()).age is not None and self.better(season) is not None
+        return season.ages is not None and self.better(season) is not None
 
     # What is made from a fit
 

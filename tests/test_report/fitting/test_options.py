@@ -120,3 +120,20 @@ def test_the_fit_without_a_trend_is_that_of_size_trend_off():
     expected = estimators.fit("k", "m", data=UNITS, size_trend="off").estimate
     assert league.without_size_trend(season).estimate == pytest.approx(expected)
     assert league.fit(season, "auto").estimate != pytest.approx(expected)
+
+
+@pytest.mark.parametrize("better", ["higher", "lower", None])
+def test_a_files_ages_reach_marcel_where_the_direction_is_known(run, better):
+    years = [UNITS.assign(season=2020 + n, Age=np.arange(20, 40) + n) for n in range(3)]
+    table = pd.concat(years, ignore_index=True)
+    table.to_csv("units.csv", index=False)
+    direction = ["--better", better] if better else []
+    options = "--next", "--estimator", "marcel", "--format", "csv", *direction
+    found = {
+        row["player"]: float(row["estimate"]) for row in run("predict", PROPORTION, *options).rows
+    }
+    ages = {"age": "Age", "better": better} if better else {}
+    fit = estimators.project("k", "m", "marcel", data=table, player="unit", season="season", **ages)
+    assert found == pytest.approx(fit.tidy().estimate.to_dict())
+    league = league_of(PROPORTION, better=better)
+    assert league.marcel_uses_age(league.latest()) == bool(better)
