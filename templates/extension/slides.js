@@ -3,7 +3,7 @@
 "use strict";
 
 // Sizes of a part's type, as shares of the size that slides.css gives it.
-const SMALLER_SIZES = [0.94, 0.88, 0.82];
+const TYPE_SIZES = [1, 0.94, 0.88, 0.82];
 // A figure is not made lower than this share of the slide, to make room for words.
 const LOWEST_FIGURE = 0.5;
 // Lines and markers that suit paper are faint on a projector.
@@ -33,8 +33,7 @@ function fitSlide(slide) {
   const images = slide.querySelectorAll(".shrinkage-part figure img");
   images.forEach(prepareFigure);
   images.forEach((image) => fitFigure(slide, image));
-  if (shrinkUntil(slide, () => excessHeight(slide) <= 0 && !isTooWide(slide))) return;
-  shrinkUntil(slide, () => !isTooWide(slide), { keep: true });
+  chooseTypeSize(slide);
   // Cutting from the end leaves the earlier places where they were.
   const places = placesToCut(slide);
   while (places.length) continueFrom(slide, places.pop(), places.length + 2);
@@ -60,17 +59,24 @@ function excessHeight(slide) {
   return Math.ceil(bottom - slideHeight());
 }
 
-// Says whether some size of type passes the test. If none does, it is put back, unless `keep`.
-function shrinkUntil(slide, fits, { keep = false } = {}) {
+// The largest type in which the parts are narrow enough, or smaller type if that saves a slide.
+function chooseTypeSize(slide) {
   const parts = [...slide.querySelectorAll(".shrinkage-part")];
   const sizes = parts.map((part) => parseFloat(getComputedStyle(part).fontSize));
-  for (const share of SMALLER_SIZES) {
-    if (fits()) return true;
+  function resize(share) {
     parts.forEach((part, at) => (part.style.fontSize = `${share * sizes[at]}px`));
   }
-  if (fits()) return true;
-  if (!keep) parts.forEach((part) => part.style.removeProperty("font-size"));
-  return false;
+  let largest = null;
+  for (const share of TYPE_SIZES) {
+    resize(share);
+    if (isTooWide(slide)) continue;
+    const fits = excessHeight(slide) <= 0;
+    const cuts = placesToCut(slide).length;
+    largest ??= { share, cuts };
+    if (fits || (cuts > 0 && cuts < largest.cuts)) return;
+  }
+  // A part within a column cannot be cut, so it keeps the smallest type, and its slide scrolls.
+  if (largest?.cuts) resize(largest.share);
 }
 
 // Makes one of our figures bolder, and gives it its shape now, since loading it takes a moment.
@@ -99,9 +105,11 @@ function fitFigure(slide, image) {
 }
 
 // What a slide may start with: a part's block, a table's row, a line of code or a reference.
-function piecesOf(slide) {
+function piecesOf(slide, room) {
   const blocks = [...slide.querySelectorAll(":scope > .shrinkage-part > *")];
   return blocks.flatMap((block) => {
+    // A table or a listing is cut only if it is too long for a slide of its own.
+    if (block.offsetHeight <= room) return { start: block, end: block };
     const lines = [...block.querySelectorAll("tbody > tr, pre > code > span[id], .csl-entry")];
     // A block's first line stays with its caption and its headings.
     const first = { start: block, end: lines[0] ?? block };
@@ -118,10 +126,11 @@ function leadsIn({ start }, next) {
 
 // The elements with which the further slides start.
 function placesToCut(slide) {
+  if (excessHeight(slide) <= 0) return [];
   const heading = slide.querySelector(":scope > h2");
   const margin = 0.06 * slideHeight();
   const room = slideHeight() - (heading ? span(slide, heading).bottom : 0) - 2 * margin;
-  const pieces = piecesOf(slide);
+  const pieces = piecesOf(slide, room);
   const places = [];
   let first = 0;
   let limit = slideHeight() - margin;

@@ -57,7 +57,7 @@ def decks(tmp_path_factory):
 def show(visit, decks):
     def open_deck(kind, **options):
         page = visit(decks[kind], 1280, 720, **options)
-        page.wait_for_function("Reveal.isReady()")
+        page.wait_for_function("Reveal.isReady() && [...document.images].every(i => i.complete)")
         return page
 
     return open_deck
