@@ -10,6 +10,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import count
 
 from report.errors import UserError
 
@@ -76,11 +77,11 @@ def progress(total: int) -> Iterator[Callable[[str], None]]:
         return
 
     # Logs, and Quarto's relay of a pre-render script, cannot redraw a line.
-    steps = iter(range(1, total + 1))
+    steps = count(1)
 
     def print_step(message: str) -> None:
-        done = next(steps)
-        filled = "#" * (_BAR_WIDTH * done // total)
+        done = min(next(steps), total)
+        filled = "#" * (_BAR_WIDTH * done // max(total, 1))
         note(f"[{filled:.<{_BAR_WIDTH}}] {done}/{total} {message}" if total > 1 else message)
 
     yield print_step

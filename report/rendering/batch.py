@@ -105,6 +105,7 @@ class Batch:
         self._quarto = quarto
         self._workspace = workspace
         self._failures = list(plan.failures)
+        self._failures_known = len(self._failures)
         self._made: list[Report] = []
         self._placed: set[str] = set()
         self._numbers = count()
@@ -120,20 +121,30 @@ class Batch:
         if document and not plan.request.is_main:
             reports = [renamed(report, f"{document.stem}-{report.stem}") for report in reports]
         with self._working() as pool:
-            needed = self._not_current(reports)
-            # The overview links the others, so it must know which of them failed.
+            # The overview links the others. It is made in the hope that none of them will fail.
             last = self._last_reports(reports)
-            steps = len(needed) + sum(not self._is_current(report) for report in last)
-            with progress(steps) as advance:
+            needed = self._not_current([*reports, *last])
+            self._tell_up_to_date()
+            with progress(len(needed)) as advance:
                 self._make(needed, pool, advance)
-                self._make(self._not_current(self._last_reports(self._made)), pool, advance)
-        self._finish(steps, has_overview=bool(last))
+                if self._has_lost_a_season:
+                    seasons = [report for report in self._made if report.season]
+                    self._failures_known = len(self._failures)
+                    self._make(self._not_current(self._last_reports(seasons)), pool, advance)
+        self._finish(has_overview=bool(last))
         return self._failures
 
-    def _finish(self, rendered: int, has_overview: bool) -> None:
-        if skipped := max(len(self._made) - rendered, 0):
-            subject = "1 report is" if skipped == 1 else f"{skipped} reports are"
+    @property
+    def _has_lost_a_season(self) -> bool:
+        """Whether a season has failed since the overview was planned."""
+        return any(failure.name for failure in self._failures[self._failures_known :])
+
+    def _tell_up_to_date(self) -> None:
+        if self._made:
+            subject = "1 report is" if len(self._made) == 1 else f"{len(self._made)} reports are"
             note(f"{subject} up to date in {self._folder.path}.")
+
+    def _finish(self, has_overview: bool) -> None:
         for warning in dict.fromkeys(self._warnings):
             note(f"Quarto warns: {warning}")
         if not self._plan.request.is_main:
@@ -264,6 +275,8 @@ class Batch:
             process.stop(pid)
 
     def _publish(self, job: _Job, advance: Callable[[str], None]) -> None:
+        if job.report.season is None and self._has_lost_a_season:
+            return
         for copy in job.copies:
             if copy.error:
                 document = job.request.document

@@ -4,6 +4,22 @@ local report = require("report")
 
 local END = "<!-- end of a part -->"
 
+-- Read Markdown as Quarto does. A table in HTML that tells Quarto to leave it alone needs no
+-- reading, and a long one would take most of the page's time.
+local function read(markdown)
+  local tables = {}
+  markdown = markdown:gsub("\n```{=html}\n(<table.-)\n```", function(html)
+    if not html:match("^[^>]*data%-quarto%-disable%-processing") then return nil end
+    tables[#tables + 1] = html
+    return "\n```{=shrinkage-table}\n" .. #tables .. "\n```"
+  end)
+  return quarto.utils.string_to_blocks(markdown):walk({
+    RawBlock = function(raw)
+      if raw.format == "shrinkage-table" then return pandoc.RawBlock("html", tables[tonumber(raw.text)]) end
+    end,
+  })
+end
+
 -- Each call of Quarto's reader is slow to start, so all the parts are read in one.
 local function read_together(names)
   local texts = names:map(function(name)
@@ -11,7 +27,7 @@ local function read_together(names)
   end)
   local source = table.concat(texts, "\n\n" .. END .. "\n\n")
   local parts, at = { [names[1]] = pandoc.Blocks({}) }, 1
-  for _, block in ipairs(quarto.utils.string_to_blocks(source)) do
+  for _, block in ipairs(read(source)) do
     if block.t == "RawBlock" and block.text == END then
       at = at + 1
       parts[names[at]] = pandoc.Blocks({})

@@ -40,7 +40,8 @@ function M.about()
   if about == nil then
     local folder = pandoc.utils.sha1(M.name()):sub(1, 12)
     local text = M.read(M.in_project(".shrinkage", "parts", folder, "about.json"))
-    about = text and quarto.json.decode(text) or false
+    -- Pandoc's decoder is much faster than Quarto's, which is written in Lua.
+    about = text and pandoc.json.decode(text, false) or false
   end
   return about or nil
 end
@@ -60,7 +61,7 @@ end
 function M.restore_inputs(project)
   local path = pandoc.path.join({ project, ".shrinkage", "report.yml" })
   local text = M.read(path)
-  local generated = text and text:find('"project"', 1, true) and quarto.json.decode(text)
+  local generated = text and text:find('"project"', 1, true) and pandoc.json.decode(text, false)
   if not (generated and generated.project) then return false end
   local file = io.open(path, "wb")
   if file then file:write((text:gsub(',?%s*"project": %b{}', ""))):close() end
