@@ -9,6 +9,7 @@ import subprocess
 import sys
 import unicodedata
 import zipfile
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -77,6 +78,25 @@ def plain_quarto(folder, *arguments, **options):
     """Quarto as a user's own install runs, with no help in finding Python."""
     quarto = find_quarto()
     return run([*quarto.command, *arguments], folder, **quarto.variables, **options)
+
+
+@contextmanager
+def held_open(path):
+    """On Windows the file is really open. Other systems allow that, so there it is imitated."""
+    if sys.platform == "win32":
+        with path.open("rb"):
+            yield
+        return
+    replace = Path.replace
+
+    def refuse(source, target):
+        if path in (source, target):
+            raise PermissionError(13, "being used by another process")
+        return replace(source, target)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Path, "replace", refuse)
+        yield
 
 
 def require_repeatable_pdf():

@@ -18,9 +18,8 @@ from report.rendering import look, metadata, options
 from report.rendering.as_pdf import as_pdf
 from report.rendering.command_line import Command
 from report.rendering.manifest import free_name
-from report.rendering.metadata import SETTINGS  # noqa: F401
 from report.rendering.request import Request
-from report.rendering.source import Source, private_folder  # noqa: F401
+from report.rendering.source import Source
 from report.settings.documents import Document
 from report.settings.layers import Options, formats_in, merge, merged
 from report.settings.project import Project

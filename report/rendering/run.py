@@ -51,6 +51,11 @@ def make_reports(flags: Mapping[str, object]) -> int:
     The exit status: 1 if any report failed.
     """
     with _start(Command(flags)) as run:
+        folder = run.output_folder(output_folder_named(flags, run.project))
+        if run.project.is_site and (folder.path / PRIVATE).is_dir():
+            # The project has only just become a site. templates/extension/index.js waits for this.
+            run.clear_for_site(folder)
+            shutil.rmtree(folder.path / PRIVATE)
         ready = run.prepare(run.project.documents, must_render=False)
         if run.project.is_site and ready:
             run.render(ready)
@@ -305,7 +310,7 @@ class Run:
         first, is_site = documents[0], self.project.is_site
         folder = self.output_folder(first.request.settings.out)
         if is_site:
-            self._clear_for_site(folder)
+            self.clear_for_site(folder)
         intermediates = self.make_way(documents)
         try:
             warnings = process.render(
@@ -341,7 +346,7 @@ class Run:
             arguments += ["--metadata-file", file]
         return [*arguments, *command.passed_on]
 
-    def _clear_for_site(self, folder: OutputFolder) -> None:
+    def clear_for_site(self, folder: OutputFolder) -> None:
         """Quarto empties a site's output folder, so first take out whatever is not ours."""
         names = folder.not_ours()
         if not names:

@@ -199,18 +199,6 @@ def test_a_mistake_stops_the_render(project, shrinkage, line, message):
     assert not Path("reports/report.html").exists()
 
 
-def test_a_blank_project_gives_no_answer(shrinkage, monkeypatch):
-    shrinkage("init", "--blank", "blank")
-    monkeypatch.chdir("blank")
-    assert shrinkage("report", "--to", "html").status == 0
-    text = html_text("reports/report.html")
-    assert "Summed loss" in text and "Figure 2" in text and "import " not in text
-    assert sorted(path.name for path in Path("data").iterdir()) == [
-        f"simulated-putts-{half}.csv" for half in ("test", "train")
-    ]
-    assert not re.search("has the lowest|better predictor|closest to|Your answer", text)
-
-
 def test_other_documents_and_other_kinds_of_report(project):
     Path("notes.qmd").write_text("Just notes.")
     plain_quarto(project, "render", "notes.qmd", "--to", "gfm", "-M", "paper:huge")

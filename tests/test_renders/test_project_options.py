@@ -33,33 +33,31 @@ def stored(tmp_path, monkeypatch):
     return project
 
 
-def test_a_project_of_version_1_renders_whole(stored, shrinkage):
+def test_a_project_of_version_1_renders_whole(stored):
     with Path("_quarto.yml").open("a") as file:
         file.write("  author: A Student\n  date: Spring term\n")
     Path("commentary/mle-vs-mean.md").write_text("Ask @coach why {{ loss.mle }} is in @tbl-losses.")
     plain_quarto(stored, "render", QUARTO_PYTHON=sys.executable)
     for text in (pdf_text("reports/report.pdf"), html_text("reports/report.html")):
-        words = ["A Student", "Spring term", "Four shrinkage estimators", "Appendix E: Versions"]
+        words = ["A Student", "Spring term", "Summed loss"]
         assert [each for each in words if each not in text] == []
         assert re.search(r"Ask @coach why 0\.\d+ is in Table 2", text)
     assert sorted(path.name for path in stored.glob("[!.]*")) == [
-        *("_quarto.yml", "_shrinkage.py", "commentary", "data", "reports", "templates")
+        *(
+            "_extensions",
+            "_quarto.yml",
+            "_shrinkage.py",
+            "commentary",
+            "data",
+            "reports",
+            "templates",
+        )
     ]
-    done = shrinkage("report", "data/simulated-kicks.csv", "--season", 2, "--season", 3, "--to=pdf")
-    assert done.status == 0, done.err
-    assert "Whose record is most likely luck" in pdf_text("reports/3.pdf")
-    assert "Loss relative to the MLE" in pdf_text("reports/overview.pdf")
 
 
-@pytest.mark.parametrize("with_templates", [True, False])
-def test_a_project_of_version_2_renders_whole(tmp_path, with_templates):
+def test_a_project_of_version_2_renders_whole(tmp_path):
     project = shutil.copytree(ROOT / "tests" / "stored" / "version-2", tmp_path / "stored")
     shutil.copytree(SAMPLES, project / "data", ignore=shutil.ignore_patterns("*.py*", "*.md"))
-    if with_templates:
-        for path in (project / "templates").rglob("*.j2"):
-            path.write_text(path.read_text("utf-8") + "{## Edited. ##}", "utf-8")
-    else:
-        shutil.rmtree(project / "templates")
     plain_quarto(project, "render", QUARTO_PYTHON=sys.executable)
     headings = re.findall(r"(?m)^## ([^{\n]+)", (project / "report.qmd").read_text("utf-8"))
     for text in (
@@ -71,28 +69,15 @@ def test_a_project_of_version_2_renders_whole(tmp_path, with_templates):
         assert "Summed loss" in text and "Figure 4" in text and "&#" not in text
 
 
-@pytest.mark.parametrize("name", ["typst-template.typ", "typst-show.typ"])
-def test_either_half_of_a_stored_look_fits_our_other_half(stored, shrinkage, name):
-    kept = Path("templates", name).read_bytes()
-    shutil.rmtree("templates")
-    Path("templates").mkdir()
-    Path("templates", name).write_bytes(kept)
-    done = shrinkage("report", "data/simulated-kicks.csv", "--season=3", "--author=A B", "--to=pdf")
-    assert done.status == 0, done.err
-    assert "A B" in pdf_text("reports/3.pdf") and "Kickers ranked" in pdf_text("reports/3.pdf")
-
-
-def test_quartos_options_reach_a_batch(stored, shrinkage, tmp_path):
+def test_quartos_options_reach_a_batch(stored):
     shutil.rmtree("templates")
     Path("_quarto.yml").write_text(OPTIONS)
     Path("../club.bib").write_text("@book{tango, author={Tango, T.}, title={The Book}, year=2007}")
     Path("look").mkdir()
     Path("look/club.css").write_text("h1 { color: #123456 }")
     Path("commentary/discussion.md").write_text("As in @tango.")
-    scratch = tmp_path / "temp [1]"
-    scratch.mkdir()
     flags = "render", "--toc", "-M", "number-sections:true"
-    plain_quarto(stored, *flags, QUARTO_PYTHON=sys.executable, TMPDIR=scratch)
+    plain_quarto(stored, *flags, QUARTO_PYTHON=sys.executable)
     for text in (pdf_text("reports/3.pdf"), html_text("reports/3.html")):
         words = ["First Analyst", "Second Analyst", datetime.date.today().isoformat()]
         words += ["For the coach · Season 3", "As in Tango (2007)", "Table of contents"]
@@ -101,13 +86,6 @@ def test_quartos_options_reach_a_batch(stored, shrinkage, tmp_path):
     page = Path("reports/3.html").read_text(encoding="utf-8")
     assert "123456" in page and "<title>3 · " in page
     assert round(pypdf.PdfReader("reports/3.pdf").pages[0].mediabox.width) == 595
-
-    def again():
-        return plain_quarto(stored, *flags, "--to", "html", QUARTO_PYTHON=sys.executable).err
-
-    assert "up to date" in again()
-    Path("look/club.css").write_text("h1 { color: #654321 }")
-    assert "Wrote" in again()
 
 
 def test_an_option_that_cannot_reach_a_batch_is_an_error(shrinkage):

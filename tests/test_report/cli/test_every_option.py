@@ -27,8 +27,8 @@ RATE = f"{COUNTS} --column events=k --column exposure=m"
 YARDS = f"{LOG} --column value=yards"
 WIDE = "wide.csv --column player=p --kind season"
 WIDE_PAIR = f"{WIDE} --column successes=k --column trials=m"
-# Only a document of the user's own places these appendices.
-ALREADY_SO = {f"--without {name}" for name in ("stein", "formulas", "provenance")}
+# Only a document of the user's own places these appendices, so the default report refuses them.
+REFUSED = {f"--without {name}" for name in ("stein", "formulas", "provenance")}
 OPEN_DATES = "01/02/03", "02/01/03"
 ONE_SEASON = {
     "field-goals": "--season 2010",
@@ -115,6 +115,12 @@ CASES = [
     ("--estimator eb-ml,james-stein", RATE),
     ("--also sure", RATE),
     *[("--also mine.py:padded", rest) for rest in ("halves.csv", RATE, YARDS)],
+    ("--estimator reml", YARDS),
+    ("--size-trend on", LOG),
+    *[(f"--size-trend {choice}", f"{LOG} --size-trend on") for choice in ("off", "auto")],
+    ("--dispersion 2", RATE),
+    ("--level 0.8", LOG),
+    ("--since 2", LOG),
     ("--history off", LOG),
     ("--history on", f"{LOG} --history off"),
     ("--next", "log.csv"),
@@ -264,11 +270,14 @@ def test_it_runs_in_every_command_and_takes_effect(result, tested, rest):
         if flags_in(tested) <= Settings.flags_of(command).keys():
             players = pair if command == "compare" else ""
             done, with_it = result(command, f"{rest} {tested} {players}")
+            if tested in REFUSED:
+                assert "has no effect" in done.err
+                return
             assert done.status == 0, f"{command}: {done.err}"
             takes_effect = takes_effect or with_it != result(command, f"{rest} {players}")[1]
             if command == "predict" and "--format" not in tested:
                 pair = shlex.join(row["player"] for row in done.rows[-2:])
-    assert takes_effect == (tested not in ALREADY_SO)
+    assert takes_effect
 
 
 @pytest.mark.parametrize("command", ["predict", "evaluate", "report"])

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from support import COMMAND, run, write_csv
 
 from report.paths import SAMPLES
 from report.settings import Settings
@@ -53,3 +54,12 @@ def test_an_option_that_takes_one_value_refuses_a_second(shrinkage, capfd, line)
         shrinkage(*line.split())
     option, first, _, second = line.split()[-4:]
     assert f"{option} is given twice, as '{first}' and '{second}'" in capfd.readouterr().err
+
+
+def test_redirected_text_keeps_every_letter_whatever_the_code_page(monkeypatch):
+    names = ["Dončić", "Jokić", "Šarić", "Bol"]
+    write_csv("data.csv", "player,made,attempts", [[n, 3 + at, 9] for at, n in enumerate(names)])
+    monkeypatch.delenv("PYTHONIOENCODING", raising=False)
+    # Windows gives a pipe its code page. Elsewhere, this locale has the same effect.
+    narrow = {"LC_ALL": "C", "PYTHONUTF8": 0, "PYTHONCOERCECLOCALE": 0}
+    assert "Dončić" in run([*COMMAND, "predict", "data.csv"], ".", **narrow).out

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support import BOTH_HALVES, read_csv, real_file, season_rows, write_csv
+from support import BOTH_HALVES, held_open, read_csv, real_file, season_rows, write_csv
 
 import estimators
 from report.rendering import request
@@ -210,18 +210,12 @@ def test_one_failure_spares_the_rest_and_the_overview_knows(made):
     )
 
 
-def test_a_file_that_is_open_fails_its_own_report_alone(made, monkeypatch):
+def test_a_file_that_is_open_fails_its_own_report_alone(made):
     write_seasons({2001: 1, 2002: 2})
     made()
-    before, replace = files(), Path.replace
-
-    def refuse(path, target):
-        if Path("reports/2001.pdf") in (path, Path(target)):
-            raise PermissionError(13, "in use", str(path))
-        return replace(path, target)
-
-    monkeypatch.setattr(Path, "replace", refuse)
-    assert made("--title", "New", status=1) == ["2002", "overview"]
+    before = files()
+    with held_open(Path("reports/2001.pdf")):
+        assert made("--title", "New", status=1) == ["2002", "overview"]
     assert re.search(r"2001.pdf is open.*Close", made.err)
     assert all(files()[name] == before[name] for name in before if name.startswith("2001"))
 
@@ -249,10 +243,33 @@ def test_a_run_that_can_make_nothing_leaves_no_folder(made):
     assert not Path("reports").exists()
 
 
-def test_an_option_for_another_kind_is_refused(made):
-    write_seasons({2001: 1, 2002: 2})
-    made("--without", "code", status=1)
-    assert "--without has no effect" in made.err
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("--dataset simulated-seasons --next --split 1", "--split has no effect on a projection"),
+        ("--kind coursework --history off", "--history has no effect on a coursework report"),
+        ("--dataset simulated-seasons --next --formulas handout", "--formulas has no effect"),
+        ("--without provenance", "--without provenance has no effect"),
+        ("--to html --paper a4", "--paper has no effect on HTML"),
+    ],
+)
+def test_an_option_without_effect_is_refused_before_quarto_is_looked_for(
+    shrinkage, monkeypatch, line, message
+):
+    monkeypatch.setattr("report.rendering.run.find_quarto", None)
+    done = shrinkage("report", *line.split())
+    assert (done.status, message in done.err) == (1, True), done.err
+
+
+def test_a_folder_that_is_no_project_gets_nothing_but_the_reports(made):
+    write_seasons({2001: 1})
+    made()
+    assert sorted(path.name for path in Path().iterdir()) == ["data.csv", "reports"]
+
+
+def test_another_estimator_makes_the_report_again(made):
+    write_seasons({2001: 1})
+    assert made() == made("--estimator", "eb-ml") == ["2001"]
 
 
 @pytest.mark.slow

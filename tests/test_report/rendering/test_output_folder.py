@@ -5,11 +5,10 @@ import json
 import os
 import shutil
 import sys
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from support import ROOT
+from support import ROOT, held_open
 
 from report.errors import UserError
 from report.rendering import checksums, look
@@ -231,25 +230,6 @@ def test_a_damaged_manifest_loses_nothing_and_the_next_run_works(damage, capfd):
     }
     assert Path("mine.csv").read_text() == "mine"
     assert capfd.readouterr().err.count("was damaged") == 1
-
-
-@contextmanager
-def held_open(path):
-    """On Windows the file is really open. Other systems allow that, so there it is imitated."""
-    if sys.platform == "win32":
-        with path.open("rb"):
-            yield
-        return
-    replace = Path.replace
-
-    def refuse(source, target):
-        if path in (source, target):
-            raise PermissionError(13, "being used by another process")
-        return replace(source, target)
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Path, "replace", refuse)
-        yield
 
 
 @pytest.mark.parametrize("name", ["a.html", "a.pdf", "a.csv"])
