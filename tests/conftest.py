@@ -7,13 +7,11 @@ import pandas as pd
 import pytest
 import stand_in
 from hypothesis import settings
-from support import markdown_of, real_files, run_in_process
+from support import real_files, run_in_process
 
-from report.document.fill import FilledReport
 from report.reading import read_input
 from report.settings.load import load_settings
 
-FilledReport.text = property(markdown_of)
 collect_ignore = ["stored"]
 PROXIES = [
     name

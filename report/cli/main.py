@@ -7,12 +7,11 @@ from contextlib import chdir
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any, get_args, get_origin
+from typing import Any, get_origin
 
 from report.cli.asking import run_with_questions
 from report.paths import VERSION
 from report.settings import SECTIONS, Settings
-from report.settings.content import Kind
 from report.settings.load import load_settings, relative_to_project
 from report.settings.project import find_project
 from report.terminal import as_program
@@ -50,12 +49,6 @@ def run(arguments: list[str]) -> int:
     subparser = subparsers[command]
     if command in _OTHER_COMMANDS:
         module = import_module(f"report.cli.{command}")
-        if not hasattr(module, "run"):
-            subparser.add_argument("folder", metavar="DIR", type=Path)
-            subparser.add_argument("--kind", choices=get_args(Kind), default="coursework")
-            subparser.add_argument("--blank", action="store_true")
-            module.create_project(**vars(subparser.parse_args(rest)))
-            return 0
         module.add_arguments(subparser)
         return int(module.run(subparser.parse_intermixed_args(rest)))
 
@@ -68,7 +61,8 @@ def run(arguments: list[str]) -> int:
     folder = Path.cwd() if "data" in flags or "dataset" in flags else find_project()
     flags = relative_to_project(flags, folder)
     with chdir(folder):
-        return run_with_questions(partial(_run_on_data, command, players), flags)
+        run_command = partial(_run_on_data, command, players)
+        return run_with_questions(run_command, flags, [command, *players])
 
 
 def _run_on_data(command: str, players: list[str], flags: Mapping[str, object]) -> int:

@@ -19,6 +19,7 @@ from report.paths import TEMPLATES, cache_folder, own_template
 FRAMED = "framed:"
 """Before a template's name, this puts `BODY` on each side of its body."""
 BODY = "\x06"
+_INCLUDED = re.compile(r"""["']([\w/-]+\.md\.j2)["']""")
 # The files of macros that every template has, by the name that it has them under.
 _MACROS = {
     "m": "macros.j2",
@@ -39,6 +40,8 @@ class _Macros:
 
 
 class Templates:
+    """The Jinja environment of one project."""
+
     def __init__(self, project: Path, everywhere: Mapping[str, Any]) -> None:
         """`everywhere` holds the names that macros see too."""
         self._project = project
@@ -69,7 +72,7 @@ class Templates:
     def fill(
         self, name: str, context: Mapping[str, Any], wanted: Collection[str] | None = None
     ) -> str:
-        """Any part of ours that is not `wanted` stays empty, and so costs nothing."""
+        """Fill a template. A part of ours that is not `wanted` stays empty, and costs nothing."""
         self._wanted, names = wanted, dict(context)
         names |= {key: _Macros(self._jinja, file, names) for key, file in _MACROS.items()}
         try:
@@ -78,18 +81,21 @@ class Templates:
             raise explain(error, self._project, name.removeprefix(FRAMED)) from error
 
     def text_of(self, name: str, caller: Callable[[], str]) -> str:
+        """A part's text if it is wanted. `caller` is the body of its `{% call %}`."""
         return caller() if self._wanted is None or name in self._wanted else ""
 
     def _part(self, name: str, caller: Callable[[], str]) -> Markup:
         return parts.Part((name,), self.text_of(name, caller)).marked
 
     def _own_section(self, caller: Callable[[], str]) -> Markup:
+        """A section of the user's is filled whole, so that none of her words go missing."""
         wanted, self._wanted = self._wanted, None
         section = caller()
         self._wanted = wanted
         return parts.as_own(section)
 
     def _source(self, name: str) -> tuple[str, str, Callable[[], bool]] | None:
+        """A template's source and file, as Jinja's FunctionLoader wants them."""
         if name.startswith(FRAMED):
             parent = name.removeprefix(FRAMED)
             body = f"{{% block body %}}{BODY}{{{{ super() }}}}{BODY}{{% endblock %}}"
@@ -100,29 +106,35 @@ class Templates:
             return None
         text = read_text(own) if own else ours.read_text(encoding="utf-8")
         if own and name.endswith(".md.j2"):
-            # A section that is not divided into parts stands for all the parts of ours.
-            names = ",".join(parts.declared_in(read_text(ours))) if ours.is_file() else ""
-            if names and "part(" not in text:
-                text = f'{{% call part("{names}") %}}{text}{{% endcall %}}'
-            text = f"{{% call own_section() %}}{text}{{% endcall %}}"
+            text = _as_own_section(text, ours)
         return text, str(path), lambda: True
 
 
 def parts_of(kind: str, project: Path) -> list[str]:
     """Every part that a kind's catalogue declares, whether or not some data fills it."""
-    waiting, texts = [f"{kind}.qmd.j2"], {}
-    while waiting:
-        if (name := waiting.pop(0)) not in texts:
-            paths = [path for path in (TEMPLATES / name, own_template(project, name)) if path]
-            texts[name] = text = "".join(
-                path.read_text("utf-8", "replace") for path in paths if path.is_file()
-            )
-            waiting += re.findall(r"""["']([\w/-]+\.md\.j2)["']""", text)
-            # A catalogue may include its appendices by their bare names, in a loop.
-            for names in re.findall(r"\{%\s*for \w+ in \[(.*?)\]", text):
-                stems = re.findall(r"[\w-]+", names)
-                waiting += [f"{f}/{s}.md.j2" for s in stems for f in ("sections", "appendices")]
-    return parts.declared_in("".join(texts.values()))
+    sources: dict[str, str] = {}
+    to_read = [f"{kind}.qmd.j2"]
+    while to_read:
+        name = to_read.pop(0)
+        if name not in sources:
+            sources[name] = _both_sources(name, project)
+            to_read += _INCLUDED.findall(sources[name])
+    return parts.declared_in("".join(sources.values()))
+
+
+def _both_sources(name: str, project: Path) -> str:
+    """Our template and the project's, since a section of the user's may stand for all our parts."""
+    paths = TEMPLATES / name, own_template(project, name)
+    return "".join(read_text(path) for path in paths if path and path.is_file())
+
+
+def _as_own_section(own: str, ours: Path) -> str:
+    """The source of a section of the user's, wrapped so that its parts are known to be hers."""
+    # A section that is not divided into parts stands for all the parts of ours.
+    names = ",".join(parts.declared_in(read_text(ours))) if ours.is_file() else ""
+    if names and "part(" not in own:
+        own = f'{{% call part("{names}") %}}{own}{{% endcall %}}'
+    return f"{{% call own_section() %}}{own}{{% endcall %}}"
 
 
 def _compiled_before() -> jinja2.BytecodeCache | None:

@@ -41,6 +41,8 @@ _NOT_SEARCHED = ("node_modules", "renv", "venv", "env", "templates", "commentary
 
 @dataclass(frozen=True)
 class Document:
+    """One of the user's files that Quarto renders."""
+
     name: str
     """Its path within the project."""
     text: str
@@ -116,49 +118,62 @@ def _without_comments(markdown: str) -> str:
 
 
 def find_documents(project: Path, options: Options, variables: Collection[str]) -> list[Document]:
-    """The project's inputs that use the report. The main one comes first."""
+    """The project's inputs that use the report. The main one comes first.
 
-    def uses_report(each: Document) -> bool:
-        return bool(each.parts or each.values(variables) or each.loads_report)
-
-    def rank(each: Document) -> tuple[bool, bool, bool]:
-        is_talk = any(re.search("revealjs|pptx|beamer", f) for f in _formats(each))
-        return each.name != DOCUMENT, is_talk, "/" in each.name
-
+    `options` are the project's, and `variables` are the names in its _variables.yml.
+    """
     if book := options.get("book"):
-        names = (n for n in texts_in(book) if n.endswith(_SUFFIXES) and (project / n).is_file())
-        chapters = [read_document(project, name) for name in dict.fromkeys(names)]
-        used = [each for each in chapters if uses_report(each)]
-        files = tuple(dict.fromkeys(each.name for each in [*chapters[:1], *used]))
-        return [Document(files[0], "\n".join(c.text for c in chapters), files)] if used else []
-    inputs = (read_document(project, name) for name in _inputs(project, options))
-    return sorted((each for each in inputs if each.name == DOCUMENT or uses_report(each)), key=rank)
+        return _book(project, book, variables)
+    inputs = [read_document(project, name) for name in _inputs(project, options)]
+    used = [each for each in inputs if each.name == DOCUMENT or _uses_report(each, variables)]
+    return sorted(used, key=lambda each: (each.name != DOCUMENT, _is_talk(each), "/" in each.name))
 
 
-def _formats(document: Document) -> list[str]:
-    return formats_in(document.front_matter.options)
+def _book(project: Path, book: Options, variables: Collection[str]) -> list[Document]:
+    """A book as one document under its first chapter's name, if any chapter uses the report."""
+    names = [name for name in dict.fromkeys(texts_in(book)) if name.endswith(_SUFFIXES)]
+    chapters = [read_document(project, name) for name in names if (project / name).is_file()]
+    used = [each.name for each in chapters if _uses_report(each, variables)]
+    if not used:
+        return []
+    files = tuple(dict.fromkeys([chapters[0].name, *used]))
+    return [Document(files[0], "\n".join(each.text for each in chapters), files)]
 
 
-def _inputs(project: Path, options: Options) -> Iterator[str]:
+def _uses_report(document: Document, variables: Collection[str]) -> bool:
+    return bool(document.parts or document.values(variables) or document.loads_report)
+
+
+def _is_talk(document: Document) -> bool:
+    formats = formats_in(document.front_matter.options)
+    return any(re.search("revealjs|pptx|beamer", format) for format in formats)
+
+
+def _inputs(project: Path, options: Options) -> list[str]:
     """What Quarto would render. Only pre-render is told, and only of the files that were named."""
     section = options.get("project") or {}
     patterns = [str(each) for each in as_list(section.get("render"))] or ["*"]
     wanted = [each for each in patterns if not each.startswith("!")]
     unwanted = [each[1:] for each in patterns if each.startswith("!")]
+    # With only patterns like /*.qmd, no subfolder needs to be searched.
     is_flat = all(re.fullmatch(r"/[^/]*\.\w+", each) for each in wanted)
-    for folder, inner, files in os.walk(project):
+    names = _renderable_files(project, section.get("output-dir") or ".", is_flat)
+    return [name for name in names if _matches(name, wanted) and not _matches(name, unwanted)]
+
+
+def _renderable_files(project: Path, output_dir: str, is_flat: bool) -> Iterator[str]:
+    """The project's files that Quarto could render, by their paths within it."""
+    skipped = {*_NOT_SEARCHED, os.path.normpath(output_dir)}
+    for folder, subfolders, files in os.walk(project):
         here = Path(folder).relative_to(project)
-        skipped = {*_NOT_SEARCHED, os.path.normpath(section.get("output-dir") or ".")}
-        inner[:] = sorted(
-            n for n in inner if n[0] not in "._" and (here / n).as_posix() not in skipped
-        )
+        visible = sorted(name for name in subfolders if not name.startswith((".", "_")))
+        # os.walk goes on into whatever is left in this list.
+        subfolders[:] = [name for name in visible if (here / name).as_posix() not in skipped]
         if is_flat or "pyvenv.cfg" in files:
-            inner.clear()
+            subfolders.clear()
         for file in sorted(files):
-            name = (here / file).as_posix()
-            is_input = file.lower().endswith(_SUFFIXES) and not re.match(r"[._]|README\.", file)
-            if is_input and _matches(name, wanted) and not _matches(name, unwanted):
-                yield name
+            if file.lower().endswith(_SUFFIXES) and not file.startswith((".", "_", "README.")):
+                yield (here / file).as_posix()
 
 
 def _matches(name: str, patterns: list[str]) -> bool:

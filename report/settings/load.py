@@ -24,27 +24,49 @@ def load_settings(
     document: Document | None = None,
     over: Mapping[str, object] | None = None,
 ) -> Settings:
-    """The project's settings, then its profiles', then the document's, the flags, and `over`.
+    """The settings of a command: the project's, then the document's, and then the flags.
 
-    The project is by default this folder's, and the document is the project's main one.
+    Parameters
+    ----------
+    flags
+        The options on the command line, by their names without dashes in front.
+    project
+        By default, the one in the current folder.
+    document
+        By default, the project's main one.
+    over
+        The keywords of `report.load()`. They win over `flags`, which then count as stored.
+
+    Raises
+    ------
+    UserError
+        If a setting is unknown or invalid. The message says where it was given.
     """
     project = project or open_project()
     document = document or project.main_document
     files = [*project.layers, *([document.front_matter] if document else [])]
-    layers = [_validated(_section(layer, project), layer.name) for layer in files]
+    stored = [_validated(_section(layer, project), layer.name) for layer in files]
+    given = [_validated(flags, None)]
+    if over is not None:
+        stored, given = [*stored, *given], [_validated(over, None)]
+    settings = Settings.model_validate(_merged([*stored, *given]))
+    if settings.dataset and (settings.data or settings.test):
+        raise UserError("Give either a data file or a dataset, not both.")
+    if settings.test and not settings.data:
+        raise UserError("A test file needs a data file with the first half.")
+    return settings.with_flags(given[0])
+
+
+def _merged(layers: list[dict[str, Any]]) -> dict[str, Any]:
+    """The settings of these layers, the weakest first."""
     merged: dict[str, Any] = {}
-    for layer in [*layers, _validated(flags, None), _validated(over or {}, None)]:
+    for layer in layers:
         if "data" in layer or "dataset" in layer:
             # New data must never be scored against the second half of the old.
             merged = {key: value for key, value in merged.items() if key not in _INPUT_KEYS}
         for key, value in layer.items():
             merged[key] = {**merged.get(key, {}), **value} if key in _MERGED_KEYS else value
-    settings = Settings.model_validate(merged)
-    if settings.dataset and (settings.data or settings.test):
-        raise UserError("Give either a data file or a dataset, not both.")
-    if settings.test and not settings.data:
-        raise UserError("A test file needs a data file with the first half.")
-    return settings.with_flags(_validated(flags if over is None else over, None))
+    return merged
 
 
 def output_folder_named(flags: Mapping[str, object], project: Project) -> Path:
@@ -88,6 +110,7 @@ def is_quarto_date(date: str) -> bool:
 
 
 def _section(layer: Layer, project: Project) -> dict[str, object]:
+    """Our settings in one file, with those that Quarto's own options imply."""
     config = layer.as_written
     section = config.get("shrinkage") or {}
     if not isinstance(section, dict):
@@ -110,6 +133,7 @@ def _section(layer: Layer, project: Project) -> dict[str, object]:
 
 
 def _validated(values: Mapping[str, object], file: str | None) -> dict[str, Any]:
+    """The settings of one file, or of the command line if `file` is None, checked and parsed."""
     for key, value in values.items():
         # Python passes on the bytes of a flag that is not UTF-8 as lone surrogates.
         if key not in ("data", "test", "out") and re.search(r"\\udc[89a-f]", ascii(value)):

@@ -33,6 +33,13 @@ local function divide(paragraph)
   return blocks
 end
 
+-- A comment is the author's note to herself. Quarto would publish it in the page, and would even
+-- run a shortcode within it. One that starts with a bar is an instruction to Quarto.
+local function without_comment(raw)
+  local inside = raw.format == "html" and raw.text:match("^%s*<!%-%-(.*)%-%->%s*$")
+  if inside and not (inside:find("-->", 1, true) or inside:match("^|")) then return {} end
+end
+
 -- Whether the heading at this place has only parts under it, none with anything to say.
 local function heads_nothing(blocks, place)
   local has_part = false
@@ -40,10 +47,9 @@ local function heads_nothing(blocks, place)
     local block = blocks[at]
     if block.t == "Header" and block.level <= blocks[place].level then break end
     local name = block.t == "Div" and block.attributes["shrinkage-part"]
-    local is_comment = block.t == "RawBlock" and block.text:match("^%s*<!%-%-")
     if name and report.part(name) == "" then
       has_part = true
-    elseif not (is_comment or (block.t == "Header" and heads_nothing(blocks, at))) then
+    elseif not (block.t == "Header" and heads_nothing(blocks, at)) then
       return false
     end
   end
@@ -105,7 +111,9 @@ function Pandoc(document)
   set_title_block(meta, about.title_block[report.flavour()])
   if about.is_site then add_look() end
   if meta.bibliography then meta.bibliography = with_our_bibliography(meta.bibliography) end
-  local written = document.blocks:walk({ Para = divide, Plain = divide })
+  local written = document.blocks
+    :walk({ RawBlock = without_comment, RawInline = without_comment })
+    :walk({ Para = divide, Plain = divide })
   local blocks = pandoc.Blocks({ place_of("opening") })
   for at, block in ipairs(written) do
     local is_dropped = block.t == "Header" and (heads_nothing(written, at) or is_replaced(written, at))

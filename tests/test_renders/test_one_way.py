@@ -37,7 +37,7 @@ ends with `-->`. See @tbl-top and @tango.
 # Not a heading
 ```
 
-<!-- {{< shrinkage method >}} -->
+<!-- PRIVATE {{< shrinkage method >}} -->
 
 ## Nothing to say
 
@@ -97,17 +97,15 @@ def test_an_awkward_document_gives_the_same_page_alone_and_in_a_batch():
     plain_quarto(project, "render", "-M", "data:first.csv", "--output-dir", "alone")
     make_report(project, "--season", 1)
     alone, batch = project / "alone/report", project / "reports/1"
-    # Only a built-in sample says that it is simulated.
     for page in (alone, batch):
         text = html_text(page.with_suffix(".html"))
         expected = ["Season 1 for Rovers", "KEPT-BETWEEN", "<!-- KEPT-IN-CODE -->", "Tafel 1"]
         expected += ["Tango (2007)", "Included.", " THE ", "and bold"]
         assert [each for each in expected if each not in text] == []
-        assert "Nothing to say" not in text and red in page.with_suffix(".html").read_text("utf-8")
-    after_notice = [body_of(page.with_suffix(".html")) for page in (alone, batch)]
-    assert [words[words.index("comment") :] for words in after_notice[:1]] == [
-        words[words.index("comment") :] for words in after_notice[1:]
-    ]
+        markup = page.with_suffix(".html").read_text("utf-8")
+        assert red in markup and "Nothing to say" not in text and "PRIVATE" not in markup
+    assert body_of(alone.with_suffix(".html")) == body_of(batch.with_suffix(".html"))
+    assert pdf_text(alone.with_suffix(".pdf")) == pdf_text(batch.with_suffix(".pdf"))
 
     blue = picture(project / "logo.png", "blue")
     make_report(project, "--season", 1, "--to", "html")

@@ -27,6 +27,7 @@ RATE = f"{COUNTS} --column events=k --column exposure=m"
 YARDS = f"{LOG} --column value=yards"
 WIDE = "wide.csv --column player=p --kind season"
 WIDE_PAIR = f"{WIDE} --column successes=k --column trials=m"
+LIMITS = "--column value=r --column lower=a --column upper=b --column test_value=r2"
 # Only a document of the user's own places these appendices, so the default report refuses them.
 REFUSED = {f"--without {name}" for name in ("stein", "formulas", "provenance")}
 OPEN_DATES = "01/02/03", "02/01/03"
@@ -73,6 +74,12 @@ CASES = [
     *[(f"--scale {scale}", "odds.csv --column value=OR --column se=SE --column test_value=again")
       for scale in ("log", "linear")],
     ("--column trials=k+f+d", PAIR.replace(" --column trials=m", "")),
+    ("--column age=years", "aged.csv --next --also marcel"),
+    ("--column lower=a --column upper=b --column test_lower=a2 --column test_upper=b2",
+     "limits.csv --column value=r --column test_value=r2"),
+    ("--confidence 90", f"limits.csv {LIMITS}"),
+    *[(f"--notation {notation}", "innings.csv --column events=k --column exposure=work")
+      for notation in ("thirds", "overs", "decimal")],
     ("--split 2", LOG),
     ("--split 2024-04-14", "dated.csv"),
     ("--through 4", LOG),
@@ -135,7 +142,7 @@ CASES = [
     ("--player Bo --player cy", LOG),
     *[(f"--format {name}", "halves.csv") for name in ("table", "json")],
     ("--format csv", "halves.csv --format json"),
-    *[(f"--kind {kind}", "halves.csv") for kind in ("season", "stein")],
+    *[(f"--kind {kind}", "halves.csv") for kind in ("season", "stein", "exercise")],
     ("--kind coursework", LOG),
     ("--words player=kicker", LOG),
     ("--words distance=range", f"{LOG} --difficulty distance"),
@@ -211,6 +218,10 @@ def files():
         "open-scale": long.drop(columns="made").assign(attempts=m * 1000, percent=(k / m).round(1)),
         "per-game": long.assign(made=k / 8, attempts=m / 8, games=8),
         "odds": pd.DataFrame({"study": NAMES, "OR": wide.r, "SE": wide.s, "again": wide.r2}),
+        "aged": log.rename(columns={"age": "years"}),
+        "limits": wide[["r", "r2"]].assign(study=NAMES, a=wide.r - wide.s, b=wide.r + wide.s,
+                                           a2=wide.r2 - wide.s2, b2=wide.r2 + wide.s2),
+        "innings": long[["player", "week"]].assign(k=k, work=m + (k % 3) / 10),
         "twice": pd.concat([long, long[2:3].assign(made=3)]),
         "blank": long.assign(made=long.made.astype("Int64").mask(long.index == 3)),
         "impossible": with_row("Max", 30, 9, 0.5),

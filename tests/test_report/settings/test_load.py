@@ -1,12 +1,15 @@
+import re
 from pathlib import Path
 
 import pytest
+from support import ROOT
 
 from report.errors import UserError
 from report.kinds import with_defaults
 from report.kinds.pages import file_stems
 from report.settings import Words
 from report.settings.load import load_settings
+from report.settings.usage import USED_BY
 
 
 def load(text, **flags):
@@ -75,3 +78,16 @@ def test_browns_threshold_is_only_the_default_of_its_own_report():
     assert with_defaults(load_settings(brown)).min_trials == 11
     assert with_defaults(load_settings(brown, over={"kind": "season"})).min_trials == 1
     assert with_defaults(load_settings({"min-trials": 5}, over=brown)).min_trials == 5
+
+
+def test_the_manuals_table_of_options_is_the_one_that_is_enforced():
+    page = (ROOT / "docs/settings.md").read_text(encoding="utf-8")
+    table = page.partition("## Which options apply where")[2].partition("## Words")[0]
+    lines = [line.split("|")[1:-1] for line in table.splitlines() if line.startswith("|")]
+    users = [cell.strip() for cell in lines[0][1:]]
+    documented = {
+        option: {user for user, cell in zip(users, cells, strict=True) if cell.strip()}
+        for options, *cells in lines[2:]
+        for option in re.findall(r"`(.+?)`", options)
+    }
+    assert documented == {name: each for name, each in USED_BY.items() if each != USED_BY["out"]}
