@@ -124,6 +124,7 @@ def _pick_in_words(pick: Pick) -> str:
         "columns": f"Choose the column for {' and '.join(pick.among)}",
         "successes": "Choose the outcomes that are successes",
         "order": "Put the periods in order",
+        "rows": f"Choose among all values of {pick.heading}",
     }[pick.what]
 
 
@@ -137,6 +138,9 @@ def _pick(question: Question, unsettled: Unsettled) -> Offer:
         return _pick_columns(question.columns, among)
     if question.pick.what == "successes":
         return offer("success", *_choose_several(among, "The successes, as in 1 3"))
+    if question.pick.what == "rows":
+        values = _choose_several(among, "The rows to use, as in 1 3")
+        return offer("where", *(f"{question.pick.heading}={value}" for value in values))
     order = _choose_several(among, "All of them from first to last, as in 2 3 1")
     return offer("order", ",".join(order))
 

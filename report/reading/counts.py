@@ -33,7 +33,14 @@ from report.reading.numbers import (
     rough_numbers,
     rounding,
 )
-from report.reading.questions import BLANKS_ARE_ZERO, NOT_A_PROPORTION, STATISTIC, Offer, offer
+from report.reading.questions import (
+    BLANKS_ARE_ZERO,
+    DROP_BAD_ROWS,
+    NOT_A_PROPORTION,
+    STATISTIC,
+    Offer,
+    offer,
+)
 from report.reading.season import Mask
 from report.reading.spec import Counted, Reading
 from report.reading.table import Source, Subtracted, formula
@@ -194,15 +201,13 @@ class _CountReader:
         is_average, are_zero = counted.role in ("rate", "value"), self.reading.blanks_are_zero
         if not are_zero and (is_first or not is_average):
             lost = counted.blank & (size.values > 0)
-            # An estimate that is missing is not an estimate of 0.
-            offers = [] if counted.role == "value" else [BLANKS_ARE_ZERO]
-            self.problems += bad_rows(lost, f"{counted.heading} is missing", offers)
+            self.problems += bad_rows(lost, f"{counted.heading} is missing", _for_blanks(counted))
         lost = size.blank & ~counted.blank
         if size.role != "failures":
             lost &= (counted.values != 0) | (is_average and is_first)
             self.problems += bad_rows(lost, f"{size.heading} is missing")
         elif not are_zero:
-            self.problems += bad_rows(lost, f"{size.heading} is missing", [BLANKS_ARE_ZERO])
+            self.problems += bad_rows(lost, f"{size.heading} is missing", _for_blanks(size))
 
     def check_weighable(self, counted: _Numbers, size: _Numbers, rows: Mask | bool = True) -> None:
         cause = f"{size.heading} is 0, so {counted.heading} cannot be weighed"
@@ -331,7 +336,8 @@ class _CountReader:
             self.problems += bad_cells(cells, values <= 0, why)
             return np.log(np.where(values > 0, values, np.nan))
         if parts := self.reading.parts_of_one.get(str(cells.name)):
-            return np.floor(values) + np.rint(values % 1 * 10) / parts
+            whole_part, tenths = np.divmod(np.rint(10 * values), 10)
+            return whole_part + tenths / parts
         return self.as_whole(role, cells, values) if whole else values
 
     def check_readable(self, cells: Cells, values: Floats) -> None:
@@ -361,6 +367,16 @@ class _CountReader:
                 fault = replace(fault, droppable=False, advice=NOT_A_PROPORTION)
             self.problems.append(replace(fault, pick=STATISTIC))
         return np.rint(steps * values) / steps
+
+
+def _for_blanks(column: _Numbers) -> list[Offer]:
+    """Return the ways to treat a column's blanks, the likelier first."""
+    if column.role == "value" or not column.blank.any():
+        return []  # An estimate that is missing is not an estimate of 0.
+    # A file that writes its zeros out, or writes NA, does not mean 0 by it.
+    if (column.values == 0).any() or matches(column.cells[column.blank], ".*[a-z].*").any():
+        return [DROP_BAD_ROWS, replace(BLANKS_ARE_ZERO, meaning="count each as 0")]
+    return [BLANKS_ARE_ZERO]
 
 
 def _minutes(cells: Cells) -> Floats:

@@ -83,9 +83,11 @@ DROP_BAD_ROWS = offer("bad-rows", "drop", meaning="leave such rows out")
 class Pick:
     """What a user in a terminal can choose for a question, if no offer is right."""
 
-    what: Literal["statistic", "columns", "successes", "order"]
+    what: Literal["statistic", "columns", "successes", "order", "rows"]
     among: Sequence[str] = ()
     """The roles to find columns for, or the values to choose from or to put in order."""
+    heading: str = ""
+    """For rows, the column whose values they are chosen by."""
 
 
 STATISTIC, PLAYER = Pick("statistic"), Pick("columns", ["player"])

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from estimators.counts import Indices
-from report.reading.cells import distinct, share_matching
+from report.reading.cells import Cells, distinct, share_matching
 from report.reading.checks.units import alternatives, check_unused_ids, is_kind_of_row
 from report.reading.faults import Fault, Problems
 from report.reading.groups import numbered, repeated, varies
@@ -21,6 +21,7 @@ from report.reading.questions import (
     ADD,
     SEPARATE,
     Offer,
+    Pick,
     Question,
     offer,
     offer_columns,
@@ -29,6 +30,7 @@ from report.reading.questions import (
 )
 from report.reading.rows import Rows
 from report.reading.season import Mask
+from report.reading.table import LIMITS
 from report.reading.times import DATE
 from report.reading.vocabulary import meaning, plain
 
@@ -118,15 +120,22 @@ def _other_play(rows: Rows, two_teams: Mask) -> Problems:
     occasion = numbered(rows.entrant, rows.occasion, *teams)
     if not (twice := repeated(occasion) & ~two_teams).any():
         return
+    kinds = _kinds_of_row(rows, twice)
+    alone = (each for each in kinds if not repeated(occasion[twice], kinds[each]).any())
+    if heading := next(alone, None):
+        yield _several_kinds(rows, occasion, twice, heading)
+    elif kinds and not repeated(occasion[twice], *kinds.values()).any():
+        # Such as a row for each measure and sex. Once one is chosen, the other is asked about.
+        heading = next(each for each in kinds if varies(occasion[twice], kinds[each]).any())
+        yield _several_kinds(rows, occasion, varies(occasion, rows.cells(heading)), heading)
+
+
+def _kinds_of_row(rows: Rows, twice: Mask) -> dict[str, Cells]:
+    """Return the columns whose values come for one player after another, unlike a remark's."""
     measures = [each for each in rows.reading.spare if _MEASURE.fullmatch(plain(each))]
     words = [each for each in rows.spare_text if holds_names(rows.table, each)]
-    for heading in dict.fromkeys([*measures, *words]):
-        cells = rows.cells(heading)[twice]
-        # A kind of row comes for one player after another, as a remark or a birthplace does not.
-        recurs = 2 * cells.nunique() <= len(cells) and not meaning(heading).role
-        if recurs and not repeated(occasion[twice], cells).any():
-            yield _several_kinds(rows, occasion, twice, heading)
-            return
+    columns = {h: rows.cells(h)[twice] for h in (*measures, *words) if not meaning(h).role}
+    return {h: cells for h, cells in columns.items() if 2 * cells.nunique() <= len(cells)}
 
 
 def _two_tables(rows: Rows) -> Problems:
@@ -149,7 +158,9 @@ def _several_kinds(rows: Rows, occasion: Indices, twice: Mask, heading: str) -> 
         # Where everyone has each kind of row, they are seldom to be ranked against one another.
         fault = replace(fault, offers=sorted(fault.offers, key=lambda each: each not in one_kind))
     if cells.nunique() > len(values):
-        fault = replace(fault, advice=f"Any other {heading} can be chosen with --where")
+        advice = f"Any other {heading} can be chosen with --where"
+        pick = Pick("rows", distinct(cells)[: LIMITS["categories"]], heading)
+        fault = replace(fault, advice=advice, pick=pick)
     return fault
 
 

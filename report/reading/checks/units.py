@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from estimators.counts import Floats, Indices
-from report.reading.cells import Cells, codes_of, is_missing, texts_of
+from report.reading.cells import Cells, codes_of, is_missing, share_matching, texts_of
 from report.reading.faults import Problems
 from report.reading.groups import numbered, repeated, varies
 from report.reading.identifiers import (
@@ -26,7 +26,7 @@ from report.reading.identifiers import (
 from report.reading.questions import Offer, Question, offer_columns, offer_each
 from report.reading.rows import Rows
 from report.reading.season import Mask
-from report.reading.vocabulary import COUNT_ROLES, meaning
+from report.reading.vocabulary import COUNT_ROLES, OUTCOME, meaning
 
 _MOST_OFFERS = 3
 # With fewer players, many a column has a value of its own for each by chance.
@@ -61,6 +61,7 @@ def alternatives(rows: Rows, group: Indices, wrong: Mask) -> Alternatives:
         if heading not in alone
         and varies(group[wrong], columns[heading][wrong]).mean() > 0.8
         and _could_qualify(rows, heading)
+        and not _divides_the_others(rows, columns[heading], wrong)
     ]
     # Those that leave the fewest rows alike come first.
     beside.sort(key=lambda each: repeated(group, columns[each[len(player) + 1 :]])[wrong].sum())
@@ -119,10 +120,16 @@ def _could_stand_alone(rows: Rows, heading: str) -> bool:
 def _could_qualify(rows: Rows, heading: str) -> bool:
     """Say whether a column could be part of a name, as a county's state is."""
     table, cells = rows.table, rows.cells(heading)
-    is_label = (
-        table.is_text(heading) or looks_like_id(table, heading) or is_kind_of_row(rows, cells)
-    )
+    is_word = table.is_text(heading) and share_matching(cells, OUTCOME) < 1
+    is_label = is_word or looks_like_id(table, heading) or is_kind_of_row(rows, cells)
     return is_label and _recurs_as_players_do(rows, rows.frame.player, cells)
+
+
+def _divides_the_others(rows: Rows, cells: Cells, wrong: Mask) -> bool:
+    """Say whether a column changes over time for players who are in no doubt, as a stadium does."""
+    player = rows.frame.player
+    others = ~player.isin(player[wrong]).to_numpy()
+    return bool(others.any() and varies(player[others], cells[others]).mean() > 0.1)
 
 
 def is_kind_of_row(rows: Rows, cells: Cells) -> bool:

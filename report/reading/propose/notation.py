@@ -13,7 +13,6 @@ from estimators.counts import Floats
 from report.errors import did_you_mean, quoted
 from report.reading.apply import apply
 from report.reading.cells import (
-    MISSING,
     Cells,
     codes_of,
     distinct,
@@ -36,7 +35,6 @@ from report.reading.numbers import (
 )
 from report.reading.questions import Pick, Question, offer, offer_each
 from report.reading.rows import Rows
-from report.reading.season import Mask
 from report.reading.spec import Counted, Reading
 from report.reading.table import LIMITS
 from report.reading.vocabulary import MADE, OUTCOME, plain, rate_base
@@ -147,20 +145,21 @@ def _with_parts_of_one(
 ) -> Reading:
     """An exposure whose one decimal never passes 2 may be in thirds, and never past 5 in overs."""
     cells = reading.table[heading]
-    filled = cells[reading.live & ~is_missing(cells)]
-    possible = _possible_notations(filled)
-    given = given or _notation_of_first_half(first.reading if first else reading)
-    if given in _PARTS_OF_ONE and (wrong := reading.live & ~_fits(cells, given)).any():
-        reading = reading.asking(*bad_cells(cells, wrong, f"which is not in {given}"))
+    values = np.nan_to_num(numbers(cells, reading.decimal)) * reading.live
+    tenths = np.round(values % 1 * 10, 3) % 10
+    possible = _possible_notations(np.unique(values[tenths > 0]), tenths)
     headed = [name for name in possible if re.fullmatch(_HEADED_AS[name], plain(heading))]
     evident = [name for name, chance in possible.items() if chance < _BEYOND_CHANCE]
+    given = given or _notation_of_first_half(first.reading if first else reading)
     chosen = given or next(iter(headed + evident), None)
     if chosen in _PARTS_OF_ONE:
-        return replace(
-            reading, parts_of_one={**reading.parts_of_one, heading: _PARTS_OF_ONE[chosen]}
+        parts = _PARTS_OF_ONE[chosen]
+        faults = bad_cells(cells, ~np.isin(tenths, range(parts)), f"which is not in {chosen}")
+        return replace(reading, parts_of_one={**reading.parts_of_one, heading: parts}).asking(
+            *faults
         )
     # Halves alone, as in 2.5 years, are decimals.
-    if chosen or not possible or not matches(filled, r"\d*[.,][1-4]0*").any():
+    if chosen or not possible or np.isin(tenths, (0, 5)).all():
         return reading
     most = _PARTS_OF_ONE[next(iter(possible))] - 1
     cause = f"the decimal of {heading} is never above {most}, so it may not count tenths"
@@ -168,20 +167,18 @@ def _with_parts_of_one(
     return reading.asking(Question(cause, offer_each("notation", meanings)))
 
 
-def _fits(cells: Cells, notation: str) -> Mask:
-    last = _PARTS_OF_ONE[notation] - 1
-    return matches(cells, rf"\d*([.,][0-{last}]0?)?|{MISSING}")
+def _possible_notations(fractions: Floats, tenths: Floats) -> dict[str, float]:
+    """Return the notations that fit, each with the chance that decimals would fit it too.
 
-
-def _possible_notations(filled: Cells) -> dict[str, float]:
-    """Return the notations that fit, each with the chance that decimals would fit it too."""
-    fractions = distinct(filled[matches(filled, r"\d*[.,][1-9]0?")])
+    `fractions` are the distinct values that are not whole, and `tenths` is each row's decimal.
+    """
+    digits = set(np.unique(tenths).tolist()) - {0}
     # A column that only ever ends in one digit may be on some other grid, so it proves nothing.
-    evidence = len(fractions) if len({each.rstrip("0")[-1] for each in fractions}) > 1 else 0
+    evidence = len(fractions) if len(digits) > 1 else 0
     return {
         name: ((parts - 1) / 9) ** evidence
         for name, parts in _PARTS_OF_ONE.items()
-        if fractions and _fits(filled, name).all()
+        if digits and digits <= set(range(parts))
     }
 
 

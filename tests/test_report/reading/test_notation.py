@@ -16,6 +16,7 @@ def exposures(heading, values):
         ("Inn", ["5.2", "0.1", "7"], [17 / 3, 1 / 3, 7]),
         ("Overs", ["2.4", "3.5", "4.0"], [16 / 6, 23 / 6, 4]),
         ("Overs", ["2.2", "3.1"], [14 / 6, 19 / 6]),
+        ("IP", ["5.199999809", "1.000E-01", "7.00"], [17 / 3, 1 / 3, 7]),
         ("innings", ["2.4", "3.7"], [2.4, 3.7]),
         ("years", ["2.5", "4", "0.5"], [2.5, 4, 0.5]),
         ("years", ["2.1", "4.25"], [2.1, 4.25]),
@@ -102,3 +103,11 @@ def test_ordinary_dates_are_the_days_that_they_name(files, days):
     )
     trials = [given.season(f"--through 2031-12-0{day}").current().trials[0] for day in (1, 2)]
     assert trials == [4, 8]
+
+
+@pytest.mark.parametrize(
+    ("other", "cell", "first"),
+    [("2", "", "--blanks zero"), ("2", "NA", "--bad-rows drop"), ("0", "", "--bad-rows drop")],
+)
+def test_a_blank_is_first_taken_for_zero_only_if_zeros_are_not_written(files, other, cell, first):
+    assert files(f"player,made,n|A,1,4|B,{other},5|C,{cell},7|D,3,9").ways_out()[0] == first

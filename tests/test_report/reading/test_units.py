@@ -175,3 +175,17 @@ def test_an_average_has_to_agree_with_the_others_in_both_counts(files, footer, i
         assert "'Mean' could be an average" in given.refusal()
     else:
         assert names(given) == [*TOWNS, "Mean"]
+
+
+def test_an_ids_rows_for_each_measure_and_sex_are_not_added_up_unasked(files):
+    kinds = [("hip", "F", 1), ("hip", "M", 2), ("knee", "F", 3), ("knee", "M", 4)]
+    rows = [(who, *kind, 10 + 7 * n) for n, kind in enumerate(kinds) for who in "ab"]
+    given = files(table("player_id,joint,sex,made,n", rows))
+    joint = given.ways_out()[0]
+    assert given.records(f"{joint} {given.ways_out(joint)[0]}") == "a 1/10, b 1/10"
+
+
+def test_a_column_that_changes_for_everyone_is_no_part_of_a_name(files):
+    rows = [(y, town, f"{town} {y}", 1, 9) for y in (2030, 2031) for town in TOWNS]
+    given = files(table("year,name,ground,made,n", [*rows, (2031, "Alm", "Alm 2030", 2, 7)]))
+    assert given.ways_out() == ["--repeats separate", "--repeats add"]
