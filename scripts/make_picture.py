@@ -19,6 +19,11 @@ def shrinkage(command: str, folder: Path) -> None:
     subprocess.run([sys.executable, "-m", "report", *command.split()], cwd=folder, check=True)
 
 
+def blocks_of(page: str, language: str) -> list[str]:
+    """The code blocks in one language, from a page of the manual."""
+    return re.findall(rf"(?s)```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"))
+
+
 def pages_with(pdf: Path, *phrases: str) -> list[Image.Image]:
     """For each phrase, a picture of the first page that has it."""
     document = pypdfium2.PdfDocument(pdf.read_bytes())
@@ -42,9 +47,8 @@ def save_side_by_side(pages: Sequence[Image.Image], name: str) -> None:
 def student(folder: Path) -> list[Image.Image]:
     """The blank lab, with the functions and the answer that the student's walk-through writes."""
     shrinkage("init my-lab --blank", folder)
-    walk_through = (DOCS / "student.md").read_text(encoding="utf-8")
-    mle_and_slip, mean = re.findall(r"(?s)```python\n(.*?)```", walk_through)
-    (answer,) = re.findall(r"(?s)```markdown\n(.*?)```", walk_through)
+    mle_and_slip, mean = blocks_of("student.md", "python")
+    (answer,) = blocks_of("student.md", "markdown")
     lab = folder / "my-lab"
     mle = mle_and_slip.partition("def mean")[0]
     (lab / "answers.py").write_text(f"import numpy as np\n\n\n{mle}{mean}", encoding="utf-8")
@@ -60,9 +64,13 @@ def instructor(folder: Path) -> list[Image.Image]:
 
 
 def analyst(folder: Path) -> list[Image.Image]:
+    (hospitals,) = blocks_of("analyst.md", "csv")
+    (folder / "hospitals.csv").write_text(hospitals, encoding="utf-8")
+    shrinkage("report hospitals.csv --to pdf", folder)
     kickers = "--dataset simulated-attempts --difficulty distance --season 2024"
     shrinkage(f"report {kickers} --out kickers --to pdf", folder)
-    return pages_with(folder / "kickers" / "2024.pdf", "Finding", "Method")
+    reports = folder / "reports" / "report.pdf", folder / "kickers" / "2024.pdf"
+    return [page for report in reports for page in pages_with(report, "Finding")]
 
 
 def main() -> None:
