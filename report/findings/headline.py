@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from estimators import Fit
 from estimators.counts import Floats, Indices
 from report.findings import selection
 from report.findings.ranking import Entry, Ranking, side_of
@@ -135,9 +136,7 @@ def find_size_trend(
     no_longer_first = leader if leader and without["rank"][leader.at] != 1 else None
     if not (is_likely or no_longer_clear or no_longer_first):
         return None
-    lift = fit.estimate - level_fit.estimate
-    rises = np.cov(lift, np.log(ranking.season.trials))[0, 1] > 0
-    return SizeTrend(bool(rises), no_longer_clear, no_longer_first)
+    return SizeTrend(_rises_with_size(fit, level_fit), no_longer_clear, no_longer_first)
 
 
 def chance_above_expected(ranking: Ranking, decimals: int) -> Floats | None:
@@ -152,6 +151,14 @@ def chance_above_expected(ranking: Ranking, decimals: int) -> Floats | None:
     if (ranking.fit.averages.round(decimals) == as_expected).all():
         return None
     return ranking.fit.chance_above(as_expected)
+
+
+def _rises_with_size(fit: Fit, level_fit: Fit) -> bool:
+    """Whether the trend raises the prior's centre for long records, and lowers it for short."""
+    with_trend, without = fit.shrinkage.model, level_fit.shrinkage.model
+    assert with_trend and without
+    lift = with_trend.peers.rate - without.peers.rate
+    return bool(np.cov(lift, np.log(fit.counts.trials))[0, 1] > 0)
 
 
 def _against_expected(ranking: Ranking, decimals: int) -> AgainstExpected | None:

@@ -62,7 +62,7 @@ def describe_model(ranking: Ranking) -> Model:
         spread=fit.spread,
         parameters={} if fit.centre else fit.parameters,
         scale=fit.shrinkage.scale,
-        link=fit.family.link_name,
+        link=fit.posterior_family.link_name,
         dispersion=fit.dispersion if has_dispersion else None,
         dispersion_is=_source_of_dispersion(ranking),
         chance_of_trend=fit.chance_of_trend if weighs_trend else None,

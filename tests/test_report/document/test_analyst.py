@@ -293,12 +293,12 @@ def test_the_method_names_its_model_and_level_and_cites_a_source(monkeypatch, es
     author, year = re.search(r"80% intervals come from .*? \((\w+)[^)]*(\d{4})\)", text).groups()
     assert re.search(rf"- {author}, .*? \({year}\)", text)
     assert "80% interval |" in text and "95% interval" not in text
-    assert re.search("fitted mean of the true rates|Its fitted values", text)
+    assert re.search("fitted centre of the true rates|Its fitted values", text)
 
 
 def test_the_method_quotes_the_fitted_values(monkeypatch):
     monkeypatch.undo()
     fit = estimators.fit(SQUAD.successes, SQUAD.trials)
     text = says(SQUAD)
-    assert f"alike, is {fit.centre.estimate:.1%} (95% interval {fit.centre.lower:.1%}" in text
-    assert f"similar players is {fit.spread.estimate:.1%}" in text and "φ is fixed at 1" in text
+    assert f"true rates is {fit.centre.estimate:.1%} (95% interval {fit.centre.lower:.1%}" in text
+    assert f"similar players, is {fit.spread.estimate:.1%}" in text and "φ is fixed at 1" in text

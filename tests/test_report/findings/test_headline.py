@@ -5,7 +5,7 @@ import pytest
 from analyst_seasons import names, plain_auto, ranking_of  # noqa: F401
 from wording import season
 
-from report.findings.headline import find_headline
+from report.findings.headline import find_headline, find_size_trend
 
 
 def headline_of(data, **flags):
@@ -50,13 +50,15 @@ def test_a_ratio_is_compared_with_1_unless_that_is_the_average(monkeypatch):
     assert (level.standouts.count, level.against_expected) == (2, None)
 
 
-def test_the_verdicts_that_rest_on_a_trend_in_size(monkeypatch):
+@pytest.mark.parametrize("rises", [True, False])
+def test_the_verdicts_that_rest_on_a_trend_in_size(monkeypatch, rises):
     monkeypatch.undo()
-    random = np.random.default_rng(3)
-    trials = np.rint(np.geomspace(20, 400, 200))
-    data = season(random.binomial(trials.astype(int), 0.06 * np.log(trials)), trials)
-    found = headline_of(data, **{"size-trend": "on"}, qualify=1)
-    without = ranking_of(data, **{"size-trend": "off"}, qualify=1).frame["side"]
-    moved = [each.name for each in found.standouts.named if without[each.at] != each.side]
-    assert found.size_trend.rises and moved and names(found.size_trend.no_longer_clear) == moved
-    assert headline_of(data, **{"size-trend": "off"}).size_trend is None
+    trials = np.geomspace(20, 400, 200).astype(int)
+    made = np.random.default_rng(3).binomial(trials, 0.08 * np.log(trials) - 0.1)
+    data = season(made if rises else trials - made, trials)
+    on, off = (ranking_of(data, qualify=1, **{"size-trend": each}) for each in ("on", "off"))
+    clear = on.entries(np.flatnonzero(on.frame["side"]))
+    moved = [each.name for each in clear if off.frame["side"][each.at] != each.side]
+    found = find_size_trend(on, clear, leader=None, is_projection=False)
+    assert found.rises == rises and moved and names(found.no_longer_clear) == moved
+    assert find_size_trend(off, clear, leader=None, is_projection=False) is None

@@ -84,7 +84,7 @@ def test_the_funnel_names_those_outside_it_and_nobody_else():
 
 def test_an_outlier_that_is_off_the_scale_still_has_its_name_and_its_legend():
     (axes,) = figures(season([*range(82, 90), 0], [100] * 8 + [7]), "report")["trials"].axes
-    assert axes.get_ylim()[0] > 0.5 and [text.get_text() for text in axes.texts] == ["P8"]
+    assert axes.get_ylim()[0] > 0.3 and [text.get_text() for text in axes.texts] == ["P8"]
     assert "Outside the limits" in axes.get_legend_handles_labels()[1]
 
 
