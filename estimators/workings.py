@@ -158,7 +158,7 @@ class Workings(Protocol):
 
     @property
     def reliability(self) -> Floats:
-        """The share of the latest record that is signal: its weight, earlier seasons aside."""
+        """The weight that a record of this size gets, for an ordinary player with no past."""
 
     @property
     def half_signal(self) -> float:

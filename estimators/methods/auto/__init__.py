@@ -7,7 +7,7 @@ skewness         chooses between the normal and the gamma for means
 rows             turns the seasons into rows, with `pooling`, `design` and `history`
 model            states the priors and the likelihood, on the scale of `link`
 mode             finds the mode of the hyperparameters' posterior
-posterior        draws from that posterior, with a trend and without
+posterior        draws from that posterior, with a trend and without, from fixed `points`
 updating         averages each true rate's posterior over the draws
 estimates        presents the result, with `hyperparameters`
 projection       carries it on to the next season

@@ -67,7 +67,7 @@ class Estimates:
         posterior = self.league.posterior
         if max(posterior.players, len(self.counts)) > MOST_MIXTURES:
             return self.family.distribution(self.estimate, self.variance)
-        of_rows = updating.mixture(self.model, self.rows, posterior.draws)
+        of_rows = updating.mixture(self.model, self.rows, posterior.draws, posterior.players)
         parts = of_rows.shares, of_rows.means, of_rows.variances
         return Mixture(self.family, *(part[:, self.row] for part in parts))
 
@@ -124,7 +124,8 @@ class Estimates:
 
     @property
     def reliability(self) -> Floats:
-        return self.own.weight / (1 - self.earlier.weight)
+        usual_strength = np.exp(self.averaged.log_usual_strength)[self.row]
+        return self.counts.trials / (self.counts.trials + usual_strength)
 
     @property
     def half_signal(self) -> float:

@@ -23,6 +23,9 @@ from estimators.skewed import Skewed
 CHANCE_OF_OUTLIER = 0.01
 OUTLIER_FACTOR, OUTLIER_SD = 5.0, 0.5
 """Where an ordinary prior has the variance v, an outlier's has FACTOR²·v + SD²."""
+NORMAL_OUTLIER_SD = 1.0
+"""A normal outlier's has v + SD². If it grew faster with v, then a league that has no outliers
+would seem to have little spread and much noise, wherever φ is not known."""
 CHANCE_OF_TREND = 0.05
 LUCK = {0.1: 0.4, 10.0: 0.6}
 """Given a trend, the values that ρ may have, and the prior probability of each."""
@@ -75,7 +78,7 @@ TERMS = {
 RANDOM_EFFECTS = "categories", "groups", "group_spreads"
 """These terms learn their own sd. The one in `TERMS` is a guess that is worth one effect."""
 NEED_HISTORY = "level_now", "spread_now", "carry_over", "fade"
-EXCESS_DISPERSION = Term("log_dispersion", -3, 1.5)
+EXCESS_DISPERSION = Term("log_dispersion", -3, 1.8)
 """Of log(φ − 1), for counts with one total a player."""
 SD_OF_GUESSED_DISPERSION = 2.0
 
@@ -198,7 +201,10 @@ class Model:
 
     def strengths(self, prior: RatePrior) -> Floats:
         """The prior sample size M of an ordinary player, above that of an outlier."""
-        of_outlier = OUTLIER_FACTOR**2 * prior.variance + OUTLIER_SD**2
+        if self.link.family is NORMAL:
+            of_outlier = prior.variance + NORMAL_OUTLIER_SD**2
+        else:
+            of_outlier = OUTLIER_FACTOR**2 * prior.variance + OUTLIER_SD**2
         noise = prior.dispersion * self.link.noise(prior.peers)
         return np.asarray(noise / np.stack([prior.variance, of_outlier]))
 

@@ -7,7 +7,7 @@ used as they are. The draws come from fixed points, so the same data always give
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from scipy import special
 from estimators.counts import Floats, Indices
 from estimators.methods.auto.mode import Laplace, find_mode
 from estimators.methods.auto.model import RANDOM_EFFECTS, Model
+from estimators.methods.auto.points import log_student, normal_points, student_points
 from estimators.methods.auto.rows import Rows
 
 MOST_WEIGHTED_PLAYERS, MOST_WEIGHTED_PARAMETERS = 256, 40
@@ -24,8 +25,6 @@ WORK = 16_384
 """About so many pairs of a player and a draw are evaluated."""
 FEWEST_WEIGHTED, MOST_DRAWS, FEWEST_DRAWS = 128, 1024, 4
 DESCRIBING_DRAWS = 2048
-FREEDOM = 8
-"""The weighted draws come from Student's t, whose tails should be wider than the posterior's."""
 NEGLIGIBLE = 1e-3
 """A model with less posterior probability than this is left out."""
 LOCATIONS = "level", "level_now", "numbers", "categories", "groups", "curve"
@@ -62,7 +61,7 @@ class Candidate:
         if self.weighted:
             return self.weighted
         free, root = _cholesky(self.laplace)
-        points = _normal_points(count, _locations(self.laplace.model, free))
+        points = normal_points(count, _is_location(self.laplace.model, free))
         values = np.tile(self.laplace.mode, (count, 1))
         values[:, free] += points @ root.T
         return Draws(values, np.full(count, 1 / count))
@@ -141,10 +140,10 @@ def _importance_sample(candidate: Candidate, rows: Rows, count: int) -> Candidat
     laplace = candidate.laplace
     model = laplace.model
     free, root = _cholesky(laplace)
-    locations = _locations(model, free)
+    is_location = _is_location(model, free)
 
     def sample(count: int, shift: Floats, scale: Floats) -> tuple[Floats, Floats, Floats]:
-        points, log_density = _student_points(count, locations)
+        points, log_density = student_points(count, is_location)
         points = shift + scale * points
         log_density = log_density - np.log(scale * root.diagonal()).sum()
         values = np.tile(laplace.mode, (count, 1))
@@ -176,17 +175,10 @@ def _log_posterior(model: Model, rows: Rows, draws: Floats) -> Floats:
         squares = np.sum(((draws[:, own] - term.mean) / term.sd) ** 2, axis=1)
         # Normal effects whose sd is a guess worth one effect are, together, Student's t on 1 df.
         if name in RANDOM_EFFECTS:
-            logs += _log_student(squares, size, 1) - size * np.log(term.sd)
+            logs += log_student(squares, size, 1) - size * np.log(term.sd)
         else:
             logs += -squares / 2 - size * np.log(term.sd * np.sqrt(2 * np.pi))
     return np.asarray(logs)
-
-
-def _log_student(squares: Floats, size: int, freedom: float) -> Floats:
-    """The log density of a standard multivariate t, at points with these sums of squares."""
-    constant = special.gammaln((freedom + size) / 2) - special.gammaln(freedom / 2)
-    constant -= size / 2 * np.log(freedom * np.pi)
-    return np.asarray(constant - (freedom + size) / 2 * np.log1p(squares / freedom))
 
 
 def _cholesky(laplace: Laplace) -> tuple[Indices, Floats]:
@@ -198,46 +190,10 @@ def _cholesky(laplace: Laplace) -> tuple[Indices, Floats]:
     return free, np.asarray(np.linalg.cholesky((covariance + covariance.T) / 2), np.float64)
 
 
-def _locations(model: Model, free: Indices) -> tuple[bool, ...]:
+def _is_location(model: Model, free: Indices) -> tuple[bool, ...]:
     return tuple(model.columns(*LOCATIONS)[free].tolist())
 
 
 def _draw_count(affordable: float, fewest: int) -> int:
     """A power of 2."""
     return int(np.clip(2 ** np.floor(np.log2(affordable)), fewest, MOST_DRAWS))
-
-
-def _mirrored(points: Floats, locations: tuple[bool, ...]) -> Floats:
-    """Four copies of the points, with the signs of the locations, the others, or both reversed.
-
-    So counting failures gives just the same answers as counting successes.
-    """
-    sign = np.where(locations, -1, 1)
-    return np.vstack([points, points * sign, -points * sign, -points])
-
-
-def _latin_hypercube(count: int, dimensions: int) -> Floats:
-    """Fixed points in the unit cube, with one in each of `count` slices along every axis."""
-    slices = np.tile((np.arange(count) + 0.5) / count, (dimensions, 1))
-    return np.random.default_rng(0).permuted(slices, axis=1).T
-
-
-def _half_normal_points(count: int, dimensions: int) -> Floats:
-    """Points whose coordinates, with their mirror images, are evenly spread normal quantiles."""
-    sizes = special.ndtri((1 + _latin_hypercube(count, dimensions)) / 2)
-    signs = np.random.default_rng(1).choice([-1, 1], (dimensions, count)).T
-    return np.asarray(signs * sizes / np.sqrt(np.mean(sizes**2, axis=0)))
-
-
-def _normal_points(count: int, locations: tuple[bool, ...]) -> Floats:
-    return _mirrored(_half_normal_points(count // 4, len(locations)), locations)
-
-
-@cache
-def _student_points(count: int, locations: tuple[bool, ...]) -> tuple[Floats, Floats]:
-    """Points from a standard multivariate t, and their log density."""
-    size = len(locations)
-    chi_squares = special.chdtri(FREEDOM, _latin_hypercube(count // 4, size + 1)[:, -1:])
-    points = _half_normal_points(count // 4, size) / np.sqrt(chi_squares / FREEDOM)
-    points = _mirrored(points, locations)
-    return points, _log_student(np.sum(points**2, axis=1), size, FREEDOM)

@@ -13,8 +13,9 @@ from estimators.mixtures import Mixture
 
 RUN = 16_384
 """So many pairs of a row and a draw stay in the processor's cache."""
-STRATA = 4
-"""The draws are sorted by their spread into so many sets, which each give one component."""
+COMPONENTS = 1024
+"""About so many components are afforded for all of a league's players together."""
+FEWEST_STRATA, MOST_STRATA = 4, 24
 
 
 class Conjugates(NamedTuple):
@@ -88,16 +89,18 @@ def _average(rows: Rows, found: Conjugates, draws: Draws) -> Averaged:
     )
 
 
-def mixture(model: Model, rows: Rows, draws: Draws) -> Mixture:
+def mixture(model: Model, rows: Rows, draws: Draws, players: int) -> Mixture:
     """Each row's posterior as a few components, which keep its skewness and its long tails.
 
-    Draws with a similar spread give similar posteriors, so those are merged. So are the outliers'.
+    Draws with a similar spread give similar posteriors, so each stratum of them is merged into
+    one component. The outliers' make one more. The fewer the league's `players`, the more strata.
     """
     found = update(model, rows, draws)
     spread = draws.values[:, model.columns("spread", "spread_now")].sum(axis=1)
     order = np.argsort(spread, kind="stable")
     before = np.cumsum(draws.weights[order]) - draws.weights[order] / 2
-    stratum = np.minimum(STRATA * before, STRATA - 1).astype(np.intp)
+    strata = np.clip(COMPONENTS // players, FEWEST_STRATA, MOST_STRATA)
+    stratum = np.minimum(strata * before, strata - 1).astype(np.intp)
     sets = [np.s_[:1, order[stratum == each]] for each in np.unique(stratum)]
     components = [_merged(found, each) for each in [*sets, np.s_[1:, :]]]
     return Mixture(model.link.family, *np.stack(components, axis=1))

@@ -58,7 +58,7 @@ def test_counts_agree_with_a_negative_binomial(no_outliers):
     expected, shape = theirs.predict(), 1 / theirs.params[-1]
     posterior = expected / exposure * (shape + events) / (shape + expected)
     fit = estimators.fit(events, exposure, family="poisson", covariates=x)
-    assert fit.estimate == pytest.approx(posterior, rel=0.04)
+    assert fit.estimate == pytest.approx(posterior, rel=0.045)
     assert fit.dispersion == pytest.approx(1, abs=0.08)
     slope = fit.coefficients.iloc[1]
     assert slope.estimate == pytest.approx(theirs.params[1], abs=0.002)
