@@ -25,7 +25,7 @@ from report.terminal import note
 _STARTER = TEMPLATES / "project"
 _YOUR_ANSWER = "<!-- Your answer. -->"
 # The settings that `init` can write into the new project.
-_SETTINGS = ("dataset", "season", "variant", "formulas")
+_SETTINGS = ("dataset", "season", "min-trials", "variant", "formulas")
 # In a starter's settings: the lines that name the data, with the comment above them.
 _DATA_LINES = re.compile(r"(?m)^  #.*\n(?:  (?:data|test|dataset): .*\n)+")
 
@@ -49,7 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name in _SETTINGS:
         field = Settings.flags_of("report")[name]
         metavar = field.json_schema_extra["metavar"]
-        parser.add_argument(f"--{name}", metavar=metavar, help=field.description)
+        parser.add_argument(f"--{name}", dest=name, metavar=metavar, help=field.description)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -68,7 +68,7 @@ def create_project(
     check_quarto_can_work_in(folder)
     if blank and kind == "coursework":
         kind = "exercise"
-    _check_settings(kind, settings or {})
+    warnings = _check_settings(kind, settings or {})
     for name, content in _starter_files(blank, kind, settings or {}).items():
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -78,7 +78,8 @@ def create_project(
         except FileExistsError:
             note(f"Kept your {path}.")
     look.install(folder, look.extension_files(folder))
-    note(_next_steps(folder, kind))
+    for message in (_next_steps(folder, kind), *warnings):
+        note(message)
 
 
 def starter_document(blank: bool, kind: str = "coursework") -> str:
@@ -91,8 +92,8 @@ def starter_document(blank: bool, kind: str = "coursework") -> str:
     return re.sub(rf"({_YOUR_ANSWER}\s+)+(?={_YOUR_ANSWER})", "", outline)
 
 
-def _check_settings(kind: str, given: Mapping[str, str]) -> None:
-    """Refuse now what would stop the project's first render. This downloads nothing."""
+def _check_settings(kind: str, given: Mapping[str, str]) -> list[str]:
+    """Refuse what would stop the first render, and return any warnings. This downloads nothing."""
     settings = load_settings({**given, "kind": kind}, Project(Path(), [], {}, {}, []))
     for name in given:
         if not kind_uses(kind, name):
@@ -100,17 +101,26 @@ def _check_settings(kind: str, given: Mapping[str, str]) -> None:
     if not settings.dataset:
         if settings.season:
             raise UserError("--season chooses a season of a dataset, so it needs --dataset.")
-        return
+        return []
     # Only a dataset has to wait for these imports.
+    from report.findings.marking import answer_key
     from report.fitting import League
     from report.kinds import first_reports, with_defaults
     from report.reading import read_input
     from report.reading.datasets import DATASETS, Remote
 
     files = DATASETS[settings.dataset].files
-    if all(file.path.exists() for file in files if isinstance(file, Remote)):
-        settings = with_defaults(settings)
-        first_reports(League(read_input(settings), settings))
+    if not all(file.path.exists() for file in files if isinstance(file, Remote)):
+        return []
+    settings = with_defaults(settings)
+    first_reports(League(read_input(settings), settings))
+    if kind != "exercise" or not (limited := answer_key(settings).limits):
+        return []
+    return [
+        f"On this data the lab's formulas for {', '.join(limited)} give a negative variance or "
+        "factor, or an estimate out of range. Code that does not floor or clip these agrees, but "
+        "its losses differ from the key's. Leaving out short records with --min-trials may help."
+    ]
 
 
 def _starter_files(blank: bool, kind: str, settings: Mapping[str, str]) -> dict[str, bytes]:

@@ -27,6 +27,7 @@ from report.tables import export
 from report.tables.text import as_text
 from report.terminal import note, printable
 
+_NO_DOCUMENT = Document(DOCUMENT, "")
 _LOSS_COLUMNS = [f"{method}_{whose}" for method in LAB for whose in ("loss", "key")]
 _COLUMNS = [
     *("submission", "data", "variant", "formulas", *LAB, "agreeing", "unanswered"),
@@ -41,8 +42,8 @@ class Submission:
     folder: Path
     settings: Settings | None = None
     key: AnswerKey | None = None
-    unanswered: Sequence[str] = ()
-    """The numbers of the questions that have no written answer."""
+    document: Document = _NO_DOCUMENT
+    """The one that holds her written answers."""
     problems: list[str] = field(default_factory=list)
 
 
@@ -77,6 +78,7 @@ def run(arguments: argparse.Namespace) -> int:
             raise UserError(f"There is no folder {str(path)!r}.")
     folders = dict.fromkeys(each for path in arguments.folders for each in _submissions_in(path))
     submissions = [_read(folder) for folder in folders]
+    _note_lost_questions(submissions)
 
     note(f"Marking {len(submissions):,} submission{'' if len(submissions) == 1 else 's'}.")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -93,8 +95,13 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _submissions_in(folder: Path) -> Iterator[Path]:
     """The folder itself, unless it only holds projects: then each folder within it counts."""
-    if _is_project(folder) or not any(next(folder.rglob(name), None) for name in CONFIG):
+    projects = sorted({file.parent for name in CONFIG for file in folder.rglob(name)})
+    if not projects:
         yield folder
+        return
+    if folder in projects:
+        # Her work may have been unpacked inside the blank lab that she was sent.
+        yield from projects
         return
     for inner in sorted(folder.iterdir()):
         # Unpacking a zip file that was made on a Mac leaves __MACOSX.
@@ -123,9 +130,22 @@ def _read(folder: Path) -> Submission:
     # Whatever is wrong with one folder, the others must still be marked.
     except Exception as error:
         return Submission(folder, problems=[str(error)])
-    document = project.main_document
-    unanswered = list(advice.unanswered(document or Document(DOCUMENT, "")))
-    return Submission(folder, settings, key, unanswered, [] if document else [f"No {DOCUMENT}."])
+    if not project.documents:
+        return Submission(folder, settings, key, problems=[f"It has no {DOCUMENT}."])
+    # She may have saved her work under another name, beside the blank document.
+    beside = [each for each in project.documents if "/" not in each.name] or project.documents
+    document = min(beside, key=lambda each: len(advice.unanswered(each)))
+    problems = [] if document.name == DOCUMENT else [f"Her answers are in {document.name}."]
+    return Submission(folder, settings, key, document, problems)
+
+
+def _note_lost_questions(submissions: Sequence[Submission]) -> None:
+    """An instructor's own question is known only from the submissions that still have it."""
+    asked = {number for each in submissions for number in advice.question_numbers(each.document)}
+    for each in submissions:
+        known = {*advice.question_numbers(each.document), *advice.unanswered(each.document)}
+        if each.key and (lost := sorted(asked - known)):
+            each.problems.append(f"It lacks question {', '.join(lost)}, which others have.")
 
 
 def _row(submission: Submission, timeout: float) -> dict[str, object]:
@@ -149,7 +169,7 @@ def _row(submission: Submission, timeout: float) -> dict[str, object]:
         "variant": settings.variant,
         "formulas": settings.formulas,
         "agreeing": sum(mark.verdict == "agrees" for mark in marks.values()),
-        "unanswered": ", ".join(submission.unanswered),
+        "unanswered": ", ".join(advice.unanswered(submission.document)),
     }
 
 
@@ -174,5 +194,9 @@ def _for_terminal(table: pd.DataFrame) -> str:
 
 
 def _beside_key(loss: float, key: float) -> str:
-    hers, ours = "-" if math.isnan(loss) else f"{loss:#.6g}", f"{key:#.6g}"
+    hers, ours = "-" if math.isnan(loss) else _printed(loss), _printed(key)
     return hers if hers == ours else f"{hers} ({ours})"
+
+
+def _printed(loss: float) -> str:
+    return f"{loss:#.6g}".removesuffix(".")

@@ -12,7 +12,7 @@ from report.settings.documents import COMMENT, PART, Document
 _FENCED_CODE = re.compile(r"(?ms)^(`{3,}|~{3,}).*?^\1")
 _HEADING = re.compile(r"(?m)^(?P<level>#+) +(?P<title>.*?) *(?:\{(?P<attributes>[^{}]*)\})? *$")
 _QUESTION_ID = re.compile(r"#question-([\w-]+)")
-_QUOTATION = re.compile(r"(?m)^>.*")
+_QUOTATION = re.compile(r"(?m)(?:^>.*\n?)+")
 _PAGE_BREAK = re.compile(r"\{\{< *pagebreak *>\}\}|\\newpage")
 
 
@@ -34,7 +34,7 @@ def unanswered(document: Document) -> dict[str, str]:
     """The titles of a blank lab's questions that have no answer, by their numbers.
 
     A question is a heading with an id such as `{#question-3}`. Its answer is whatever stands
-    under it besides parts, comments and quotations, since the question is set as a quotation.
+    under it besides parts, comments and the first quotation, which is the question itself.
     One of the lab's questions that the document has lost counts as unanswered.
     """
     outline = (TEMPLATES / "outlines" / "exercise.qmd").read_text(encoding="utf-8")
@@ -50,6 +50,11 @@ def unanswered(document: Document) -> dict[str, str]:
     return left
 
 
+def question_numbers(document: Document) -> list[str]:
+    """The numbers of the questions that the document has, answered or not."""
+    return [number for number, _, _ in _questions(document.body)]
+
+
 def _questions(markdown: str) -> Iterator[tuple[str, str, str]]:
     """Each question's number and title, with the text up to the next heading of its level."""
     # A comment in Python looks like a heading.
@@ -63,6 +68,7 @@ def _questions(markdown: str) -> Iterator[tuple[str, str, str]]:
 
 
 def _has_answer(text: str) -> bool:
-    for not_hers in (PART, _QUOTATION, _HEADING, _PAGE_BREAK):
+    text = _QUOTATION.sub("", text, count=1)
+    for not_hers in (PART, _HEADING, _PAGE_BREAK):
         text = not_hers.sub("", text)
     return bool(text.strip())

@@ -4,6 +4,7 @@ from contextlib import chdir
 from pathlib import Path
 
 import pytest
+from support import real_files
 
 from report.settings.load import load_settings
 
@@ -55,3 +56,11 @@ def test_a_blank_report_of_another_kind_keeps_its_figures_and_drops_its_prose(sh
     shrinkage("init", "stein", "--kind", "stein", "--blank")
     document = Path("stein/report.qmd").read_text(encoding="utf-8")
     assert "shrinkage pull-plot" in document and "stein-proof" not in document
+
+
+def test_data_on_which_the_formulas_break_down_gets_a_warning(shrinkage):
+    real_files("brown-2005")
+    options = "--blank", "--dataset", "brown-2005", "--variant", "ann"
+    assert "eb1, eb2 give a negative" in shrinkage("init", "all", *options).err
+    assert "negative" not in shrinkage("init", "some", *options, "--min-trials", "11").err
+    assert settings_of("some").min_trials == 11

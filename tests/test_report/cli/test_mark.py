@@ -120,3 +120,16 @@ def test_what_is_no_blank_lab_is_not_marked(shrinkage):
     assert "not a blank lab" in shrinkage("mark", "finished").out
     done = shrinkage("mark", "finished", "nobody")
     assert (done.status, done.out) == (1, "") and "no folder 'nobody'" in done.err
+
+
+def test_work_is_found_where_students_leave_it(shrinkage, monkeypatch):
+    monkeypatch.setattr("report.cli.mark.mark_apart", lambda *_: {})
+    submission("class/ann")
+    done = submission("class/ann/returned", answered=range(1, 8)) / "report.qmd"
+    own_question = "\n## 8. Why? {#question-8}\n\n> Why?\n"
+    saved_as = submission("class/bo") / "report-bo.qmd"
+    saved_as.write_text(done.read_text("utf-8") + own_question, "utf-8")
+    blank, returned, bo = shrinkage("mark", "class", "--format", "csv").rows
+    assert Path(returned["submission"]) == Path("class/ann/returned")
+    assert (blank["unanswered"][-1], returned["unanswered"], bo["unanswered"]) == ("7", "", "8")
+    assert "lacks question 8" in returned["notes"] and "in report-bo.qmd" in bo["notes"]

@@ -85,6 +85,7 @@ def test_the_given_formulas_are_those_that_she_is_marked_against(formulas, prese
         ("<!-- Your answer. -->\nThe mean.", True),
         ("### A heading of my own\n\n$x = 1$", True),
         ("```python\n## 2. A comment {#question-2}\n```", True),
+        ("> The mean, in a quotation of my own.", True),
         ("<!-- Your answer. The mean. -->", False),
         ("### A heading of my own", False),
         ("{{< pagebreak >}}", False),
