@@ -20,12 +20,17 @@ let data-table(rows, alignments: (), widest: 0, among: 0) = {
   let typeset(rows, size, widest-width, gap) = {
     show table.cell: set text(size: size)
     show table.cell: set par(leading: 0.4em)
+    // A footer is never divided, so the last row cannot be left alone on a page.
+    let body = rows.slice(1).map(cells)
+    let kept = if body.len() > 6 { 3 } else { 0 }
+    let last-rows = table.footer(repeat: false, ..body.slice(body.len() - kept).flatten())
     table(
       columns: range(count).map(x => if x == widest { widest-width } else { auto }),
       align: alignments,
-      inset: (x: gap, y: padding),
+      inset: (_, y) => (x: gap, y: if y == 0 { 2.7pt } else { padding }),
       table.header(..rows.first(), table.hline()),
-      ..rows.slice(1).map(cells).flatten(),
+      ..body.slice(0, body.len() - kept).flatten(),
+      ..if kept > 0 { (last-rows,) },
     )
   }
 
@@ -41,7 +46,7 @@ let data-table(rows, alignments: (), widest: 0, among: 0) = {
     let scale = calc.clamp((room.width - 6.4pt * count) / needed, 7.5pt / size, 1)
     // The width that is still left goes between the columns.
     let spare = (room.width - scale * needed).pt()
-    let gap = calc.clamp(spare / (2 * count) - 0.1, 3, 7) * 1pt
+    let gap = calc.clamp(spare / (2 * count) - 0.1, 3, 18) * 1pt
     let whole = typeset(rows, scale * size, 1fr, gap)
     // Tags for screen readers add 2 kB a row. Past this size the HTML and the CSV serve better.
     if rows.len() > 1000 and sys.version >= version(0, 14) { pdf.artifact(whole) } else { whole }

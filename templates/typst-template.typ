@@ -37,9 +37,11 @@ $endif$
 #let without-stray-line(body, overhang) = {
   if not body.has("children") { return body }
   let paragraphs = body.children.split(parbreak())
-  let (fewest-letters, most-letters) = (350, 1200)
+  let fewest-letters = 350
+  let most-letters = 1200
   let is-prose(it) = {
-    if it.func() in (figure, table, grid, pagebreak, raw) { return false }
+    // A numbered list would start again at 1 if its last items were set apart.
+    if it.func() in (figure, image, table, grid, pagebreak, raw, enum.item) { return false }
     if it.has("children") { return it.children.all(is-prose) }
     if it.has("body") and type(it.body) == content { return is-prose(it.body) }
     // Typst cannot yet say how large these are.
@@ -57,7 +59,14 @@ $endif$
   let joined(paragraphs) = paragraphs.map(each => each.join()).join(parbreak())
   if closing.flatten().all(it => it == [ ]) { return body }
   joined(paragraphs)
-  block(width: 100%, breakable: false, inset: (bottom: -overhang), joined(closing) + parbreak())
+  layout(room => {
+    let lines = joined(closing) + parbreak()
+    let is-tall = measure(lines, width: room.width).height > 3in
+    // Footnotes stand where the lines would hang.
+    let may-hang = not is-tall and query(footnote).len() == 0
+    let inset = (bottom: if may-hang { -overhang } else { 0pt })
+    block(width: 100%, breakable: is-tall, inset: inset, lines)
+  })
 }
 
 #let report(paper: "us-letter", title: none, subtitle: none, author: none, body) = {

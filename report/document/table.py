@@ -86,10 +86,11 @@ class Table:
         return key in _TEXT_COLUMNS or key in self.texts or key in self.names
 
     @property
-    def searched_by(self) -> list[str]:
-        """What a reader can type to find a row, such as "name" and "team"."""
+    def searched_by(self) -> str:
+        """What a reader can type to find a row, such as "name, team or position"."""
         headings = [self.headings[key] for key in ("team", "group") if key in self.cells]
-        return ["name", *(each.lower() if each.istitle() else each for each in headings)]
+        *most, last = ["name", *(each.lower() if each.istitle() else each for each in headings)]
+        return f"{', '.join(most)} or {last}" if most else last
 
     def markdown(self) -> Markup:
         """The table as a pipe table, which Word and any other format can take."""
@@ -157,6 +158,8 @@ class Table:
 
     def _classes(self, key: str) -> str:
         kind = "text" if self.is_text(key) else "number"
+        if key in self.names:
+            kind += " wide"
         if "name" not in self.cells:
             # The scripts then choose the main columns, as they do in any table.
             return kind
