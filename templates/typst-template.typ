@@ -32,41 +32,41 @@ $if(highlighting-definitions)$
 }
 $endif$
 
-// So that no page holds one stray line, the closing paragraphs stay together, and may hang a little
-// way into the bottom margin if that saves a page.
+// Whether content is only words, which can be moved into a block of their own with no harm.
+#let is-prose(it) = {
+  // A numbered list would start again at 1 if its last items were set apart.
+  if it.func() in (figure, image, table, grid, pagebreak, raw, enum.item) { return false }
+  if it.has("children") { return it.children.all(is-prose) }
+  if it.has("body") and type(it.body) == content { return is-prose(it.body) }
+  // What these hold is not known yet.
+  repr(it.func()) not in ("context", "layout", "styled")
+}
+
+// So that no page holds one stray line, the closing paragraphs stay together. They may hang into
+// the bottom margin by `overhang`, if that saves a page.
 #let without-stray-line(body, overhang) = {
   if not body.has("children") { return body }
-  let paragraphs = body.children.split(parbreak())
-  let fewest-letters = 350
-  let most-letters = 1200
-  let is-prose(it) = {
-    // A numbered list would start again at 1 if its last items were set apart.
-    if it.func() in (figure, image, table, grid, pagebreak, raw, enum.item) { return false }
-    if it.has("children") { return it.children.all(is-prose) }
-    if it.has("body") and type(it.body) == content { return is-prose(it.body) }
-    // Typst cannot yet say how large these are.
-    repr(it.func()) not in ("context", "layout", "styled")
-  }
+  let paragraphs = body.children.split(parbreak()).map(each => each.join()).filter(it => it != none)
   let closing = ()
-  let letters = 0
-  while paragraphs.len() > 0 and letters < fewest-letters {
-    let last = paragraphs.last()
-    if not last.all(is-prose) { break }
-    letters += ("" + last.map(plain-text).join()).clusters().len()
-    if letters > most-letters { break }
+  while paragraphs.len() > 0 and closing.len() < 6 and is-prose(paragraphs.last()) {
     closing.insert(0, paragraphs.pop())
   }
-  let joined(paragraphs) = paragraphs.map(each => each.join()).join(parbreak())
-  if closing.flatten().all(it => it == [ ]) { return body }
+  let joined(paragraphs) = paragraphs.map(it => it + parbreak()).join()
   joined(paragraphs)
-  layout(room => {
-    let lines = joined(closing) + parbreak()
-    let is-tall = measure(lines, width: room.width).height > 3in
+  context {
+    let last(count) = [#joined(closing.slice(closing.len() - count))]
+    let height(count) = measure(last(count), width: 6in).height
+    // Keep about four lines together, but never so much that it would leave a large gap.
+    let count = 0
+    while count < closing.len() and height(count) < 50pt and height(count + 1) < 2.5in {
+      count += 1
+    }
+    if height(count) == 0pt { return joined(closing) }
+    joined(closing.slice(0, closing.len() - count))
     // Footnotes stand where the lines would hang.
-    let may-hang = not is-tall and query(footnote).len() == 0
-    let inset = (bottom: if may-hang { -overhang } else { 0pt })
-    block(width: 100%, breakable: is-tall, inset: inset, lines)
-  })
+    let inset = (bottom: if query(footnote).len() == 0 { -overhang } else { 0pt })
+    block(width: 100%, breakable: false, inset: inset, last(count))
+  }
 }
 
 #let report(paper: "us-letter", title: none, subtitle: none, author: none, body) = {
