@@ -41,10 +41,11 @@ class Sheet:
     names: Sequence[str]
     """The teams and players that were asked for."""
     count: int
+    ranked_count: int
     listed: Indices
     charted: Indices
     places: list[Place]
-    """One for each of a very few players. More are summed up by `standouts`."""
+    """One for each of a very few players. Of more, `standouts` sums up those who are ranked."""
     standouts: Standouts
     head_to_head: HeadToHead | None
     size_trend: SizeTrend | None
@@ -57,19 +58,22 @@ def find_sheet(
 ) -> Sheet:
     """Find what to say of the players at the `chosen` positions of a ranking."""
     listed = ranking.in_table_order(chosen)[:MAX_TABLE_ROWS]
-    standouts = find_standouts(ranking, chosen, listed)
+    ranked = np.intersect1d(chosen, ranking.ranked)
+    standouts = find_standouts(ranking, ranked, listed)
     described = ranking.entries(listed) if len(chosen) <= _MAX_DESCRIBED else []
     is_charted = len(chosen) <= _MAX_CHARTED and not ranking.all_equal
+    named = [each for each in described if each.side] if described else standouts.named
     rosters = ranking.season.rosters.values()
     return Sheet(
         names=names,
         count=len(chosen),
+        ranked_count=len(ranked),
         listed=listed,
         charted=listed if is_charted else listed[:0],
         places=[_place(ranking, player) for player in described],
         standouts=standouts,
         head_to_head=_head_to_head(ranking, chosen),
-        size_trend=find_size_trend(ranking, standouts.named, None, is_projection),
+        size_trend=find_size_trend(ranking, named, None, is_projection),
         has_transfers=sum(np.isin(roster, chosen).sum() for roster in rosters) > len(chosen),
     )
 

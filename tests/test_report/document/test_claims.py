@@ -34,11 +34,6 @@ def names_in(text):
     return re.findall(NAME, text or "")
 
 
-def compared(report):
-    """Those whom the report compares with the average."""
-    return report.tables["players"] if report.kind == "sheet" else report.ranked
-
-
 def clearly(table, side):
     chance = column(table, "Chance (of beating|above) average")
     return table[chance >= 95] if side in AHEAD else table[chance <= 5]
@@ -58,7 +53,7 @@ def the_league(report, count):
 
 @claim(rf"None of (?:the|these) (?P<count>{NUMBER}) .* clearly differs from {AVERAGE}.*")
 def nobody_differs(report, count):
-    table = compared(report)
+    table = report.ranked
     assert value(count) == len(table)
     assert len(clearly(table, "above")) == len(clearly(table, "below")) == 0
     assert report.sentences("finding")[0].startswith("None of")
@@ -67,12 +62,12 @@ def nobody_differs(report, count):
 
 @claim(rf"None of (?:the|these) (?P<count>{NUMBER}).* is clearly (?P<side>{SIDE}) {AVERAGE}")
 def nobody_on_one_side(report, count, side):
-    assert (value(count), len(clearly(compared(report), side))) == (len(compared(report)), 0)
+    assert (value(count), len(clearly(report.ranked, side))) == (len(report.ranked), 0)
 
 
 @claim(rf"(?P<names>{NAMES}) (?:is|are) very likely (?P<side>{SIDE}) {AVERAGE}")
 def all_on_one_side(report, names, side):
-    assert set(names_in(names)) == set(clearly(compared(report), side).index)
+    assert set(names_in(names)) == set(clearly(report.ranked, side).index)
     are_on_page_one(report, names, side)
 
 
@@ -81,7 +76,7 @@ def all_on_one_side(report, names, side):
     rf"(?P<side>{SIDE}) {AVERAGE}(?:, including (?P<names>{NAMES}))?"
 )
 def many_on_one_side(report, total, count, side, names):
-    table = compared(report)
+    table = report.ranked
     assert (value(total), value(count)) == (len(table), len(clearly(table, side)))
     are_on_page_one(report, names, side)
 
@@ -134,9 +129,7 @@ def the_trend_moves_a_verdict(report, unclear, not_first):
     without = PrintedReport(report.settings | {"size-trend": "off"}, report.kind)
     everyone = without.tables.get("players", without.tables.get("top"))
     for side in ("above", "below"):
-        still_clear = set(clearly(compared(report), side).index) & set(
-            clearly(everyone, side).index
-        )
+        still_clear = set(clearly(report.ranked, side).index) & set(clearly(everyone, side).index)
         assert not still_clear & set(names_in(unclear))
     assert not_first not in everyone.index[everyone["Rank"] == "1"]
 
