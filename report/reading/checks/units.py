@@ -1,6 +1,6 @@
 """Look for columns that say better than the player's column who a row is about."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import permutations
@@ -46,41 +46,55 @@ def alternatives(rows: Rows, group: Indices, wrong: Mask) -> Alternatives:
     """Find each column, or pair, that would tell apart the `wrong` rows of each `group`."""
     if "player" not in rows.reading.labels:
         return Alternatives([])
-    table, player = rows.table, str(rows.reading.heading("player"))
     columns = {heading: rows.cells(heading) for heading in _labelling_columns(rows)}
-    splitting = [h for h, cells in columns.items() if varies(group[wrong], cells[wrong]).any()]
-    ids = [heading for heading in splitting if _is_steady_id(rows, heading)]
-    alone = [heading for heading in splitting if _could_stand_alone(rows, heading)]
-    if wrong.mean() < 0.5:
-        # The names are mostly right, so other words, such as an address, can only add to them.
-        alone = [heading for heading in alone if holds_codes(table, heading)]
-    alone.sort(key=lambda heading: (heading not in ids, holds_codes(table, heading)))
-    beside = [
-        f"{player}+{heading}"
-        for heading in splitting
-        if heading not in alone
-        and varies(group[wrong], columns[heading][wrong]).mean() > 0.8
-        and _could_qualify(rows, heading)
-        and not _divides_the_others(rows, columns[heading], wrong)
-    ]
-    # Those that leave the fewest rows alike come first.
-    beside.sort(key=lambda each: repeated(group, columns[each[len(player) + 1 :]])[wrong].sum())
-    found = [*alone[:_MOST_OFFERS], *beside[:_MOST_OFFERS]]
+    differing = {
+        h: cells for h, cells in columns.items() if varies(group[wrong], cells[wrong]).any()
+    }
+    ids = list(filter(partial(_is_steady_id, rows), differing))
+    alone = list(dict.fromkeys([*ids, *_in_place_of_player(rows, differing, wrong)]))
+    others = {heading: cells for heading, cells in differing.items() if heading not in alone}
+    found = alone[:_MOST_OFFERS] + _beside_player(rows, others, group, wrong)[:_MOST_OFFERS]
     if not alone and not rows.is_log:
-        text = {heading: columns[heading] for heading in splitting if table.is_text(heading)}
-        found += [] if _any_tells_apart(text, group, wrong) else _pairs(rows, text, player)
+        found += _pair_of_others(rows, others, group, wrong)
     return Alternatives(offer_players(found), proves_namesakes=bool(ids))
 
 
-def _any_tells_apart(columns: Mapping[str, Cells], group: Indices, wrong: Mask) -> bool:
-    return any(not repeated(group[wrong], cells[wrong]).any() for cells in columns.values())
+def _in_place_of_player(rows: Rows, headings: Iterable[str], wrong: Mask) -> list[str]:
+    """Return the columns that could hold the players by themselves, names before codes."""
+    found = [heading for heading in headings if _could_stand_alone(rows, heading)]
+    codes = [heading for heading in found if holds_codes(rows.table, heading)]
+    # Where the names are mostly right, other words, such as an address, can only add to them.
+    return codes if wrong.mean() < 0.5 else sorted(found, key=codes.__contains__)
 
 
-def _pairs(rows: Rows, text: Mapping[str, Cells], player: str) -> list[str]:
-    """Return two columns that tell the rows apart together, or else do so with the player's."""
+def _beside_player(
+    rows: Rows, columns: Mapping[str, Cells], group: Indices, wrong: Mask
+) -> list[str]:
+    """Return the pairs of the player's column and another, those that leave fewest alike first."""
+    still_alike = {
+        heading: repeated(group[wrong], cells[wrong]).sum()
+        for heading, cells in columns.items()
+        if varies(group[wrong], cells[wrong]).mean() > 0.8
+        and _could_qualify(rows, heading)
+        and not _divides_the_others(rows, cells, wrong)
+    }
+    player = rows.reading.heading("player")
+    return [f"{player}+{heading}" for heading in sorted(still_alike, key=still_alike.__getitem__)]
+
+
+def _pair_of_others(
+    rows: Rows, columns: Mapping[str, Cells], group: Indices, wrong: Mask
+) -> list[str]:
+    """Where no one column is enough, return two that are, with the player's if need be."""
+    text = {heading: cells for heading, cells in columns.items() if rows.table.is_text(heading)}
+    if any(not repeated(group[wrong], cells[wrong]).any() for cells in text.values()):
+        return []
     if pairs := telling_pairs(text, rows.occasion):
         return pairs[:1]
-    within_player = numbered(rows.occasion, rows.frame.player)
+    within_player, player = (
+        numbered(rows.occasion, rows.frame.player),
+        rows.reading.heading("player"),
+    )
     return [f"{player}+{pair}" for pair in telling_pairs(text, within_player)[:1]]
 
 

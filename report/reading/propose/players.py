@@ -81,24 +81,34 @@ def _is_cryptic(columns: Columns, heading: str) -> bool:
 
 
 def _name_for(columns: Columns, key: str) -> Source:
+    """Return the column or columns that name the players whom the column `key` identifies."""
     if has_slugs(columns.sample[key]):
         return (key,)
-    table, word = columns.table, columns.word
-    people = [each for each in columns.suggested_for("player") if not columns.is_binary(each)]
-    people = [each for each in people if each not in columns.describing]
-    if is_id(key) or (holds_codes(table, key) and word(key) != "player"):
-        people.sort(
-            key=lambda h: (not table.is_text(h), "display" not in word(h), word(h) != "player")
-        )
-    elif word(key) == "player" or not (columns.meanings[key].role and table.is_text(key)):
-        people = [each for each in people if word(each).endswith("name")]
-    else:
+    if people := _peoples_names_for(columns, key):
+        return (people[0],)
+    if not _is_cryptic(columns, key):
         return ()
-    if people or not _is_cryptic(columns, key):
-        return tuple(people[:1])
     if name := _first_and_last_name(columns):
         return name
     return tuple(_headed_like(columns, key)[:1] or _names_by_values(columns, key)[:1])
+
+
+def _peoples_names_for(columns: Columns, key: str) -> list[str]:
+    """Return the columns headed as people's names that could go with `key`, the best first."""
+    table, word = columns.table, columns.word
+    people = [
+        heading
+        for heading in columns.suggested_for("player")
+        if heading not in columns.describing and not columns.is_binary(heading)
+    ]
+    if is_id(key) or (holds_codes(table, key) and word(key) != "player"):
+        return sorted(
+            people,
+            key=lambda h: (not table.is_text(h), "display" not in word(h), word(h) != "player"),
+        )
+    # A kicker needs no other name, but a column headed Player may hold short names or codes.
+    is_specific = word(key) != "player" and columns.meanings[key].role and table.is_text(key)
+    return [] if is_specific else [each for each in people if word(each).endswith("name")]
 
 
 def _headed_like(columns: Columns, id_heading: str) -> list[str]:

@@ -177,8 +177,11 @@ def _subtotals(rows: Rows) -> Suspects | None:
 
 def _ends_of_runs(counts: Floats, start: int) -> list[int]:
     """Return the rows that each sum the run before them, from the row `start` to the last."""
-    ends_first_run = np.cumsum(counts[start:], axis=0) == 2 * counts[start:]
-    if len(counts) < 6 or not (ends_first_run[2:, 0] & ends_first_run[2:, 1]).any():
+    trials, made = counts[start:].T
+    ends_first_run = (
+        (np.cumsum(trials) == 2 * trials) & (np.cumsum(made) == 2 * made) & (trials > 0)
+    )
+    if len(counts) < 6 or not ends_first_run[2:].any():
         return []
     before = np.cumsum(counts, axis=0) - counts
     # Take a run's sum from all that stands before it, and what precedes the run is left.

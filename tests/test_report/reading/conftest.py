@@ -14,7 +14,7 @@ class Files:
     """Writes tables, with | for a line end, and reads them with options as they are typed."""
 
     def __init__(self, text, test=None, name="data.csv"):
-        self.flags = {"data": name}
+        self.flags, self.refusals = {"data": name}, {}
         if text is not None:
             Path(name).write_text(text.replace("|", "\n") + "\n", encoding="utf-8")
         if test:
@@ -46,9 +46,11 @@ class Files:
         return ", ".join(f"{name} {made:.0f}/{tried:.0f}" for name, made, tried in counts)
 
     def refusal(self, options=""):
-        with pytest.raises(UserError) as error:
-            self.read(options)
-        return str(error.value)
+        if options not in self.refusals:
+            with pytest.raises(UserError) as error:
+                self.read(options)
+            self.refusals[options] = str(error.value)
+        return self.refusals[options]
 
     def ways_out(self, options=""):
         """The options that the refusal names, as a user would paste them."""

@@ -52,6 +52,7 @@ def write(text):
     Path("data.csv").write_text(text.replace("|", "\n") + "\n", encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_from_an_unknown_file_to_a_table_in_one_run(shrinkage):
     write(
         "Ort,Land,[b]Tore,Zeit|Aue,N,3,900|Aue,S,9,1800|Berg,N,1,450|Berg,S,4,270"
@@ -75,6 +76,7 @@ def test_from_an_unknown_file_to_a_table_in_one_run(shrinkage):
     assert shrinkage("predict", "--estimator", "mle", "--format", "csv").out == again.out
 
 
+@pytest.mark.slow
 def test_an_answer_that_does_not_work_is_explained_and_asked_again():
     write("player,a,b,c|Ivy,9,3,1|Jo,8,4,2|Kit,7,5,0")
     answers = ["1", "1", "2", "3", "1", "1", "3", "2-4"]
@@ -85,6 +87,7 @@ def test_an_answer_that_does_not_work_is_explained_and_asked_again():
     assert "--column successes=b --column trials=a-c" in screen
 
 
+@pytest.mark.slow
 def test_to_stop_is_to_refuse_as_anywhere_else():
     write("player,FT,FTA|Ivy,1,4|Jo,2,5|Ivy,3,6")
     status, screen = converse("predict data.csv", ["5"])
@@ -93,6 +96,7 @@ def test_to_stop_is_to_refuse_as_anywhere_else():
     assert "To repeat" not in screen
 
 
+@pytest.mark.slow
 def test_a_fault_in_one_season_is_asked_about_and_an_answer_adds_to_the_conditions():
     rows = "|".join(f"{year},{who},G,1,4" for year in (2030, 2031) for who in "ABCD")
     write(f"season,player,pos,made,n|{rows}|2030,E,G,5,4|2031,F,K,1,2")
