@@ -134,7 +134,7 @@ class _Counts:
         return jnp.exp(linked)
 
     def dispersion(self) -> Any:
-        return 1 + numpyro.sample("excess", dist.LogNormal(-3, 1.5))
+        return 1 + numpyro.sample("excess", dist.LogNormal(-3, 1.8))
 
     def slope(self, m: Any) -> Any:
         return m
@@ -145,6 +145,9 @@ class _Counts:
     def likelihood(self, m: Any, prior_size: Any, size: Any, phi: Any) -> Any:
         variance_over_mean = phi * (1 + size / prior_size)
         return dist.NegativeBinomial2(size * m, size * m / (variance_over_mean - 1))
+
+    def outlier_variance(self, v: Any) -> Any:
+        return 25 * v + 0.5**2
 
     def distance_to_bound(self, m: Any) -> Any:
         return m
@@ -176,6 +179,9 @@ class _Effects:
 
     def likelihood(self, m: Any, prior_size: Any, size: Any, phi: Any) -> Any:
         return dist.Normal(size * m, size * jnp.sqrt(1 / size + 1 / prior_size))
+
+    def outlier_variance(self, v: Any) -> Any:
+        return v + 1
 
     def distance_to_bound(self, m: Any) -> Any:
         return np.inf

@@ -146,7 +146,9 @@ def predict(settings: Settings) -> int:
             last_fitted = season, [fit for fit, _ in estimates]
     if last_fitted:
         _explain(league, *last_fitted)
-    return run.finish(tables)
+        if settings.format == "table":
+            note("--format csv has more columns, such as weights and the ranks' intervals.")
+    return run.finish(tables, lambda table: _text(results.main_columns(table)))
 
 
 def _explain(league: League, season: Season, fits: Sequence[Fit]) -> None:

@@ -35,6 +35,10 @@ _LAST_COLUMNS = [
     *("group", "qualified", "qualified_rank", "rank_lower", "rank_upper", "chance_best"),
     *("overall_rank", "funnel"),
 ]
+_DETAILS = [
+    *("weight", "average", "from_peers", "from_earlier", "from_own", "qualified"),
+    *("qualified_rank", "rank_lower", "rank_upper", "chance_best", "overall_rank", "funnel"),
+]
 _PER_ATTEMPT = ["log_loss", "brier"]
 _BROWN = {"tse": "tse_star", "tse_r": "tse_r_star", "twse": "twse_star"}
 _GAP = {"difference": "gap", "lower": "gap_lower", "upper": "gap_upper", "p_adjusted": "p_adjusted"}
@@ -82,6 +86,13 @@ def player_table(
             middle = _middle_columns(league, table, fit, projected=False)
             last = [middle, table[["estimate"]], _last_columns(table)]
     return pd.concat([*pieces, *last], axis="columns")
+
+
+def main_columns(table: pd.DataFrame) -> pd.DataFrame:
+    """A table of predictions, cut to what a person reads in a terminal."""
+    if table["estimator"].nunique() == 1:
+        table = table.drop(columns="estimator")
+    return table.drop(columns=_DETAILS, errors="ignore")
 
 
 def difference_table(

@@ -117,7 +117,7 @@ def test_the_chance_of_leading_a_large_league_follows_skewed_tails(family, shape
     fit = estimators.fit(
         rng.binomial(trials, rng.beta(*shapes, len(trials))), trials, family=family
     )
-    draws = sign * fit.family.distribution(fit.estimate, fit.sd**2).draw(rng, 20_000)
+    draws = sign * fit.family.distribution(fit.estimate, fit.sd**2).draw(rng, 80_000)
     led = np.bincount(draws.argmax(axis=1), minlength=len(trials)) / len(draws)
     assert fit.ranks(better).chance_best.to_numpy() == pytest.approx(led, abs=0.007)
 
