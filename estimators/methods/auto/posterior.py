@@ -19,12 +19,14 @@ from estimators.methods.auto.model import RANDOM_EFFECTS, Model
 from estimators.methods.auto.points import log_student, normal_points, student_points
 from estimators.methods.auto.rows import Rows
 
-MOST_WEIGHTED_PLAYERS, MOST_WEIGHTED_PARAMETERS = 256, 40
+MOST_WEIGHTED_PLAYERS, MOST_WEIGHTED_PARAMETERS = 128, 24
 """Beyond either, importance sampling is not used."""
 WORK = 16_384
 """About so many pairs of a player and a draw are evaluated."""
 FEWEST_WEIGHTED, MOST_DRAWS, FEWEST_DRAWS = 128, 1024, 4
 DESCRIBING_DRAWS = 2048
+LEAST_EFFECTIVE_SHARE = 0.2
+"""The effective size of an importance sample is kept above this share of its draws."""
 NEGLIGIBLE = 1e-3
 """A model with less posterior probability than this is left out."""
 LOCATIONS = "level", "level_now", "numbers", "categories", "groups", "curve"
@@ -151,7 +153,7 @@ def _importance_sample(candidate: Candidate, rows: Rows, count: int) -> Candidat
         return points, values, _log_posterior(model, rows, values) - log_density
 
     points, _, log_ratios = sample(count // 2, np.zeros(len(free)), np.ones(len(free)))
-    weights = special.softmax(log_ratios)
+    weights = _tempered(log_ratios)
     # Each of the pilot's moments is shrunk towards Laplace's, as if that were worth a few draws.
     effective = 1 / np.sum(weights**2)
     trust = effective / (effective + len(free))
@@ -160,8 +162,17 @@ def _importance_sample(candidate: Candidate, rows: Rows, count: int) -> Candidat
 
     _, values, log_ratios = sample(count, shift, scale)
     log_evidence = float(special.logsumexp(log_ratios) - np.log(count))
-    weighted = Draws(values, special.softmax(log_ratios))
+    weighted = Draws(values, _tempered(log_ratios))
     return replace(candidate, log_evidence=log_evidence, weighted=weighted)
+
+
+def _tempered(log_ratios: Floats) -> Floats:
+    """The importance weights, raised to a power below 1 if a few draws would have them all."""
+    powers = np.linspace(1, 0, 33) ** 3
+    weights = special.softmax(powers[:, None] * log_ratios, axis=1)
+    effective_share = 1 / np.sum(weights**2, axis=1) / len(log_ratios)
+    power = np.interp(LEAST_EFFECTIVE_SHARE, effective_share, powers)
+    return np.asarray(special.softmax(power * log_ratios))
 
 
 def _log_posterior(model: Model, rows: Rows, draws: Floats) -> Floats:
