@@ -1,15 +1,17 @@
 """How well auto estimates, beside its rivals.
 
-python -m benchmarks.accuracy [halves] [lahman] [simulated]
+python -m benchmarks.accuracy [halves] [lahman] [simulated] [sizes] [steadiness]
 """
 
+import itertools
 import sys
 
 import numpy as np
 
-from benchmarks import accuracy_lahman, accuracy_simulated
+from benchmarks import accuracy_lahman, accuracy_leagues, accuracy_simulated
 from benchmarks.accuracy_tools import RIVALS, header, holds
 from benchmarks.measure import print_row
+from estimators.counts import Counts
 from report.fitting import NO_HISTORY, League
 from report.paths import data_folder
 from report.reading import read_input
@@ -47,6 +49,7 @@ def on_second_halves() -> None:
         print_losses(title, "tse_r", 0, dataset="brown-2005", **{option: "pitcher"})
     if (halves := data_folder() / "mlb-halves.csv").exists():
         print_losses(r"MLB halves 2003–2011, TSE_R\*", "tse_r", data=halves)
+        print_losses("The same, for the four that have a past", "tse_r", 2005, data=halves)
     print_losses("Field goals 2013–2021, loss", "sse", 2013, dataset="field-goals")
     for name, criterion in ("loss", "sse"), ("log loss", "log_loss"):
         title = f"The same with distance, {name}"
@@ -65,6 +68,27 @@ def browns_field_test() -> None:
         print_row(f"`{method}`", *(f"{score:.3f}" for score in scores))
 
 
+def one_more_success() -> None:
+    """How the estimates move when one failure of a short record becomes a success."""
+    settings = load_settings({"dataset": "field-goals"})
+    kickers = [season.counts for season in read_input(settings).known]
+    simulated = [
+        accuracy_leagues.ordinary_league("Proportions", *setting).counts
+        for setting in itertools.product((6, 12, 50, 300), (False, True), (False, True), range(5))
+    ]
+    header("In posterior sds", "Least change of the player's own", "Largest of another's")
+    for name, leagues in ("The kickers, each season alone", kickers), ("80 simulated", simulated):
+        changes = [accuracy_leagues.one_more_success(each, _shortest(each)) for each in leagues]
+        own, other = np.transpose(changes)
+        print_row(name, f"{own.min():+.3f}", f"{other.max():.2f}")
+
+
+def _shortest(counts: Counts) -> list[int]:
+    """The 12 players with the fewest trials, among those who have any failure."""
+    by_trials = np.argsort(counts.trials, kind="stable")
+    return [int(at) for at in by_trials if counts.rate[at] < 1][:12]
+
+
 TABLES = {
     "halves": (on_second_halves, browns_field_test),
     "lahman": (
@@ -73,6 +97,8 @@ TABLES = {
         accuracy_lahman.short_records,
     ),
     "simulated": (accuracy_simulated.cut_players, accuracy_simulated.families),
+    "sizes": (accuracy_simulated.every_size, accuracy_simulated.coefficients),
+    "steadiness": (one_more_success,),
 }
 
 if __name__ == "__main__":

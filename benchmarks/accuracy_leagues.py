@@ -1,6 +1,6 @@
 """Simulated leagues of every family and size, whose true rates are known.
 
-The tests draw from here too. Nothing in this file uses the estimator's own code.
+The tests draw from here too. The draws use none of the estimator's own code.
 """
 
 from collections.abc import Iterable
@@ -10,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from estimators.counts import Counts, Floats, Record
+from estimators.counts import Counts, Covariate, Floats, Record
 from estimators.families import BINOMIAL, NORMAL, POISSON
 from estimators.fitting import fit_seasons
 
 KINDS = "Proportions", "Counts", "Effects", "Means", "Skewed means"
 SIZES = 6, 12, 50, 300, 1000
 SHARE_OF_OUTLIERS = 0.08
+SLOPE = -0.03
 
 
 class League(NamedTuple):
@@ -73,15 +74,15 @@ def ordinary_league(kind: str, units: int, sparse: bool, outliers: bool, seed: i
 
 
 def league_from_the_model(kind: str, units: int, seed: int) -> League:
-    """True rates come from the conjugate mixture of docs/model.md, and σ from its prior."""
+    """True rates come from the mixture prior of docs/model.md, and σ from its own, up to 1."""
     rng = np.random.default_rng([seed, units])
-    variance = np.full(units, np.exp(2 * np.clip(rng.normal(-1.5, 1), -3.5, 0)))
+    variance = np.full(units, np.exp(2 * min(rng.normal(-1.2, 1), 0)))
     is_outlier = rng.random(units) < 0.01
-    variance[is_outlier] = 9 * variance[is_outlier] + 0.3**2
+    variance[is_outlier] = 25 * variance[is_outlier] + 0.5**2
     size = rng.lognormal(0, 0.8, units)
 
     if kind == "Proportions":
-        truth = rng.beta(1 / (0.8 * variance), 1 / (0.2 * variance))
+        truth = rng.beta(1 / (0.8 * variance), 1 / (0.2 * variance)).clip(1e-12, 1 - 1e-12)
         return League(_binomial(rng, truth, np.ceil(150 * size)), truth)
     if kind == "Counts":
         truth = rng.gamma(1 / variance, variance)
@@ -106,6 +107,41 @@ def cut_after_bad_runs(seed: int) -> League:
         tried += playing * 20
         playing &= rng.random(300) > np.where(made / tried < 0.21, 0.35, 0.04)
     return League(Counts(made, tried), truth)
+
+
+def thirteen_studies(seed: int) -> Counts:
+    """Like the BCG trials: the effect falls by `SLOPE` for each degree of latitude."""
+    rng = np.random.default_rng(seed)
+    latitude = rng.uniform(13, 55, 13)
+    truth = rng.normal(0.25 + SLOPE * latitude, 0.28)
+    studies = _effects(rng, truth, rng.uniform(0.06, 0.7, 13))
+    return replace(studies, covariates=latitude[:, None], columns=(Covariate("latitude"),))
+
+
+def slope_of_studies(seeds: Iterable[int]) -> tuple[float, float]:
+    """The mean estimate of that slope over its true value, and the coverage of its interval."""
+    fits = (fit_seasons([Record(thirteen_studies(seed))], "auto") for seed in seeds)
+    rows = [fit.coefficients.loc["latitude"] for fit in fits if fit.coefficients is not None]
+    estimate, lower, upper = np.transpose([row[["estimate", "lower", "upper"]] for row in rows])
+    return estimate.mean() / SLOPE, np.mean((lower < SLOPE) & (upper > SLOPE))
+
+
+def one_more_success(counts: Counts, players: Iterable[int]) -> tuple[float, float]:
+    """Turn one failure into a success, for each of these players in turn.
+
+    Gives the least change in the player's own estimate, and the largest in anyone else's. Both are
+    in posterior standard deviations.
+    """
+    before = fit_seasons([Record(counts)], "auto")
+    least_own, largest_other = np.inf, 0.0
+    for player in players:
+        successes = counts.successes.copy()
+        successes[player] += 1
+        after = fit_seasons([Record(replace(counts, successes=successes))], "auto")
+        change = (after.estimate - before.estimate) / before.sd
+        least_own = min(least_own, change[player])
+        largest_other = max(largest_other, np.abs(np.delete(change, player)).max())
+    return least_own, largest_other
 
 
 def _binomial(rng: np.random.Generator, truth: Floats, trials: Floats) -> Counts:

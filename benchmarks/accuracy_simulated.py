@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import estimators
+from benchmarks import accuracy_leagues as leagues
 from benchmarks.accuracy_tools import header
 from benchmarks.measure import print_row
 from estimators.counts import Counts, Floats, Record
@@ -34,15 +35,9 @@ class Drawn(NamedTuple):
 
 
 def cut_after_bad_runs(seed: int) -> Drawn:
-    """Trials follow luck alone: a rate under 0.21 so far makes a cut nine times as likely."""
-    rng = np.random.default_rng(seed)
-    truth, playing = rng.normal(MEAN, 0.015, 300), np.ones(300, bool)
-    made, tried = np.zeros((2, 300))
-    for _ in range(25):
-        made += playing * rng.binomial(20, truth)
-        tried += playing * 20
-        playing &= rng.random(300) > np.where(made / tried < 0.21, 0.35, 0.04)
-    return Drawn(Counts(made, tried), truth, estimators.fit(made, tried, "beta-binomial").estimate)
+    """Trials follow luck alone. The rival ignores the trend."""
+    counts, truth = leagues.cut_after_bad_runs(seed)
+    return Drawn(counts, truth, fit_seasons([Record(counts)], "beta-binomial").estimate)
 
 
 def trials_follow_skill(seed: int) -> Drawn:
@@ -77,7 +72,9 @@ def draw(kind: str, strength: float, trials: tuple[int, int], heavy: bool, seed:
         # A gamma mixture of Poisson counts has the variance φ times its mean.
         expected = rng.gamma(tried * truth / (phi - 1), phi - 1) if phi > 1 else tried * truth
         total = rng.poisson(expected) * 1.0
-    counts = Counts(total, tried, family=family, dispersion=phi if "errors" in kind else None)
+    counts = Counts(total, tried, family=family)
+    if "errors" in kind:
+        counts = replace(counts, dispersion=phi, has_standard_errors=True)
     if "attempts" in kind:
         counts = replace(counts, scatter=phi * rng.chisquare(tried - 1), rows=tried)
     return Drawn(counts, truth, (total + strength * MEAN) / (tried + strength))
@@ -87,7 +84,7 @@ def scored(seasons: Iterable[Drawn], longest: float = np.inf) -> tuple[float, fl
     """Auto's squared error over the rival's, and its coverage of records up to this length."""
     errors, hits = np.zeros(2), []
     for counts, truth, rival in seasons:
-        fit = fit_seasons([Record(counts)], "auto", "typeset")
+        fit = fit_seasons([Record(counts)], "auto")
         errors += ((np.array([fit.estimate, rival]) - truth) ** 2).sum(axis=1)
         lower, upper = fit.interval
         hits += [*((lower < truth) & (truth < upper))[counts.trials <= longest]]
@@ -117,3 +114,24 @@ def families() -> None:
         ratios = ratios[[not heavy for *_, heavy in grid]]
         shares = (f"{share:.1%}" for share in (coverage.mean(), coverage.min()))
         print_row(kind, f"{ratios.mean():.3f}", f"{ratios.max():.2f}", *shares)
+
+
+def every_size() -> None:
+    """Each cell is the coverage, and then the error over the raw rates'."""
+    header("Data", "Units", "Ordinary", "With outliers", "Sparse", "Both", "From the model")
+    for kind, units in itertools.product(leagues.KINDS, leagues.SIZES):
+        seeds = range(1000, 1000 + int(np.clip(3000 // units, 20, 200)))
+        results = [
+            leagues.score(leagues.ordinary_league(kind, units, *setting, seed) for seed in seeds)
+            for setting in itertools.product((False, True), repeat=2)
+        ]
+        drawn = (leagues.league_from_the_model(kind, units, seed) for seed in seeds)
+        results.append(leagues.score(drawn))
+        cells = (f"{each.coverage:.1%}, {each.error:.2f}" for each in results)
+        print_row(kind, f"{units:,}", *cells)
+
+
+def coefficients() -> None:
+    header("1,000 sets of 13 studies", "Mean estimate over the truth", "Coverage")
+    ratio, coverage = leagues.slope_of_studies(range(1000))
+    print_row("The slope of a covariate", f"{ratio:.3f}", f"{coverage:.1%}")

@@ -20,5 +20,5 @@ def holds(fit: Fit, prediction: Floats, rate: Floats, trials: Floats) -> list[bo
     """Whether each 95% interval, widened by the held-out rate's own noise, holds that rate."""
     scored = ~np.isnan(rate)
     prediction, sd, rate, trials = (each[scored] for each in (prediction, fit.sd, rate, trials))
-    variance = sd**2 + fit.dispersion * fit.family.variance(prediction) / trials
+    variance = sd**2 + fit.noise_variance(prediction) / trials
     return list((rate - prediction) ** 2 <= special.ndtri(0.975) ** 2 * variance)

@@ -13,6 +13,7 @@ from estimators.counts import Counts, Record
 from estimators.families import BINOMIAL, FAMILIES, NORMAL, POISSON
 from estimators.fitting import fit_seasons
 from estimators.predictive import SMOOTH_SD
+from estimators.skewed import Skewed
 
 ALPHA = np.array([0.4, 3, 85, 2000, 30, 1.5, 900, 60])
 BETA = np.array([0.3, 9000, 15, 3.5, 70, 4e6, 1100, 0.05])
@@ -125,3 +126,46 @@ def test_a_high_count_is_less_certain_than_a_low_one():
     counts = Counts(1.0 * events, np.full(3000, 10.0), family=POISSON, dispersion=1)
     fit = fit_seasons([Record(counts)], "eb-ml", "typeset")
     assert fit.sd == pytest.approx(stats.gamma(4 + events, scale=1 / 12).std(), rel=0.06)
+
+
+def test_each_marginal_likelihood_is_scipys():
+    total, size = np.array([0, 3, 40, 700.0]), np.array([5, 9, 200, 1000.0])
+    mean, strength, one = np.full(4, 0.3), np.array([0.5, 12, 400, 1e6]), np.ones(4)
+    coefficient = np.log(special.comb(size, total))
+    assert BINOMIAL.log_marginal(total, size, mean, strength, one) + coefficient == pytest.approx(
+        stats.betabinom.logpmf(total, size, 0.3 * strength, 0.7 * strength)
+    )
+    chance = 1 / (2.5 * (1 + size / strength))
+    assert POISSON.log_marginal(total, size, mean, strength, 2.5 * one) == pytest.approx(
+        stats.nbinom.logpmf(total, 0.3 * size * chance / (1 - chance), chance)
+    )
+    assert NORMAL.log_marginal(total, size, mean, strength, 2.5 * one) == pytest.approx(
+        stats.norm.logpdf(total / size, 0.3, np.sqrt(2.5 / size + 2.5 / strength))
+    )
+
+
+@pytest.mark.parametrize("size", [1, 6, 300])
+@pytest.mark.parametrize("rate", [0.5, 20, 150])
+def test_the_skewed_family_is_close_to_its_integrals(size, rate):
+    family, truth = Skewed(reference=20, least_total=1e-3), np.geomspace(0.01, 3000, 20_001)
+    # The prior has the mean 20 and the variance 400/3. Measurements are exponential.
+    prior = stats.lognorm(np.sqrt(np.log(4 / 3)), scale=20 / np.sqrt(4 / 3))
+    joint = prior.pdf(truth) * stats.gamma.pdf(rate, size, scale=truth / size) * np.gradient(truth)
+    mean = np.average(truth, weights=joint)
+    sd = np.sqrt(np.average((truth - mean) ** 2, weights=joint))
+    arguments = np.array([[rate * size], [size], [20], [3], [400.0]])
+    found = family.update(*arguments)
+    assert family.log_marginal(*arguments) == pytest.approx(np.log(joint.sum()), abs=0.03)
+    assert found.mean == pytest.approx(mean, abs=0.2 * sd)
+    assert np.sqrt(found.variance) == pytest.approx(sd, rel=0.15)
+
+
+@pytest.mark.parametrize("size", [1, 6, 300])
+def test_the_range_of_a_skewed_sum_against_draws(size):
+    rng = np.random.default_rng(0)
+    truth = rng.lognormal(3, 0.5, 200_000)
+    draws = rng.gamma(size, truth)
+    low, high = Skewed(20, 1e-3).forecast(
+        np.array([truth.mean()]), np.array([truth.var()]), size, 400, 0.025
+    )
+    assert [np.mean(draws < low), np.mean(draws > high)] == pytest.approx([0.025] * 2, abs=0.004)

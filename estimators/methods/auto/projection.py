@@ -27,6 +27,8 @@ PEERS = (0.9, 0.2)
 DRIFT = (0.0, 0.05)
 WIDENING = (0.0, 1.0)
 """The share by which true rates have missed their forecasts by more than the model expects."""
+LEAST_LUCK = 0.5
+"""The least ρ. Of the short records, those of players who are kept on owe more to luck."""
 USUAL_EXPERIENCE = 4
 USUAL_OWN_WEIGHT, USUAL_PAST_WEIGHT = 0.4, 0.3
 
@@ -129,9 +131,12 @@ class ProjectedEstimates(Estimates):
 def _forecast(now: Estimates, rows: Rows, draws: Draws) -> Forecast:
     """The filter's next step, with each row's own season as the latest of its past."""
     model = now.model
+    values = draws.values.copy()
     # What set this season's level apart from the league's course does not last.
-    lasting_draws = draws._replace(values=draws.values * ~model.columns("level_now"))
-    prior = updating.average(model, rows, lasting_draws)
+    values[:, model.columns("level_now")] = 0
+    luck = model.columns("luck")
+    values[:, luck] = np.maximum(values[:, luck], np.log(LEAST_LUCK))
+    prior = updating.average(model, rows, Draws(values, draws.weights))
     carry_over, fade = now.persistence["carry_over"], now.persistence["fade"]
 
     strength = prior.strength * (1 - prior.explained)

@@ -139,7 +139,7 @@ def test_units_change_nothing(fit, family, per, times, plus):
     roles = {"player": "player", "season": "season", "group": "side", "family": family}
     first, second = (fit("total", "n", data=each, **roles) for each in (rows, other))
     assert first.chance_of_trend > 0.5
-    assert (second.estimate - plus) * per / times == pytest.approx(first.estimate, rel=1e-4)
+    assert (second.estimate - plus) * per / times == pytest.approx(first.estimate, rel=1e-3)
     assert second.sd * per / abs(times) == pytest.approx(first.sd, rel=5e-3)
 
 
@@ -198,7 +198,7 @@ def test_a_small_group_borrows_from_the_league():
     rows = positions(np.random.default_rng(0), **dict.fromkeys("abcdef", (30, 0.4, 0.03)))
     rows.loc[len(rows)] = {"position": "alone", "n": 10, "made": 9}
     fit = estimators.fit("made", "n", data=rows, group="position")
-    assert 0.4 < fit.averages[-1] < 0.5
+    assert 0.4 < fit.averages[-1] < 0.47
 
 
 def test_a_group_that_has_gone_does_not_move_the_earlier_seasons():

@@ -37,7 +37,7 @@ def test_five_mlb_seasons():
         held_out = (s.test_successes / s.test_trials).where(s.test_trials >= 11)
         fit = estimators.fit(s.successes, s.trials)
         scores.append(estimators.score(fit, held_out, s.test_trials).tse_r)
-    assert np.mean(scores) <= 0.355
+    assert np.mean(scores) <= 0.35
 
 
 @pytest.mark.slow
@@ -52,7 +52,7 @@ def test_never_far_behind_the_best_rival(shape, players, seasons):
             losses[method] += estimators.score(fit, s.true_rate).sse
     # Here trials follow skill alone. Allowing that they may follow luck has a price, which shows
     # where the league is large enough for a rival to learn the whole trend.
-    price = {18: 1.05, 200: 1.1, 5000: 1.5}[players] if "tie" in shape else 1.05
+    price = {18: 1.05, 200: 1.1, 5000: 1.2}[players] if "tie" in shape else 1.05
     assert losses.pop("auto") <= price * min(losses.values())
 
 

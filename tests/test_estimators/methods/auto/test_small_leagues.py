@@ -1,0 +1,193 @@
+"""Small, sparse and skewed data, where a fit that trusted its own hyperparameters would fail."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import special, stats
+from support import real_file
+
+import estimators
+from benchmarks import accuracy_leagues as leagues
+from estimators.counts import checked_counts
+
+SCHOOLS = np.array([28, 8, -3, 7, -1, 1, 18, 12.0]), np.array([15, 10, 16, 11, 9, 11, 10, 18.0])
+
+
+def test_it_agrees_with_quadrature_of_the_stated_model():
+    """The one-season model of docs/model.md without a trend, on a grid of its two parameters."""
+    made, tried = np.array([1, 9, 4, 30, 12, 0, 7]), np.array([20, 45, 31, 70, 90, 6, 52])
+    weights = tried / (tried + 2 * np.median(tried))
+    typical = special.logit(np.average(made / tried, weights=weights))
+    a = (typical + np.linspace(-4, 4, 81))[:, None, None]
+    log_spread = np.linspace(-6, 2.5, 69)[:, None]
+    centre, variance = special.expit(a), np.exp(2 * log_spread)
+    # The first axis is for an ordinary player and an outlier.
+    strength = 1 / (np.stack([variance, 25 * variance + 0.25])[:, None] * centre * (1 - centre))
+    alpha, beta = strength * centre, strength * (1 - centre)
+    joint = stats.betabinom.pmf(made, tried, alpha, beta) * np.reshape([0.99, 0.01], (2, 1, 1, 1))
+    prior = stats.norm.pdf(a, typical, 1.5) * stats.norm.pdf(log_spread, -1.2, 1)
+    posterior = prior * joint.sum(axis=0).prod(axis=-1, keepdims=True)
+    share = posterior / posterior.sum() * joint / joint.sum(axis=0)
+    rates = stats.beta(alpha + made, beta + tried - made)
+
+    def average(values):
+        return (share * values).sum(axis=(0, 1, 2))
+
+    fit = estimators.fit(made, tried, size_trend="off")
+    assert np.abs((fit.estimate - average(rates.mean())) / fit.sd).max() < 0.02
+    assert average(rates.cdf(fit.interval[0])) == pytest.approx(0.025, abs=0.003)
+    assert average(rates.cdf(fit.interval[1])) == pytest.approx(0.975, abs=0.003)
+    assert fit.above_average == pytest.approx(average(rates.sf(fit.average)), abs=0.01)
+    assert posterior[centre[:, 0, 0] < fit.centre.upper].sum() / posterior.sum() == pytest.approx(
+        0.975, abs=0.01
+    )
+
+
+def test_the_eight_schools_are_much_as_gelman_has_them():
+    fit = estimators.fit(SCHOOLS[0], se=SCHOOLS[1])
+    # Table 5.3 of Bayesian Data Analysis has the medians 10, 8, 7, 8, 5, 6, 10 and 8.
+    assert fit.estimate == pytest.approx([11, 8, 6.5, 8, 5, 6, 10.5, 8.5], abs=1.2)
+    assert fit.chance_of_trend == 0
+    assert fit.spread.lower < 2 and 12 < fit.spread.upper < 20
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", leagues.KINDS)
+@pytest.mark.parametrize(("sparse", "outliers"), [(True, False), (False, True)])
+def test_twelve_units_are_covered_and_improved(kind, sparse, outliers):
+    drawn = (leagues.ordinary_league(kind, 12, sparse, outliers, seed) for seed in range(20))
+    result = leagues.score(drawn)
+    assert result.coverage >= 0.9 and result.error < 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", leagues.KINDS)
+def test_coverage_where_the_model_is_true(kind):
+    result = leagues.score(leagues.league_from_the_model(kind, 300, seed) for seed in range(15))
+    assert 0.93 <= result.coverage <= 0.97
+
+
+@pytest.mark.slow
+def test_a_slope_from_thirteen_studies_is_unbiased_and_covered():
+    ratio, coverage = leagues.slope_of_studies(range(100))
+    assert ratio == pytest.approx(1, abs=0.08) and coverage >= 0.9
+
+
+@pytest.mark.parametrize("units", [8, 200])
+@pytest.mark.parametrize("sparse", [False, True])
+def test_one_more_success_raises_that_estimate_and_barely_moves_the_others(units, sparse):
+    counts, _ = leagues.ordinary_league("Proportions", units, sparse, outliers=True, seed=0)
+    own, other = leagues.one_more_success(counts, np.flatnonzero(counts.rate < 1)[:5])
+    assert own > 0 and other < 0.5
+
+
+@pytest.mark.slow
+def test_one_more_success_for_the_kickers_with_short_records():
+    kicks = pd.read_csv(real_file("12_field-goals.csv")).query("season == 2021")
+    totals = kicks.groupby("kicker").fg_made.agg(["sum", "size"])
+    counts = checked_counts(totals["sum"], totals["size"])
+    own, other = leagues.one_more_success(
+        counts, np.flatnonzero((counts.trials <= 10) & (counts.rate < 1))
+    )
+    assert own > 0 and other < 0.5
+
+
+@pytest.mark.parametrize("se", [1e-4, 1e-9])
+def test_one_very_precise_study_does_not_drag_the_others_onto_itself(se):
+    others = np.random.default_rng(0).normal(0, 1, 20)
+    fit = estimators.fit([3, *others], se=[se, *[1] * 20])
+    lower, upper = fit.interval
+    assert fit.estimate[0] == pytest.approx(3, abs=se) and fit.sd[0] == pytest.approx(se, rel=0.01)
+    assert np.mean((lower[1:] < 0) & (upper[1:] > 0)) >= 0.9
+
+
+def test_a_few_outliers_do_not_pass_for_noise_in_everyone():
+    rng = np.random.default_rng(0)
+    expected = rng.uniform(40, 200, 60)
+    deaths = rng.poisson(expected * np.where(np.arange(60) < 5, 2, 1))
+    fit = estimators.fit(deaths, expected, family="poisson")
+    exact = (stats.gamma.ppf(0.975, deaths + 1) - stats.gamma.ppf(0.025, deaths)) / expected
+    widths = (fit.interval[1] - fit.interval[0]) / exact
+    assert fit.dispersion < 1.2 and (fit.estimate[:5] > 1.6).all()
+    assert widths.max() < 1.3 and np.median(widths) < 0.6
+
+
+def test_a_group_of_one_rises_steadily_and_its_weight_says_how_far():
+    others, groups = np.random.default_rng(0).binomial(100, 0.3, 30), ["many"] * 30 + ["one"]
+    fits = [estimators.fit([*others, h], [100] * 30 + [10], group=groups) for h in range(5, 11)]
+    estimates, weights = np.transpose([(fit.estimate[-1], fit.weight[-1]) for fit in fits])
+    assert np.diff(estimates).min() > 0 and np.diff(estimates).max() < 0.22
+    by_hand = 0.3 + weights * (np.arange(5, 11) / 10 - 0.3)
+    assert estimates == pytest.approx(by_hand, abs=0.03)
+
+
+def test_counting_failures_gives_the_same_answers():
+    counts, _ = leagues.ordinary_league("Proportions", 12, False, True, seed=1)
+    made, missed = (
+        estimators.fit(each, counts.trials)
+        for each in (counts.successes, counts.trials - counts.successes)
+    )
+    assert 1 - missed.estimate == pytest.approx(made.estimate, abs=1e-4)
+    assert 1 - missed.interval[0] == pytest.approx(made.interval[1], abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("size_trend", "low", "high"), [("off", 0, 0), ("on", 1, 1), ("auto", 0, 0.2)]
+)
+def test_the_chance_of_a_trend(size_trend, low, high):
+    fit = estimators.fit([5, 9, 22, 41, 60], [20, 40, 80, 160, 240], size_trend=size_trend)
+    assert low - 1e-12 <= fit.chance_of_trend <= high + 1e-12
+    assert (np.ptp(fit.prior["centre"]) > 1e-9) == (size_trend != "off")
+
+
+def test_a_dispersion_makes_the_trials_count_as_so_many_fewer():
+    made, tried = np.array([4, 20, 36, 16, 60]), np.array([40, 80, 120, 160, 200])
+    given, quartered = (
+        estimators.fit(made, tried, dispersion=4),
+        estimators.fit(made / 4, tried / 4),
+    )
+    assert given.estimate == pytest.approx(quartered.estimate, rel=1e-3)
+    assert given.sd == pytest.approx(quartered.sd, rel=1e-2)
+
+
+def test_a_summary_has_the_spread_with_its_interval_and_no_test_of_a_shrunken_effect():
+    fit = estimators.fit([3, 9, 20, 11, 5, 8], [30, 40, 50, 60, 30, 30], group=list("aabbcc"))
+    spread, lower, upper = fit.spread
+    assert f"{spread:<12.6g} 95% interval {lower:.4g} to {upper:.4g}" in fit.summary()
+    assert "chance_of_trend" in fit.summary() and "phi" in fit.summary()
+    assert fit.coefficients.p_value.isna().tolist() == [False, True, True, True]
+
+
+def test_skewed_means_have_positive_limits_that_cover_the_best_and_the_worst():
+    rng = np.random.default_rng(0)
+    innings, truth = np.ceil(rng.lognormal(1.8, 1.2, 2000)), rng.lognormal(2.7, 0.6, 2000)
+    fit = estimators.fit(rng.gamma(innings, truth), innings, family="normal")
+    lower, upper = fit.interval
+    covered = pd.Series((lower < truth) & (truth < upper))
+    assert fit.is_skewed and lower.min() > 0
+    assert covered.groupby(pd.qcut(fit.estimate, 4, labels=False)).mean().min() > 0.92
+    # An exponential measurement has the variance of its mean squared.
+    assert fit.noise_variance(np.array([5, 50])) == pytest.approx([25, 2500], rel=0.2)
+
+
+def test_positive_means_with_steady_noise_stay_normal():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"who": np.arange(1200) % 60})
+    rows["score"] = rng.normal(rng.uniform(5, 40, 60)[rows.who], 2)
+    assert not estimators.fit("score", data=rows, player="who", family="normal").is_skewed
+
+
+@pytest.mark.parametrize("players", [200, 3000])
+def test_means_of_equal_size_are_shrunk_about_half_way_however_many_they_are(players):
+    means = np.random.default_rng(0).normal(size=players)
+    fit = estimators.fit(25 * means, np.full(players, 25), family="normal")
+    assert fit.weight.mean() == pytest.approx(0.5, abs=0.1)
+
+
+def test_pooling_similar_records_changes_little(monkeypatch):
+    season = estimators.simulate_season(6000, 0.25, 0.001, (10, 600), tie=0.7)
+    pooled = estimators.fit(season.successes, season.trials)
+    monkeypatch.setattr("estimators.methods.auto.pooling.MOST_EXACT", 6000)
+    exact = estimators.fit(season.successes, season.trials)
+    assert np.abs((pooled.estimate - exact.estimate) / exact.sd).mean() < 0.03
+    assert np.median(np.abs(pooled.sd / exact.sd - 1)) < 0.02
