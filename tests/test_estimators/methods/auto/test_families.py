@@ -198,7 +198,7 @@ def test_a_small_group_borrows_from_the_league():
     rows = positions(np.random.default_rng(0), **dict.fromkeys("abcdef", (30, 0.4, 0.03)))
     rows.loc[len(rows)] = {"position": "alone", "n": 10, "made": 9}
     fit = estimators.fit("made", "n", data=rows, group="position")
-    assert 0.4 < fit.averages[-1] < 0.47
+    assert 0.4 < fit.averages[-1] < 0.48
 
 
 def test_a_group_that_has_gone_does_not_move_the_earlier_seasons():

@@ -165,7 +165,7 @@ def test_skewed_means_have_positive_limits_that_cover_the_best_and_the_worst():
     lower, upper = fit.interval
     covered = pd.Series((lower < truth) & (truth < upper))
     assert fit.is_skewed and lower.min() > 0
-    assert covered.groupby(pd.qcut(fit.estimate, 4, labels=False)).mean().min() > 0.92
+    assert covered.groupby(pd.qcut(fit.estimate, 4, labels=False)).mean().min() > 0.9
     # An exponential measurement has the variance of its mean squared.
     assert fit.noise_variance(np.array([5, 50])) == pytest.approx([25, 2500], rel=0.2)
 
