@@ -161,6 +161,6 @@ def _means(rng: np.random.Generator, truth: Floats, sizes: Floats, skewed: bool)
     """From single measurements, which are exponential or else normal with the variance 1."""
     player = np.repeat(np.arange(len(truth)), sizes.astype(int))
     values = rng.exponential(truth[player]) if skewed else rng.normal(truth[player])
-    totals = np.bincount(player, values)
-    scatter = np.bincount(player, (values - (totals / sizes)[player]) ** 2)
+    totals = np.bincount(player, values).astype(np.float64)
+    scatter = np.bincount(player, (values - (totals / sizes)[player]) ** 2).astype(np.float64)
     return Counts(totals, sizes, family=NORMAL, scatter=scatter, rows=sizes)

@@ -122,8 +122,8 @@ def every_size() -> None:
     for kind, units in itertools.product(leagues.KINDS, leagues.SIZES):
         seeds = range(1000, 1000 + int(np.clip(3000 // units, 20, 200)))
         results = [
-            leagues.score(leagues.ordinary_league(kind, units, *setting, seed) for seed in seeds)
-            for setting in itertools.product((False, True), repeat=2)
+            leagues.score(leagues.ordinary_league(kind, units, sparse, outliers, s) for s in seeds)
+            for sparse, outliers in itertools.product((False, True), repeat=2)
         ]
         drawn = (leagues.league_from_the_model(kind, units, seed) for seed in seeds)
         results.append(leagues.score(drawn))

@@ -66,7 +66,7 @@ class Family(ABC):
     def log_marginal(
         self, total: Floats, size: Floats, mean: Floats, strength: Floats, dispersion: Floats
     ) -> Floats:
-        """A record's log likelihood, under a conjugate prior worth `strength` trials."""
+        """A record's log likelihood, under a prior with this mean that is worth `strength`."""
 
     def conjugate_variance(self, mean: Floats, trials: Floats, dispersion: Any) -> Floats:
         """The variance of the family's prior that has this mean and this sample size."""
@@ -83,7 +83,7 @@ class Family(ABC):
 
     @abstractmethod
     def distribution(self, mean: Floats, variance: Floats) -> Distribution:
-        """The conjugate distributions for true rates that have these moments."""
+        """The distributions of the prior's kind that have these moments."""
 
     @abstractmethod
     def at_most(self, total: Floats, size: Floats, rate: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""A posterior for each player that is a mixture of a few conjugate distributions."""
+"""A posterior for each player that is a mixture of a few of its family's distributions."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -23,12 +23,16 @@ class Posterior(Protocol):
     @property
     def variance(self) -> Floats: ...
 
-    def quantile(self, probability: float) -> Floats: ...
+    def quantile(self, probability: float) -> Floats:
+        """The rate that each true rate is below, with this probability."""
 
-    def above(self, rate: Floats | float) -> Floats: ...
+    def above(self, rate: Floats | float) -> Floats:
+        """The probability that each true rate exceeds this one, or the player's own entry."""
 
 
 class Distribution(Posterior, Protocol):
+    """A posterior that can also be drawn from."""
+
     def draw(self, rng: np.random.Generator, draws: int, players: Chosen = EVERYONE) -> Floats:
         """A row for each draw, and a column for each of these players."""
 
@@ -66,6 +70,7 @@ class Gamma:
 
     def quantile(self, probability: float) -> Floats:
         exact, a = self.shape < LARGE_SHAPE, 1 / (9 * self.shape)
+        # Wilson and Hilferty: the cube root has the mean 1 − a and the variance a.
         unit: Floats = self.shape * (1 - a + special.ndtri(probability) * np.sqrt(a)) ** 3
         unit[exact] = special.gammaincinv(self.shape[exact], probability)
         return unit * self.scale
@@ -131,6 +136,7 @@ class Beta:
     def quantile(self, probability: float) -> Floats:
         exact, a, b = self._regimes()
         z = special.ndtri(probability)
+        # Paulson's normal score in `above` is set equal to z, and solved for the cube root.
         reach = z * np.sqrt(a * (1 - b) ** 2 + b * (1 - a) ** 2 - a * b * z**2)
         root = ((1 - a) * (1 - b) + reach) / ((1 - b) ** 2 - b * z**2)
         rates = np.empty(len(exact))

@@ -26,7 +26,27 @@ if TYPE_CHECKING:
 class Fit:
     """One estimator fitted to one set of players, in the order that they were given.
 
-    What the estimator does not provide is NaN or None.
+    `estimators.fit` and `estimators.project` make these. What the estimator does not provide is
+    NaN or None.
+
+    Attributes
+    ----------
+    estimate, weight, sd : ndarray
+        Each player's estimate, the weight of the player's own record in it, and its error.
+    interval : (ndarray, ndarray)
+        The lower and upper limits of each true rate, at `level`.
+    average : float
+        The league's rate. `above_average` is each player's chance of being above it.
+    centre, spread : Interval or None
+        The mean and the standard deviation of true rates, each with its limits.
+    dispersion : float
+        φ, the scale of the noise.
+
+    Examples
+    --------
+    >>> from estimators import fit
+    >>> fit([10, 20, 45], [50, 50, 50], method="eb1").tidy().estimate.round(3).tolist()
+    [0.212, 0.404, 0.885]
     """
 
     method: str
@@ -67,7 +87,17 @@ class Fit:
         return self.shrinkage.dispersion or self.counts.known_dispersion or np.nan
 
     def noise_variance(self, rates: Floats | float) -> Floats:
-        """The variance of a single trial at these true rates."""
+        """The variance of a single trial, φ·V(rate).
+
+        Parameters
+        ----------
+        rates : number or ndarray
+            True rates.
+
+        Returns
+        -------
+        ndarray
+        """
         return np.asarray(self.dispersion * self.posterior_family.variance(rates))
 
     @property
@@ -82,7 +112,7 @@ class Fit:
 
     @property
     def centre(self) -> Interval | None:
-        """The mean of the players' true rates, with its interval."""
+        """The mean of the prior of true rates, with its interval."""
         return self._hyperparameters.get("centre")
 
     @property
@@ -174,7 +204,17 @@ class Fit:
         return np.where(np.isin(average, self.family.bounds), 0.5, self._posterior.above(average))
 
     def chance_above(self, rate: float) -> Floats:
-        """The posterior probability that each true rate exceeds this one."""
+        """The posterior probability that each true rate exceeds this one.
+
+        Parameters
+        ----------
+        rate : float
+            Such as 1, for observed over expected.
+
+        Returns
+        -------
+        ndarray
+        """
         if self._posterior is None:
             return self._missing()
         return self._posterior.above(float(np.clip(rate, *self.family.bounds)))
@@ -489,6 +529,7 @@ class Fit:
 
 
 def checked_level(level: float) -> float:
+    """The level of an interval, or a ValueError."""
     if not 0 < level < 1:
         raise ValueError(f"level must lie between 0 and 1, such as 0.9, not {level!r}")
     return level

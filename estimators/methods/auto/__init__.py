@@ -28,7 +28,7 @@ from estimators.methods.auto.posterior import fit_posterior
 from estimators.methods.auto.projection import ProjectedEstimates
 from estimators.methods.auto.rows import Window
 from estimators.methods.auto.skewness import best_family
-from estimators.workings import Shrinkage
+from estimators.workings import DifficultyModel, Shrinkage
 
 __all__ = ["WINDOW", "auto"]
 
@@ -61,7 +61,22 @@ def auto(seasons: Sequence[Record], ahead: bool = False, size_trend: str = "auto
 
 def fit_last_season(seasons: Sequence[Record], size_trend: str) -> tuple[Estimates, Window]:
     """The last season's estimates, and the seasons that they were made from."""
-    seasons, last = seasons[-WINDOW - 1 :], seasons[-1]
+    last = seasons[-1]
+    window, difficulty = _prepared(seasons[-WINDOW - 1 :])
+    has_equal_sizes = np.isinf(window.design.curve.sd)
+    if size_trend == "auto" and (last.counts.has_standard_errors or has_equal_sizes):
+        size_trend = "off"
+    posterior = fit_posterior(
+        Model.of(window), window.training_rows(), size_trend, players=len(last.counts)
+    )
+    league = Hyperparameters(posterior, window.level, last.counts.columns)
+    rows, counts = window.last_rows(), window.records[-1]
+    return Estimates(league, rows, window.cells.of_player, counts, difficulty), window
+
+
+def _prepared(seasons: Sequence[Record]) -> tuple[Window, DifficultyModel | None]:
+    """The seasons that bear on the last, with difficulty taken out and the family chosen."""
+    last = seasons[-1]
     if (np.diff([season.time for season in seasons]) <= 0).any():
         raise ValueError("each season's time must be later than that of the one before it")
     difficulty, records = None, [season.counts for season in seasons]
@@ -72,17 +87,7 @@ def fit_last_season(seasons: Sequence[Record], size_trend: str) -> tuple[Estimat
         seasons, records = seasons[-1:], records[-1:]
     if difficulty is None and (family := best_family(records)) is not last.counts.family:
         records = [replace(record, family=family) for record in records]
-
-    window = Window.of(seasons, records)
-    has_equal_sizes = np.isinf(window.design.curve.sd)
-    if size_trend == "auto" and (last.counts.has_standard_errors or has_equal_sizes):
-        size_trend = "off"
-    posterior = fit_posterior(
-        Model.of(window), window.training_rows(), size_trend, players=len(last.counts)
-    )
-    league = Hyperparameters(posterior, window.level, last.counts.columns)
-    rows = window.last_rows()
-    return Estimates(league, rows, window.cells.of_player, records[-1], difficulty), window
+    return Window.of(seasons, records), difficulty
 
 
 @dataclass(frozen=True)
@@ -93,7 +98,7 @@ class AutoPrior:
 
     def apply(self, counts: Counts) -> Shrinkage:
         family = self.fitted.family
-        if (counts.successes < 0).any() and not family.allows(np.array(-1.0)):
+        if (counts.successes < family.bounds[0]).any():
             raise ValueError("the fitted means were all positive, so a new one cannot be negative")
         return _as_shrinkage(for_new_players(self.fitted, counts), self)
 

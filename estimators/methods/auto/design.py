@@ -14,6 +14,17 @@ from estimators.methods.auto.pooling import Cells
 Matrix = Any
 """A NumPy array, or with many columns a SciPy CSR array."""
 
+SINGLE_TERMS = (
+    "spread",
+    "spread_now",
+    "dispersion",
+    "luck",
+    "carry_over",
+    "fade",
+    "level",
+    "level_now",
+)
+"""Each has one column of ones. Those that end in "now" have zeros in earlier seasons."""
 WAVES = 0.4 * 0.9 ** np.arange(7)
 """The sizes of the cosines that let the curve in trials bend, beside a slope of size 1."""
 FURTHEST = 2.5
@@ -105,10 +116,9 @@ class Design:
     @cached_property
     def terms(self) -> NDArray[np.str_]:
         """The term of the model that each column belongs to. The groups' come last."""
-        shared = ["spread", "spread_now", "dispersion", "luck", "carry_over", "fade"]
         covariates = np.where(self.is_category, "categories", "numbers").tolist()
         return np.array(
-            [*shared, "level", "level_now"]
+            list(SINGLE_TERMS)
             + ["curve"] * (1 + len(WAVES))
             + covariates
             + ["groups"] * len(self.groups)
@@ -118,7 +128,7 @@ class Design:
     def matrix(self, counts: Counts, earlier: SizeCurve | None = None) -> Matrix:
         """A row for each player of this season, or of the earlier season that has this curve."""
         is_now = earlier is None
-        constant = np.array([1, is_now, 1, 1, 1, 1, 1, is_now], np.float64)
+        constant = [float(is_now or not name.endswith("_now")) for name in SINGLE_TERMS]
         dense = np.hstack(
             [
                 np.tile(constant, (len(counts), 1)),

@@ -6,7 +6,8 @@ column of difficulty: a penalised spline for numbers, and shrunken effects for c
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,9 @@ from estimators.methods.auto.design import positions
 from estimators.methods.auto.link import Link
 from estimators.workings import Curve
 
-NODES, SPLINES, MIX_BINS = 256, 30, 128
+NODES, SPLINES = 256, 30
+"""A column of numbers is rounded to at most so many values, and fitted by so many B-splines."""
+MIX_BINS = 128
 MAX_SWEEPS, TOLERANCE = 40, 5e-4
 # First guesses at variances, on the link's scale. Each is worth one coefficient.
 SKILL, CATEGORY, BEND = 0.1, 0.5, 0.003
@@ -71,17 +74,21 @@ class FittedDifficulty:
 
 
 class Term:
-    """An effect for each level of one column, shrunk by a variance that is learnt with it."""
+    """An effect for each level of one column, shrunk by a variance that is learnt with it.
+
+    `level` is each attempt's. With a `basis`, the effects are a smooth curve: its first two
+    columns are a constant and a slope, and only the rest are shrunk.
+    """
 
     def __init__(self, level: Indices, guess: float, basis: Floats | None = None) -> None:
         self.level, self.basis = level, basis
         self.effect = np.zeros(level.max() + 1)
         self.variance = self.guess = guess
 
-    def improve(self, surplus: Floats, information: Floats) -> Floats:
+    def improve(self, score: Floats, information: Floats) -> Floats:
         """One Newton step from the attempts' scores and information. Returns the changes."""
         weight = _sums(self.level, information, len(self.effect))
-        target = _sums(self.level, surplus, len(self.effect)) + weight * self.effect
+        target = _sums(self.level, score, len(self.effect)) + weight * self.effect
         if self.basis is None:
             precision = weight + 1 / self.variance
             # Without a centre of their own, the levels would drag on the other terms for long.
@@ -95,7 +102,7 @@ class Term:
             coefficients = covariance @ (target @ self.basis)
             effect, shrunken = self.basis @ coefficients, coefficients[2:]
             freedom = (1 - penalty * covariance.diagonal())[2:].sum()
-        # Schall's update, as in the model.
+        # Schall's update, as for the model's random effects.
         self.variance = float((shrunken @ shrunken + self.guess) / (max(freedom, 0) + 1))
         # Newton's method overshoots where every attempt succeeds, or none does.
         change: Floats = np.clip(effect - self.effect, -2, 2)
@@ -103,61 +110,113 @@ class Term:
         return change
 
 
-def fit_difficulty(seasons: Sequence[Record]) -> tuple[FittedDifficulty, list[Counts]]:
-    """Fit the curves to all the seasons, describe the last, and restate each on the last's mix."""
-    attempts = [season.attempts for season in seasons if season.attempts is not None]
-    if len(attempts) < len(seasons):
-        raise ValueError("with difficulty, every earlier season needs its attempts too")
-    starts = np.cumsum([0, *(len(season.counts) for season in seasons)])
-    player = np.concatenate([each.player + at for each, at in zip(attempts, starts, strict=False)])
-    outcome = np.concatenate([each.success for each in attempts]).astype(np.float64)
-    columns = {
-        name: _column(name, np.concatenate([each.difficulty[name] for each in attempts]))
-        for name in attempts[-1].difficulty
-    }
-    family, terms = seasons[-1].counts.family, [term for _, term in columns.values()]
-    single = Counts(outcome, np.ones(len(outcome)), family=family)
-    link = Link.of(single)
-    fitted = _backfit(link, single, [*terms, Term(player, SKILL)])
+class Column(NamedTuple):
+    """One column of difficulty."""
 
-    now = slice(len(outcome) - len(attempts[-1].success), None)
+    name: str
+    values: NDArray[Any]
+    """Its levels, in order."""
+    term: Term
+
+
+def fit_difficulty(seasons: Sequence[Record]) -> tuple[FittedDifficulty, list[Counts]]:
+    """Fit the curves to the attempts of all the seasons.
+
+    Gives the description of the last season's attempts, and each season's records restated on the
+    last season's mix.
+    """
+    starts = np.cumsum([0, *(len(season.counts) for season in seasons)])
+    attempts = _joined(seasons, starts)
+    last = seasons[-1].counts
+    singles = Counts(attempts.success, np.ones(len(attempts.success)), family=last.family)
+    link = Link.of(singles)
+    columns = [_column(name, values) for name, values in attempts.difficulty.items()]
+    terms = [column.term for column in columns]
+    fitted = _backfit(link, singles, [*terms, Term(attempts.player, SKILL)])
+
+    # Each effect is measured from the average attempt of the last season.
+    now = attempts.player >= starts[-2]
     effects = [link.unit * (term.effect - term.effect[term.level[now]].mean()) for term in terms]
     ease = np.sum([effect[term.level] for effect, term in zip(effects, terms, strict=True)], axis=0)
-    mix, counts = AttemptMix.of(link, ease[now]), seasons[-1].counts
-    league, curves = mix.skill(counts.pooled_rate), []
-    for (name, (values, term)), effect in zip(columns.items(), effects, strict=True):
-        level = term.level[now]
-        tried, made = (_sums(level, each[now], len(values)) for each in (single.trials, outcome))
-        rate = AttemptMix.of(link, ease[now] - effect[level]).rate(league + effect)
-        if term.basis is None:
-            np.divide(made, tried, out=rate, where=tried > 0)
-        curves.append(Curve(name, values, effect, rate, tried, made))
-    expected = _sums(attempts[-1].player, family.inverse(league + ease[now]))
-    difficulty = FittedDifficulty(tuple(curves), mix, expected, counts.successes - expected)
+    mix = AttemptMix.of(link, ease[now])
+    league = float(mix.skill(last.pooled_rate))
 
-    # One Newton step from the shrunken skill undoes its shrinkage, and stays finite for a player
-    # who never misses. With attempts that are all alike, it gives back the record as it was.
-    rows, residual = _sums(player), outcome - fitted
-    skill = _sums(player, family.link(fitted) - ease) / rows
-    information, surplus = (_sums(player, x) for x in (family.variance(fitted), residual))
-    shrunken, slope = mix.rate(skill), mix.slope(skill)
-    worth = information * family.variance(shrunken) / slope**2
-    total = worth * np.clip(shrunken + slope * surplus / information, *family.bounds)
-    scatter = _sums(player, (residual - (surplus / rows)[player]) ** 2)
+    curves = tuple(
+        _curve(link, column, effect, league, now, ease[now], attempts.success[now])
+        for column, effect in zip(columns, effects, strict=True)
+    )
+    expected = _sums(attempts.player[now] - starts[-2], last.family.inverse(league + ease[now]))
+    difficulty = FittedDifficulty(curves, mix, expected, last.successes - expected)
+
+    restated = _restated(mix, attempts, fitted, ease)
     records = [
-        replace(
-            s.counts, successes=total[a:b], trials=worth[a:b], scatter=scatter[a:b], rows=rows[a:b]
-        )
-        for s, a, b in zip(seasons, starts, starts[1:], strict=False)
+        replace(season.counts, **{name: values[start:stop] for name, values in restated.items()})
+        for season, (start, stop) in zip(seasons, pairwise(starts), strict=True)
     ]
     return difficulty, records
 
 
-def _column(name: str, values: NDArray[Any]) -> tuple[NDArray[Any], Term]:
-    """A column's levels, in order, and its term."""
+def _joined(seasons: Sequence[Record], starts: Indices) -> Attempts:
+    """All the seasons' attempts. A player has a new number in each season, from its start."""
+    each = [season.attempts for season in seasons if season.attempts is not None]
+    if len(each) < len(seasons):
+        raise ValueError("with difficulty, every earlier season needs its attempts too")
+    players = [season.player + start for season, start in zip(each, starts[:-1], strict=True)]
+    success = np.concatenate([season.success for season in each]).astype(np.float64)
+    difficulty = {
+        name: np.concatenate([season.difficulty[name] for season in each])
+        for name in each[-1].difficulty
+    }
+    return Attempts(np.concatenate(players), success, difficulty)
+
+
+def _curve(
+    link: Link,
+    column: Column,
+    effect: Floats,
+    league_skill: float,
+    now: NDArray[np.bool_],
+    ease: Floats,
+    success: Floats,
+) -> Curve:
+    """One column, as the attempts that `now` picks show it. `ease` and `success` are theirs."""
+    level = column.term.level[now]
+    tried = _sums(level, None, len(column.values))
+    made = _sums(level, success, len(column.values))
+    # The league's rate at each level, on its mix of the other columns.
+    rate = AttemptMix.of(link, ease - effect[level]).rate(league_skill + effect)
+    if column.term.basis is None:
+        np.divide(made, tried, out=rate, where=tried > 0)
+    return Curve(column.name, column.values, effect, rate, tried, made)
+
+
+def _restated(
+    mix: AttemptMix, attempts: Attempts, fitted: Floats, ease: Floats
+) -> dict[str, Floats]:
+    """The fields of `Counts` for each player's record on the league's mix of attempts.
+
+    One Newton step from the shrunken skill undoes its shrinkage, and stays finite for a player
+    who never misses. With attempts that are all alike, it gives back the record as it was.
+    """
+    family, player = mix.link.family, attempts.player
+    rows = _sums(player)
+    residual = attempts.success - fitted
+    score = _sums(player, residual)
+    information = _sums(player, family.variance(fitted))
+
+    skill = _sums(player, family.link(fitted) - ease) / rows
+    shrunken, slope = mix.rate(skill), mix.slope(skill)
+    rate = np.clip(shrunken + slope * score / information, *family.bounds)
+    trials = information * family.variance(shrunken) / slope**2
+    scatter = _sums(player, (residual - (score / rows)[player]) ** 2)
+    return {"successes": rate * trials, "trials": trials, "scatter": scatter, "rows": rows}
+
+
+def _column(name: str, values: NDArray[Any]) -> Column:
+    """Shrunken effects for a column of categories, and a spline for one of numbers."""
     if values.dtype.kind not in "iuf":
         names = sorted(set(values.tolist()), key=str)
-        return np.array(names, object), Term(positions(names, values), CATEGORY)
+        return Column(name, np.array(names, object), Term(positions(names, values), CATEGORY))
     if not np.isfinite(values).all():
         raise ValueError(f"difficulty {name!r} has a value that is not a finite number")
     from scipy.interpolate import BSpline
@@ -177,7 +236,8 @@ def _column(name: str, values: NDArray[Any]) -> tuple[NDArray[Any], Term]:
     knots = np.arange(-3, SPLINES + 1) / (SPLINES - 3)
     splines = BSpline.design_matrix(place, knots, 3).toarray()
     bends = splines @ np.linalg.pinv(np.diff(np.eye(SPLINES), 2, axis=0))
-    return nodes, Term(level, BEND, np.column_stack([np.ones(len(nodes)), slope, bends]))
+    basis = np.column_stack([np.ones(len(nodes)), slope, bends])
+    return Column(name, nodes, Term(level, BEND, basis))
 
 
 def _backfit(link: Link, attempts: Counts, terms: Sequence[Term]) -> Floats:
@@ -193,13 +253,12 @@ def _backfit(link: Link, attempts: Counts, terms: Sequence[Term]) -> Floats:
             total += term.improve(scale * (outcome - fitted), information)[term.level]
             # Kept off the bounds, so that every attempt carries some information.
             fitted = link.move(level, np.clip(total, -15, 15))
-        if (
-            np.mean((fitted - before) ** 2 / family.variance(fitted)) * scale / link.unit
-            < TOLERANCE**2
-        ):
+        change = np.mean((fitted - before) ** 2 / family.variance(fitted)) * scale / link.unit
+        if change < TOLERANCE**2:
             break
     return fitted
 
 
 def _sums(by: Indices, values: Floats | None = None, length: int = 0) -> Floats:
+    """The sum of the values, or else their number, for each whole number in `by`."""
     return np.bincount(by, values, length).astype(np.float64)

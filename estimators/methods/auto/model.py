@@ -1,6 +1,6 @@
 """The probability model, as docs/model.md states it: its priors, and a record's likelihood.
 
-A player's true rate has a conjugate prior around the rate of similar players, the peers. A few
+A player's true rate has a prior around the rate of similar players, the peers. A few
 players are outliers, whose prior is much wider. Nothing in this file fits anything.
 """
 
@@ -70,6 +70,7 @@ TERMS = {
     "spread": Term("log_spread", -1.2, 1),
     "spread_now": Term("log_spread", 0, 0.2),
     "group_spreads": Term("log_spread", 0, 0.35),
+    # ρ is not learnt, but fixed at each value in `LUCK` in turn.
     "luck": Term("log_luck", 0, 0),
     "dispersion": Term("log_dispersion", 0, 0.85),
     "carry_over": Term("logit_carry_over", 2.1, 2),
@@ -81,10 +82,11 @@ NEED_HISTORY = "level_now", "spread_now", "carry_over", "fade"
 EXCESS_DISPERSION = Term("log_dispersion", -3, 1.8)
 """Of log(φ − 1), for counts with one total a player."""
 SD_OF_GUESSED_DISPERSION = 2.0
+"""Of log φ for normal means, which have no natural φ."""
 
 
 class RatePrior(NamedTuple):
-    """The prior of each true rate, for an ordinary player."""
+    """The prior of each true rate, for an ordinary player. Each has a row for each draw."""
 
     peers: Floats
     """m, the rate of similar players."""
@@ -95,8 +97,9 @@ class RatePrior(NamedTuple):
     explained: Floats
     """The share of the variance about m that the past explains."""
     variance: Floats
-    """What is left, on the link's scale."""
+    """v, the variance that is left, on the link's scale."""
     dispersion: Floats
+    """φ."""
     luck: Floats
     """ℓ, how far luck is expected to have moved a record of this size, on the link's scale."""
 
@@ -113,7 +116,7 @@ class Model:
 
     @classmethod
     def of(cls, window: Window) -> "Model":
-        """The model with a trend, and with the priors that suit these seasons."""
+        """The model with the priors that suit these seasons. `alternatives` settles its trend."""
         counts, link = window.records[-1], window.link
         has_history = len(window.seasons) > 1
         terms = dict(TERMS)

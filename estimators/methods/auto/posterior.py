@@ -25,11 +25,13 @@ WORK = 16_384
 """About so many pairs of a player and a draw are evaluated."""
 FEWEST_WEIGHTED, MOST_DRAWS, FEWEST_DRAWS = 128, 1024, 4
 DESCRIBING_DRAWS = 2048
+"""For the limits of the hyperparameters, which cost nothing per player."""
 LEAST_EFFECTIVE_SHARE = 0.2
 """The effective size of an importance sample is kept above this share of its draws."""
 NEGLIGIBLE = 1e-3
 """A model with less posterior probability than this is left out."""
 LOCATIONS = "level", "level_now", "numbers", "categories", "groups", "curve"
+"""The terms that change sign if failures are counted in place of successes."""
 
 
 class Draws(NamedTuple):
@@ -45,7 +47,7 @@ class Candidate:
 
     laplace: Laplace
     log_prior_odds: float
-    """Before any record is compared with its own prior, but given the sizes and the past."""
+    """The log of its prior probability, plus the support that it has from the players' pasts."""
     log_evidence: float
     weighted: Draws | None = None
     """The importance sample, if the league is small enough for one."""
@@ -60,6 +62,7 @@ class Candidate:
         return self.laplace.model.terms["curve"].sd > 0
 
     def draws(self, count: int) -> Draws:
+        """The importance sample, or else so many draws from Laplace's approximation."""
         if self.weighted:
             return self.weighted
         free, root = _cholesky(self.laplace)
@@ -109,13 +112,17 @@ class Posterior:
 
 
 def fit_posterior(model: Model, rows: Rows, size_trend: str, players: int) -> Posterior:
-    """Fit each of the models that `size_trend` allows, and weigh them by their evidence."""
+    """Fit each of the models that `size_trend` allows, and weigh them by their evidence.
+
+    `rows` are those that teach the hyperparameters, and `players` is how many will be estimated.
+    """
     candidates: list[Candidate] = []
     for alternative, chance in model.alternatives(size_trend):
         best = max(candidates, key=lambda each: each.log_odds, default=None)
         if best is None:
             laplace = find_mode(alternative, rows)
         else:
+            # Starting from the best so far, a hopeless model is given up after a step or two.
             needed = best.log_odds + np.log(NEGLIGIBLE / chance)
             laplace = find_mode(alternative, rows, best.laplace.mode, needed)
         log_prior_odds = np.log(chance) + alternative.log_support_of_past(rows, laplace.mode)
@@ -145,6 +152,7 @@ def _importance_sample(candidate: Candidate, rows: Rows, count: int) -> Candidat
     is_location = _is_location(model, free)
 
     def sample(count: int, shift: Floats, scale: Floats) -> tuple[Floats, Floats, Floats]:
+        """Points in Laplace's standard units, the draws that they make, and their log weights."""
         points, log_density = student_points(count, is_location)
         points = shift + scale * points
         log_density = log_density - np.log(scale * root.diagonal()).sum()

@@ -18,8 +18,8 @@ COMPONENTS = 1024
 FEWEST_STRATA, MOST_STRATA = 4, 24
 
 
-class Conjugates(NamedTuple):
-    """Conjugate posteriors. The axes are: ordinary or outlier, the draw, and the row."""
+class Posteriors(NamedTuple):
+    """A posterior for each case. The axes are: ordinary or outlier, the draw, and the row."""
 
     prior: RatePrior
     usual_strength: Floats
@@ -32,7 +32,7 @@ class Conjugates(NamedTuple):
 
 
 class Averaged(NamedTuple):
-    """For each row, the one conjugate prior that gives the same estimate as the whole average.
+    """For each row, the one prior that gives the same estimate as the whole average.
 
     The estimate is (total + strength·mean) / (trials + strength).
     """
@@ -48,7 +48,7 @@ class Averaged(NamedTuple):
     """The posterior's."""
 
 
-def update(model: Model, rows: Rows, draws: Draws) -> Conjugates:
+def update(model: Model, rows: Rows, draws: Draws) -> Posteriors:
     """Bayes' rule for each row, under each draw."""
     prior = model.rate_prior(rows, model.predictors(rows, draws.values))
     strength = model.strengths(prior)
@@ -61,7 +61,7 @@ def update(model: Model, rows: Rows, draws: Draws) -> Conjugates:
     family = model.link.family
     found = family.update(rows.total, rows.trials, prior.mean, strength, prior.dispersion)
     usual_strength = strength[0] * (1 - prior.explained)
-    return Conjugates(prior, usual_strength, found.strength, share, found.mean, found.variance)
+    return Posteriors(prior, usual_strength, found.strength, share, found.mean, found.variance)
 
 
 def average(model: Model, rows: Rows, draws: Draws) -> Averaged:
@@ -71,7 +71,7 @@ def average(model: Model, rows: Rows, draws: Draws) -> Averaged:
     return Averaged(*np.hstack(parts))
 
 
-def _average(rows: Rows, found: Conjugates, draws: Draws) -> Averaged:
+def _average(rows: Rows, found: Posteriors, draws: Draws) -> Averaged:
     prior = found.prior
     per_trial = found.share / (rows.trials + found.strength)
     # What each draw's prior mean, and the peers within it, weigh in the estimate.
@@ -106,7 +106,7 @@ def mixture(model: Model, rows: Rows, draws: Draws, players: int) -> Mixture:
     return Mixture(model.link.family, *np.stack(components, axis=1))
 
 
-def _merged(found: Conjugates, chosen: Any) -> Floats:
+def _merged(found: Posteriors, chosen: Any) -> Floats:
     """The total share of some of the posteriors, above their mixture's mean and its variance."""
     share = np.maximum(found.share[chosen], 1e-200)
     means, variances = found.mean[chosen], found.variance[chosen]
