@@ -168,7 +168,7 @@ def funnel(fit: Fit) -> Funnel:
     season, _ = fit_last_season([Record(records)], size_trend="off")
 
     league, link = season.league, season.model.link
-    variances = np.exp(2 * league.of_average_trial.log_spread) * link.unit**2
+    variances = league.linked_variance * link.unit**2
     if records.covariates is None and records.groups is None:
         # The funnel is drawn around the average, which a few long records can move off the centre.
         gaps = link.family.link(league.centre) - _linked(link.family, fit.average)

@@ -69,8 +69,8 @@ def fit_last_season(seasons: Sequence[Record], size_trend: str) -> tuple[Estimat
     posterior = fit_posterior(
         Model.of(window), window.training_rows(), size_trend, players=len(last.counts)
     )
-    league = Hyperparameters(posterior, window.level, last.counts.columns)
     rows, counts = window.last_rows(), window.records[-1]
+    league = Hyperparameters(posterior, rows, counts.columns)
     return Estimates(league, rows, window.cells.of_player, counts, difficulty), window
 
 

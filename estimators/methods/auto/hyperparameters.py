@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,7 @@ from scipy import special
 from estimators.counts import Covariate, Floats
 from estimators.methods.auto.model import Predictors
 from estimators.methods.auto.posterior import Posterior
+from estimators.methods.auto.rows import Rows
 from estimators.workings import Interval
 
 if TYPE_CHECKING:
@@ -24,26 +25,46 @@ class Hyperparameters:
     """Each array here has a value for each of the posterior's `many_draws`."""
 
     posterior: Posterior
-    level: float
-    """The league's rate."""
+    rows: Rows
+    """Those of the season that was fitted."""
     covariates: Sequence[Covariate]
 
+    @property
+    def level(self) -> float:
+        """The league's rate."""
+        return float(self.rows.level[0])
+
     @cached_property
-    def of_average_trial(self) -> Predictors:
-        model = self.posterior.model
-        terms = self.posterior.many_draws.values * model.design.average_row
-        by_predictor = model.predictor == np.arange(len(Predictors._fields))[:, None]
-        return Predictors(*(by_predictor @ terms.T))
+    def average_player(self) -> Rows:
+        """One row, with the mean of the players' covariates, groups and sizes, and no past."""
+        rows, model = self.rows, self.posterior.model
+        matrix = (rows.players / rows.players.sum()) @ rows.matrix
+        # Where everyone has a long past, little is known of these terms, and they do little.
+        matrix[model.columns("level_now", "spread_now")] = 0
+        trials = np.exp([model.design.curve.mean])
+        return replace(next(rows.runs(1)), matrix=matrix[None], trials=trials, past=())
+
+    @cached_property
+    def predictors(self) -> Predictors:
+        """The average player's."""
+        draws = self.posterior.many_draws.values
+        return self.posterior.model.predictors(self.average_player, draws)
+
+    @cached_property
+    def centre(self) -> Floats:
+        """The rate of the average player's peers."""
+        return self.posterior.model.rate_prior(self.average_player, self.predictors).peers[:, 0]
 
     @property
-    def centre(self) -> Floats:
-        return self.posterior.model.link.move(self.level, self.of_average_trial.centre)
+    def linked_variance(self) -> Floats:
+        """σ², on the scale of `Link`."""
+        return np.exp(2 * self.predictors.log_spread[:, 0])
 
     @property
     def spread(self) -> Floats:
         """The standard deviation of ordinary players' true rates, at the centre."""
         link, centre = self.posterior.model.link, self.centre
-        variance = np.exp(2 * self.of_average_trial.log_spread)
+        variance = self.linked_variance
         noise = link.noise(centre)
         # A beta distribution's variance is less than its first-order value.
         variance /= 1 - link.family.curvature * variance / noise
@@ -51,7 +72,7 @@ class Hyperparameters:
 
     @property
     def dispersion(self) -> Floats:
-        return self.posterior.model.dispersion(self.of_average_trial.log_dispersion)
+        return self.posterior.model.dispersion(self.predictors.log_dispersion[:, 0])
 
     def quantiles(self, values: Floats, probabilities: Sequence[float] | Floats) -> Floats:
         order = np.argsort(values)

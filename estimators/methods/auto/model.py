@@ -239,10 +239,11 @@ class Model:
         return _log_sum(ordinary - shift * z_squared / 2 - log_mean, outlier)
 
     def log_support_of_past(self, rows: Rows, parameters: Floats) -> float:
-        """log p(past | this season's size) − log p(past), summed over the rows.
+        """log p(past | this season's size) − log p(past), summed over the rows, and at most 0.
 
         Skill lasts and luck does not. So if a trend is skill, those with short records now did
         badly before as well. This counts only as far as talent lasts from season to season.
+        It never counts in favour, since the earlier seasons' rows have shown the trend already.
         """
         if not rows.past:
             return 0.0
@@ -255,7 +256,8 @@ class Model:
         expected = prior.past_weight * skill
         explained = prior.variance * prior.explained / (1 - prior.explained)
         variance = np.where(explained > 0, explained * self.link.slope(prior.peers) ** 2, np.inf)
-        return float(np.sum(lasting * (pull**2 - (pull - expected) ** 2) / (2 * variance)))
+        log_ratios = (pull**2 - (pull - expected) ** 2) / (2 * variance)
+        return min(float(np.sum(lasting * log_ratios)), 0.0)
 
 
 def _log_sum(first: Floats, second: Floats) -> Floats:

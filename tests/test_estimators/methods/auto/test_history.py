@@ -11,6 +11,7 @@ from support import real_file
 
 import estimators
 from estimators.counts import Record, checked_counts
+from estimators.families import POISSON
 from estimators.fitting import fit_seasons
 from estimators.methods.auto import WINDOW
 from estimators.methods.auto.posterior import Draws
@@ -243,3 +244,19 @@ def test_kickers_are_ranked_by_their_records_and_not_by_their_number_of_kicks():
     # 13 of 19, then 3 of 3 and 0 of 3.
     assert estimate["M.Crosby"] < fit.average
     assert estimate["R.Santoso"] > estimate["J.Lambo"]
+
+
+def test_the_same_units_seen_every_year_do_not_repeat_their_evidence_of_a_trend():
+    rng = np.random.default_rng(3)
+    size = rng.lognormal(3.5, 1, 48)
+    rate = 20 * np.exp(rng.normal(0, 0.28, 48) - 0.08 * (np.log(size) - 3.5))
+    seasons = [
+        Record(checked_counts(rng.poisson(size * rate), size, family=POISSON), np.arange(48), year)
+        for year in range(7)
+    ]
+    alone = last_of(seasons[:1])
+    for years in (3, 5, 7):
+        fit = last_of(seasons[:years])
+        assert fit.chance_of_trend < alone.chance_of_trend + 0.3
+        assert fit.centre.estimate == pytest.approx(rate.mean(), rel=0.04)
+        assert fit.spread.estimate == pytest.approx(rate.std(), rel=0.25)
