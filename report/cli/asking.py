@@ -34,7 +34,7 @@ class _Declined(Exception):
     """The user gives no answer."""
 
 
-def run_with_questions(run: Callable[[Flags], int], given: Flags, words: Sequence[str] = ()) -> int:
+def run_with_questions(run: Callable[[Flags], int], given: Flags, words: Sequence[str]) -> int:
     """Run a command, and in a terminal ask whatever its input leaves open.
 
     Parameters
@@ -241,7 +241,7 @@ def _how_to_repeat(flags: Flags, words: Sequence[str]) -> str:
     """Give the whole command, and the settings for `_quarto.yml`, that need no questions."""
     import yaml
 
-    command, *players = words or sys.argv[1:2]
+    command, *players = words
     file = [flags["data"]] if "data" in flags else []
     options = (_as_typed(name, value) for name, value in flags.items() if name != "data")
     typed = ["shrinkage", command, *map(shell_word, [*file, *players]), *chain(*options)]

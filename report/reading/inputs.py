@@ -245,7 +245,8 @@ def _headings_of_statistic(reading: Reading) -> tuple[str, str | None]:
 
 def _words_in(reading: Reading) -> dict[str, str]:
     """Return the words that a table's own headings suggest, such as hospital or visits."""
-    player = reading.heading("name", "player") or ""
+    # Of columns that are joined, such as county+state, the first says what is ranked.
+    player, *_ = reading.labels.get("name") or reading.labels.get("player") or ("",)
     counted, size = _headings_of_statistic(reading)
     if reading.measure != "proportion":
         own = words_for_measure(reading.measure, counted, size)

@@ -184,6 +184,9 @@ class Rows:
                 who += f" ({self.names.iloc[row]})"
             if reading.calendar and group is self.player_period:
                 who += f" in {reading.calendar.heading} {reading.label('period').iloc[row]}"
-            return f"both have {who}, {why}"
+            if not heading:
+                return f"both have {who}, {why}"
+            values = self.table[heading].iloc[sorted([row, partner(row)])]
+            return f"both have {who}, {why}. {heading} is {' and '.join(map(repr, values))}"
 
         return Fault(self.at[wrong], cause, offers, partner=partner, pick=PLAYER)

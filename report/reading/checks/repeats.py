@@ -43,10 +43,11 @@ _MOST_VALUES = 6
 
 def check_repeats(rows: Rows) -> Problems:
     """Yield what speaks against adding up each player's rows."""
-    found = (
-        list(_check_repeats(rows)) if rows.has_repeats and "add" not in rows.reading.settled else []
-    )
-    yield from found or check_unused_ids(rows)
+    # An unused id would settle the other questions too, so it is the only one.
+    if unused_id := list(check_unused_ids(rows)):
+        yield from unused_id
+    elif rows.has_repeats and "add" not in rows.reading.settled:
+        yield from _check_repeats(rows)
 
 
 def _check_repeats(rows: Rows) -> Problems:
@@ -57,8 +58,9 @@ def _check_repeats(rows: Rows) -> Problems:
     if (mixed := in_two_groups(rows)).any():
         group = labels["group"][0]
         in_largest = replace(ADD, meaning="make one record, in the group of most trials")
+        in_each = replace(SEPARATE, meaning="make a record in each group")
         why = f"with a different {group}"
-        yield _clash(rows, rows.entrant, mixed, why, [SEPARATE, in_largest], group)
+        yield _clash(rows, rows.entrant, mixed, why, [in_each, in_largest], group)
     if (apart := born_apart(rows)).any():
         born = labels["born"][0]
         yield _clash(rows, rows.entrant, apart, f"with a different {born}", [SEPARATE], born)
@@ -81,7 +83,7 @@ def _clash(
     heading: str | None = None,
 ) -> Fault:
     """Like `Rows.clash`, but first offer the columns that would tell the rows apart."""
-    others = alternatives(rows, group, wrong)
+    others = alternatives(rows, group, wrong, heading)
     if others.proves_namesakes:
         # Adding would merge two people, and separating could divide one who was traded.
         offers = [each for each in offers if each.options not in (ADD.options, SEPARATE.options)]
@@ -168,14 +170,18 @@ def _one_name_twice(rows: Rows, two_teams: Mask) -> Problems:
     if not (unclear := unexplained_repeats(rows) & ~two_teams).any():
         return
     dates = [
-        offer_columns("each row is another day's", period=heading)
+        heading
         for heading in rows.spare_text
         if share_matching(rows.table.sample[heading], DATE) > 0.9
         and not repeated(rows.entrant, rows.cells(heading))[unclear].any()
-        and unclear.mean() > 0.5
     ]
+    offers = [SEPARATE, ADD]
+    if dates and rows.reading.calendar:
+        offers = [replace(ADD, meaning=f"they differ in {dates[0]}, so add them up"), SEPARATE]
+    elif dates and unclear.mean() > 0.5:
+        offers.insert(0, offer_columns("each row is another day's", period=dates[0]))
     why = "and no id says whether that is one person or two"
-    yield _clash(rows, rows.player_period, unclear, why, [*dates[:1], SEPARATE, ADD])
+    yield _clash(rows, rows.player_period, unclear, why, offers)
 
 
 def _copies(rows: Rows) -> Problems:

@@ -42,8 +42,11 @@ class Alternatives:
     """Whether a column that is an id for all the others shows the rows to be two people's."""
 
 
-def alternatives(rows: Rows, group: Indices, wrong: Mask) -> Alternatives:
-    """Find each column, or pair, that would tell apart the `wrong` rows of each `group`."""
+def alternatives(rows: Rows, group: Indices, wrong: Mask, conflict: str | None) -> Alternatives:
+    """Find each column, or pair, that would tell apart the `wrong` rows of each `group`.
+
+    `conflict` is the column in which those rows disagree, if there is one.
+    """
     if "player" not in rows.reading.labels:
         return Alternatives([])
     columns = {heading: rows.cells(heading) for heading in _labelling_columns(rows)}
@@ -53,7 +56,16 @@ def alternatives(rows: Rows, group: Indices, wrong: Mask) -> Alternatives:
     ids = list(filter(partial(_is_steady_id, rows), differing))
     alone = list(dict.fromkeys([*ids, *_in_place_of_player(rows, differing, wrong)]))
     others = {heading: cells for heading, cells in differing.items() if heading not in alone}
-    found = alone[:_MOST_OFFERS] + _beside_player(rows, others, group, wrong)[:_MOST_OFFERS]
+    found = alone[:_MOST_OFFERS]
+    if conflict:
+        agreed = rows.cells(conflict)[wrong]
+        others = {
+            heading: cells
+            for heading, cells in others.items()
+            if varies(numbered(group[wrong], cells[wrong]), agreed).mean() < 0.05
+        }
+    if not ids:
+        found += _beside_player(rows, others, group, wrong)[:_MOST_OFFERS]
     if not alone and not rows.is_log:
         found += _pair_of_others(rows, others, group, wrong)
     return Alternatives(offer_players(found), proves_namesakes=bool(ids))
@@ -135,7 +147,10 @@ def _could_qualify(rows: Rows, heading: str) -> bool:
     """Say whether a column could be part of a name, as a county's state is."""
     table, cells = rows.table, rows.cells(heading)
     is_word = table.is_text(heading) and share_matching(cells, OUTCOME) < 1
-    is_label = is_word or looks_like_id(table, heading) or is_kind_of_row(rows, cells)
+    # Small numbers are a label, such as a dose, only if most rows need it and it suffices.
+    is_kind = is_kind_of_row(rows, cells) and not repeated(rows.entrant, rows.occasion, cells).any()
+    is_kind = is_kind and repeated(rows.entrant, rows.occasion).mean() > 0.5
+    is_label = is_word or looks_like_id(table, heading) or is_kind
     return is_label and _recurs_as_players_do(rows, rows.frame.player, cells)
 
 
@@ -181,7 +196,9 @@ def check_unused_ids(rows: Rows) -> Problems:
         ids = np.where(is_missing(cells), np.nan, codes_of(cells))
         wrong = varies(player, ids) & ~np.isnan(ids)
         offers = offer_players([heading])
-        offers.append(offer_columns("they are one person", player=reading.heading("player")))
+        # Rows of one time with different ids cannot be one person's.
+        if not varies(rows.player_period, ids).any():
+            offers.append(offer_columns("they are one person", player=reading.heading("player")))
         why = f"with a different {heading}, which is otherwise one for each player"
         yield rows.clash(player, wrong, why, offers, heading)
         return

@@ -17,13 +17,14 @@ from report.reading.rows import Rows
 from report.reading.season import Reason
 from report.reading.spec import Reading
 from report.reading.table import Table
+from report.settings import Settings
 from report.settings.reading import ReadingSettings
 
 Amendment = Callable[[Rows], Reading]
 """Looks at the rows that a draft gives, and returns a better draft or the same one."""
 
 
-def propose(tables: Sequence[Table], options: ReadingSettings) -> list[Rows]:
+def propose(tables: Sequence[Table], options: Settings) -> list[Rows]:
     """Read the data, and any second-half file.
 
     Some evidence, such as a row that sums others, shows only once the cells are typed. So a draft
@@ -33,7 +34,7 @@ def propose(tables: Sequence[Table], options: ReadingSettings) -> list[Rows]:
     ----------
     tables : sequence of Table
         The data, and then any second half.
-    options : ReadingSettings
+    options : Settings
 
     Returns
     -------

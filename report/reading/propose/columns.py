@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from report.errors import quoted
-from report.reading.cells import is_missing, share_matching
+from report.reading.cells import is_missing, row_texts, share_matching
 from report.reading.groups import varies
 from report.reading.questions import Question, offer_each_column
 from report.reading.table import Source, Table
@@ -123,4 +123,6 @@ def _numbered_games(columns: Columns) -> list[str]:
         if not is_id(heading)
         and share_matching(columns.sample[heading], f"{NUMBERED}|{DATE}") > 0.9
     ]
-    return games if len(games) == 1 else []
+    # Two columns may be one under two names, as round and GW are.
+    is_one = len({tuple(row_texts(columns.sample[each]).to_pylist()) for each in games}) == 1
+    return games[:1] if is_one else []

@@ -7,12 +7,13 @@ from report.errors import UserError, quoted
 from report.reading.cells import one_of
 from report.reading.rows import Rows
 from report.reading.spec import Reading
+from report.settings import Settings
 from report.settings.reading import ReadingSettings
 
 _NEEDS_PERIODS = "needs a column of periods. Name one, as in --column period=HEADER"
 
 
-def check_options(files: Sequence[Rows], options: ReadingSettings) -> None:
+def check_options(files: Sequence[Rows], options: Settings) -> None:
     """Raise a UserError for the first option or role that these files leave without effect."""
     reading = files[0].reading
     causes = chain(
@@ -26,7 +27,7 @@ def check_options(files: Sequence[Rows], options: ReadingSettings) -> None:
         raise UserError(f"{reading.table.path}: {cause}.")
 
 
-def _about_time(files: Sequence[Rows], options: ReadingSettings) -> Iterator[str]:
+def _about_time(files: Sequence[Rows], options: Settings) -> Iterator[str]:
     timed = [bool(rows.reading.calendar) for rows in files]
     if options.split and (files[0].reading.test_counts or timed[1:] == [False]):
         yield "the halves are already apart, so leave out --split"
@@ -36,7 +37,7 @@ def _about_time(files: Sequence[Rows], options: ReadingSettings) -> Iterator[str
         yield f"--order {_NEEDS_PERIODS}"
     if options.through and not all(timed):
         yield f"--through {_NEEDS_PERIODS}"
-    if getattr(options, "since", None) and not timed[0]:
+    if options.since and not timed[0]:
         yield f"--since {_NEEDS_PERIODS}"
 
 

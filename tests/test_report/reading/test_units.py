@@ -189,3 +189,10 @@ def test_a_column_that_changes_for_everyone_is_no_part_of_a_name(files):
     rows = [(y, town, f"{town} {y}", 1, 9) for y in (2030, 2031) for town in TOWNS]
     given = files(table("year,name,ground,made,n", [*rows, (2031, "Alm", "Alm 2030", 2, 7)]))
     assert given.ways_out() == ["--repeats separate", "--repeats add"]
+
+
+def test_a_small_count_is_no_part_of_a_name_and_twin_columns_are_one_period(files):
+    rows = [(town, week, week, week % 2, 1, 4) for town in TOWNS for week in (1, 2, 3)]
+    given = files(table("name,round,GW,cards,made,n", [*rows, ("Alm", 2, 2, 1, 0, 3)]))
+    assert given.ways_out() == ["--repeats separate", "--repeats add"]
+    assert given.season("--repeats add").cut.header == "round"
