@@ -50,7 +50,7 @@ def normal(
 
 
 def log_beta(a: Floats, b: Floats) -> Floats:
-    """log B(a, b). SciPy's takes twice as long, and loses digits where a or b is in the billions.
+    """log B(a, b). SciPy's loses digits where a or b is in the billions.
 
     Those digits are lost in log Γ(small + large) − log Γ(large), so that difference is taken
     within Stirling's series.

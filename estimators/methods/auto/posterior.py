@@ -28,6 +28,8 @@ DESCRIBING_DRAWS = 2048
 """For the limits of the hyperparameters, which cost nothing per player."""
 LEAST_EFFECTIVE_SHARE = 0.2
 """The effective size of an importance sample is kept above this share of its draws."""
+UNLIKELY = 0.05
+"""A model with less posterior probability than this gets a quarter of the draws."""
 NEGLIGIBLE = 1e-3
 """A model with less posterior probability than this is left out."""
 LOCATIONS = "level", "level_now", "numbers", "categories", "groups", "curve"
@@ -132,7 +134,10 @@ def fit_posterior(model: Model, rows: Rows, size_trend: str, players: int) -> Po
     records, parameters = rows.players.sum(), np.count_nonzero(model.prior_sd)
     if records <= MOST_WEIGHTED_PLAYERS and parameters <= MOST_WEIGHTED_PARAMETERS:
         count = _draw_count(WORK / records, FEWEST_WEIGHTED)
-        candidates = [_importance_sample(each, rows, count) for each in candidates]
+        candidates = [
+            _importance_sample(each, rows, count if chance > UNLIKELY else count // 4)
+            for each, chance in zip(candidates, _chances(candidates), strict=True)
+        ]
     return Posterior(model, candidates, players)
 
 
