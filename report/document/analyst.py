@@ -72,7 +72,7 @@ def projection_context(ranking: Ranking, target: str, record: TrackRecord | None
     context, _ = _ranking_context(ranking, target)
     players = ranking.league.read.words["players"]
     context["table"]["record"] = record and summary_tables.track_record(
-        record, context["rate"], players
+        record, context["rate"], context["units"], players
     )
     context["values"] |= {
         "target": markup.as_text(target),
@@ -112,13 +112,11 @@ def overview_context(overview: Overview) -> Context:
         "seasons": markup.fixed(len(overview.seasons)),
         "first_season": markup.as_text(overview.seasons[0].name or ""),
     }
-    best = overview.best_career
     return context | {
         "season": None,
         "overview": overview,
         "course": find_course(overview, rate.decimals),
         "check": find_seasons_check(overview),
-        "career_lead": best and summary_tables.career_edge(best, rate, units).lstrip("+−"),
         "career_view": partial(career_view, overview.seasons, rate),
         "prediction_names": summary_tables.prediction_names(ranking.league, units),
     }
@@ -146,7 +144,8 @@ def _ranking_context(ranking: Ranking, target: str | None = None) -> tuple[Conte
 
 def _shared_context(ranking: Ranking, target: str | None = None) -> tuple[Context, PlayerTables]:
     """What all four kinds have. None of its values names a player."""
-    season, rate, model = ranking.season, Rates.of(ranking), describe_model(ranking)
+    season, rate = ranking.season, Rates.of(ranking)
+    model = describe_model(ranking, rate.decimals)
     units = Units(ranking, rate)
     tables = PlayerTables(ranking, rate, units, is_projection=bool(target))
     values = {

@@ -77,9 +77,14 @@ class PlayerTables:
         keys += ["chance", "above_expected", "next", "record", "raw"]
         positions = selection.front_page(self._ranking)
         table = self._players(positions, keys)
-        if self._ranking.has_groups:
-            return table
-        return replace(table, breaks=self._breaks(positions, counts_gaps=True))
+        if not self._ranking.has_groups:
+            return replace(table, breaks=self._breaks(positions, counts_gaps=True))
+        words = ("better", "worse") if self._ranking.better else ("above", "below")
+        ahead = int((self._frame["side"].take(positions) > 0).sum())
+        breaks = {0: f"Very likely {words[0]}"} if ahead else {}
+        if ahead < len(positions):
+            breaks[ahead] = f"Very likely {words[1]}"
+        return replace(table, breaks=breaks)
 
     def groups(self) -> Table:
         """A row for each of the largest groups, if there are groups."""
@@ -94,7 +99,9 @@ class PlayerTables:
             "estimate": self.headings["estimate"],
             "best": self.headings["best"],
         }
-        if not any(group.threshold for group in groups):
+        if not len(self._ranking.unranked):
+            del headings["threshold"], headings["ranked"]
+        elif not any(group.threshold for group in groups):
             del headings["threshold"]
         rows = [self._group_row(group) for group in groups]
         cells = text_frame({key: [row[key] for row in rows] for key in headings})

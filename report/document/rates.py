@@ -140,8 +140,9 @@ def _readable_scale(ranking: Ranking) -> int:
     is_chosen = settings.rates or season.per != 1 or "per" in settings.model_fields_set
     if is_chosen or season.measure not in _RARE:
         return 1
-    # A column such as "Deaths per 100,000" goes on being printed as the file has it.
-    stated = rate_base(season.statistic or "") if season.statistic_is_rate else None
+    # A statistic that is called "Deaths per 100,000" must be printed so.
+    heading = season.statistic if season.statistic_is_rate else None
+    stated = rate_base(ranking.league.read.words["statistic"] or heading or "")
     if stated and stated > 100:
         return int(stated)
     if not 0 < ranking.average < _RARE[season.measure]:

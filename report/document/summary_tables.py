@@ -9,7 +9,7 @@ from report.document.rates import Rates, relative, span
 from report.document.table import Table, text_frame
 from report.document.units import Units
 from report.findings.check import TrackRecord, relative_error, shown_methods
-from report.findings.overview import Career, Overview, SeasonSummary
+from report.findings.overview import Overview, SeasonSummary
 from report.findings.ranking import Ranking
 from report.findings.scoring import Scoring
 from report.fitting import League
@@ -39,7 +39,7 @@ def losses(scoring: Scoring, rate: Rates, units: Units) -> Table:
         "prediction": ("Prediction", names.values()),
         "miss": ("Typical miss", [rate.size(score.mse**0.5) for score in scores]),
         "error": (
-            "Squared error",
+            "Summed squared error",
             [markup.significant(score.sse * rate.scale**2, 4) for score in scores],
         ),
         "relative": (f"Against the raw {units.noun}", against_raw),
@@ -64,7 +64,7 @@ def coefficients(ranking: Ranking) -> Table | None:
     return _table(columns, texts=["term"])
 
 
-def track_record(record: TrackRecord, rate: Rates, players: str) -> Table:
+def track_record(record: TrackRecord, rate: Rates, units: Units, players: str) -> Table:
     """A row for each season that was projected, and one for them all."""
     rows = [*record.seasons, record.total] if len(record.seasons) > 1 else record.seasons
     columns: Columns = {
@@ -72,6 +72,10 @@ def track_record(record: TrackRecord, rate: Rates, players: str) -> Table:
         "players": (markup.upper_first(players), [markup.fixed(row.players) for row in rows]),
         "miss": ("Typical miss", [rate.size(row.typical_miss) for row in rows]),
         "marcel": ("Marcel’s typical miss", [rate.size(row.marcel_typical_miss) for row in rows]),
+        "raw": (
+            f"Latest raw {units.noun}’s typical miss",
+            [rate.size(row.raw_typical_miss) for row in rows],
+        ),
         "relative": (
             "Squared error against Marcel’s",
             [relative(row.relative_error) for row in rows],
@@ -117,18 +121,11 @@ def careers(overview: Overview, rate: Rates, units: Units, headings: Mapping[str
         "firsts": ("Seasons ranked first", [markup.fixed(row.firsts) for row in rows]),
         "record": (headings["record"], [units.brief(row.successes, row.trials) for row in rows]),
         "raw": (headings["raw"], map(units.raw, rows)),
-        "edge": ("Against the average", [career_edge(row, rate, units) for row in rows]),
+        "edge": ("Against the average", [rate.gap(row.gap) for row in rows]),
     }
     if not latest.has_groups:
         del columns["group"]
     return _table(columns, seasons=[row.last_stem for row in rows])
-
-
-def career_edge(career: Career, rate: Rates, units: Units) -> str:
-    """How far a career is from the average: as a signed total, or else as a gap in rates."""
-    if not units.has_totals:
-        return rate.gap(career.gap)
-    return markup.fixed(career.surplus, max(units.total_decimals, 1), sign=True)
 
 
 def season_losses(overview: Overview, units: Units) -> Table:

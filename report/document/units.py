@@ -278,8 +278,11 @@ class Units:
         name = self._words["statistic"] or template.format(
             successes=counted_name, attempt=unit, heading=self.named(self._season.statistic or "")
         )
-        states_its_unit = name.endswith(f" per {unit}") or rate_base(name) == self._rate.scale
-        return name if self._rate.scale == 1 or states_its_unit else f"{name} per {unit}"
+        if self._rate.scale == 1 or rate_base(name) == self._rate.scale:
+            return name
+        # The user's own name for the statistic may end in the unit that it was read in.
+        name = name.removesuffix(f" per {unit}").removesuffix(f" per {self.per(1)}")
+        return f"{name} per {unit}"
 
 
 def number(value: float | str) -> str:
@@ -296,7 +299,7 @@ def _is_label(name: str, heading: str | None) -> bool:
 
 
 def _heading(phrase: str) -> str:
-    return markup.upper_first(re.sub("[“”]", "", phrase))
+    return markup.upper_first(re.sub("[“”]", "", phrase).replace("_", " "))
 
 
 def _most_decimals(size: float, digits: int) -> int:

@@ -70,6 +70,8 @@ class TestedSeason:
     trials: float
     error: float
     marcel_error: float
+    raw_error: float
+    """The error of simply repeating the raw rates of the season before."""
 
     @property
     def relative_error(self) -> float:
@@ -83,6 +85,10 @@ class TestedSeason:
     @property
     def marcel_typical_miss(self) -> float:
         return float((self.marcel_error / self.trials) ** 0.5)
+
+    @property
+    def raw_typical_miss(self) -> float:
+        return float((self.raw_error / self.trials) ** 0.5)
 
 
 @dataclass(frozen=True)
@@ -175,7 +181,10 @@ def find_early_leaders(scoring: Scoring) -> EarlyLeaders | None:
 
 
 def find_track_record(backtests: Sequence[Backtest], method: str) -> TrackRecord | None:
-    """Add up a method's past projections. The result is None if none could be tested."""
+    """Add up a method's past projections. The result is None if none could be tested.
+
+    The back-tests must also have scored "marcel" and "mle".
+    """
     from scipy.stats import binomtest
 
     seasons = [_tested(each, method) for each in backtests if method in each.scores]
@@ -187,6 +196,7 @@ def find_track_record(backtests: Sequence[Backtest], method: str) -> TrackRecord
         trials=sum(season.trials for season in seasons),
         error=sum(season.error for season in seasons),
         marcel_error=sum(season.marcel_error for season in seasons),
+        raw_error=sum(season.raw_error for season in seasons),
     )
     decided = [each.relative_error for each in seasons if not is_draw(each.relative_error)]
     wins = count_wins(decided)
@@ -207,4 +217,5 @@ def _tested(backtest: Backtest, method: str) -> TestedSeason:
         own.trials,
         error=own.weighted_mse * own.trials,
         marcel_error=marcel.weighted_mse * own.trials,
+        raw_error=backtest.scores["mle"].weighted_mse * own.trials,
     )

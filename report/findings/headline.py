@@ -11,6 +11,8 @@ from report.findings.ranking import Entry, Ranking, side_of
 
 # A trend in size with less posterior probability than this cannot have moved a verdict.
 _NEGLIGIBLE_TREND = 0.01
+# If the model uses less than this share of a trend, it has put the trend down to luck.
+_MOSTLY_LUCK = 0.3
 
 
 @dataclass(frozen=True)
@@ -23,9 +25,8 @@ class Players:
     @classmethod
     def of(cls, ranking: Ranking, positions: Indices, shown: Indices) -> "Players":
         """Name all of a few, or else the first of many, but only those who are `shown`."""
-        most = selection.MAX_NAMED
-        nameable = positions[np.isin(positions, shown)]
-        named = nameable if len(positions) <= most else nameable[: most - 1]
+        named = selection.worth_naming(positions)
+        named = named[np.isin(named, shown)]
         return cls(len(positions), ranking.entries(named))
 
     @property
@@ -124,7 +125,7 @@ def find_size_trend(
     The result is None if the trend is unlikely and also moves none of them.
     """
     fit = ranking.fit
-    is_likely = fit.chance_of_trend > 0.5
+    is_likely = fit.chance_of_trend > 0.5 and fit.parameters["trend_used"] > _MOSTLY_LUCK
     may_move_a_verdict = fit.chance_of_trend > _NEGLIGIBLE_TREND and (standouts or leader)
     if ranking.all_equal or not (is_likely or may_move_a_verdict):
         return None

@@ -46,11 +46,13 @@ class Model:
     weights: Weights | None
     half_signal: float | None
     """The trials at which a record gets half the weight, to two digits."""
+    borrows_for_groups: bool
+    """Whether some group's average is visibly not the rate of its pooled records."""
     noise_is_unknown: bool
     """Whether the data holds means alone, with no word on how one player's values vary."""
 
 
-def describe_model(ranking: Ranking) -> Model:
+def describe_model(ranking: Ranking, decimals: int) -> Model:
     """Gather the fitted values of a ranking's model."""
     fit, season, settings = ranking.fit, ranking.season, ranking.league.settings
     has_dispersion = season.measure != "effect" and not math.isnan(fit.dispersion)
@@ -68,6 +70,7 @@ def describe_model(ranking: Ranking) -> Model:
         chance_of_trend=fit.chance_of_trend if weighs_trend else None,
         weights=_weights(ranking),
         half_signal=_half_signal(ranking),
+        borrows_for_groups=_borrows_for_groups(ranking, decimals),
         noise_is_unknown=(
             season.measure == "mean"
             and season.counts.known_dispersion is None
@@ -88,6 +91,17 @@ def _source_of_dispersion(ranking: Ranking) -> Literal["fixed", "given", "estima
         return "given"
     counts = ranking.fit.counts
     return "fixed" if counts.family.dispersion or counts.dispersion == 1 else "estimated"
+
+
+def _borrows_for_groups(ranking: Ranking, decimals: int) -> bool:
+    if not ranking.has_groups or ranking.season.measure == "effect":
+        return False
+    counts, averages = ranking.fit.counts, ranking.fit.averages
+    return any(
+        abs(averages[rows[0]] - counts.successes[rows].sum() / counts.trials[rows].sum())
+        > 10.0**-decimals
+        for rows in counts.members.values()
+    )
 
 
 def _weights(ranking: Ranking) -> Weights | None:

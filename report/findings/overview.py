@@ -45,10 +45,8 @@ class Career:
     """The seasons in which the player was ranked, and very likely ahead of the average."""
     successes: float
     trials: float
-    surplus: float
-    """The successes, less an average player's on the same trials in the same seasons."""
     gap: float
-    """The same as a rate."""
+    """Each season's estimate less that season's average, in a mean that is weighted by trials."""
 
 
 class Average(NamedTuple):
@@ -118,17 +116,14 @@ class Overview:
 
     @cached_property
     def careers(self) -> list[Career]:
-        """Of those with more than one season, the ten who are furthest ahead of the average."""
-        ranking = self.seasons[-1].ranking
+        """Of those ranked in more than one season, the ten furthest ahead of the average."""
         by_person = pd.concat(map(_career_rows, self.seasons)).groupby("person", sort=False)
         careers = by_person.sum(numeric_only=True)
-        careers["gap"] = ranking.season.per * careers["surplus"] / careers["trials"]
-        # A total grows with a career's length by itself. A gap must rest on ranked seasons.
-        edge, counted = ("surplus", "seasons") if ranking.has_totals else ("gap", "ranked")
-        ahead = careers.loc[careers[counted] > 1, edge].round(9)
-        if ranking.better == "lower":
+        careers["gap"] = careers.pop("weighted_gap") / careers["trials"]
+        ahead = careers.loc[careers.pop("ranked") > 1, "gap"].round(12)
+        if self.seasons[-1].ranking.better == "lower":
             ahead = -ahead
-        best = careers.loc[ahead[ahead > 0].nlargest(TOP_ROWS).index].drop(columns="ranked")
+        best = careers.loc[ahead[ahead > 0].nlargest(TOP_ROWS).index]
         latest = by_person.tail(1).set_index("person")[["name", "group", "last_stem"]]
         return [Career(**row) for row in best.join(latest).to_dict("records")]  # type: ignore[arg-type]
 
@@ -187,8 +182,6 @@ def find_seasons_check(overview: Overview) -> SeasonsCheck | None:
 def _career_rows(season: SeasonSummary) -> pd.DataFrame:
     ranking = season.ranking
     frame = ranking.frame
-    # An estimate knows nothing of later seasons, so a sum of them would understate a long career.
-    over_average = frame["successes"] - frame["average"] * frame["trials"] / ranking.season.per
     sole_leaders = [group.leaders[0] for group in ranking.groups if len(group.leaders) == 1]
     is_ranked = frame["rank"].notna()
     return frame[["person", "name", "successes", "trials"]].assign(
@@ -198,5 +191,5 @@ def _career_rows(season: SeasonSummary) -> pd.DataFrame:
         ranked=is_ranked,
         firsts=frame.index.isin(sole_leaders),
         clear_seasons=is_ranked & (frame["side"] > 0),
-        surplus=frame.get("over_expected", over_average),
+        weighted_gap=(frame["estimate"] - frame["average"]) * frame["trials"],
     )

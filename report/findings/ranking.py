@@ -32,6 +32,8 @@ class Entry:
     upper: float
     average: float
     """What the player is compared with: the group's average, or else the league's."""
+    qualified: bool
+    """Whether the record is long enough to be ranked."""
     rank: float
     chance_ahead: float
     """The chance that the true rate is on the side of the average where rank 1 is."""
@@ -194,6 +196,11 @@ class Ranking:
     def all_equal(self) -> bool:
         """Whether nothing sets the players apart, except perhaps the lengths of equal records."""
         return bool(self.frame["overall_rank"].isna().all())
+
+    @property
+    def has_level_group(self) -> bool:
+        """Whether that is so within some group, which therefore has no ranks."""
+        return bool(self.frame["overall_rank"].isna().any())
 
     @property
     def same_raw(self) -> bool:

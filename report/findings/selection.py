@@ -35,18 +35,24 @@ class Listing:
 
 def clearly(ranking: Ranking, among: Indices, side: int) -> Indices:
     """Those who are very likely ahead of their average (+1) or behind it (−1), furthest first."""
-    found = among[ranking.frame["side"].to_numpy()[among] == side]
+    # Of those who are level, the ones at the very end of a table come first.
+    found = among[ranking.frame["side"].to_numpy()[among] == side][::side]
     distance = np.abs(ranking.fit.estimate - ranking.fit.averages)[found]
     return np.asarray(found[np.argsort(-distance.round(12), kind="stable")])
 
 
+def worth_naming(positions: Indices) -> Indices:
+    """All of a few players, or else the first of them. A sentence never ends in "and 1 more"."""
+    return positions if len(positions) <= MAX_NAMED else positions[: MAX_NAMED - 1]
+
+
 def front_page(ranking: Ranking) -> Indices:
     """The players of page one's table. The sentences above it name nobody else."""
-    rows = _standouts(ranking, _STANDOUT_ROWS) if ranking.has_groups else _ends_of_league(ranking)
+    rows = _standouts(ranking) if ranking.has_groups else _ends_of_league(ranking)
     limit = ranking.league.settings.listed
     if isinstance(limit, int) and limit < len(rows):
-        rows = _both_ends(rows if ranking.has_groups else ranking.in_table_order(rows), limit)
-    return ranking.in_table_order(rows)
+        return _both_ends(rows, limit)
+    return rows
 
 
 def charted(ranking: Ranking) -> Indices:
@@ -78,19 +84,20 @@ def full_listing(ranking: Ranking, on_paper: bool) -> Listing:
 def _ends_of_league(ranking: Ranking) -> Indices:
     ranked = ranking.ranked
     if ranking.count <= _SMALL_LEAGUE:
-        return ranking.order
+        return ranking.in_table_order(ranking.order)
     if not len(ranked):
         return _longest_unranked(ranking, TOP_ROWS)
     if len(ranked) <= _SMALL_LEAGUE:
         return ranked
     ends = np.append(ranked[:TOP_ROWS], ranked[-BOTTOM_ROWS:])
-    return np.union1d(ends, _standouts(ranking, MAX_NAMED))
+    to_name = [worth_naming(clearly(ranking, ranked, side)) for side in (+1, -1)]
+    return ranking.in_table_order(np.concatenate([ends, *to_name]))
 
 
-def _standouts(ranking: Ranking, on_each_side: int) -> Indices:
+def _standouts(ranking: Ranking) -> Indices:
     """From the furthest ahead of the average to the furthest behind it."""
-    ahead = clearly(ranking, ranking.ranked, +1)[:on_each_side]
-    behind = clearly(ranking, ranking.ranked, -1)[:on_each_side]
+    ahead = clearly(ranking, ranking.ranked, +1)[:_STANDOUT_ROWS]
+    behind = clearly(ranking, ranking.ranked, -1)[:_STANDOUT_ROWS]
     return np.append(ahead, behind[::-1])
 
 

@@ -36,6 +36,7 @@ def _projection(league: League, season: Season, links: Links) -> Contents:
     }
     if backtests:
         tables["backtest.csv"] = results.backtest_table(backtests)
-    record = find_track_record(backtests, league.estimator)
+    shown = league.backtests((league.estimator, "marcel", "mle"), upto=season, last=TESTED_SEASONS)
+    record = find_track_record(shown, league.estimator)
     context = analyst.projection_context(ranking, projection.name, record)
     return Contents(context | {"links": links}, tables)

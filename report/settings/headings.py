@@ -11,7 +11,7 @@ _LABEL_WORDS = {
     *("common", "known", "official", "unnamed", "row", "rownames", "index"),
 }
 _SORTS_OF_PLAYER = {"org": "organisation", "hosp": "hospital", "sch": "school", "tm": "team"}
-_QUALIFIERS = r"^(observed|obs|total|num|n|no of|number of) | (observed|played)$"
+_QUALIFIERS = r"^(observed|obs|total|num|n|no of|number of) | (observed|played|scored)$"
 _UNCHANGING = ("series", "species")
 _MADE, _TRIED = "(m|made|pct|percentage)?", "(a|att|attempts?|attempted)"
 _ANY_TRIALS = "|n|att|attempts?|trials?"

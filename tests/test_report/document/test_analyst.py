@@ -105,7 +105,7 @@ def noisy_years():
         (
             YEARS,
             {"stem": "overview", "better": "lower"},
-            [r"P7\*\* is furthest .* is 31.8 fewer successes"],
+            [r"P6\*\* are furthest ahead"],
         ),
         (YEARS, {"team": "Elm", "better": "lower"}, ["P3 is truly better than P2 is 8.%"]),
         (
@@ -276,6 +276,14 @@ def test_decimals_follow_the_size_of_the_rate_and_of_its_interval(made, trials, 
         ("rate", 32, 1e10, {}, ["events per billion units", "The average is 3.20."]),
         ("rate", 32, 1e6, {}, ["events per 100,000 units", "3.20", "gives each rate per unit"]),
         ("rate", 32, 1e4, {"per": 1}, ["events per unit", "The average is 0.0032"]),
+        (
+            "rate",
+            32,
+            1e6,
+            {"words": ["attempt=day", "statistic=falls per day"]},
+            ["falls per 100,000 days."],
+        ),
+        ("rate", 32, 1e6, {"words": ["statistic=falls per 1,000"]}, ["per 1,000.", "is 0.032"]),
         ("proportion", 32, 1e6, {}, ["success rate per 100,000 attempts", "is 3.20."]),
         ("proportion", 32, 1e6, {"rates": "percent"}, ["is 0.0032"]),
     ],
@@ -293,12 +301,15 @@ def test_the_method_names_its_model_and_level_and_cites_a_source(monkeypatch, es
     author, year = re.search(r"80% intervals come from .*? \((\w+)[^)]*(\d{4})\)", text).groups()
     assert re.search(rf"- {author}, .*? \({year}\)", text)
     assert "80% interval |" in text and "95% interval" not in text
-    assert re.search("fitted centre of the true rates|Its fitted values", text)
+    assert re.search("fitted centre, the true rate of|Its fitted values", text)
 
 
 def test_the_method_quotes_the_fitted_values(monkeypatch):
     monkeypatch.undo()
     fit = estimators.fit(SQUAD.successes, SQUAD.trials)
     text = says(SQUAD)
-    assert f"true rates is {fit.centre.estimate:.1%} (95% interval {fit.centre.lower:.1%}" in text
-    assert f"similar players, is {fit.spread.estimate:.1%}" in text and "φ is fixed at 1" in text
+    assert f"average player, is {fit.centre.estimate:.1%} (95% interval {fit.centre.lower:.1%}" in text
+    assert (
+        f"similar players, is {100 * fit.spread.estimate:.1f} points" in text
+        and "φ is fixed at 1" in text
+    )

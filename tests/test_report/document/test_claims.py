@@ -122,7 +122,7 @@ def against_expected(report, above, below):
 
 
 @claim(
-    rf"Without that trend, (?:(?P<unclear>{NAMES}) would not clearly differ from {AVERAGE})?"
+    rf"Without the trend, (?:(?P<unclear>{NAMES}) would not clearly differ from {AVERAGE})?"
     rf"(?:, and )?(?:(?P<not_first>{NAME}) would not rank first)?"
 )
 def the_trend_moves_a_verdict(report, unclear, not_first):
@@ -206,7 +206,7 @@ def the_largest_changes(report, since, moves):
 def against_the_raw_rate(report, prediction, error, verdict, sign, p):
     table = report.tables["losses"]
     assert same_words(error, table.loc[prediction].iloc[-1])
-    errors = column(table, "Squared error")
+    errors = column(table, "Summed squared error")
     assert ("less" in error) == (errors[prediction] < errors.iloc[0])
     if share := re.match(r"([\d.]+)%", error):
         assert value(share[1]) == pytest.approx(
@@ -276,17 +276,15 @@ def an_extreme_average(report, end, average, season):
     assert extreme not in (averages.iloc[0], averages.iloc[-1])
 
 
-@claim(rf"Of the players .* season, (?P<name>{NAME}) is furthest .*, over (?P<count>\d+) seasons")
-def the_best_career(report, name, count):
+@claim(
+    rf"In the long run, the estimates of (?P<name>{NAME}) are furthest .*: "
+    rf"by (?P<gap>{NUMBER})(?: points)?, over (?P<count>\d+) seasons"
+)
+def the_best_career(report, name, gap, count):
     careers = report.tables["careers"]
-    edges = column(careers, "Against the average").abs()
-    assert (edges[name], careers["Seasons"][name]) == (edges.max(), count)
-    assert column(careers, "Seasons very likely")[name] > 0
-
-
-@claim(rf"The difference is (?P<edge>{NUMBER}).*")
-def the_size_of_the_best_career(report, edge):
-    assert edge == report.tables["careers"]["Against the average"].iloc[0].lstrip("+−")
+    gaps = column(careers, "Against the average").abs()
+    assert (value(gap), count) == (gaps[name], careers["Seasons"][name])
+    assert gaps[name] == gaps.max() and column(careers, "Seasons very likely")[name] > 0
 
 
 @claim(r"(?P<prediction>[\w ]+) beat the raw \w+ in (?:all|(?P<wins>\w+) of the) \d+ seasons")

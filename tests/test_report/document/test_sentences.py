@@ -35,7 +35,7 @@ MEANS = [(name, 10, mean, 9) for name, mean in zip("ABCDE", [50, 61, 42, 75, 55]
 def test_means_with_no_spread_are_called_rough():
     roles = columns(value="mean", trials="n")
     text = report_on("name,n,mean", [row[:3] for row in MEANS], **roles)
-    check(text, ["They are rough", "by mean value"])
+    check(text, ["estimates are rough", "by mean value"])
     text = report_on("name,n,mean,sd", MEANS, **columns(value="mean", trials="n", sd="sd"))
     check(text, [], ["are rough"])
 
@@ -152,7 +152,7 @@ def test_page_one_says_what_hospitals_are_not_adjusted_for():
     rows = [(name, 10 * at, 300) for at, name in enumerate("ABCD")]
     roles = columns(player="Hospital Name", successes="deaths", trials="patients")
     text = report_on("Hospital Name,deaths,patients", rows, **roles)
-    check(text, ["Hospitals ranked by", "for nothing else, such as how ill the patients were"])
+    check(text, ["Hospitals ranked by", "allowed for, such as how ill the patients were"])
 
 
 def test_changes_are_measured_from_a_week_ago_or_from_since():
@@ -174,4 +174,4 @@ def test_a_meta_regression_names_its_covariate_and_gives_its_coefficient():
     ]
     roles = columns(value="effect", se="se")
     text = report_on("name,effect,se,dose", rows, estimator="reml", covariate="dose", **roles)
-    check(text, ["allow for chance and dose,", "| dose | 0.500 |", "restricted maximum likelihood"])
+    check(text, ["allow for chance and dose.", "| dose | 0.500 |", "restricted maximum likelihood"])

@@ -62,10 +62,10 @@ def test_an_effects_extremes():
 @pytest.mark.parametrize(("exact", "quoted"), [(784.2, 780), (0.2, 1), (np.inf, None)])
 def test_half_signal_has_two_digits(exact, quoted):
     ranking = with_fit(ranking_of(season([20, 25, 30, 40], [49, 50, 51, 100])), half_signal=exact)
-    assert describe_model(ranking).half_signal == quoted
+    assert describe_model(ranking, 3).half_signal == quoted
 
 
 def test_half_signal_is_not_quoted_where_the_weights_belie_it():
     # Each record gets 10 / 60 of the weight, so 3 attempts are not half signal here.
     ranking = with_fit(ranking_of(season([2, 4, 6, 8], 10)), half_signal=3)
-    assert describe_model(ranking).half_signal is None
+    assert describe_model(ranking, 3).half_signal is None

@@ -98,7 +98,7 @@ def record_of(*errors):
         return SimpleNamespace(players=5, trials=100, weighted_mse=mse)
 
     target = SimpleNamespace(name="x")
-    pairs = ({"auto": score(ours), "marcel": score(marcel)} for ours, marcel in errors)
+    pairs = ({"auto": score(a), "marcel": score(b), "mle": score(1)} for a, b in errors)
     backtests = [SimpleNamespace(target=target, scores=each) for each in pairs]
     return find_track_record(backtests, "auto")
 
@@ -136,8 +136,8 @@ def test_a_projection_is_tested_on_the_last_ten_seasons_up_to_its_own():
 def test_careers_add_up_each_seasons_edge(better, order, sign):
     careers = context(steady_years(3), "overview", history="off", better=better)["overview"].careers
     assert [each.name for each in careers] == [f"P{at}" for at in order]
-    # 80 of 100 is thirty successes above the average, three times.
-    assert (careers[0].surplus, careers[0].trials) == (pytest.approx(90 * sign), 300)
+    # 80 of 100 has the estimate 105 / 150, which is 0.2 above the average.
+    assert (careers[0].gap, careers[0].trials) == (pytest.approx(0.2 * sign), 300)
     assert [(each.seasons, each.firsts) for each in careers] == [(3, 3), (3, 0)]
 
 
@@ -145,7 +145,13 @@ def test_one_season_is_no_career():
     first, second = steady_years(2)
     second = season([20, 40, 60, 80, 100], 100, name=second.name, time=second.time)
     careers = context([first, second], "overview")["overview"].careers
-    assert [(each.name, each.surplus) for each in careers] == [("P3", 50), ("P2", 10)]
+    assert [each.name for each in careers] == ["P3", "P2"]
+
+
+def test_a_large_record_does_not_make_a_career_better():
+    made, trials = [60_000, 8_000, 4_000, 38_000], [100_000, 10_000, 10_000, 100_000]
+    years = [season(made, trials, name=str(year), time=year) for year in (1, 2)]
+    assert context(years, "overview", qualify=1)["overview"].best_career.name == "P1"
 
 
 def test_a_long_overview_lists_the_latest_seasons_and_links_the_rest():
