@@ -68,7 +68,9 @@ def data_sets() -> Iterator[DataSet]:
     yield DataSet("Pump failures", "poisson", *np.array(PUMPS, float))
     yield DataSet("Twelve hospitals", "binomial", *np.array(SURGICAL, float))
     yield DataSet("Simulated putts", "binomial", *np.rint([putts.X * putts.N, putts.N]))
-    yield DataSet("Simulated, with a trend and an outlier", "binomial", successes * 1.0, trials)
+    yield DataSet(
+        "Simulated, with a trend and an outlier", "binomial", successes.astype(float), trials
+    )
 
 
 def compare() -> None:
@@ -116,7 +118,7 @@ def _sampled(listing: dict[str, Any], data: DataSet) -> Floats:
         precision = data.sizes**-2
         weights = listing["typical_weights"](precision)
         variance = np.cov(data.values, aweights=weights, ddof=0) + 1 / np.median(precision)
-        effects = _Effects(unit=3 * np.sqrt(variance))
+        effects = _Effects(unit=3 * float(variance) ** 0.5)
         draws = listing["sample"](data.values * precision, precision, effects, WITHOUT_TREND)
     else:
         family = _Counts() if data.family == "poisson" else listing["Proportions"]()
