@@ -29,7 +29,7 @@ class PlainCsv:
 
 
 def plain_files(season: Season, paths: Mapping[str, Path]) -> tuple[PlainCsv, PlainCsv] | None:
-    """The first half's file and the second's, or None unless both are plain."""
+    """Return the first half's file and the second's, or None unless both are plain."""
     roles = season.origin.roles
     if len(roles) != 2 or season.test_rate is None or season.measure != "proportion":
         return None

@@ -43,10 +43,11 @@ _MOST_VALUES = 6
 
 def check_repeats(rows: Rows) -> Problems:
     """Yield what speaks against adding up each player's rows."""
-    # An unused id would settle the other questions too, so it is the only one.
-    if unused_id := list(check_unused_ids(rows)):
-        yield from unused_id
-    elif rows.has_repeats and "add" not in rows.reading.settled:
+    unused_id = list(check_unused_ids(rows))
+    yield from unused_id
+    # That id would settle the other questions too, but it stops only the seasons that it touches.
+    stops_all = unused_id and len(rows.timeline) == 1
+    if rows.has_repeats and "add" not in rows.reading.settled and not stops_all:
         yield from _check_repeats(rows)
 
 

@@ -64,7 +64,7 @@ def _amended(reading: Reading, options: ReadingSettings, first: Rows | None) -> 
     rows = apply(reading)
     for amend in _amendments(options):
         if (amended := amend(rows)) is not rows.reading:
-            rows = apply(amended)
+            rows = apply(sifting.require_rows(amended))
     return rows
 
 

@@ -80,9 +80,14 @@ def without_non_data(reading: Reading, kept: Sequence[str]) -> Reading:
         # `predict` gives the same counts again for each estimator.
         record = numbered(reading.player_seasons(), reading.live)
         reading = reading.without(Reason.UNWANTED, pd.Series(record).duplicated().to_numpy())
+    return require_rows(reading)
+
+
+def require_rows(reading: Reading) -> Reading:
+    """Return the reading as it is, or raise a UserError if it leaves no row."""
     if not reading.live.any():
         where = " that --where allows" if reading.conditions else " under its header"
-        raise UserError(f"{table.path} has no rows with a player and counts{where}.")
+        raise UserError(f"{reading.table.path} has no rows with a player and counts{where}.")
     return reading
 
 

@@ -196,3 +196,7 @@ def test_a_small_count_is_no_part_of_a_name_and_twin_columns_are_one_period(file
     given = files(table("name,round,GW,cards,made,n", [*rows, ("Alm", 2, 2, 1, 0, 3)]))
     assert given.ways_out() == ["--repeats separate", "--repeats add"]
     assert given.season("--repeats add").cut.header == "round"
+
+
+def test_a_file_of_nothing_but_summaries_is_refused(files):
+    assert "has no rows with a player" in files("name,made,n|Mean,3.5,8.5|Max,4,9.5").refusal()
