@@ -1,7 +1,7 @@
 """The finished tables whose rows are one season's players, or its groups."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -27,6 +27,9 @@ _ROUNDED_COLUMNS = (
     *("estimate", "interval", "ranks", "best", "chance", "above_expected"),
     *("raw", "over", "next", "held_out"),
 )
+
+Columns = dict[str, tuple[str, Iterable[object]]]
+"""The heading and the cells of each column of a table, by its key."""
 
 
 class Column(NamedTuple):
@@ -79,12 +82,9 @@ class PlayerTables:
         table = self._players(positions, keys)
         if not self._ranking.has_groups:
             return replace(table, breaks=self._breaks(positions, counts_gaps=True))
-        words = ("better", "worse") if self._ranking.better else ("above", "below")
-        ahead = int((self._frame["side"].take(positions) > 0).sum())
-        breaks = {0: f"Very likely {words[0]}"} if ahead else {}
-        if ahead < len(positions):
-            breaks[ahead] = f"Very likely {words[1]}"
-        return replace(table, breaks=breaks)
+        ahead, behind = ("better", "worse") if self._ranking.better else ("above", "below")
+        count_ahead = int((self._frame["side"].take(positions) > 0).sum())
+        return _in_two_blocks(table, count_ahead, f"Very likely {ahead}", f"Very likely {behind}")
 
     def groups(self) -> Table:
         """A row for each of the largest groups, if there are groups."""
@@ -138,11 +138,9 @@ class PlayerTables:
             funnel.expected[positions], funnel.counts.trials[positions], OUTER
         )
         table = self._players(positions, ["name", "team", "group", "record", "raw"])
-        limits = {"limits": (f"{OUTER:.1%} limits", map(self._rate.span, low, high))}
-        breaks = {0: "Above the limits"} if len(above) else {}
-        if len(below):
-            breaks[len(above)] = "Below the limits"
-        return replace(_with_columns(table, limits), breaks=breaks)
+        limits: Columns = {"limits": (f"{OUTER:.1%} limits", map(self._rate.span, low, high))}
+        table = _with_columns(table, limits)
+        return _in_two_blocks(table, len(above), "Above the limits", "Below the limits")
 
     def luck(self, found: Luck | None) -> Table | None:
         """The records that are least likely, given their estimates."""
@@ -165,7 +163,7 @@ class PlayerTables:
             records.append(self._units.brief(successes, trials))
         when = "since" if changes.within_season else "now"
         estimate = self.headings["estimate"]
-        columns: dict[str, tuple[str, Iterable[str]]] = {
+        columns: Columns = {
             "record": (f"{self.headings['record']} {when}", records),
             "then": (f"{estimate} then", [rate(move.before.estimate) for move in moves]),
             "estimate": (f"{estimate} now", [rate(move.now.estimate) for move in moves]),
@@ -185,7 +183,7 @@ class PlayerTables:
         with_peers = average + fit.moved.peers[positions]
         with_earlier = with_peers + fit.moved.earlier[positions]
         estimate = fit.estimate[positions]
-        columns: dict[str, tuple[str, Iterable[str]]] = {
+        columns: Columns = {
             "average": ("Average", map(rate, average)),
             "peers": ("Peers", map(rate.change, average, with_peers)),
             "earlier": ("Earlier seasons", map(rate.change, with_peers, with_earlier)),
@@ -203,7 +201,7 @@ class PlayerTables:
         several_teams = self._ranking.has_teams and self._frame["team"][positions].nunique() > 1
         keys = ["rank", "name", *(["team"] if several_teams else []), "estimate", "interval"]
         keys += ["ranks", "chance", "above_expected", "record", "raw", "over", "next"]
-        columns = {}
+        columns: Columns = {}
         for each in changes:
             cells = ["new" if np.isnan(by) else self._rate.gap(by) for by in each.change[positions]]
             key = "since_period" if each.within_season else "since_season"
@@ -329,6 +327,12 @@ class PlayerTables:
         return "This season" if self._ranking.has_history else "Own record"
 
 
+def table_of(columns: Columns, **options: Any) -> Table:
+    """Make a table from its columns. The options are those of `Table`."""
+    cells = text_frame({key: cells for key, (_, cells) in columns.items()})
+    return Table(cells, {key: heading for key, (heading, _) in columns.items()}, **options)
+
+
 def ranked_first(ranking: Ranking, group: Group) -> str:
     """A cell with the name of a group's leader, or with how many are level."""
     if len(group.leaders) == 1:
@@ -361,8 +365,16 @@ def _as_list(column: "pd.Series[Any]") -> list[Any]:
     return column.tolist()
 
 
-def _with_columns(table: Table, added: Mapping[str, tuple[str, Iterable[str]]]) -> Table:
-    """A table with more columns on its right, each given as its heading and its cells."""
-    cells = text_frame({key: cells for key, (_, cells) in added.items()})
-    headings = {key: heading for key, (heading, _) in added.items()}
-    return replace(table, cells=table.cells.join(cells), headings={**table.headings, **headings})
+def _with_columns(table: Table, columns: Columns) -> Table:
+    """A table with more columns on its right."""
+    added = table_of(columns)
+    headings = {**table.headings, **added.headings}
+    return replace(table, cells=table.cells.join(added.cells), headings=headings)
+
+
+def _in_two_blocks(table: Table, first_rows: int, first: str, second: str) -> Table:
+    """A table with words above its first so many rows, and other words above the rest."""
+    breaks = {0: first} if first_rows else {}
+    if first_rows < len(table):
+        breaks[first_rows] = second
+    return replace(table, breaks=breaks)

@@ -1,12 +1,11 @@
 """The finished tables whose rows are predictions, terms of a model, seasons or careers."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Mapping
 
 from report.document import markup
-from report.document.player_tables import level_of, ranked_first
+from report.document.player_tables import Columns, level_of, ranked_first, table_of
 from report.document.rates import Rates, relative, span
-from report.document.table import Table, text_frame
+from report.document.table import Table
 from report.document.units import Units
 from report.findings.check import TrackRecord, relative_error, shown_methods
 from report.findings.overview import Overview, SeasonSummary
@@ -17,8 +16,6 @@ from report.fitting import League
 # The table of seasons has a column for the average of each of up to this many groups.
 _MAX_GROUP_COLUMNS = 6
 _MAX_TERMS = 40
-Columns = dict[str, tuple[str, Iterable[object]]]
-"""The heading and the cells of each column, by its key."""
 
 
 def prediction_names(league: League, units: Units) -> dict[str, str]:
@@ -44,7 +41,7 @@ def losses(scoring: Scoring, rate: Rates, units: Units) -> Table:
         ),
         "relative": (f"Against the raw {units.noun}", against_raw),
     }
-    return _table(columns, texts=["prediction"])
+    return table_of(columns, texts=["prediction"])
 
 
 def coefficients(ranking: Ranking) -> Table | None:
@@ -61,7 +58,7 @@ def coefficients(ranking: Ranking) -> Table | None:
         "error": ("Standard error", map(digits, terms["std_error"])),
         "interval": (f"{level_of(ranking)} interval", intervals),
     }
-    return _table(columns, texts=["term"])
+    return table_of(columns, texts=["term"])
 
 
 def track_record(record: TrackRecord, rate: Rates, units: Units, players: str) -> Table:
@@ -81,7 +78,7 @@ def track_record(record: TrackRecord, rate: Rates, units: Units, players: str) -
             [relative(row.relative_error) for row in rows],
         ),
     }
-    return _table(columns)
+    return table_of(columns)
 
 
 def seasons(overview: Overview, rate: Rates, units: Units, headings: Mapping[str, str]) -> Table:
@@ -95,7 +92,7 @@ def seasons(overview: Overview, rate: Rates, units: Units, headings: Mapping[str
     }
     stems = [each.stem for each in listed]
     if latest.has_groups:
-        return _table(columns | _group_averages(overview, rate, units), seasons=stems)
+        return table_of(columns | _group_averages(overview, rate, units), seasons=stems)
     firsts = [_first_of(each, rate) for each in listed]
     columns |= {
         "first": ("Ranked first", [name for name, _, _ in firsts]),
@@ -103,7 +100,7 @@ def seasons(overview: Overview, rate: Rates, units: Units, headings: Mapping[str
         "interval": (headings["interval"], [interval for _, _, interval in firsts]),
     }
     level = [name for name, _, interval in firsts if interval == markup.NO_VALUE]
-    return _table(columns, seasons=stems, names=["first"], not_names=level)
+    return table_of(columns, seasons=stems, names=["first"], not_names=level)
 
 
 def careers(overview: Overview, rate: Rates, units: Units, headings: Mapping[str, str]) -> Table:
@@ -125,7 +122,7 @@ def careers(overview: Overview, rate: Rates, units: Units, headings: Mapping[str
     }
     if not latest.has_groups:
         del columns["group"]
-    return _table(columns, seasons=[row.last_stem for row in rows])
+    return table_of(columns, seasons=[row.last_stem for row in rows])
 
 
 def season_losses(overview: Overview, units: Units) -> Table:
@@ -142,7 +139,7 @@ def season_losses(overview: Overview, units: Units) -> Table:
         if has_total:
             ratios.append(overview.pooled_error(method))
         columns[f"error of {method}"] = (names[method], map(relative, ratios))
-    return _table(columns)
+    return table_of(columns)
 
 
 def _first_of(season: SeasonSummary, rate: Rates) -> tuple[str, str, str]:
@@ -167,8 +164,3 @@ def _group_averages(overview: Overview, rate: Rates, units: Units) -> Columns:
         f"average of {group}": (markup.upper_first(units.group(str(group))), map(rate, column))
         for group, column in averages.items()
     }
-
-
-def _table(columns: Columns, **options: Any) -> Table:
-    cells = text_frame({key: cells for key, (_, cells) in columns.items()})
-    return Table(cells, {key: heading for key, (heading, _) in columns.items()}, **options)

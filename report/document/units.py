@@ -180,8 +180,8 @@ class Units:
 
     def rounded_up(self, trials: float) -> float:
         """The least size that prints exactly and is no less than this one."""
-        step: float = 10.0**-self.size_decimals
-        return step * math.ceil(round(trials / step, 6))
+        step = 10.0**-self.size_decimals
+        return float(step * math.ceil(round(trials / step, 6)))
 
     def raw(self, record: Entry | Career) -> Markup:
         """The record's own rate."""
