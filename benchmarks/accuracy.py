@@ -1,6 +1,6 @@
 """How well auto estimates, beside its rivals.
 
-python -m benchmarks.accuracy [halves] [lahman] [simulated] [sizes] [steadiness]
+python -m benchmarks.accuracy [halves] [lahman] [simulated] [sizes] [steadiness] [sampler]
 """
 
 import itertools
@@ -89,6 +89,13 @@ def _shortest(counts: Counts) -> list[int]:
     return [int(at) for at in by_trials if counts.rate[at] < 1][:12]
 
 
+def against_a_sampler() -> None:
+    # Imported here, so that the other tables need no NumPyro.
+    from benchmarks.accuracy_sampler import compare
+
+    compare()
+
+
 TABLES = {
     "halves": (on_second_halves, browns_field_test),
     "lahman": (
@@ -99,6 +106,7 @@ TABLES = {
     "simulated": (accuracy_simulated.cut_players, accuracy_simulated.families),
     "sizes": (accuracy_simulated.every_size, accuracy_simulated.coefficients),
     "steadiness": (one_more_success,),
+    "sampler": (against_a_sampler,),
 }
 
 if __name__ == "__main__":
