@@ -161,7 +161,8 @@ class Units:
         """What a reader is shown of a record's size: for an effect, its standard error."""
         if not self.by_error:
             return trials
-        return trials**-0.5 * (100 if self._rate.as_percent else 1)
+        error: Size = trials**-0.5
+        return 100 * error if self._rate.as_percent else error
 
     def fitted_size(self, trials: Floats) -> Floats:
         """The same from a fit's trials, which are in units of --per."""
@@ -181,7 +182,7 @@ class Units:
     def rounded_up(self, trials: float) -> float:
         """The least size that prints exactly and is no less than this one."""
         step = 10.0**-self.size_decimals
-        return float(step * math.ceil(round(trials / step, 6)))
+        return step * math.ceil(round(trials / step, 6))
 
     def raw(self, record: Entry | Career) -> Markup:
         """The record's own rate."""

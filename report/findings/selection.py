@@ -17,7 +17,7 @@ _SMALL_LEAGUE = 15
 _ON_PAPER = 200, 100
 _ON_SCREEN = MAX_TABLE_ROWS, 2_000
 # With groups, page one lists this many on each side of their averages.
-_STANDOUT_ROWS = 8
+_STANDOUT_ROWS = 5
 # Up to this many groups are charted, each with so many players.
 _CHARTED_GROUPS, _CHARTED_IN_A_GROUP = 4, 6
 

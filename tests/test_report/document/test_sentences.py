@@ -152,7 +152,7 @@ def test_page_one_says_what_hospitals_are_not_adjusted_for():
     rows = [(name, 10 * at, 300) for at, name in enumerate("ABCD")]
     roles = columns(player="Hospital Name", successes="deaths", trials="patients")
     text = report_on("Hospital Name,deaths,patients", rows, **roles)
-    check(text, ["Hospitals ranked by", "allowed for, such as how ill the patients were"])
+    check(text, ["Hospitals ranked by", "nothing else, such as how ill the patients were"])
 
 
 def test_changes_are_measured_from_a_week_ago_or_from_since():
