@@ -22,7 +22,7 @@ def pre_render() -> int:
 
 def _before() -> int:
     from report.rendering.command_line import calling_quarto, read_command_line
-    from report.rendering.run import before_quarto
+    from report.rendering.pre_render import before_quarto
 
     inputs = [Path(name).as_posix() for name in _listed("QUARTO_PROJECT_INPUT_FILES")]
     quarto = calling_quarto()

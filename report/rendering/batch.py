@@ -306,7 +306,8 @@ class Batch:
         try:
             yield
         except UserError as error:
-            self._failures.append(Failure(report.season and report.season.name, str(error)))
+            season = report.season.name if report.season else None
+            self._failures.append(Failure(season, str(error)))
 
     @contextmanager
     def _working(self) -> Iterator[ThreadPoolExecutor]:

@@ -199,7 +199,12 @@ def _checksums_of_inputs(
     configuration = [*CONFIG, *LOCAL_CONFIG, *(layer.name for layer in project.layers)]
     if document:
         configuration.append(document.name)
-    writing = [commentary.FOLDER, "templates", *_FOUND_BY_QUARTO, *settings.also_files]
+    writing: list[str | Path] = [
+        commentary.FOLDER,
+        "templates",
+        *_FOUND_BY_QUARTO,
+        *settings.also_files,
+    ]
 
     def of(names: Sequence[str | Path], checksum: Callable[[Path], str]) -> Checksums:
         return checksums.of_each((project.folder / name for name in names), checksum, settings.out)

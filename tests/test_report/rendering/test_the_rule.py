@@ -14,7 +14,7 @@ from report.cli import main
 from report.errors import UserError
 from report.quarto import hook
 from report.rendering.command_line import Command
-from report.rendering.run import before_quarto
+from report.rendering.pre_render import before_quarto
 from report.settings.project import open_project
 from report.terminal import guarded
 
