@@ -28,6 +28,7 @@ YARDS = f"{LOG} --column value=yards"
 WIDE = "wide.csv --column player=p --kind season"
 WIDE_PAIR = f"{WIDE} --column successes=k --column trials=m"
 LIMITS = "--column value=r --column lower=a --column upper=b --column test_value=r2"
+INNINGS = "innings.csv --column events=k --column exposure=work"
 # Only a document of the user's own places these appendices, so the default report refuses them.
 REFUSED = {f"--without {name}" for name in ("stein", "formulas", "provenance")}
 OPEN_DATES = "01/02/03", "02/01/03"
@@ -78,8 +79,9 @@ CASES = [
     ("--column lower=a --column upper=b --column test_lower=a2 --column test_upper=b2",
      "limits.csv --column value=r --column test_value=r2"),
     ("--confidence 90", f"limits.csv {LIMITS}"),
-    *[(f"--notation {notation}", "innings.csv --column events=k --column exposure=work")
-      for notation in ("thirds", "overs", "decimal")],
+    *[(f"--notation {notation}", f"{INNINGS} --notation decimal")
+      for notation in ("thirds", "overs")],
+    ("--notation decimal", f"{INNINGS} --notation thirds"),
     ("--split 2", LOG),
     ("--split 2024-04-14", "dated.csv"),
     ("--through 4", LOG),
@@ -243,10 +245,16 @@ def flags_in(arguments):
 
 
 def accepted(command, arguments):
-    """Less the options that this command does not have, each of which takes one value."""
+    """Less the options that this command lacks, and those that a later one is meant to replace."""
     words, offered = shlex.split(arguments), Settings.flags_of(command)
-    foreign = [at for at, word in enumerate(words) if word[:2] == "--" and word[2:] not in offered]
-    return [word for at, word in enumerate(words) if not {at, at - 1} & {*foreign}]
+    dropped = set()
+    for at, word in enumerate(words):
+        if word.startswith("--"):
+            field = offered.get(word[2:])
+            is_single = field and get_origin(field.annotation) not in (list, dict)
+            if not field or (is_single and word in words[at + 1 :]):
+                dropped |= {at, at + 1}
+    return [word for at, word in enumerate(words) if at not in dropped]
 
 
 @pytest.fixture
@@ -260,7 +268,9 @@ def result(shrinkage, no_quarto, monkeypatch, tmp_path):
         for name in files().keys() & set(re.split("[ :]", arguments)):
             Path(name).write_bytes(files()[name])
         # Unless the case says otherwise: one format, every digit, and few estimators.
-        usual = {"--to": "pdf", "--format": "csv", "--estimator": "auto"}
+        usual = {"--to": "pdf", "--format": "csv"}
+        if command == "evaluate":
+            usual["--estimator"] = "auto"
         usual = " ".join(
             f"{flag} {value}" for flag, value in usual.items() if flag not in arguments
         )
