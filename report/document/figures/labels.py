@@ -132,7 +132,7 @@ def label_points(
 def _half_size(label: str) -> Floats:
     font = FontProperties(size=_SIZE)
     width, _, _ = text_to_path.get_text_width_height_descent(label, font, ismath=False)
-    return np.array([width, _SIZE]) / 2
+    return np.array([width / 2, _SIZE / 2])
 
 
 def _is_inside(axes: Axes, centres: Floats, half: Floats) -> NDArray[np.bool_]:
