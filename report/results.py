@@ -69,7 +69,9 @@ def load(**settings: Any) -> Results:
     if isinstance(flags.get("season"), int):
         flags["season"] = str(flags["season"])
     inputs = {name: flags[name] for name in ("data", "test") if name in flags}
-    frames = {name: given for name, given in inputs.items() if isinstance(given, pd.DataFrame)}
+    frames: dict[str, pd.DataFrame] = {
+        name: given for name, given in inputs.items() if isinstance(given, pd.DataFrame)
+    }
     render = _render_under_way()
     project = Path(render["project"]) if render else find_project()
     # Among the settings, a frame goes by its name, as a file does.
