@@ -20,6 +20,7 @@ names:
   .sharing_first: Place the part `season-table`.
   .standardised: Place the part `stein-table`.
   .slightly_behind: Use `scoring.gaps_by_verdict["negligible"]`.
+  .surplus: Use `gap`.
   .tied: Use `scoring.gaps_by_verdict["chance"]`.
   .typical_misses: Place the part `record-table`.
   a.against_marcel: Place the part `projection`.
