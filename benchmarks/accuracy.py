@@ -1,6 +1,7 @@
 """How well auto estimates, beside its rivals.
 
-python -m benchmarks.accuracy [halves] [lahman] [simulated] [sizes] [steadiness] [sampler]
+python -m benchmarks.accuracy [halves] [lahman] [simulated] [sizes] [funnels]
+                              [steadiness] [sampler]
 """
 
 import itertools
@@ -105,6 +106,7 @@ TABLES = {
     ),
     "simulated": (accuracy_simulated.cut_players, accuracy_simulated.families),
     "sizes": (accuracy_simulated.every_size, accuracy_simulated.coefficients),
+    "funnels": (accuracy_simulated.funnels,),
     "steadiness": (one_more_success,),
     "sampler": (against_a_sampler,),
 }

@@ -131,6 +131,26 @@ def every_size() -> None:
         print_row(kind, f"{units:,}", *cells)
 
 
+def funnels() -> None:
+    """The share of ordinary units that lie above the outer limit, which promises 0.1%."""
+    header("True rates near 2%", "12 units", "40", "500")
+    rng = np.random.default_rng(0)
+    talents = {
+        "Beta": lambda units: rng.beta(4, 196, units),
+        "Normal in log odds": lambda units: BINOMIAL.inverse(rng.normal(-4, 0.5, units)),
+    }
+    for name, talent in talents.items():
+        shares = []
+        for units in (12, 40, 500):
+            above = []
+            for _ in range(12_000 // units):
+                trials = rng.integers(100, 3000, units)
+                fit = estimators.fit(rng.binomial(trials, talent(units)), trials, "mle")
+                above.append(estimators.funnel(fit).beyond(0.998) > 0)
+            shares.append(f"{np.mean(above):.2%}")
+        print_row(name, *shares)
+
+
 def coefficients() -> None:
     header("1,000 sets of 13 studies", "Mean estimate over the truth", "Coverage")
     ratio, coverage = leagues.slope_of_studies(range(1000))

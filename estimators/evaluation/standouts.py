@@ -9,12 +9,16 @@ from scipy import special
 from estimators.counts import Counts, Floats, Record
 from estimators.families import NORMAL, Family, Limits
 from estimators.methods.auto import fit_last_season
+from estimators.methods.auto.estimates import Estimates
 from estimators.mixtures import Mixture
 from estimators.result import Fit, checked_level
 from estimators.skewed import Skewed
 
 NODES = np.arange(-2.5, 3.6, 0.5)
 """The posterior of the spread is summed up by its quantiles at these normal scores."""
+SMALL_LEAGUE = 100
+SUSPECT = 0.2
+"""The posterior probability of being an outlier from which a unit is suspected."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,11 @@ class Funnel:
     dispersion: float
     variances: Floats
     """Of ordinary units' true rates about those expected, on the link's scale, at the `NODES`."""
+    offset: float = 0.0
+    """How far the centre of ordinary units lies above the average, on the link's scale.
+
+    Outliers and long records pull the average off that centre. The limits reach around both.
+    """
 
     @property
     def spread(self) -> float:
@@ -115,24 +124,26 @@ class Funnel:
         return low, high
 
     def _limits_with_spread(self, rate: Floats, size: Floats, tail: float) -> Limits:
-        """Quantiles of the model's predictive distribution for an ordinary unit."""
-        family = self.family
-        unit_noise = family.variance(rate) / family.slope(rate) ** 2
-        between = self._equivalent_variance(self.dispersion * unit_noise / size, tail)
-        variance = family.conjugate_variance(rate, unit_noise / between, 1)
-        low, high = (
-            family.total_quantile(probability, rate, variance, size, self.dispersion)
-            for probability in (tail, 1 - tail)
-        )
+        family, linked = self.family, self.family.link(rate)
+        low = self._total_quantile(tail, family.inverse(linked + min(self.offset, 0)), size)
+        high = self._total_quantile(1 - tail, family.inverse(linked + max(self.offset, 0)), size)
         # A count is too high when even the count below it has passed the quantile.
         return low / size, (high + family.discrete) / size
 
-    def _equivalent_variance(self, noise: Floats, tail: float) -> Floats:
+    def _total_quantile(self, probability: float, rate: Floats, size: Floats) -> Floats:
+        """Of the model's predictive distribution for an ordinary unit."""
+        family = self.family
+        unit_noise = family.variance(rate) / family.slope(rate) ** 2
+        between = self._equivalent_variance(self.dispersion * unit_noise / size, probability)
+        variance = family.conjugate_variance(rate, unit_noise / between, 1)
+        return family.total_quantile(probability, rate, variance, size, self.dispersion)
+
+    def _equivalent_variance(self, noise: Floats, probability: float) -> Floats:
         """The known variance that would give the same normal limits as the uncertain one does."""
         totals = self.variances[:, None] + noise
         shares = np.broadcast_to(special.softmax(-(NODES**2) / 2)[:, None], totals.shape)
-        limit = Mixture(NORMAL, shares, np.zeros(totals.shape), totals).quantile(tail)
-        between = (limit / special.ndtri(tail)) ** 2 - noise
+        limit = Mixture(NORMAL, shares, np.zeros(totals.shape), totals).quantile(probability)
+        between = (limit / special.ndtri(probability)) ** 2 - noise
         return np.asarray(np.maximum(between, self.variances[0]))
 
 
@@ -165,19 +176,35 @@ def funnel(fit: Fit) -> Funnel:
         records = replace(fitted.counts, covariates=None, columns=())
     if not np.isnan(fit.dispersion):
         records = replace(records, dispersion=fit.dispersion)
-    season, _ = fit_last_season([Record(records)], size_trend="off")
+    season = _fit_to_ordinary_units(records)
 
     league, link = season.league, season.model.link
-    variances = league.linked_variance * link.unit**2
-    if records.covariates is None and records.groups is None:
-        # The funnel is drawn around the average, which a few long records can move off the centre.
-        gaps = link.family.link(league.centre) - _linked(link.family, fit.average)
-        variances += gaps**2 * (link.family.variance(fit.average) > 0)
+    centres = link.family.link(league.centre)
+    errors = centres - league.median(centres)
+    variances = league.linked_variance * link.unit**2 + errors**2
     variances = league.quantiles(variances, special.ndtr(NODES))
+    offset = 0.0
+    is_one_league = records.covariates is None and records.groups is None
+    if is_one_league and link.family.variance(fit.average) > 0:
+        offset = league.median(centres) - float(link.family.link(fit.average))
 
     centre = model.peers.rate if model and records.covariates is not None else fit.averages
     expected = _on_own_attempts(fit, centre)
-    return Funnel(fit.counts, expected, link.family, season.dispersion, variances)
+    return Funnel(fit.counts, expected, link.family, season.dispersion, variances, offset)
+
+
+def _fit_to_ordinary_units(records: Counts) -> Estimates:
+    """`auto` without a trend. In a small league, suspected outliers are then left out of it.
+
+    A few units cannot tell one outlier from a wide spread, and the second would hide the first.
+    """
+    season, _ = fit_last_season([Record(records)], size_trend="off")
+    if len(records) > SMALL_LEAGUE:
+        return season
+    ordinary = np.flatnonzero(season.averaged.chance_of_outlier[season.row] < SUSPECT)
+    if len(records) / 2 < len(ordinary) < len(records):
+        season, _ = fit_last_season([Record(records[ordinary])], size_trend="off")
+    return season
 
 
 def rate_on_own_attempts(fit: Fit) -> Floats:

@@ -67,7 +67,7 @@ TERMS = {
     "categories": Term("centre", 0, 0.2),
     "groups": Term("centre", 0, 0.2),
     "curve": Term("curve", 0, 0.15),
-    "spread": Term("log_spread", -1.2, 1),
+    "spread": Term("log_spread", -1, 1.2),
     "spread_now": Term("log_spread", 0, 0.2),
     "group_spreads": Term("log_spread", 0, 0.35),
     # ρ is not learnt, but fixed at each value in `LUCK` in turn.

@@ -46,6 +46,7 @@ class Averaged(NamedTuple):
     """The mean of log M for an ordinary player with no past."""
     variance: Floats
     """The posterior's."""
+    chance_of_outlier: Floats
 
 
 def update(model: Model, rows: Rows, draws: Draws) -> Posteriors:
@@ -86,6 +87,7 @@ def _average(rows: Rows, found: Posteriors, draws: Draws) -> Averaged:
         explained=draws.weights @ prior.explained,
         log_usual_strength=draws.weights @ np.log(found.usual_strength),
         variance=_merged(found, np.s_[:, :])[2],
+        chance_of_outlier=found.share[1].sum(axis=0),
     )
 
 

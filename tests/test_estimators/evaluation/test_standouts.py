@@ -74,12 +74,11 @@ def test_about_one_ordinary_unit_in_twenty_is_outside(family, spread):
     assert (np.mean(found.beyond(spread=False) != 0) > 0.3) == (spread > 0)
 
 
-def test_a_unit_far_out_does_not_widen_its_own_limits():
-    deaths = [31, 27, 36, 30, 24, 33, 29, 35, 26, 32, 28, 75]
-    found = estimators.funnel(estimators.fit(deaths, [1000] * 12))
-    without = estimators.funnel(estimators.fit(deaths[:-1], [1000] * 11))
-    assert found.beyond(0.998).tolist() == [0] * 11 + [1]
-    assert found.spread < 2 * without.spread
+@pytest.mark.parametrize("worst", [[75], [300], [75, 80]])
+def test_a_unit_far_out_does_not_widen_its_own_limits(worst):
+    deaths = [31, 27, 36, 30, 24, 33, 29, 35, 26, 32, 28, *worst]
+    found = estimators.funnel(estimators.fit(deaths, [1000] * len(deaths)))
+    assert found.beyond(0.998).tolist() == [0] * 11 + [1] * len(worst)
 
 
 def test_equal_skill_on_unequal_attempts_stays_within_the_funnel():

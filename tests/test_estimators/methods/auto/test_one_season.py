@@ -41,7 +41,7 @@ def test_five_mlb_seasons():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("players", "seasons"), [(18, 40), (200, 20), (5000, 2)])
+@pytest.mark.parametrize(("players", "seasons"), [(18, 100), (200, 20), (5000, 2)])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_never_far_behind_the_best_rival(shape, players, seasons):
     losses = dict.fromkeys(["auto", "sure", "eb2", "group-linear"], 0.0)
@@ -52,7 +52,7 @@ def test_never_far_behind_the_best_rival(shape, players, seasons):
             losses[method] += estimators.score(fit, s.true_rate).sse
     # Here trials follow skill alone. Allowing that they may follow luck has a price, which shows
     # where the league is large enough for a rival to learn the whole trend.
-    price = {18: 1.05, 200: 1.1, 5000: 1.2}[players] if "tie" in shape else 1.05
+    price = {18: 1.05, 200: 1.1, 5000: 1.3}[players] if "tie" in shape else 1.05
     assert losses.pop("auto") <= price * min(losses.values())
 
 

@@ -25,7 +25,7 @@ def test_it_agrees_with_quadrature_of_the_stated_model():
     strength = 1 / (np.stack([variance, 25 * variance + 0.25])[:, None] * centre * (1 - centre))
     alpha, beta = strength * centre, strength * (1 - centre)
     joint = stats.betabinom.pmf(made, tried, alpha, beta) * np.reshape([0.99, 0.01], (2, 1, 1, 1))
-    prior = stats.norm.pdf(a, typical, 1.5) * stats.norm.pdf(log_spread, -1.2, 1)
+    prior = stats.norm.pdf(a, typical, 1.5) * stats.norm.pdf(log_spread, -1, 1.2)
     posterior = prior * joint.sum(axis=0).prod(axis=-1, keepdims=True)
     share = posterior / posterior.sum() * joint / joint.sum(axis=0)
     rates = stats.beta(alpha + made, beta + tried - made)
