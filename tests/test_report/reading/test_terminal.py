@@ -111,3 +111,12 @@ def test_nothing_is_asked_without_a_terminal(shrinkage):
     write("player,FT,FTA|Ivy,1,4|Jo,2,5|Ivy,3,6")
     done = shrinkage("predict", "data.csv")
     assert (done.status, "Your choice" in done.err) == (1, False)
+
+
+@pytest.mark.slow
+def test_outcomes_and_the_order_of_periods_are_chosen_from_the_files_own_values():
+    rows = ("late,wide", "early,top", "mid,low", "early,wide")
+    write("player,period,result|" + "|".join(f"{who},{row}" for who in "AB" for row in rows))
+    status, screen = converse("predict data.csv --estimator mle", ["1", "2 3", "2", "2 3 1"])
+    assert status == 0
+    assert "--success top --success low --order early,mid,late" in screen
