@@ -60,7 +60,7 @@ def data_sets() -> Iterator[DataSet]:
     putts = pd.read_csv(ROOT / "data" / "simulated-putts-train.csv")
     rng = np.random.default_rng(0)
     trials = np.ceil(rng.lognormal(4, 1, 60))
-    rates = rng.normal(0.3 + 0.03 * np.log(trials / 55), 0.03)
+    rates = rng.normal(0.3 + 0.05 * np.log(trials / 55), 0.03)
     rates[0] = 0.7
     successes = rng.binomial(trials.astype(int), rates)
     yield DataSet("Eight schools", "normal", *np.array(SCHOOLS, float))
