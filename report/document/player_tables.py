@@ -18,10 +18,11 @@ from report.findings.changes import Changes
 from report.findings.difficulty import furthest_from_expected
 from report.findings.funnel import OUTER, Luck, Outliers
 from report.findings.headline import chance_above_expected
-from report.findings.ranking import Group, Ranking
+from report.findings.ranking import Entry, Group, Ranking
 from report.findings.sheet import Sheet
 
 _MAX_GROUP_ROWS = 30
+_EVERYONE = "All together"
 # A web page sorts these columns by their unrounded values, and the others by their text.
 _ROUNDED_COLUMNS = (
     *("estimate", "interval", "ranks", "best", "chance", "above_expected"),
@@ -153,26 +154,36 @@ class PlayerTables:
         return self._players(furthest_from_expected(self._ranking), keys)
 
     def changes(self, changes: Changes) -> Table:
-        """The largest rises, and then the largest falls."""
-        rate, moves = self._rate, [*changes.rises, *changes.falls]
-        records = []
-        for move in moves:
-            successes, trials = move.now.successes, move.now.trials
-            if changes.within_season:
-                successes, trials = successes - move.before.successes, trials - move.before.trials
-            records.append(self._units.brief(successes, trials))
+        """The largest rises, the largest falls, and then the league as a whole."""
+        moves = [*changes.rises, *changes.falls]
+        positions = np.array([move.now.at for move in moves], np.intp)
+        table = self._players(positions, ["name", "team", "group"])
+        if not moves:
+            return table
+        rate, brief, estimate = self._rate, self._units.brief, self.headings["estimate"]
+        successes, trials = changes.new_records
         when = "since" if changes.within_season else "now"
-        estimate = self.headings["estimate"]
         columns: Columns = {
-            "record": (f"{self.headings['record']} {when}", records),
+            "record": (
+                f"{self.headings['record']} {when}",
+                map(brief, successes[positions], trials[positions]),
+            ),
             "then": (f"{estimate} then", [rate(move.before.estimate) for move in moves]),
             "estimate": (f"{estimate} now", [rate(move.now.estimate) for move in moves]),
             "change": ("Change", [rate.gap(move.change) for move in moves]),
-            "rank_then": ("Rank then", [markup.fixed(move.before.rank) for move in moves]),
-            "rank_now": ("Rank now", [markup.fixed(move.now.rank) for move in moves]),
+            "rank_then": ("Rank then", [_place(changes.before, move.before) for move in moves]),
+            "rank_now": ("Rank now", [_place(changes.now, move.now) for move in moves]),
         }
-        positions = np.array([move.now.at for move in moves], np.intp)
-        return _with_columns(self._players(positions, ["name", "team", "group"]), columns)
+        table = _with_columns(table, columns)
+        everyone = {
+            "name": [_EVERYONE],
+            "record": ["" if self._units.by_error else brief(successes.sum(), trials.sum())],
+            "then": [rate(changes.before.average)],
+            "estimate": [rate(changes.now.average)],
+            "change": [rate.gap(changes.average_change)],
+        }
+        cells = pd.concat([table.cells, text_frame(everyone)], ignore_index=True).fillna("")
+        return replace(table, cells=cells, values=None, not_names=[_EVERYONE])
 
     def steps(self, positions: Indices) -> Table | None:
         """What moved these estimates from the average, if the fit can say. Each row adds up."""
@@ -203,6 +214,10 @@ class PlayerTables:
         keys += ["ranks", "chance", "above_expected", "record", "raw", "over", "next"]
         columns: Columns = {}
         for each in changes:
+            if each.within_season and not self._units.by_error:
+                successes, trials = (part[positions] for part in each.new_records)
+                records = map(self._units.brief, successes, trials)
+                columns["new_record"] = (f"{self.headings['record']} since {each.since}", records)
             cells = ["new" if np.isnan(by) else self._rate.gap(by) for by in each.change[positions]]
             key = "since_period" if each.within_season else "since_season"
             columns[key] = (f"Change since {each.since}", cells)
@@ -308,7 +323,7 @@ class PlayerTables:
         row = {
             "group": str(group.name),
             "count": markup.fixed(group.count),
-            "threshold": self._units.length(self._units.rounded_up(group.threshold) or math.nan),
+            "threshold": self._units.length(group.threshold or math.nan),
             "ranked": markup.fixed(len(group.ranked)),
             "average": self._rate(group.average),
         }
@@ -348,6 +363,11 @@ def level_of(ranking: Ranking) -> str:
 def chance_of_best(probability: float) -> str:
     """The chance of being the best. It comes from random draws, so it gets whole percents only."""
     return _chance(round(probability, 2))
+
+
+def _place(ranking: Ranking, player: Entry) -> str:
+    """Such as "3 of 25"."""
+    return f"{player.rank:,.0f} of {len(ranking.group_of(player).ranked):,}"
 
 
 def _chance(probability: float) -> str:

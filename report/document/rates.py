@@ -10,6 +10,7 @@ from markupsafe import Markup
 from report.document import markup
 from report.findings.check import is_draw
 from report.findings.ranking import Ranking
+from report.fitting import League
 from report.reading.vocabulary import rate_base
 
 _BATTING = re.compile(r"(h|hits?)/(ab|atbats?)|(ba|avg|battingaverage|obp)/(ab|atbats?|pa)")
@@ -32,7 +33,7 @@ class Rates(markup.RateFormat):
     @classmethod
     def of(cls, ranking: Ranking) -> "Rates":
         """The format for a ranking, with decimals enough to show a typical interval's width."""
-        scale = _readable_scale(ranking)
+        scale = readable_scale(ranking.league)
         style = _style(ranking) if scale == 1 else "decimal"
         lower, upper = ranking.fit.interval
         for_width = markup.decimals_for(scale * float(np.median(upper - lower)), 2)
@@ -134,17 +135,23 @@ def _style(ranking: Ranking) -> str:
     return "batting" if is_batting else "percent"
 
 
-def _readable_scale(ranking: Ranking) -> int:
-    """What a rare rate is printed per, unless the user has said how to print it."""
-    season, settings = ranking.season, ranking.league.settings
-    is_chosen = settings.rates or season.per != 1 or "per" in settings.model_fields_set
-    if is_chosen or season.measure not in _RARE:
+def readable_scale(league: League) -> int:
+    """What a rare rate is printed per, unless the user has said how to print it.
+
+    The first season with any events decides, so that all pages agree, and later data changes none.
+    """
+    settings = league.settings
+    season = next((each for each in league.read.known if each.successes.any()), None)
+    if season is None or season.measure not in _RARE:
+        return 1
+    if settings.rates or season.per != 1 or "per" in settings.model_fields_set:
         return 1
     # A statistic that is called "Deaths per 100,000" must be printed so.
     heading = season.statistic if season.statistic_is_rate else None
-    stated = rate_base(ranking.league.read.words["statistic"] or heading or "")
+    stated = rate_base(league.read.words["statistic"] or heading or "")
     if stated and stated > 100:
         return int(stated)
-    if not 0 < ranking.average < _RARE[season.measure]:
+    average = season.successes.sum() / season.trials.sum()
+    if average >= _RARE[season.measure]:
         return 1
-    return next((scale for scale in _SCALES if scale * ranking.average >= 1), _SCALES[-1])
+    return next((scale for scale in _SCALES if scale * average >= 1), _SCALES[-1])

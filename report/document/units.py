@@ -1,6 +1,5 @@
 """The words for a report's statistic and records, such as "34 field goals in 36 kicks"."""
 
-import math
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -178,11 +177,6 @@ class Units:
         is_one = trials == 1 and self._season.measure != "ratio"
         noun = self._tried.one if is_one else self.attempts
         return self._phrases.size.format(number=self.length(trials), attempts=noun)
-
-    def rounded_up(self, trials: float) -> float:
-        """The least size that prints exactly and is no less than this one."""
-        step = 10.0**-self.size_decimals
-        return step * math.ceil(round(trials / step, 6))
 
     def raw(self, record: Entry | Career) -> Markup:
         """The record's own rate."""

@@ -60,6 +60,21 @@ class Changes:
     def fell_most(self) -> list[Move]:
         return [move for move in self.falls if move.change == self.falls[0].change]
 
+    @property
+    def average_change(self) -> float:
+        """The league's printed average now, less its printed average before."""
+        before, now = np.round([self.before.average, self.now.average], self.decimals)
+        return float(round(now - before, self.decimals))
+
+    @cached_property
+    def new_records(self) -> tuple[Floats, Floats]:
+        """Each player's successes and trials since then. Across seasons, that is all of them."""
+        now, before = self.now.season, self.before.season
+        has_earlier = self.within_season & (self._earlier >= 0)
+        successes = now.successes - np.where(has_earlier, before.successes[self._earlier], 0)
+        trials = now.trials - np.where(has_earlier, before.trials[self._earlier], 0)
+        return successes, trials
+
     @cached_property
     def change(self) -> Floats:
         """Each player's printed estimate less the earlier printed one, or NaN for a newcomer."""
@@ -83,9 +98,8 @@ class Changes:
         # A short record's estimate says more about the player's peers than about the player.
         was_ranked = np.isin(self._earlier, self.before.ranked)
         eligible = was_ranked & self.now.frame["rank"].notna().to_numpy()
-        if self.within_season:
-            # The estimate of one who sat the period out moves only with the league's.
-            eligible &= self.now.season.trials > self.before.season.trials[self._earlier]
+        # The estimate of one who sat the period out moves only with the league's.
+        eligible &= self.new_records[1] > 0
         if eligible.any():
             typical_sd = np.median(self.now.fit.sd[eligible])
             eligible &= np.abs(self.change) >= _SMALLEST_MOVE * typical_sd

@@ -13,6 +13,8 @@ from report.findings.ranking import Entry, Ranking, side_of
 _NEGLIGIBLE_TREND = 0.01
 # If the model uses less than this share of a trend, it has put the trend down to luck.
 _MOSTLY_LUCK = 0.3
+# One player dominates an average of counts that would be under this share of itself without it.
+_DOMINATED = 2 / 3
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,14 @@ class AgainstExpected:
 
 
 @dataclass(frozen=True)
+class Dominant:
+    """One player whose record moves the average so far that it is no longer typical."""
+
+    player: Entry
+    average_without: float
+
+
+@dataclass(frozen=True)
 class SizeTrend:
     """The estimates allow for true rates that rise or fall with the size of a record."""
 
@@ -90,6 +100,7 @@ class Headline:
     """All that page one claims."""
 
     standouts: Standouts
+    dominant: Dominant | None
     first_place: FirstPlace | None
     against_expected: AgainstExpected | None
     size_trend: SizeTrend | None
@@ -103,6 +114,7 @@ def find_headline(ranking: Ranking, decimals: int, is_projection: bool = False) 
     leader = first_place.leader if first_place else None
     return Headline(
         standouts,
+        None if is_projection else _dominant(ranking, standouts.named),
         first_place,
         _against_expected(ranking, decimals),
         find_size_trend(ranking, standouts.named, leader, is_projection),
@@ -160,6 +172,18 @@ def _rises_with_size(fit: Fit, level_fit: Fit) -> bool:
     assert with_trend and without
     lift = with_trend.peers.rate - without.peers.rate
     return bool(np.cov(lift, np.log(fit.counts.trials))[0, 1] > 0)
+
+
+def _dominant(ranking: Ranking, standouts: list[Entry]) -> Dominant | None:
+    season = ranking.season
+    if ranking.has_groups or season.measure in ("mean", "effect"):
+        return None
+    for player in standouts:
+        others = season.successes.sum() - player.successes
+        average = season.per * others / (season.trials.sum() - player.trials)
+        if average < _DOMINATED * ranking.average:
+            return Dominant(player, float(average))
+    return None
 
 
 def _against_expected(ranking: Ranking, decimals: int) -> AgainstExpected | None:

@@ -42,7 +42,7 @@ class Career:
     firsts: int
     """The seasons in which the player alone ranked first."""
     clear_seasons: int
-    """The seasons in which the player was ranked, and very likely ahead of the average."""
+    """The seasons in which the player was very likely ahead of the average."""
     successes: float
     trials: float
     gap: float
@@ -183,13 +183,12 @@ def _career_rows(season: SeasonSummary) -> pd.DataFrame:
     ranking = season.ranking
     frame = ranking.frame
     sole_leaders = [group.leaders[0] for group in ranking.groups if len(group.leaders) == 1]
-    is_ranked = frame["rank"].notna()
     return frame[["person", "name", "successes", "trials"]].assign(
         group=frame.get("group"),
         last_stem=season.stem,
         seasons=1,
-        ranked=is_ranked,
+        ranked=frame["rank"].notna(),
         firsts=frame.index.isin(sole_leaders),
-        clear_seasons=is_ranked & (frame["side"] > 0),
+        clear_seasons=frame["side"] > 0,
         weighted_gap=(frame["estimate"] - frame["average"]) * frame["trials"],
     )

@@ -56,7 +56,7 @@ class Group:
     name: str | None
     average: float
     threshold: float
-    """The trials that are enough to be ranked."""
+    """The trials that it takes to be ranked: the league's bar, or any lower one in effect."""
     ranked: Indices
     """The positions of those who have a rank, from first to last."""
     unranked: Indices
@@ -136,7 +136,7 @@ class Ranking:
             group = Group(
                 name=None if name is None else str(name),
                 average=float(average[members[0]]),
-                threshold=float(threshold[members[0]]),
+                threshold=float(self.season.trials[ranked].min(initial=threshold[members[0]])),
                 ranked=ranked,
                 unranked=in_order[~has_rank],
                 leaders=ranked[ranks == 1],
@@ -205,12 +205,6 @@ class Ranking:
     @property
     def same_raw(self) -> bool:
         return not np.ptp(self.frame["raw"])
-
-    @property
-    def ranks_shorter_records(self) -> bool:
-        """Whether anyone is ranked for the weight of a record that is under the threshold."""
-        trials = self.season.trials
-        return any((trials[group.ranked] < group.threshold).any() for group in self.groups)
 
     @property
     def draws_heading(self) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from report.document import analyst
+from report.document.rates import readable_scale
 from report.findings.check import back_test
 from report.findings.overview import Overview, SeasonSummary
 from report.findings.ranking import rank
@@ -17,7 +18,8 @@ from report.tables import results
 def plan(league: League, pages: Pages, failures: Sequence[Failure]) -> Report:
     """The overview of every season that has a page, which also names those that failed."""
     shown = [(pages.stems[each.name], data_of(league, each)) for each in pages.seasons]
-    depends_on = shown, [(f.name, f.public) for f in failures], pages.links[OVERVIEW]
+    failed = [(failure.name, failure.public) for failure in failures]
+    depends_on = shown, failed, pages.links[OVERVIEW], readable_scale(league)
     contents = partial(_overview, league, pages, failures)
     return Report(OVERVIEW, OVERVIEW, None, depends_on, contents)
 

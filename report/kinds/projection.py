@@ -3,6 +3,7 @@
 from functools import partial
 
 from report.document import analyst
+from report.document.rates import readable_scale
 from report.document.site import Links
 from report.findings.check import TESTED_SEASONS, find_track_record
 from report.findings.ranking import Ranking
@@ -18,10 +19,10 @@ def plan(league: League, pages: Pages, season: Season) -> Report:
     stem = pages.projection_stem(season.name)
     tested = [s for s in league.read.known if (s.time or 0) <= (season.time or 0)]
     # Marcel's first test draws on three seasons, even where the estimator is given no history.
-    depends_on = [data_of(league, each) for each in [*tested[-TESTED_SEASONS - 3 :], season]]
+    data = [data_of(league, each) for each in [*tested[-TESTED_SEASONS - 3 :], season]]
     links = pages.links[stem]
     contents = partial(_projection, league, season, links)
-    return Report("projection", stem, season, (depends_on, links), contents)
+    return Report("projection", stem, season, (data, links, readable_scale(league)), contents)
 
 
 def _projection(league: League, season: Season, links: Links) -> Contents:

@@ -3,6 +3,7 @@
 from functools import partial
 
 from report.document import analyst
+from report.document.rates import readable_scale
 from report.document.site import Links
 from report.findings.check import back_test
 from report.findings.ranking import rank
@@ -17,7 +18,7 @@ def plan(league: League, pages: Pages, season: Season) -> Report:
     """The report on one season."""
     stem = pages.stems[season.name]
     links = pages.links[stem]
-    depends_on = data_of(league, season, compared=True), links
+    depends_on = data_of(league, season, compared=True), links, readable_scale(league)
     return Report("season", stem, season, depends_on, partial(_season, league, season, links))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from estimators.counts import Indices
 from report.document import analyst
+from report.document.rates import readable_scale
 from report.document.site import Links
 from report.errors import UserError, quoted
 from report.findings.ranking import Ranking, rank
@@ -32,7 +33,7 @@ def plan(league: League, pages: Pages, season: Season) -> Report:
         *when, "team" if choice.teams else "player", *choice.teams, *view.players[people]
     )
     links = pages.sheet_links(season, names)
-    depends_on = data_of(league, season, compared=True), links
+    depends_on = data_of(league, season, compared=True), links, readable_scale(league)
     contents = partial(_sheet, league, season, chosen, names, links)
     return Report("sheet", stem, season, depends_on, contents)
 

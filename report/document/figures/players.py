@@ -62,7 +62,10 @@ def intervals(
     rows, group_rows = _row_positions(ranking, players)
     numbers = [f"{player.rank:,.0f}. " if player.is_ranked else "" for player in players]
     headings = {row: group_label(ranking, units, group) for group, row in group_rows.items()}
-    figure, axes = _rows(rows, names, 0.145, numbers, headings)
+    # After a rank, a bare id would read as a decimal.
+    noun = ranking.league.read.words["player"]
+    labels = [f"{noun} {name}" if name.isdigit() else name for name in names]
+    figure, axes = _rows(rows, labels, 0.145, numbers, headings)
 
     frame = ranking.frame.take(positions)
     raws, estimates, lower, upper, averages = (

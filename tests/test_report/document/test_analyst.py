@@ -240,7 +240,9 @@ def test_any_season_reads_cleanly_with_the_real_estimator(monkeypatch, tmp_path)
         text = markdown_of(
             writer.fill("season", {**report.contents().context, "stem": "x"}, "docx")
         )
-        assert not re.search(r"\b(nan|inf|None(?! of)|1 (players|attempts))\b|\d\.\d{5,}%", text)
+        assert not re.search(
+            r"\b(nan|inf|None(?! of| rose| fell)|1 (players|attempts))\b|\d\.\d{5,}%", text
+        )
 
     reads_cleanly()
 
@@ -308,8 +310,21 @@ def test_the_method_quotes_the_fitted_values(monkeypatch):
     monkeypatch.undo()
     fit = estimators.fit(SQUAD.successes, SQUAD.trials)
     text = says(SQUAD)
-    assert f"average player, is {fit.centre.estimate:.1%} (95% interval {fit.centre.lower:.1%}" in text
+    assert (
+        f"average player, is {fit.centre.estimate:.1%} (95% interval {fit.centre.lower:.1%}" in text
+    )
     assert (
         f"similar players, is {100 * fit.spread.estimate:.1f} points" in text
         and "φ is fixed at 1" in text
     )
+
+
+def test_every_season_prints_a_rare_rate_in_the_same_unit(monkeypatch):
+    monkeypatch.undo()
+    years = [
+        season(events + np.array([-8, 0, 0, 8]), 1e7, measure="rate", name=str(year), time=year)
+        for year, events in ((2009, 50), (2010, 500))
+    ]
+    for stem, average in (("2009", "5.00"), ("2010", "50.0")):
+        text = says(years, stem=stem)
+        assert "per million units" in text and f"The average is {average}" in text

@@ -110,6 +110,17 @@ def an_unnamed_leader(report, chance):
     assert len(clearly(first, "above")) == 0
 
 
+@claim(rf"(?P<name>{NAME}) weighs heavily in the average, which .* be (?P<without>{NUMBER})")
+def one_dominates_the_average(report, name, without):
+    others = report.csv[report.csv["name"] != name]
+    total, size = (report.csv.columns.get_loc("raw") - back for back in (2, 1))
+    pooled, others_pooled = (
+        t.iloc[:, total].sum() / t.iloc[:, size].sum() for t in (report.csv, others)
+    )
+    average = value(re.search(rf"The average is ({NUMBER})", report.text)[1])
+    assert value(without) == pytest.approx(average * others_pooled / pooled, rel=0.05)
+
+
 @claim(rf"First place is shared by (?P<count>{NUMBER}) players")
 def a_shared_lead(report, count):
     assert value(count) == (report.ranked["Rank"] == "1").sum() > 1
@@ -187,6 +198,7 @@ def far_from_their_estimates(report, names):
 @claim(r"Since (?P<since>.+?), among those ranked both times, the estimate (?P<moves>.*)")
 def the_largest_changes(report, since, moves):
     table = report.tables["period-changes" if "week" in since else "season-changes"]
+    table = table.drop("All together")
     change, now = column(table, "Change"), column(table, "Estimate now")
     assert np.allclose(change, now - column(table, "Estimate then")) and change.all()
     assert now.tolist() == column(report.ranked.loc[table.index], "Estimate").tolist()
@@ -196,6 +208,13 @@ def the_largest_changes(report, since, moves):
         largest = change.max() if verb == "rose" else change.min()
         assert value(size) == abs(largest)
         assert set(names_in(names)) == set(table.index[change == largest])
+
+
+@claim(rf"The average went from (?P<before>{NUMBER}) to (?P<now>{NUMBER})")
+def the_change_in_the_average(report, before, now):
+    tables = [table for name, table in report.tables.items() if name.endswith("-changes")]
+    rows = [table.loc["All together", ["Estimate then", "Estimate now"]] for table in tables]
+    assert before != now and [before, now] in [row.tolist() for row in rows]
 
 
 @claim(
@@ -314,7 +333,9 @@ def check_report(report):
             used.add(check)
         is_claim = names_in(sentence) or len(re.findall(NUMBER, sentence)) > 1
         assert matches or not is_claim or DEFINITIONS.match(sentence), f"Unchecked: {sentence}"
-    assert not re.findall(r"\b(?:nan|inf|None(?! of)|1 more|1 players)\b|\.0{6}", report.text)
+    assert not re.findall(
+        r"\b(?:nan|inf|None(?! of| rose| fell)|1 more|1 players)\b|\.0{6}", report.text
+    )
     return used
 
 
@@ -323,6 +344,9 @@ def check_page_one(report):
     finding = " ".join(report.sentences("finding"))
     assert len(finding.split()) <= 130, finding
     assert re.search("very likely|clearly differs", finding), finding
+    if bar := re.search(rf"To be ranked, a record needs ({NUMBER}) ", report.text):
+        record = report.ranked.filter(regex=" / |^Trials$").iloc[:, 0]
+        assert min(value(each.split(" / ")[-1]) for each in record) >= value(bar[1])
     ranks = report.csv.set_index("name")["rank"].dropna()
     assert ranks.to_dict() == column(report.ranked, "Rank").to_dict()
 
@@ -346,7 +370,13 @@ def check_league(scenario):
 def test_every_claim_agrees_with_the_printed_tables():
     used = set().union(*(check_league(Scenario.of(seed)) for seed in range(30)))
     # A check that no league reaches proves nothing. These are rare, and have their own tests.
-    rare = {a_shared_lead, the_trend_moves_a_verdict, one_too_far_out, far_from_their_estimates}
+    rare = {
+        a_shared_lead,
+        one_dominates_the_average,
+        the_trend_moves_a_verdict,
+        one_too_far_out,
+        far_from_their_estimates,
+    }
     assert [check.__name__ for check in CLAIMS.values() if check not in used | rare] == []
 
 

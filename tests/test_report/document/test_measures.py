@@ -60,7 +60,9 @@ def test_no_report_speaks_of_a_proportion(measure, flags, grouped):
     groups = np.array(["east", "west"] * 3, dtype=object) if grouped else None
     seasons = years(replace(MEASURES[measure], groups=groups, group_heading="side"))
     text = says(seasons, everything=True, **flags)
-    assert not re.findall(r"\b(nan|inf|None(?! of)|success\w*|attempts?|points)\b", text)
+    assert not re.findall(
+        r"\b(nan|inf|None(?! of| rose| fell)|success\w*|attempts?|points)\b", text
+    )
     assert not re.findall(r"estimate of [−\d.]+%", text)
     assert ("East" in text or "in east" in text) == grouped
 

@@ -174,4 +174,11 @@ def test_a_meta_regression_names_its_covariate_and_gives_its_coefficient():
     ]
     roles = columns(value="effect", se="se")
     text = report_on("name,effect,se,dose", rows, estimator="reml", covariate="dose", **roles)
-    check(text, ["allow for chance and dose.", "| dose | 0.500 |", "restricted maximum likelihood"])
+    check(
+        text,
+        [
+            "use dose as a guide to each true effect, but are not adjusted",
+            "| dose | 0.500 |",
+            "restricted maximum likelihood",
+        ],
+    )

@@ -62,3 +62,9 @@ def test_the_verdicts_that_rest_on_a_trend_in_size(monkeypatch, rises):
     found = find_size_trend(on, clear, leader=None, is_projection=False)
     assert found.rises == rises and moved and names(found.no_longer_clear) == moved
     assert find_size_trend(off, clear, leader=None, is_projection=False) is None
+
+
+def test_one_record_that_triples_the_average_is_named():
+    found = headline_of(season([10] * 9 + [210], 1000)).dominant
+    assert (found.player.name, found.average_without) == ("P9", pytest.approx(0.01))
+    assert headline_of(season([100] * 9 + [210], 1000)).dominant is None
