@@ -17,7 +17,6 @@ from estimators.families import BINOMIAL, FAMILIES, NORMAL, family_of
 from estimators.methods.groups import within_groups
 from estimators.methods.lab import FORMULAS
 from estimators.methods.own import RateFunction, own
-from estimators.methods.reml import RemlPrior
 from estimators.registry import METHODS, Method
 from estimators.result import Fit, Shrinkage, checked_level
 from estimators.scales import dispersion_of
@@ -319,9 +318,9 @@ def _average(counts: Counts, shrinkage: Shrinkage, ahead: bool) -> float:
     """The rate that the players are measured against."""
     if ahead and shrinkage.model:
         return shrinkage.model.level
-    if counts.has_standard_errors and isinstance(shrinkage.prior, RemlPrior):
-        # A meta-analysis has one pooled effect, which must be that of its regression table.
-        return shrinkage.prior.centre
+    if counts.has_standard_errors and shrinkage.hyperparameters:
+        # A meta-analysis has one pooled effect, which must be that of the model that was fitted.
+        return shrinkage.hyperparameters(0.95)["centre"].estimate
     return counts.average
 
 

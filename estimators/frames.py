@@ -244,6 +244,11 @@ def _rows(
     else:
         if roles.trials is None and roles.player is None:
             raise ValueError("give trials or se, or player= if each row of data is one attempt")
+        if roles.trials is None and roles.family.whole_trials and np.nanmax(totals, initial=0) > 1:
+            raise ValueError(
+                "with no trials, each row is one attempt, whose outcome cannot be above 1; give "
+                "the trials, or family='normal' for measurements, or family='poisson' for counts"
+            )
         trials = np.ones(len(frame), np.int64) if roles.trials is None else roles.trials
         trials = aligned(column(frame, trials, "trials"), index, "trials")
         rows = checked_counts(totals, trials, index, roles.family, allow_empty)
@@ -278,10 +283,11 @@ def _covariates(
     if given is None:
         return None
     table = _table(given, index, rows, "covariates")
-    unusable = (table.isin([np.inf, -np.inf]) | table.isna()).any(axis="columns")
-    if unusable.any():
-        row = where(index, unusable.argmax())
-        raise ValueError(f"covariates row {row} is not finite, or is missing")
+    for name, values in table.items():
+        unusable = values.isin([np.inf, -np.inf]) | values.isna()
+        if unusable.any():
+            row = where(index, unusable.argmax())
+            raise ValueError(f"covariate {name!r}: row {row} is not finite, or is missing")
     return table if len(table.columns) else None
 
 

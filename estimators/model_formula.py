@@ -37,7 +37,13 @@ class Expression:
             values = patsy.dmatrix(f"0 + I({self.code})", _plain_types(data), _functions(), "raise")
         except patsy.PatsyError as error:
             raise ValueError(f"the formula cannot be applied to data: {error}") from error
-        return data.iloc[:, :0].assign(trials=np.asarray(values)[:, 0])["trials"]
+        trials = data.iloc[:, :0].assign(trials=np.asarray(values)[:, 0])["trials"]
+        if np.isinf(trials).any():
+            raise ValueError(
+                f"the formula gives an infinite size, {self.code}; an offset is the logarithm of "
+                "the exposure, as in offset(log(minutes))"
+            )
+        return trials
 
 
 @dataclass(frozen=True)
@@ -60,7 +66,8 @@ def parse(formula: str, family: Family) -> ModelFormula:
     response = _CBIND.fullmatch(left) or _RATIO.fullmatch(left)
     if not response or not response[1].strip() or not right.strip():
         raise ValueError(
-            f"a formula looks like 'H / AB ~ age' or 'cbind(H, AB - H) ~ 1', not {formula!r}"
+            f"a formula looks like 'H / AB ~ age' or 'cbind(H, AB - H) ~ 1', not {formula!r}; "
+            "its left side names columns, so make any transformed one a column first"
         )
     try:
         terms = patsy.ModelDesc.from_formula(_in_python(right)).rhs_termlist

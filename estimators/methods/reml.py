@@ -26,7 +26,7 @@ from estimators.workings import Interval, Shrinkage
 if TYPE_CHECKING:
     import pandas as pd
 
-INTERCEPT = "Intercept"
+INTERCEPT = "intercept"
 
 
 def reml(counts: Counts) -> Shrinkage:

@@ -143,7 +143,7 @@ def predict(settings: Settings) -> int:
         estimates = run.each_method(season, partial(_estimate, league, rows=rows))
         if estimates:
             tables += [table for _, table in estimates]
-            last_fitted = season, [fit for fit, _ in estimates]
+            last_fitted = season, estimates
     if last_fitted:
         _explain(league, *last_fitted)
         if settings.format == "table":
@@ -151,13 +151,15 @@ def predict(settings: Settings) -> int:
     return run.finish(tables, lambda table: _text(results.main_columns(table)))
 
 
-def _explain(league: League, season: Season, fits: Sequence[Fit]) -> None:
+def _explain(league: League, season: Season, estimates: Sequence[tuple[Fit, pd.DataFrame]]) -> None:
     for remark in remarks.about_columns(league, season):
         note(remark)
-    for fit in fits:
+    for remark in remarks.about_unranked(league, season, estimates[0][1]):
+        _note_on(season, remark)
+    for fit, _ in estimates:
         for remark in remarks.about_covariates(league, fit):
             note(remark)
-        for remark in remarks.about_regression(fit):
+        for remark in (*remarks.about_pooled_effect(fit), *remarks.about_regression(fit)):
             _note_on(season, remark)
 
 

@@ -65,17 +65,39 @@ def about_covariates(league: League, fit: Fit) -> Iterator[str]:
         yield f"Effect of {covariate} on the estimates of {fit.method}: {listed}{more}."
 
 
+def about_pooled_effect(fit: Fit) -> Iterator[str]:
+    """What a meta-analysis is usually for: the mean of the true effects, and their spread."""
+    if not fit.counts.has_standard_errors or fit.centre is None or fit.spread is None:
+        return
+    yield (
+        f"According to {fit.method}, the pooled effect is {_with_limits(fit, *fit.centre)}. "
+        f"The standard deviation of true effects is {_with_limits(fit, *fit.spread)}."
+    )
+
+
+def about_unranked(league: League, season: Season, table: pd.DataFrame) -> Iterator[str]:
+    """Why some rows of a table of predictions have no rank."""
+    if table["qualified"].all():
+        return
+    words = league.read.words
+    bars = np.unique(league.qualifying_trials(season))
+    bar = f"{bars[0]:,.10g} {words['attempts']}" if len(bars) == 1 else "its group's bar"
+    unless = (
+        ""
+        if league.settings.qualify is not None
+        else ", unless it earns half the weight in its estimate"
+    )
+    yield f"A record below {bar} gets no rank{unless}. --qualify 0 ranks everyone."
+
+
 def about_regression(fit: Fit) -> Iterator[str]:
     """A line for each coefficient of `reml`, whose regression is often what was wanted."""
     if fit.method != "reml" or fit.coefficients is None:
         return
     for term, row in fit.coefficients.iterrows():
-        numbers = row[["estimate", "std_error", "lower", "upper"]]
-        estimate, error, lower, upper = map(_four_digits, numbers)
-        yield (
-            f"reml's coefficient for {term}: {estimate}, with standard error {error} "
-            f"({100 * fit.level:g}% interval {lower} to {upper})."
-        )
+        estimate = _with_limits(fit, row["estimate"], row["lower"], row["upper"])
+        error = _four_digits(row["std_error"])
+        yield f"reml's coefficient for {term} is {estimate}, with standard error {error}."
 
 
 def about_difference(league: League, season: Season, table: pd.DataFrame) -> str:
@@ -94,6 +116,11 @@ def about_difference(league: League, season: Season, table: pd.DataFrame) -> str
         f"Difference, {a} less {b}: {gap} ({_level(league)} interval {lower} to {upper}).\n"
         f"Chance that {a} {chance}."
     )
+
+
+def _with_limits(fit: Fit, estimate: float, lower: float, upper: float) -> str:
+    limits = f"{_four_digits(lower)} to {_four_digits(upper)}"
+    return f"{_four_digits(estimate)} ({100 * fit.level:g}% interval {limits})"
 
 
 def _noun(season: Season) -> str:

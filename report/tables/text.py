@@ -13,7 +13,7 @@ MAX_ROWS = 5_000
 _RATES = ("raw", "estimate", "lower", "upper", "average", "se")
 _RECORDS = ("successes", "trials", "events", "exposure", "total")
 _LOSSES = ("sse", "mse", "weighted_mse")
-_CHANCES = ("above_average", "p_adjusted", "chance_best")
+_CHANCES = ("above_average", "chance_best")
 _SUCCESSES = ("expected", "over_expected", "next_mean", "next_lower", "next_upper")
 _LABELS = ("season", "player", "name", "estimator")
 # Programs get new columns at the end, and people get them where they belong.
@@ -105,12 +105,17 @@ def _style(header: str, values: pd.Series, decimals: int) -> Callable[[float], s
     """How to print the numbers of one column. `decimals` is for those in the units of a rate."""
     if header.startswith(("from_", "effect_")):
         return partial(_signed, decimals=decimals)
+    if header in _RATES and (values < 0).any():
+        # Among values of both signs, one that is near zero is not a rare rate.
+        return f"{{:z.{decimals}f}}".format
     if header in _RATES:
         return partial(as_rate, decimals=decimals)
     if header in _RECORDS and values.dtype.kind == "f":
         return f"{{:z.{_decimals_for(values.dropna().tolist(), digits=4, fewest=1)}f}}".format
     if header in _LOSSES:
         return "{:#.6g}".format
+    if header == "p_adjusted":
+        return lambda p: "1.0000" if p == 1 else _chance(p)
     if header in _CHANCES:
         return _chance
     if header in _SUCCESSES:
@@ -134,7 +139,7 @@ def _signed(value: float, decimals: int) -> str:
 def _chance(value: float) -> str:
     if value < 1e-4:
         return "<0.0001"
-    if 1 - 1e-4 < value < 1:
+    if value > 1 - 1e-4:
         return ">0.9999"
     return f"{value:.4f}"
 

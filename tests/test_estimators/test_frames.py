@@ -120,9 +120,14 @@ def test_what_varies_between_attempts_does_not_describe_a_player(kicks, argument
 
 def test_the_average_effect_is_the_random_effects_mean():
     # By hand: DerSimonian and Laird's τ² is large, so the weights are nearly equal.
-    fit = estimators.fit([0, 7, 7], se=[0.1, 1, 1])
+    fit = estimators.fit([0, 7, 7], se=[0.1, 1, 1], method="mle")
     tau2 = (200 * 49 / 102 - 2) / (102 - 10_002 / 102)
     assert fit.average == pytest.approx(14 / (tau2 + 1) / (2 / (tau2 + 1) + 1 / (tau2 + 0.01)))
+
+
+def test_one_wild_study_does_not_move_the_average_of_a_model_with_outliers():
+    fit = estimators.fit([30, *np.linspace(-0.2, 0.2, 18)], se=[0.15] * 19)
+    assert fit.average == fit.centre.estimate == pytest.approx(0, abs=0.1)
 
 
 def test_an_all_but_exact_effect_is_one_study_among_the_rest():

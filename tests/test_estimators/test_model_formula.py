@@ -86,11 +86,16 @@ def test_a_random_intercept_names_who_is_estimated():
         ("H ~ age:offset(log(AB))", {"family": "poisson"}, "a term of its own"),
         ("cbind(H, F) ~ 1", {"family": "poisson"}, "is for proportions"),
         ("cbind(H, outs) ~ 1", {}, "'outs' is not defined"),
+        ("H ~ (1 | who)", {}, "family='normal' for measurements"),
+        ("log(H) ~ (1 | who)", {"family": "normal"}, "make any transformed one a column"),
+        ("H ~ offset(100 * AB)", {"family": "poisson"}, "an offset is the logarithm"),
+        ("H / AB ~ log(H)", {}, r"covariate 'log\(H\)': row 6"),
         ("cbind(H) ~ 1", {}, "a formula looks like"),
         ("H / AB ~ age +", {}, "cannot be read"),
         ("H / AB ~ 0 + age", {}, "always has an intercept"),
     ],
 )
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_what_has_no_meaning_here_gets_a_plain_error(formula, options, message):
     with pytest.raises(ValueError, match=message):
         fit(formula, **options)

@@ -33,7 +33,7 @@ BCG = pd.DataFrame(
 
 def test_the_bcg_trials():
     fit = estimators.fit("effect", se="se", data=BCG, method="reml")
-    pooled = fit.coefficients.loc["Intercept"]
+    pooled = fit.coefficients.loc["intercept"]
     assert pooled.estimate == fit.average == pytest.approx(-0.7145, abs=5e-5)
     assert pooled.std_error == pytest.approx(0.180, abs=5e-4)
     assert fit.parameters["tau2"] == pytest.approx(0.313, abs=5e-4)
@@ -116,7 +116,7 @@ def test_each_group_has_its_own_coefficients():
     groups = np.where(north, "north", "south")
     fit = estimators.fit("effect", se="se", data=BCG, group=groups, method="reml")
     alone = estimators.fit("effect", se="se", data=BCG[north], method="reml").coefficients
-    assert fit.coefficients.loc["Intercept[north]"].tolist() == alone.iloc[0].tolist()
+    assert fit.coefficients.loc["intercept[north]"].tolist() == alone.iloc[0].tolist()
 
 
 @pytest.mark.parametrize(

@@ -64,6 +64,13 @@ def test_predict_agrees_with_python(run, columns, flags, arguments):
     assert not fit.counts.has_standard_errors
 
 
+def test_predict_prints_the_pooled_effect_and_says_who_is_not_ranked(run):
+    fit = estimators.fit("y", se="s", data=UNITS, method="reml")
+    notes = run("predict", EFFECT, "--estimator", "reml").err
+    assert f"the pooled effect is {fit.average:.4g} (95%" in notes and "no rank" not in notes
+    assert "below 100 " in run("predict", PROPORTION, "--qualify", 100).err
+
+
 def test_compare_states_its_level(run):
     assert "(80% interval" in run("compare", PROPORTION, "U1x", "U2x", "--level", 0.8).out
 
