@@ -21,9 +21,10 @@ from report.quarto.find import find_quarto
 AWKWARD = """\
 ---
 title: Season {{< var season >}} for {{< var club.name >}}
-include-before-body: foot.html
 filters: [mine.lua]
-format: {html: default, pdf: {margin: {x: 2in}}}
+format:
+  html: {include-before-body: foot.html}
+  pdf: {margin: {x: 2in}}
 ---
 
 A comment starts with `<!--` and KEPT-BETWEEN
