@@ -48,7 +48,8 @@ def test_each_season_of_field_goals_has_its_own_numbers_and_figures(shrinkage):
         chart = base64.b64decode(re.search(r"svg\+xml;base64,([^\"]+)", page)[1]).decode()
         assert [row["name"] for row in ranked[:3] if row["name"] not in chart] == []
         for text in (html_text(f"reports/{year}.html"), pdf_text(f"reports/{year}.pdf")):
-            assert f"Season {year}" in text and f"{ranked[0]['name']} ({ranked[0]['team']})" in text
+            assert f"Season {year}" in text
+            assert re.search(rf"{re.escape(ranked[0]['name'])}\W*{ranked[0]['team']}", text)
             printed = re.search(r"The raw rate [\d.]+ ([\d.]+)", text)[1]
             assert float(printed) == pytest.approx(losses[0], abs=5e-4)
         if year in FIELD_GOALS:

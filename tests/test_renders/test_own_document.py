@@ -237,6 +237,9 @@ def test_a_bare_preview_leads_to_the_report_and_follows_edits(project):
             assert shows("", "url=lab13.html") and shows("lab13.html", "My words.")
             append("lab13.qmd", "\nA second thought.\n")
             assert shows("lab13.html", "A second thought.")
+            # Between its renders, a preview keeps no other run waiting.
+            time.sleep(2)
+            assert not Path(".shrinkage/rendering.json").exists()
             pdf = Path("reports/lab13.pdf")
             assert not pdf.exists() or "A second thought." in pdf_text(pdf)
         finally:
