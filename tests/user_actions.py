@@ -117,13 +117,11 @@ class User:
 
     def annotate_output(self):
         for path in self._some_output():
-            before = path.read_bytes()
-            self._hers = [content for content in self._hers if content != before]
-            self._write(path, before + b"\n")
+            self._annotate(path)
 
     def rename_output(self):
         for path in self._some_output():
-            self._hers.append(path.read_bytes())
+            self._annotate(path)
             path.rename(path.with_stem(f"handed in {next(self._versions)}"))
 
     def delete_output(self):
@@ -199,6 +197,12 @@ class User:
     def _some_output(self):
         outputs = self._outputs()
         return self._random.sample(outputs, min(len(outputs), 1))
+
+    def _annotate(self, path):
+        """Her note also tells the file from an identical report that is made later."""
+        before = path.read_bytes()
+        self._hers = [content for content in self._hers if content != before]
+        self._write(path, before + b"\n")
 
     def _write(self, path, start):
         self._hers.append(start + f"Her note {next(self._versions)}.".encode())

@@ -84,10 +84,12 @@ def write_source(
     save_files(filled, workspace / folder, fonts, options.typeface(request.options))
     tables = _write_tables(request, report, contents, filled, workspace / folder)
 
-    results = plan.results_fingerprint(report, quarto_version)
     if request.settings.also_files:
         # What the user's own estimator depends on is unknown, so go by what it gave.
-        results = fingerprint(results, filled[0].values, [sha256(path) for path in tables.values()])
+        written = [sha256(path) for path in tables.values()]
+        results = fingerprint(report.kind, request.inputs.data, filled[0].values, written)
+    else:
+        results = plan.results_fingerprint(report, quarto_version)
     has_boxes = bool(fonts.missing) and flavours != ["html"]
     if has_boxes:
         # Such a report is never up to date, so installing the font is enough.

@@ -121,7 +121,7 @@ CASES = [
     ("--formulas handout", "halves.csv --estimator eb2"),
     ("--formulas typeset", "halves.csv --estimator eb2 --formulas handout"),
     ("--estimator eb-ml", "halves.csv"),
-    ("--estimator eb-ml,james-stein", RATE),
+    ("--estimator james-stein", RATE),
     ("--also sure", RATE),
     *[("--also mine.py:padded", rest) for rest in ("halves.csv", RATE, YARDS)],
     ("--estimator reml", YARDS),
