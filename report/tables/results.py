@@ -122,10 +122,12 @@ def difference_table(
 
 def omission_table(season: Season, words: Mapping[str, str], minimum: int) -> pd.DataFrame:
     """A row per dropped line or left-out player."""
+    # Where the season was cut only for a back-test, its ranking has everyone.
+    stages = {} if season.current() is season else {"fit": "first-half fit"}
     return stacked(
         pd.DataFrame(
             {
-                "left_out_of": each.file or each.stage,
+                "left_out_of": each.file or stages.get(each.stage, each.stage),
                 "line_or_player": each.items,
                 "reason": each.why(words, minimum),
             }

@@ -42,3 +42,11 @@ def test_the_exported_rank_is_among_the_qualified_and_the_funnel_is_in_words(shr
 def test_a_projection_has_no_funnel(shrinkage):
     options = "--dataset", "simulated-seasons", "--next", "--format", "csv"
     assert "funnel" not in shrinkage("predict", *options).rows[0]
+
+
+def test_a_latecomer_is_left_out_only_of_the_first_halfs_fit():
+    rows = [[f"p{n}x", week, n, 10] for n in range(6) for week in (1, 2) if n or week == 2]
+    write_csv("data.csv", "player,week,made,attempts", rows)
+    read = read_input(load_settings({"data": "data.csv"}))
+    table = results.omission_table(read.seasons[0], read.words, 1)
+    assert table.iloc[:, :2].to_numpy().tolist() == [["first-half fit", "p0x"]]
