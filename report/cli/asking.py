@@ -102,7 +102,7 @@ def _ask(question: Question, unsettled: Unsettled) -> Offer:
             raise _Declined
         answer = _pick(question, unsettled) if action == "pick" else _typed_options()
         try:
-            _say(f"That gives {unsettled.try_answer(question, answer).outcome}.")
+            _say(f"That works: {unsettled.try_answer(question, answer).outcome}.")
         except UserError as error:
             _say(f"That does not work. {error}")
         else:

@@ -28,6 +28,7 @@ from report.reading.propose import propose
 from report.reading.questions import SOMEONE_CAN_ANSWER, Unsettled
 from report.reading.records import build_seasons
 from report.reading.refusals import questions_about, worded
+from report.reading.roles import COUNTS_IN_WORDS
 from report.reading.rows import Rows
 from report.reading.season import Failure, Input, Origin, Season, Variant
 from report.reading.snapshot import Plan
@@ -115,7 +116,12 @@ class _Source:
     def rows(self, settings: Settings) -> list[Rows]:
         """Read and check the data and any second half. What is unclear is among their problems."""
         settings = self._completed(settings)
-        tables = [lengthened(each, settings.column.values()) for each in self._tables(settings)]
+        counted = [
+            heading
+            for role, heading in settings.column.items()
+            if role.removeprefix("test_") in COUNTS_IN_WORDS and heading != "none"
+        ]
+        tables = [lengthened(each, counted) for each in self._tables(settings)]
         files = propose(tables, settings)
         if settings.running_totals == "yes":
             files = differenced(files)
@@ -128,12 +134,16 @@ class _Source:
             files = self.rows(settings)
         except Unsettled as unsettled:
             return Outcome(unsettled.questions)
-        if not (questions := questions_about(files)):
-            read = self.seasons(files, settings)
-            if not read.known:
-                raise UserError(str(read.seasons[-1]))
         words = self._words(files[0].reading, settings)
-        return Outcome(questions, summarise(files[0], words, self._completed(settings).per))
+        summary = summarise(files[0], words, self._completed(settings).per)
+        if questions := questions_about(files):
+            return Outcome(questions, summary)
+        read = self.seasons(files, settings)
+        if not read.known:
+            raise UserError(str(read.seasons[-1]))
+        if failed := len(read.names) - len(read.known):
+            summary += f", but {failed:,} of the seasons cannot be used"
+        return Outcome([], summary)
 
     def seasons(self, files: list[Rows], settings: Settings) -> Input:
         """Add checked rows up to seasons."""

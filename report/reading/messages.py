@@ -126,7 +126,7 @@ def _remarks(seasons: Sequence[Season], words: Mapping[str, str]) -> Iterator[st
     scored = sum(each.scored for each in tested)
     players = sum(len(each.current().players) for each in tested)
     if scored < players:
-        yield f"The back-test scores {scored:,} of {players:,}: those with enough in both halves."
+        yield f"The check scores {scored:,} of {players:,}: those with enough in both halves."
 
 
 def _omissions(seasons: Sequence[Season], words: Mapping[str, str], minimum: int) -> Iterator[str]:

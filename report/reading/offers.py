@@ -18,7 +18,7 @@ from report.reading.rows import Rows
 from report.settings import Settings
 from report.settings.reading import ReadingSettings
 
-# With more questions about the header than this still open, an offer's outcome is not worked out.
+# With more questions about the header than this still open, the rows are not checked for an offer.
 _LOOK_AHEAD = 2
 
 
@@ -83,8 +83,10 @@ class Trial:
         return replace(answer, outcome="; ".join(filter(None, said)))
 
     def _follow(self, settings: Settings, answer: Offer, look_ahead: int) -> Outcome:
-        """Read with an answer. If the header is still unclear, the next question's first offer
-        stands in, so that there are figures to show.
+        """Read with an answer.
+
+        If the header is still unclear, the next question's first offer stands in, so that the rows
+        are checked too. Its figures are not shown, since the user may answer otherwise.
         """
         settings = _with_answer(settings, answer)
         outcome = self._read(settings)
@@ -94,7 +96,7 @@ class Trial:
             further = self._follow(settings, outcome.questions[0].offers[0], look_ahead - 1)
             known = {_topic(each) for each in outcome.questions}
             refuting = [q for q in further.questions if _is_dead_end(q) and _topic(q) not in known]
-            return Outcome([*outcome.questions, *refuting], further.summary)
+            return Outcome([*outcome.questions, *refuting])
         return outcome
 
 
@@ -118,14 +120,16 @@ def _with_answer(settings: Settings, answer: Offer) -> Settings:
 
 def summarise(rows: Rows, words: Mapping[str, str], per: float) -> str:
     """Say how many players the rows hold, and what the statistic is over all of them."""
-    frame = rows.frame[rows.frame.trials > 0]
-    count = frame.player.nunique()
+    frame = rows.frame.drop(rows.droppable)
+    count = frame.player[frame.trials > 0].nunique()
     said = f"{count:,} {words['player' if count == 1 else 'players']}"
     if not count:
         return said
     if len(rows.timeline) > 1:
         said += f" in {len(rows.timeline):,} seasons"
-    overall = per * rows.frame.successes.sum() / frame.trials.sum()
+    if rows.questions:
+        return said  # The answer to any of them could change the numbers.
+    overall = per * frame.successes.sum() / frame.trials.sum()
     if rows.reading.measure == "proportion":
         return f"{said}, {_three_digits(100 * overall)}% overall"
     if rows.reading.measure == "rate":

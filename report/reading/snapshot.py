@@ -193,10 +193,11 @@ class Snapshot:
             fields["covariates"] = covariates.loc[numbers[fitted]].to_numpy()
             fields["covariate_columns"] = tuple(covariates.columns)
         if fitted.sum() < MIN_PLAYERS:
+            enough = f"with {plan.minimum:,} or more trials" if plan.minimum else "with any data"
             raise TooFewPlayers(
                 f"{quoted(plan.fields['origin'].files)}: too few players. "
-                f"Shrinkage needs at least {MIN_PLAYERS} with {max(plan.minimum, 1):,} "
-                f"or more trials, and there {'is' if fitted.sum() else 'are'} {fitted.sum()}."
+                f"Shrinkage needs at least {MIN_PLAYERS} {enough}, "
+                f"and there {'is' if fitted.sum() else 'are'} {fitted.sum()}."
             )
         return fitted, fields
 
@@ -316,7 +317,7 @@ class Snapshot:
             said.append(", ".join(f"{half}: {span}" for half, span in halves.items() if span))
         elif early:
             said[-1] += f", {_span([*first, *second])}"
-            said.append(f"the back-test fits {early} and scores {late}" if late else "")
+            said.append(f"the check fits {early} and scores {late}" if late else "")
         return "; ".join(filter(None, said)) + "."
 
 

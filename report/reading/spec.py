@@ -25,7 +25,7 @@ from report.reading.cells import (
     texts_of,
 )
 from report.reading.faults import Problem
-from report.reading.groups import numbered
+from report.reading.groups import numbered, varies
 from report.reading.names import WITH_SLUG, has_slugs, one_spelling, without_marks
 from report.reading.numbers import Mark, as_whole_numbers
 from report.reading.season import Mask, Measure, Reason
@@ -130,7 +130,7 @@ class Reading:
         """Each row's player, and whether that is an id."""
         if "player" not in self.labels:
             return as_cells(np.cumsum(self.live), "row"), np.zeros(len(self.table), dtype=bool)
-        who = self.labels["player"], self.labels.get("name")
+        who = self.labels["player"], self.labels.get("name"), self.labels.get("season")
         return self.table.once((who, self.by_id, self.filled_down), lambda: _identify(self))
 
     def player_seasons(self) -> Indices:
@@ -178,6 +178,15 @@ def _label(columns: list[Cells], role: str, filled_down: bool) -> Cells:
     return rewritten(cells, without_marks)
 
 
+def _with_zeros_alike(ids: Cells, season: Cells) -> Cells:
+    """Take 0001 for 1, if several ids gain or lose their leading zeros from season to season."""
+    bare = replaced(ids, r"^0+(\d+)$", r"\1")
+    if len(texts_of(ids)) - len(texts_of(bare)) < 3:
+        return ids
+    # Two spellings in one season are two ids.
+    return ids if varies(numbered(season, bare), ids).any() else bare
+
+
 def _identify(reading: Reading) -> tuple[Cells, Mask]:
     player = reading.label("player")
     if not reading.by_id:
@@ -188,6 +197,8 @@ def _identify(reading: Reading) -> tuple[Cells, Mask]:
         # pandas writes whole numbers so in a column that has a blank.
         player = replaced(player, r"^(\d+)\.0$", r"\1")
     player = one_spelling(player)
+    if "season" in reading.labels:
+        player = _with_zeros_alike(player, reading.label("season"))
     if has_id.all() or "name" not in reading.labels:
         return player, has_id
     # A row without an id goes by its name, which stands for an id only if it has just one.

@@ -124,6 +124,11 @@ class Table:
         """Say whether most of a column's filled cells are no numbers."""
         return self.once(("is text", heading), lambda: is_text(self.sample[heading]))
 
+    def suggested_role(self, heading: str) -> str:
+        """Return the role that a heading suggests. Under Procedure, words are no counts."""
+        role = self.headings[heading].meaning.role
+        return "" if role in COUNT_ROLES and self.is_text(heading) else role
+
     @cached_property
     def examples(self) -> dict[str, str]:
         """Each column's type and first few values, for a user to choose from."""

@@ -108,7 +108,7 @@ class Calendar:
 
     def name(self, label: str, unit: str = "") -> str:
         """Name a period in a sentence, as in "week 10" or "June"."""
-        if not re.fullmatch(r"\d{1,4}", label):
+        if not label.isdecimal() or (len(label) > 4 and self.kind != "number"):
             return label
         unit = unit or _UNIT_NAMES.get(plain(self.heading), self.heading.lower().replace("_", " "))
         return f"{unit} {label}"

@@ -209,10 +209,10 @@ def _ratios(rows: Rows) -> Problems:
         return
     meanings = {"log": "use its logarithm", "linear": "use it as it is"}
     if _has_limits_of_a_ratio(rows):
-        cause = f"{value} lies midway between its limits only on the log scale, as a ratio does"
+        cause = f"{value!r} lies midway between its limits only on the log scale, as a ratio does"
         yield Question(cause, offer_each("scale", meanings))
     elif _RATIO.fullmatch(plain(value)):
-        cause = f"{value} is a ratio, whose standard error is usually that of its logarithm"
+        cause = f"{value!r} is a ratio, whose standard error is usually that of its logarithm"
         yield Question(cause, offer_each("scale", meanings))
 
 

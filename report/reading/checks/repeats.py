@@ -71,7 +71,8 @@ def _check_repeats(rows: Rows) -> Problems:
         yield from (
             list(_other_play(rows, two_teams))
             or list(_one_name_twice(rows, two_teams))
-            or _copies(rows)
+            or list(_copies(rows))
+            or _one_id_twice(rows, two_teams)
         )
 
 
@@ -137,7 +138,8 @@ def _kinds_of_row(rows: Rows, twice: Mask) -> dict[str, Cells]:
     """Return the columns whose values come for one player after another, unlike a remark's."""
     measures = [each for each in rows.reading.spare if _MEASURE.fullmatch(plain(each))]
     words = [each for each in rows.spare_text if holds_names(rows.table, each)]
-    columns = {h: rows.cells(h)[twice] for h in (*measures, *words) if not meaning(h).role}
+    unknown = [h for h in (*measures, *words) if rows.table.suggested_role(h) in ("", "unit")]
+    columns = {heading: rows.cells(heading)[twice] for heading in unknown}
     return {h: cells for h, cells in columns.items() if 2 * cells.nunique() <= len(cells)}
 
 
@@ -181,8 +183,20 @@ def _one_name_twice(rows: Rows, two_teams: Mask) -> Problems:
         offers = [replace(ADD, meaning=f"they differ in {dates[0]}, so add them up"), SEPARATE]
     elif dates and unclear.mean() > 0.5:
         offers.insert(0, offer_columns("each row is another day's", period=dates[0]))
-    why = "and no id says whether that is one person or two"
+    why = "and no id says whether they are one and the same"
     yield _clash(rows, rows.player_period, unclear, why, offers)
+
+
+def _one_id_twice(rows: Rows, two_teams: Mask) -> Problems:
+    """A person's id may have a row for each game or stint, but a hospital's has no such reason."""
+    reading = rows.reading
+    headings = [*reading.labels.get("player", ()), *reading.labels.get("name", ())]
+    are_people = any(meaning(each).role in ("id", "player", "first", "last") for each in headings)
+    if are_people or not (twice := repeated(rows.entrant, rows.occasion) & ~two_teams).any():
+        return
+    add = replace(ADD, meaning="no row includes another, so add them up")
+    fault = _clash(rows, rows.player_period, twice, "and nothing says that they add up", [add])
+    yield replace(fault, advice="To use only some of the rows, give --where HEADER=VALUE")
 
 
 def _copies(rows: Rows) -> Problems:

@@ -26,7 +26,7 @@ from report.reading.identifiers import (
 from report.reading.questions import Offer, Question, offer_columns, offer_each
 from report.reading.rows import Rows
 from report.reading.season import Mask
-from report.reading.vocabulary import COUNT_ROLES, OUTCOME, meaning
+from report.reading.vocabulary import COUNT_ROLES, OUTCOME
 
 _MOST_OFFERS = 3
 # With fewer players, many a column has a value of its own for each by chance.
@@ -116,7 +116,7 @@ def _labelling_columns(rows: Rows) -> list[str]:
     return [
         heading
         for heading in rows.reading.spare
-        if meaning(heading).role not in ("game", "period", "season", *COUNT_ROLES)
+        if table.suggested_role(heading) not in ("game", "period", *COUNT_ROLES)
         and (holds_names(table, heading) or holds_whole_numbers(table, heading))
     ]
 

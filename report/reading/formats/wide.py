@@ -1,7 +1,7 @@
 """Put seasons or periods that stand side by side, as H_2031 and H_2032, under one another."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -23,7 +23,8 @@ class _Tag(NamedTuple):
 def lengthened(table: Table, typed: Iterable[str]) -> Table:
     """Return the table with a row for each time, or as it is if no times stand side by side.
 
-    `typed` are the headings that the user named, which may be one year's or every year's.
+    `typed` are the headings that the user named for the statistic. They may be one
+    year's or every year's.
     """
     named = {plain(part) for each in typed for part in (*each.split("+"), *re.split("[+-]", each))}
     tags = _tags_to_stack(table, named)
@@ -42,10 +43,19 @@ def _tags_to_stack(table: Table, named: set[str]) -> dict[str, _Tag]:
     if len(roles) != 1 or named & set(map(plain, tags)):
         return {}
     tags = {heading: tag for heading, tag in tags.items() if tag.role in roles}
-    others = {each.meaning.role for heading, each in table.headings.items() if heading not in tags}
-    # Beside last year's columns, those with no year are this year's. Beside months, a total.
-    has_own_season = "season" in others or {"successes", "trials"} <= others
-    return {} if roles == {"season"} and has_own_season else tags
+    untagged = [each for heading, each in table.headings.items() if heading not in tags]
+    # Beside months, a column with no month is their total, and may give way to them.
+    return tags if roles == {"period"} or _are_the_seasons(counts, untagged, named) else {}
+
+
+def _are_the_seasons(counts: Sequence[_Tag], untagged: Sequence[Heading], named: set[str]) -> bool:
+    """Say whether columns with a year hold the statistic, and are no mere extras beside it."""
+    words, roles = {each.word for each in untagged}, {each.meaning.role for each in untagged}
+    stems = {plain(tag.stem) for tag in counts}
+    # Beside last year's columns, those with no year are this year's.
+    if "season" in roles or {"successes", "trials"} <= roles or stems & words:
+        return False
+    return len(counts) > 1 and not (named and named <= words)
 
 
 def _stacked(table: Table, tags: Mapping[str, _Tag]) -> Table:

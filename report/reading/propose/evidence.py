@@ -34,7 +34,8 @@ def evident_statistics(
             yield found
     if not given and is_first:
         yield from _x_out_of_n(columns)
-        yield from _observed_and_expected(headings)
+        yield from _observed_and_expected(columns, headings)
+        yield from _estimates_with_errors(headings)
     if not given:
         yield from _log_of_outcomes(columns, counts)
 
@@ -58,11 +59,19 @@ def _x_out_of_n(columns: Columns) -> Iterator[dict[str, str]]:
             yield {"successes": x, "trials": n}
 
 
-def _observed_and_expected(headings: Sequence[str]) -> Iterator[dict[str, str]]:
+def _observed_and_expected(columns: Columns, headings: Sequence[str]) -> Iterator[dict[str, str]]:
     observed = [each for each in headings if plain(each).startswith("obs")]
+    observed = observed or [h for h in headings if columns.meanings[h].role == "successes"]
     expected = [each for each in headings if re.match("exp(?!os)", plain(each))]
     if len(observed) == len(expected) == 1:
         yield {"events": observed[0], "expected": expected[0]}
+
+
+def _estimates_with_errors(headings: Sequence[str]) -> Iterator[dict[str, str]]:
+    """A standard error is often headed after its estimate, as seTE is after TE."""
+    for value, error in permutations(headings, 2):
+        if plain(error) in (f"se{plain(value)}", f"{plain(value)}se"):
+            yield {"value": value, "se": error}
 
 
 def _log_of_outcomes(columns: Columns, counts: Mapping[str, Floats]) -> Iterator[dict[str, str]]:

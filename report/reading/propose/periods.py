@@ -26,6 +26,8 @@ _CLASS = (
 )
 _TWO_YEARS = r"\D*(\d\d)?\d\d[-/_](\d\d)?\d\d\D*|\d{6}|\d{8}"
 _MONTHS, _WEEKS = 12, 53
+# If a smaller share of the players come in two years, those may be years of birth or publication.
+_RETURNING = 0.25
 
 
 def with_real_times(reading: Reading) -> Reading:
@@ -54,13 +56,14 @@ def _with_real_seasons(reading: Reading) -> Reading:
     is_class = np.mean([bool(re.fullmatch(_CLASS, each.lower())) for each in values]) > 0.5
     if not is_class and not (len(values) > 1 and plain(heading) in ("year", "yr")):
         return reading
-    returns = varies(player, season).any()
-    if is_class and not returns:
+    returning = player[varies(player, season)].nunique() / player.nunique()
+    if is_class and not returning:
         return _without_role(reading, "season")
     two_full_seasons = len(values) == 2 and player.nunique() >= 8
-    if not is_class and (returns or two_full_seasons):
+    if not is_class and (returning >= _RETURNING or two_full_seasons):
         return reading
-    why = "" if returns else ", and no player has two of them"
+    who = "few players have" if returning else "no player has"
+    why = "" if returning >= _RETURNING else f", and {who} two of them"
     cause = f"{heading} holds {quoted(values, 5)}{why}, so they may not be seasons"
     offers = [
         offer_columns("they are no seasons", season="none"),

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from report.reading.cells import is_missing, one_of
-from report.reading.groups import numbered, repeated, varies
+from report.reading.cells import codes_of, is_missing, one_of
+from report.reading.groups import numbered, repeated
 from report.reading.identifiers import (
     holds_codes,
     holds_names,
@@ -122,7 +122,11 @@ def _names_by_values(columns: Columns, key: str) -> list[str]:
     ids, ranks = columns.sample[key], {}
     for heading in _text_columns(columns):
         cells, filled = columns.sample[heading], ~is_missing(ids)
-        if columns.is_binary(heading) or varies(ids[filled], cells[filled]).mean() > 0.1:
+        # Over the years a few are renamed, but a column that describes a row changes for most.
+        names_each = times_each(ids[filled], codes_of(cells[filled])) if filled.any() else np.inf
+        if columns.is_binary(heading) or names_each > (
+            2 if "name" in columns.word(heading) else 1.1
+        ):
             continue
         variety = cells.nunique() / ids.nunique()
         word, is_unit = columns.word(heading), columns.meanings[heading].role == "unit"
@@ -136,7 +140,7 @@ def _text_columns(columns: Columns) -> list[str]:
     return [
         heading
         for heading in columns.free()
-        if columns.meanings[heading].role in ("", "unit")
+        if columns.table.suggested_role(heading) in ("", "unit")
         and heading not in columns.describing
         and holds_names(columns.table, heading)
     ]
@@ -254,8 +258,8 @@ class _UnitSearch:
         pairs = telling_pairs({each: self.sample[each] for each in [*names, *self.ids]}, self.time)
         pairs = [each for each in pairs if not set(each.split("+")) & set(numbers)]
         names.sort(key=lambda each: -self.sample[each].nunique())
-        likely = [*pairs[:2], *ids[:2], *names[:2]]
-        return likely or numbers or list(filter(self.tells_apart, self.ids))
+        likely = list(dict.fromkeys([*pairs[:2], *ids[:2], *names[:1], *self.ids[:1], *names[1:2]]))
+        return likely or numbers
 
     def recurring_columns(self) -> list[str]:
         """Those who made a log's attempts come again and again, but a league is in every row."""
@@ -266,9 +270,13 @@ class _UnitSearch:
             found = [h for h in dict.fromkeys(headings) if not columns.is_binary(h)]
             return [each for each in found if 1 < self.sample[each].nunique() <= most]
 
-        numbers = recur(h for h in self.numbers if not NOT_COUNTS.fullmatch(columns.word(h)))
-        others = recur([*self.ids, *self.teams, *self.text])
-        return self.units or others or (numbers if len(numbers) == 1 else [])
+        numbers = recur(each for each in self.numbers if not is_id(each))
+        codes = [each for each in numbers if looks_like_id(columns.table, each)]
+        others = recur([*self.ids, *codes, *self.teams, *self.text])
+        # There are more players than teams or venues.
+        others.sort(key=lambda each: -self.sample[each].nunique())
+        only_number = [each for each in numbers if not NOT_COUNTS.fullmatch(columns.word(each))]
+        return self.units or others or (only_number if len(numbers) == 1 else [])
 
 
 def grouping_numbers(columns: Columns) -> list[str]:

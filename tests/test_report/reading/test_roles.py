@@ -138,3 +138,26 @@ def test_since_has_to_leave_something_to_compare(files):
     assert "--since needs a column of periods" in files("player,made,n|A,1,4|B,1,4").refusal(
         "--since 2"
     )
+
+
+@pytest.mark.parametrize("extra", ["Pop1860,Farms1860", "Pop1860,Pop1870", "Cases1860,Farms"])
+def test_a_column_with_a_year_does_not_displace_the_one_that_is_named(files, extra):
+    given = files(f"name,Shops,Pop,{extra}|A,3,40,900,7|B,5,60,800,8")
+    season = given.season("--column events=Shops --column exposure=Pop")
+    assert (season.name, season.trials.tolist()) == (None, [40, 60])
+
+
+def test_an_offers_figure_leaves_out_what_is_still_in_doubt(files):
+    given = files("player,FG,FGA,FT,FTA|A,1,4,1,4|B,2,5,2,6|C,1,3,3,10|D,1,3,90,")
+    assert "(FT of FTA: 3 players, 30% overall; more to settle)" in given.refusal()
+
+
+@pytest.mark.parametrize(
+    ("header", "way"),
+    [
+        ("TE,seTE", "--column value=TE --column se=seTE"),
+        ("deaths,expected", "--column events=deaths --column expected=expected"),
+    ],
+)
+def test_headings_that_belong_together_are_offered(files, header, way):
+    assert files(f"Study,{header}|A,3,2.5|B,5,6.25").ways_out() == [way]

@@ -288,8 +288,8 @@ def test_one_line_says_what_was_read(files, capsys):
     assert capsys.readouterr().err.splitlines() == [
         "Read data.csv: how often “made” is a success, at one attempt a row, for each kicker in "
         "“kicker”, with teams from “team” and periods from “week”; 3 kickers, week 1 to 4; the "
-        "back-test fits week 1 to 2 and scores week 3 to 4.",
-        "The back-test scores 1 of 3: those with enough in both halves.",
+        "check fits week 1 to 2 and scores week 3 to 4.",
+        "The check scores 1 of 3: those with enough in both halves.",
     ]
 
 

@@ -83,7 +83,7 @@ def test_an_answer_that_does_not_work_is_explained_and_asked_again():
     status, screen = converse("predict data.csv --estimator mle", answers)
     assert status == 0
     assert "That does not work. data.csv, line 2: 9 successes in 3 trials" in screen
-    assert "That gives 3 players, 57.1% overall." in screen
+    assert "That works: 3 players, 57.1% overall." in screen
     assert "--column successes=b --column trials=a-c" in screen
 
 

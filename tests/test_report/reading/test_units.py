@@ -200,3 +200,39 @@ def test_a_small_count_is_no_part_of_a_name_and_twin_columns_are_one_period(file
 
 def test_a_file_of_nothing_but_summaries_is_refused(files):
     assert "has no rows with a player" in files("name,made,n|Mean,3.5,8.5|Max,4,9.5").refusal()
+
+
+@pytest.mark.parametrize("player", ["name", "player_id"])
+def test_words_under_a_heading_of_counts_are_kinds_of_row(files, player):
+    rows = [(town, kind, n, 9 + n) for town in TOWNS for n, kind in enumerate(("PCI", "CABG"))]
+    given = files(table(f"{player},Procedure,deaths,cases", rows))
+    assert given.ways_out()[:2] == ["--where Procedure=PCI", "--where Procedure=CABG"]
+
+
+def test_ids_may_gain_leading_zeros_from_one_season_to_the_next(files):
+    rows = [(2030, n, 1, 4) for n in (1, 2, 3)] + [(2031, f"00{n}", 1, 4) for n in (1, 2, 3)]
+    early, late = files(table("year,player_id,made,n", rows)).read().seasons
+    assert early.people.tolist() == late.people.tolist()
+    together = files(table("year,player_id,made,n", [(2030, *row[1:]) for row in rows]))
+    assert len(names(together)) == 6
+
+
+def test_years_of_publication_are_asked_about_though_an_author_returns(files):
+    rows = [(town, 2030 + n // 3, 1, 9 + n) for n, town in enumerate([*TOWNS, "Alm"])]
+    given = files(table("name,year,made,n", rows))
+    assert "but 1 of the seasons cannot be used" in given.refusal()
+    no_seasons = given.ways_out()[0]
+    assert len(names(given, f"{no_seasons} {given.ways_out(no_seasons)[0]}")) == 13
+
+
+def test_a_logs_players_are_offered_by_their_codes_before_any_count(files):
+    rows = [(n % 3 + 1, n % 2, f"0300{n // 4}") for n in range(16)]
+    given = files(table("stay,died,provnum", rows))
+    assert given.ways_out("--column successes=died") == ["--column player=provnum"]
+
+
+def test_only_a_persons_id_explains_several_rows(files):
+    rows = [(who, band, 1, 9 + band) for who in (41, 57) for band in (1, 2, 9)]
+    assert files(table("player_id,band,made,n", rows)).records() == "41 3/39, 57 3/39"
+    given = files(table("Clinic ID,band,made,n", rows))
+    assert given.ways_out() == ['--column "player=Clinic ID+band"', "--repeats add"]
