@@ -151,6 +151,6 @@ def _largest_gap(given: Floats, right: Floats, leagues: list[Counts]) -> str:
 def _hint_about_floor(method: str) -> str:
     quantity = "factor" if method.startswith("em") else "τ²"
     return (
-        f"Hint: where the players differ by less than noise, its {quantity} is negative, "
-        "which reverses their order. It is usual to floor it at 0."
+        f"Hint: on data whose players differ by less than noise, its {quantity} would be negative, "
+        "which would reverse their order. It is usual to floor it at 0."
     )

@@ -163,9 +163,10 @@ def _row(submission: Submission, timeout: float) -> dict[str, object]:
     for method, mark in marks.items():
         row |= {method: mark.verdict, f"{method}_loss": mark.loss}
         row[f"{method}_key"] = key.loss(method)
-    data = settings.dataset or (settings.data.name if settings.data else "simulated")
+    files = [path.name for path in (settings.data, settings.test) if path]
+    data = files or [settings.dataset or "simulated"]
     return row | {
-        "data": ", ".join([data, *settings.season]),
+        "data": ", ".join([*data, *settings.season]),
         "variant": settings.variant,
         "formulas": settings.formulas,
         "agreeing": sum(mark.verdict == "agrees" for mark in marks.values()),
@@ -194,7 +195,7 @@ def _for_terminal(table: pd.DataFrame) -> str:
 
 
 def _beside_key(loss: float, key: float) -> str:
-    hers, ours = "-" if math.isnan(loss) else _printed(loss), _printed(key)
+    hers, ours = "none" if math.isnan(loss) else _printed(loss), _printed(key)
     return hers if hers == ours else f"{hers} ({ours})"
 
 
