@@ -47,8 +47,10 @@ def _after() -> int:
     if handover.not_ours is not None:
         # Quarto lists a site's pages, but not the styles, scripts and images that go with them.
         written |= set(folder.contents()) - set(handover.not_ours)
-    elif "index.html" in written:
-        _lead_to_the_report(out / "index.html")
+    else:
+        folder.keep_replaced()
+        if "index.html" in written:
+            _lead_to_the_report(out / "index.html")
     folder.record(written)
     lock.end_handover()
     return 0

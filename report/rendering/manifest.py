@@ -61,7 +61,7 @@ class Manifest:
     files
         The files in the output folder, by their paths within it.
     set_aside
-        Those that have been moved away as out of date, by their former paths.
+        Those that have been moved away as out of date, by their paths in the folder for those.
     """
 
     def __init__(self, folder: Path, out: Path) -> None:

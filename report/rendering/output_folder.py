@@ -8,6 +8,7 @@ the rule true if the program is killed straight after it, and expects the projec
 
 import hashlib
 import os
+import re
 import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -20,7 +21,8 @@ from report.rendering.manifest import MANIFEST, PRIVATE, Entry, Manifest, Proven
 from report.terminal import note
 
 OUT_OF_DATE = "out-of-date"
-_CHOOSE_ANOTHER = "Move it, or choose another folder with --out."
+_OLDER_LABEL = re.compile(r"\.older-\d+(?=\.\w+$)")
+_CHOOSE_ANOTHER = "Move it, or choose another output folder."
 
 
 class FileInUse(UserError):
@@ -118,6 +120,24 @@ class OutputFolder:
                 self._drop_older_copy(name, provenance)
         self._manifest.save()
 
+    def back_up_namesakes(self) -> None:
+        """Before a render, copy each file of the user's that Quarto might replace.
+
+        Quarto copies a document's images and other resources to the same paths in the output
+        folder, over whatever is there. We cannot know which, so `keep_replaced` looks afterwards.
+        """
+        self._restore_backups()
+        for name in self._namesakes():
+            if not self._is_ours(name):
+                (self._backups / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(self.path / name, self._backups / name)
+
+    def keep_replaced(self) -> None:
+        """After a render, keep each file that Quarto replaced, and record Quarto's copies."""
+        untouched = self._restore_backups()
+        names = [name for name in self._namesakes() if name not in untouched]
+        self.record(name for name in names if sha256(Path(name)) == sha256(self.path / name))
+
     def amend(self, name: str, edit: Callable[[str], str]) -> None:
         """Change the text of a file, if it is as we wrote it. Its provenance stays."""
         with suppress(FileInUse):
@@ -169,6 +189,32 @@ class OutputFolder:
                 f"{quoted(names, 5)}."
             )
 
+    @property
+    def _backups(self) -> Path:
+        return self._private / "backups"
+
+    def _namesakes(self) -> list[str]:
+        """The files in the folder whose paths are also those of other files in the project."""
+        if self.path.resolve() == Path.cwd().resolve():
+            return []
+        names = (name for name in self.contents() if not name.startswith(PRIVATE))
+        return [name for name in names if Path(name).is_file() and (self.path / name).is_file()]
+
+    def _restore_backups(self) -> list[str]:
+        """Bring back each backup whose original has changed. Return the names of the others."""
+        untouched = []
+        for backup in [path for path in self._backups.rglob("*") if path.is_file()]:
+            name = backup.relative_to(self._backups).as_posix()
+            path = self.path / name
+            if path.is_file() and sha256(path) != sha256(backup):
+                kept = free_name(path, "kept")
+                _move(backup, kept)
+                note(f"Quarto replaced {path} with the project's file. Yours is now {kept}.")
+            else:
+                untouched.append(name)
+        shutil.rmtree(self._backups, ignore_errors=True)
+        return untouched
+
     def _make_way(self, names: Collection[str], provenance: Provenance) -> None:
         """Leave under these names only untouched files of this recipe, and no older version."""
         self.check_free(names)
@@ -218,15 +264,16 @@ class OutputFolder:
         entry, place = self._manifest.files[name], self.out_of_date / name
         if (self.path / name).is_file():
             self._check_not_open(name)
-            if self._is_ours(name):
+            is_ours = self._is_ours(name)
+            if is_ours:
                 self._drop_older_copy(name, entry.provenance)
                 place = free_name(place, "older") if os.path.lexists(place) else place
             else:
                 place = free_name(place, "kept" if entry.is_pending else "edited")
             _move(self.path / name, place)
             self._moved[name] = place
-            if place == self.out_of_date / name:
-                self._manifest.set_aside[name] = entry
+            if is_ours:
+                self._manifest.set_aside[place.relative_to(self.out_of_date).as_posix()] = entry
         del self._manifest.files[name]
 
     def _drop_older_copy(self, name: str, newer: Provenance) -> None:
@@ -234,15 +281,17 @@ class OutputFolder:
 
         A copy that came from another document stays: it may be all that is left of that document.
         """
-        older, path = self._manifest.set_aside.get(name), self.out_of_date / name
-        if not older or older.provenance.document not in ("", newer.document):
-            return
-        with suppress(OSError):
-            if sha256(path) == older.checksum and not self._is_input(path):
-                path.unlink()
-                del self._manifest.set_aside[name]
-                # This fails, as it should, unless the folder is now empty.
-                path.parent.rmdir()
+        for copy, older in list(self._manifest.set_aside.items()):
+            is_same_file = name in (copy, _OLDER_LABEL.sub("", copy))
+            if not is_same_file or older.provenance.document not in ("", newer.document):
+                continue
+            path = self.out_of_date / copy
+            with suppress(OSError):
+                if sha256(path) == older.checksum and not self._is_input(path):
+                    path.unlink()
+                    del self._manifest.set_aside[copy]
+                    # This fails, as it should, unless the folder is now empty.
+                    path.parent.rmdir()
 
     def _files_of(self, report: str) -> dict[str, Entry]:
         files = self._manifest.files.items()

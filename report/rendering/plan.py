@@ -157,10 +157,7 @@ def why_not_used(project: Project, document: Document, kind: str) -> str | None:
         return None
     for other, about in KINDS.items():
         if about.takes_document and set(used) <= set(parts_of(other, project.folder)):
-            return (
-                f"{name} is not used: {quoted(unknown, 3)} belong to `kind: {other}`, "
-                f"and this is a {kind} report."
-            )
+            return f"{name} is not used: it is written for `kind: {other}`, not `kind: {kind}`."
     problems = (f"The report has no part {part!r}.{did_you_mean(part, known)}" for part in unknown)
     raise UserError(f"{name}: {' '.join(problems)} The parts are {quoted(known, 99)}.")
 

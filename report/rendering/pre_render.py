@@ -56,7 +56,10 @@ def before_quarto(
             # The extension hides our index, but not in an old Quarto, nor before it is installed.
             index = [each.name for each in others if _OUR_INDEX in each.text]
             in_place.leave_out([*index, *done], inputs)
-        not_ours = run.output_folder(out).not_ours() if project.is_site else None
+        folder = run.output_folder(out)
+        not_ours = folder.not_ours() if project.is_site else None
+        if not project.is_site:
+            folder.back_up_namesakes()
         lock.hand_over(pid, intermediates, not_ours, command.is_preview)
         return 0
 

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 
 from report.document import advice
 from report.errors import UserError, quoted
-from report.paths import cache_folder, check_quarto_can_work_in, has_brackets
+from report.paths import DOCUMENT, cache_folder, check_quarto_can_work_in, has_brackets
 from report.quarto.find import Quarto, find_quarto
 from report.rendering import cache, in_place, lock, look, options, process
 from report.rendering.checksums import staleness_test
@@ -218,6 +218,8 @@ class Run:
         if is_site:
             self.clear_for_site(folder)
         intermediates = self.make_way(documents)
+        if not is_site:
+            folder.back_up_namesakes()
         try:
             warnings = process.render(
                 self.quarto,
@@ -232,6 +234,8 @@ class Run:
             raise
         finally:
             lock.end_handover()
+            if not is_site:
+                folder.keep_replaced()
         written = folder.contents() if is_site else first.outputs(first.request.formats)
         folder.record(written)
         for warning in warnings:
@@ -285,7 +289,9 @@ class Run:
         if reason := plan.why_document_is_unused():
             if must_render:
                 raise UserError(reason)
-            note(reason)
+            note(
+                f"{reason} The default report is made in its place." if request.is_main else reason
+            )
             if request.is_main:
                 self._make_batch(self._default_request(request), plan)
             return None
@@ -293,9 +299,11 @@ class Run:
             self._make_batch(request, plan)
             return None
         if not plan.is_one_document:
+            name = request.document.name
             if self.project.is_site:
-                name = request.document.name
                 raise UserError(f"{name} can show one season. Set `season` under `shrinkage:`.")
+            if request.is_main and len(self.project.documents) > 1 and name != DOCUMENT:
+                note(f"There is no {DOCUMENT}, so the seasons' own reports are made from {name}.")
             if not self.command.is_preview:
                 self._make_batch(request, plan)
             # Where Quarto renders a document that is for every season, it shows the last.

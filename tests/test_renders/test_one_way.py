@@ -150,6 +150,18 @@ def test_a_project_that_becomes_a_website_loses_no_file():
     assert "these are now in" not in make_report(project).err
 
 
+def test_an_image_that_quarto_copies_costs_the_user_no_file():
+    project = start("coursework")
+    (project / "report.qmd").write_text("{{< var loss.mle >}} ![A chart](chart.png)")
+    picture(project / "reports/chart.png", "blue")
+    hers = (project / "reports/chart.png").read_bytes()
+    for colour in ("red", "green"):
+        picture(project / "chart.png", colour)
+        plain_quarto(project, "render", "--to", "html")
+    images = {path.name: path.read_bytes() for path in project.glob("reports/*.png")}
+    assert images == {"chart.kept-1.png": hers, "chart.png": (project / "chart.png").read_bytes()}
+
+
 def test_a_latex_engine_is_refused_by_name():
     done = plain_quarto(start("coursework"), "render", "--pdf-engine", "xelatex", check=False)
     assert "`pdf-engine` is for LaTeX, and Typst makes this PDF" in done.err

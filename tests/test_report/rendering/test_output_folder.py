@@ -100,6 +100,27 @@ def test_an_out_of_date_copy_is_replaced_only_if_untouched():
     assert sorted(everything().values()) == ["annotated", "three"]
 
 
+def test_older_copies_do_not_pile_up_beside_a_file_of_the_users():
+    (OUT / "out-of-date").mkdir(parents=True)
+    (OUT / "out-of-date/a.pdf").write_text("mine")
+    for text in ("one", "two", "three"):
+        publish(text)
+    assert everything() == {"a.pdf": "three", "out-of-date/a.pdf": "mine"}
+
+
+def test_a_namesake_of_a_project_file_is_left_alone_unless_quarto_replaces_it():
+    OUT.mkdir()
+    for name in ("a.png", "b.png"):
+        Path(name).write_text("the project's")
+        (OUT / name).write_text("mine")
+    OutputFolder(OUT).back_up_namesakes()
+    shutil.copyfile("a.png", OUT / "a.png")
+    # That render was killed, so it is the next one that finds out.
+    OutputFolder(OUT).back_up_namesakes()
+    OutputFolder(OUT).keep_replaced()
+    assert everything() == {"a.png": "the project's", "a.kept-1.png": "mine", "b.png": "mine"}
+
+
 def test_what_came_from_one_document_is_not_replaced_by_anothers():
     publish("one", document="report.qmd")
     publish("two")
