@@ -127,14 +127,18 @@ _COUNTS = {
 
 
 class PrintedReport:
-    """One report's parts as text, and its tables with every cell as it is printed."""
+    """One report's parts as text, and its tables with every cell as it is printed.
+
+    `files` has its CSV files by suffix, such as "backtest.csv", and `csv` is the main one.
+    """
 
     def __init__(self, settings, kind):
         self.settings, self.kind = settings, kind
         league = league_from_files(**settings)
         report = [each for each in planned(league).values() if each.kind == kind][-1]
         contents = report.contents()
-        self.csv = contents.tables.get("csv")
+        self.files = contents.tables
+        self.csv = self.files.get("csv")
         context = {**contents.context, "stem": report.stem}
         filled = Writer(league, Path()).fill(kind, context, "docx", everything=True)
         self.parts = {name: _plain(text) for name, text in filled.parts.items()}

@@ -175,7 +175,7 @@ class PlayerTables:
             "rank_now": ("Rank now", [_place(changes.now, move.now) for move in moves]),
         }
         table = _with_columns(table, columns)
-        everyone = {
+        everyone: dict[str, list[str]] = {
             "name": [_EVERYONE],
             "record": ["" if self._units.by_error else brief(successes.sum(), trials.sum())],
             "then": [rate(changes.before.average)],

@@ -141,7 +141,10 @@ def shown_methods(league: League) -> list[str]:
 
 
 def find_check(scoring: Scoring) -> Check:
-    """Compare the ranking's estimator, and then the average, with the raw rates."""
+    """Compare the ranking's estimator, and then the average, with the raw rates.
+
+    For other comparisons, such as for how many players each is closer, see `Scoring.duel`.
+    """
 
     def against_raw(method: str) -> AgainstRaw:
         p_value = scoring.comparisons[method, "mle"].p_value

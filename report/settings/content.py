@@ -46,6 +46,9 @@ class Words(Group):
         # A default plural must not outlive the singular that it belongs to.
         plurals = {_plural(noun): "" for noun in own if _plural(noun) in Words.model_fields}
         words = {**self.model_dump(), **defaults, **plurals, **own}
+        if "success" not in own and words["success"] == words["attempt"]:
+            # Otherwise a record would be "8 free throws in 10 free throws".
+            words |= {"success": "success", "successes": own.get("successes", "")}
         for noun in ("player", "attempt", "success"):
             words[_plural(noun)] = words[_plural(noun)] or _plural(words[noun])
         return words

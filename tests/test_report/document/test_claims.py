@@ -1,7 +1,8 @@
 """Every claim of the analyst's reports, checked against their tables as they are printed.
 
 Each sentence that names a player, or holds more than one number, must match the pattern of a
-`@claim` below. So a new sentence of that sort needs a new check here.
+`@claim` below. So a new sentence of that sort needs a new check here. If no
+printed table shows what it claims, check it against the report's CSV files, `report.files`.
 """
 
 import re
@@ -352,6 +353,7 @@ def check_page_one(report):
 
 
 def check_league(scenario):
+    print(scenario)  # pytest shows this, with its seed, if a check fails.
     settings = scenario.save()
     whole = settings | {"listed": "all"}
     reports = [PrintedReport(whole, "season")]
@@ -364,6 +366,12 @@ def check_league(scenario):
     chosen = {"team": "TeamC"} if scenario.seed % 2 else {"player": ["U1x", "U2x"]}
     reports += [PrintedReport(settings | chosen, "sheet")]
     return set().union(*map(check_report, reports))
+
+
+@pytest.mark.parametrize("seed", [0, 2, 8])
+def test_a_few_leagues(seed):
+    """A quick trial for a new claim. To repeat a failure of the next test, put its seed here."""
+    assert check_league(Scenario.of(seed))
 
 
 @pytest.mark.slow

@@ -93,3 +93,9 @@ def test_a_statistic_is_named_only_when_both_headings_fit(statistic, trials, nam
 )
 def test_a_heading_names_the_sort_of_player(heading, noun):
     assert words_in_headings(heading, None, None).get("player") == noun
+
+
+def test_a_success_does_not_take_the_users_word_for_an_attempt():
+    defaults = words_for_statistic("FTM", "FTA")
+    assert Words(attempt="free throw").over(defaults)["successes"] == "successes"
+    assert Words(attempt="shot").over(defaults)["successes"] == "free throws"
