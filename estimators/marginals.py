@@ -5,11 +5,11 @@ Each function takes a record (`total` in `size` trials), the prior's `mean`, the
 """
 
 import numpy as np
-from scipy import special
 
 from estimators.posteriors import Floats
 
-STIRLING_FROM = 100
+SHIFT = 3
+"""Stirling's series is used only for arguments above this."""
 
 
 def beta_binomial(
@@ -50,15 +50,24 @@ def normal(
 
 
 def log_beta(a: Floats, b: Floats) -> Floats:
-    """log B(a, b). SciPy's loses digits where a or b is in the billions.
+    """log B(a, b) by Stirling's series, to within 1e-6.
 
-    Those digits are lost in log Γ(small + large) − log Γ(large), so that difference is taken
-    within Stirling's series.
+    SciPy's loses digits where a or b is in the billions, which finite differences cannot bear.
     """
-    small, large = np.minimum(a, b), np.maximum(a, b)
-    both = small + large
-    rise = (large - 0.5) * np.log1p(small / large) + small * (np.log(both) - 1)
-    rise -= small / both / (12 * large)
-    exact = large < STIRLING_FROM
-    rise[exact] = special.gammaln(both[exact]) - special.gammaln(large[exact])
-    return np.asarray(special.gammaln(small) - rise)
+    # The series needs larger arguments: B(a, b) = B(a + 1, b + 1)·(a + b)·(a + b + 1)/(a·b).
+    factor = np.ones(1)
+    for _ in range(SHIFT):
+        both = a + b
+        factor = factor * (both / a) * ((both + 1) / b)
+        a, b = a + 1, b + 1
+    both = a + b
+    leading = (0.5 - a) * np.log1p(b / a) + (0.5 - b) * np.log1p(a / b)
+    corrections = _stirling_error(a) + _stirling_error(b) - _stirling_error(both)
+    return np.asarray(leading + corrections + np.log(factor * np.sqrt(2 * np.pi / both)))
+
+
+def _stirling_error(x: Floats) -> Floats:
+    """log Γ(x), less Stirling's formula for it."""
+    inverse = 1 / x
+    square = inverse * inverse
+    return inverse * (1 / 12 - square * (1 / 360 - square / 1260))

@@ -12,6 +12,7 @@ from estimators import stein
 from estimators.counts import Counts, Record
 from estimators.families import BINOMIAL, FAMILIES, NORMAL, POISSON
 from estimators.fitting import fit_seasons
+from estimators.marginals import log_beta
 from estimators.predictive import SMOOTH_SD
 from estimators.skewed import Skewed
 
@@ -128,16 +129,21 @@ def test_a_high_count_is_less_certain_than_a_low_one():
     assert fit.sd == pytest.approx(stats.gamma(4 + events, scale=1 / 12).std(), rel=0.06)
 
 
+def test_the_log_of_the_beta_function_is_scipys():
+    a, b = np.meshgrid(np.geomspace(1e-6, 1e5, 30), np.geomspace(1e-6, 1e5, 30))
+    assert log_beta(a, b) == pytest.approx(special.betaln(a, b), rel=0, abs=1e-6)
+
+
 def test_each_marginal_likelihood_is_scipys():
     total, size = np.array([0, 3, 40, 700.0]), np.array([5, 9, 200, 1000.0])
     mean, strength, one = np.full(4, 0.3), np.array([0.5, 12, 400, 1e6]), np.ones(4)
     coefficient = np.log(special.comb(size, total))
     assert BINOMIAL.log_marginal(total, size, mean, strength, one) + coefficient == pytest.approx(
-        stats.betabinom.logpmf(total, size, 0.3 * strength, 0.7 * strength)
+        stats.betabinom.logpmf(total, size, 0.3 * strength, 0.7 * strength), abs=1e-5
     )
     chance = 1 / (2.5 * (1 + size / strength))
     assert POISSON.log_marginal(total, size, mean, strength, 2.5 * one) == pytest.approx(
-        stats.nbinom.logpmf(total, 0.3 * size * chance / (1 - chance), chance)
+        stats.nbinom.logpmf(total, 0.3 * size * chance / (1 - chance), chance), abs=1e-5
     )
     assert NORMAL.log_marginal(total, size, mean, strength, 2.5 * one) == pytest.approx(
         stats.norm.logpdf(total / size, 0.3, np.sqrt(2.5 / size + 2.5 / strength))

@@ -7,6 +7,7 @@ import numpy as np
 
 from estimators.counts import Counts, Floats
 from estimators.families import NORMAL, Family
+from estimators.methods.auto.pooling import Cells
 
 UNIT_IN_SDS = 3
 """Means have no natural unit, so theirs is so many standard deviations of the records."""
@@ -49,9 +50,13 @@ def league_rate(counts: Counts) -> float:
     return counts.pooled_rate if counts.family.discrete else counts.league_rate
 
 
-def typical_rate(counts: Counts) -> float:
-    """The mean of the rates, weighted so that neither short records nor one long one decide it."""
-    weights = _capped_trials(counts)
+def typical_rate(cells: Cells, median: float) -> float:
+    """T, a mean of the rates that neither short records nor one long one decide.
+
+    `median` is that of the players' trials.
+    """
+    counts = cells.counts
+    weights = cells.players * _capped(counts.trials, median)
     total = weights @ counts.rate
     if counts.family.discrete:
         low, high = np.multiply(counts.family.bounds, weights.sum())
@@ -61,11 +66,12 @@ def typical_rate(counts: Counts) -> float:
 
 def sd_of_records(counts: Counts) -> float:
     """How widely the recorded means lie, with the same weights. It is never 0."""
-    weights = _capped_trials(counts)
+    median = median_trials(counts)
+    weights = _capped(counts.trials, median)
     mean = np.average(counts.rate, weights=weights)
     variance = np.average((counts.rate - mean) ** 2, weights=weights)
     # A few records may agree by chance, but true means can still differ by about their noise.
-    noise = (counts.known_dispersion or 0) / median_trials(counts)
+    noise = (counts.known_dispersion or 0) / median
     return float(max(np.sqrt(variance + noise), 1e-9 * abs(mean)) or 1e-9)
 
 
@@ -74,7 +80,6 @@ def median_trials(counts: Counts) -> float:
     return float(np.median(counts.trials[:: 1 + len(counts) // MOST_SORTED]))
 
 
-def _capped_trials(counts: Counts) -> Floats:
+def _capped(trials: Floats, median: float) -> Floats:
     """About the trials of a short record, and never more than twice the median."""
-    cap = 2 * median_trials(counts)
-    return np.asarray(counts.trials * cap / (counts.trials + cap))
+    return np.asarray(trials * 2 * median / (trials + 2 * median))

@@ -16,7 +16,7 @@ from estimators.counts import Counts, Floats, Indices
 from estimators.families import NORMAL
 from estimators.methods.auto.design import Design
 from estimators.methods.auto.history import filter_past
-from estimators.methods.auto.link import Link, typical_rate
+from estimators.methods.auto.link import Link, median_trials, typical_rate
 from estimators.methods.auto.rows import Rows, Window, guess_dispersion
 from estimators.skewed import Skewed
 
@@ -121,7 +121,8 @@ class Model:
         has_history = len(window.seasons) > 1
         terms = dict(TERMS)
         # One long record can be most of the league's rate, yet it is only one of the players.
-        gap = link.family.link(typical_rate(counts)) - link.family.link(window.level)
+        typical = typical_rate(window.cells, median_trials(counts))
+        gap = link.family.link(typical) - link.family.link(window.level)
         terms["level"] = terms["level"]._replace(mean=gap / link.unit)
         if counts.family.discrete and not (has_history or counts.known_dispersion):
             # One total a player cannot show that counts are steadier than Poisson's.
