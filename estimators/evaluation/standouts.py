@@ -178,15 +178,15 @@ def funnel(fit: Fit) -> Funnel:
         records = replace(records, dispersion=fit.dispersion)
     season = _fit_to_ordinary_units(records)
 
-    league, link = season.league, season.model.link
-    centres = link.family.link(league.centre)
-    errors = centres - league.median(centres)
-    variances = league.linked_variance * link.unit**2 + errors**2
-    variances = league.quantiles(variances, special.ndtr(NODES))
+    hyper, link = season.hyper, season.model.link
+    centres = link.family.link(hyper.centre)
+    errors = centres - hyper.median(centres)
+    variances = hyper.linked_variance * link.unit**2 + errors**2
+    variances = hyper.quantiles(variances, special.ndtr(NODES))
     offset = 0.0
     is_one_league = records.covariates is None and records.groups is None
     if is_one_league and link.family.variance(fit.average) > 0:
-        offset = league.median(centres) - float(link.family.link(fit.average))
+        offset = hyper.median(centres) - float(link.family.link(fit.average))
 
     centre = model.peers.rate if model and records.covariates is not None else fit.averages
     expected = _on_own_attempts(fit, centre)
@@ -201,7 +201,7 @@ def _fit_to_ordinary_units(records: Counts) -> Estimates:
     season, _ = fit_last_season([Record(records)], size_trend="off")
     if len(records) > SMALL_LEAGUE:
         return season
-    ordinary = np.flatnonzero(season.averaged.chance_of_outlier[season.row] < SUSPECT)
+    ordinary = np.flatnonzero(season.averaged.chance_of_outlier[season.row_of_player] < SUSPECT)
     if len(records) / 2 < len(ordinary) < len(records):
         season, _ = fit_last_season([Record(records[ordinary])], size_trend="off")
     return season

@@ -70,8 +70,8 @@ def fit_last_season(seasons: Sequence[Record], size_trend: str) -> tuple[Estimat
         Model.of(window), window.training_rows(), size_trend, players=len(last.counts)
     )
     rows, counts = window.last_rows(), window.records[-1]
-    league = Hyperparameters(posterior, rows, counts.columns)
-    return Estimates(league, rows, window.cells.of_player, counts, difficulty), window
+    hyper = Hyperparameters(posterior, rows, counts.columns)
+    return Estimates(hyper, rows, window.cells.of_player, counts, difficulty), window
 
 
 def _prepared(seasons: Sequence[Record]) -> tuple[Window, DifficultyModel | None]:
@@ -107,14 +107,14 @@ class AutoPrior:
         fitted = self.fitted
         design = fitted.model.design
         trials = np.unique(np.geomspace(*design.curve.ends, PRIOR_POINTS))
-        slopes, slope_errors = fitted.league.slopes
+        slopes, slope_errors = fitted.hyper.slopes
         values = {
             "trials": trials,
             **self._by_trials(trials),
             "covariate_mean": design.covariate_mean,
             "covariate_slope": slopes,
             "covariate_error": slope_errors,
-            "league": fitted.league.level,
+            "league": fitted.hyper.league_rate,
             "phi": fitted.dispersion,
             **fitted.persistence,
         }
@@ -126,7 +126,7 @@ class AutoPrior:
         family = model.link.family
         covariates = np.tile(model.design.covariate_mean, (len(trials), 1))
         rows = for_new_players(self.fitted, Counts(0 * trials, trials, covariates, family)).rows
-        values, weights = self.fitted.league.posterior.many_draws
+        values, weights = self.fitted.hyper.posterior.many_draws
         prior = model.rate_prior(rows, model.predictors(rows, values))
 
         def sd(drawn: Floats) -> Floats:
@@ -146,10 +146,10 @@ def _as_shrinkage(found: Estimates, prior: AutoPrior) -> Shrinkage:
         found.estimate,
         found.own.weight,
         prior.fitted.parameters,
-        posterior=found.posterior,
+        posterior=found.distribution,
         prior=prior,
         model=found,
-        hyperparameters=found.league.intervals,
-        regression=found.league.regression,
+        hyperparameters=found.hyper.intervals,
+        regression=found.hyper.regression,
         model_name=found.family.model_name,
     )

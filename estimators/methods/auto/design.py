@@ -18,11 +18,11 @@ SINGLE_TERMS = (
     "spread",
     "spread_now",
     "dispersion",
-    "luck",
+    "log_rho",
     "carry_over",
     "fade",
-    "level",
-    "level_now",
+    "intercept",
+    "intercept_now",
 )
 """Each has one column of ones. Those that end in "now" have zeros in earlier seasons."""
 WAVES = 0.4 * 0.9 ** np.arange(7)
@@ -94,6 +94,11 @@ class Design:
     It is 0 for a column that does not vary.
     """
     is_category: NDArray[np.bool_]
+    collinearity: Floats
+    """The root of each numeric covariate's variance inflation factor.
+
+    Its prior is that much wider, so that a year beside its square is no more shrunken than an age.
+    """
     groups: list[Hashable]
     """This season's groups, and then any that have gone."""
     group_share: Floats
@@ -111,7 +116,11 @@ class Design:
         groups = list(dict.fromkeys(name for season in grouped for name in season.members))
         trials = [counts.trials[counts.members.get(name, [])].sum() for name in groups]
         share = np.array(trials) / counts.trials.sum()
-        return cls(SizeCurve.of(cells), values.mean(axis=0), factor, is_category, groups, share)
+        mean = values.mean(axis=0)
+        numbers = ((values - mean) * factor)[:, ~is_category]
+        inverse = np.linalg.pinv(numbers.T @ numbers / len(numbers), 1e-11, hermitian=True)
+        collinearity = np.sqrt(np.maximum(inverse.diagonal(), 1))
+        return cls(SizeCurve.of(cells), mean, factor, is_category, collinearity, groups, share)
 
     @cached_property
     def terms(self) -> NDArray[np.str_]:

@@ -28,10 +28,10 @@ MOST_MIXTURES = 256
 class Estimates:
     """A season's estimates, as `Workings`. Each is computed when it is first asked for."""
 
-    league: Hyperparameters
+    hyper: Hyperparameters
     rows: Rows
-    row: Indices | slice
-    """Each player's."""
+    row_of_player: Indices | slice
+    """The position of each player's row. Players with the same record may share one."""
     counts: Counts
     difficulty: DifficultyModel | None = None
     known_averages: Mapping[Hashable, float] | None = None
@@ -39,7 +39,7 @@ class Estimates:
 
     @property
     def model(self) -> Model:
-        return self.league.posterior.model
+        return self.hyper.posterior.model
 
     @property
     def family(self) -> Family:
@@ -47,12 +47,13 @@ class Estimates:
 
     @cached_property
     def averaged(self) -> updating.Averaged:
-        return updating.average(self.model, self.rows, self.league.posterior.draws)
+        return updating.average(self.model, self.rows, self.hyper.posterior.draws)
 
     @cached_property
     def estimate(self) -> Floats:
+        """Each posterior mean, from the one prior that `updating.average` found to give it."""
         prior = self.averaged
-        estimate = self.counts.successes + (prior.strength * prior.mean)[self.row]
+        estimate = self.counts.successes + (prior.strength * prior.mean)[self.row_of_player]
         estimate /= self._posterior_trials
         return estimate
 
@@ -60,16 +61,16 @@ class Estimates:
     def variance(self) -> Floats:
         # A player who shares a row may have a few more trials than it, or fewer.
         of_one_trial = self.averaged.variance * (self.rows.trials + self.averaged.strength)
-        return of_one_trial[self.row] / self._posterior_trials
+        return of_one_trial[self.row_of_player] / self._posterior_trials
 
-    def posterior(self) -> posteriors.Posterior:
+    def distribution(self) -> posteriors.Posterior:
         """The distribution of each true rate."""
-        posterior = self.league.posterior
+        posterior = self.hyper.posterior
         if max(posterior.players, len(self.counts)) > MOST_MIXTURES:
             return self.family.distribution(self.estimate, self.variance)
         of_rows = updating.mixture(self.model, self.rows, posterior.draws, posterior.players)
         parts = of_rows.shares, of_rows.means, of_rows.variances
-        return Mixture(self.family, *(part[:, self.row] for part in parts))
+        return Mixture(self.family, *(part[:, self.row_of_player] for part in parts))
 
     @cached_property
     def own(self) -> Source:
@@ -83,11 +84,14 @@ class Estimates:
         prior = self.averaged
         share = prior.past_weight
         rate = prior.peers + (prior.mean - prior.peers) / np.where(share > 0, share, np.inf)
-        return Source(rate[self.row], (prior.strength * share)[self.row] / self._posterior_trials)
+        return Source(
+            rate[self.row_of_player],
+            (prior.strength * share)[self.row_of_player] / self._posterior_trials,
+        )
 
     @cached_property
     def peers(self) -> Source:
-        rate = self.averaged.peers[self.row]
+        rate = self.averaged.peers[self.row_of_player]
         weight = 1 - self.own.weight - self.earlier.weight
         if self.counts.groups is not None and (moved := self._weight_through_group).any():
             rate = rate + moved * (rate - self.counts.rate) / weight
@@ -104,7 +108,7 @@ class Estimates:
         weights = np.zeros(len(counts))
         alone = [members[0] for members in counts.members.values() if len(members) == 1]
         if alone and self.known_averages is None:
-            centre = self.league.median(self.league.centre)
+            centre = self.hyper.median(self.hyper.centre)
             distance = counts.rate[alone] - centre
             # The ratio is damped where the record is too near the centre for it to mean anything.
             noise = self.dispersion * self.family.variance(centre) / counts.trials[alone]
@@ -115,16 +119,16 @@ class Estimates:
 
     @cached_property
     def level(self) -> float:
-        return self.league.level
+        return self.hyper.league_rate
 
     @cached_property
     def dispersion(self) -> float:
         known = self.counts.dispersion or self.family.dispersion
-        return float(known or self.league.median(self.league.dispersion))
+        return float(known or self.hyper.median(self.hyper.dispersion))
 
     @property
     def reliability(self) -> Floats:
-        usual_strength = np.exp(self.averaged.log_usual_strength)[self.row]
+        usual_strength = np.exp(self.averaged.log_usual_strength)[self.row_of_player]
         return self.counts.trials / (self.counts.trials + usual_strength)
 
     @property
@@ -134,7 +138,7 @@ class Estimates:
 
     @property
     def shared_sd(self) -> Floats:
-        weights, centre = self.league.posterior.many_draws.weights, self.league.centre
+        weights, centre = self.hyper.posterior.many_draws.weights, self.hyper.centre
         return self.peers.weight * np.sqrt(weights @ (centre - weights @ centre) ** 2)
 
     @cached_property
@@ -167,7 +171,7 @@ class Estimates:
         centre, weight = self.peers.rate.mean(), self.peers.weight.mean()
         origins = np.where(design.is_category, 0, design.covariate_mean)
         effects = []
-        for column, slope in enumerate(self.league.slopes[0] / link.unit):
+        for column, slope in enumerate(self.hyper.slopes[0] / link.unit):
             values = np.unique(self.counts.covariates[:, column])
             if len(values) > EFFECT_POINTS:
                 values = np.linspace(values[0], values[-1], EFFECT_POINTS)
@@ -178,25 +182,25 @@ class Estimates:
     @property
     def persistence(self) -> dict[str, float]:
         """The carry-over κ and the fade δ."""
-        mean = self.league.posterior.mean
+        mean = self.hyper.posterior.mean
         logits = {name: mean[self.model.columns(name)][0] for name in ("carry_over", "fade")}
         return {name: float(special.expit(logit)) for name, logit in logits.items()}
 
     @property
     def parameters(self) -> dict[str, float]:
-        league = self.league
+        hyper = self.hyper
         values = {
-            "centre": league.median(league.centre),
-            "spread": league.median(league.spread),
+            "centre": hyper.median(hyper.centre),
+            "spread": hyper.median(hyper.spread),
             "phi": self.dispersion,
-            "chance_of_trend": league.posterior.chance_of_trend,
+            "chance_of_trend": hyper.posterior.chance_of_trend,
             "trend_used": self._share_of_skill(),
         }
         return values | (self.persistence if self.rows.past else {})
 
     def _share_of_skill(self) -> float:
         """The share of the curve in size that is skill, averaged over the models. 0 if none is."""
-        posterior = self.league.posterior
+        posterior = self.hyper.posterior
         rows = next(self.rows.runs(updating.RUN))
         modes = np.array([each.laplace.mode for each in posterior.candidates])
         predictors = self.model.predictors(rows, modes)
@@ -207,11 +211,11 @@ class Estimates:
 
     @cached_property
     def _posterior_trials(self) -> Floats:
-        return self.counts.trials + self.averaged.strength[self.row]
+        return self.counts.trials + self.averaged.strength[self.row_of_player]
 
 
 def for_new_players(fitted: Estimates, counts: Counts) -> Estimates:
     """Estimates under a fitted model. A player with no trials gets the prior itself."""
     cells = Cells.pooled(counts)
-    rows = Rows.without_past(fitted.model.design, cells, fitted.league.level)
-    return Estimates(fitted.league, rows, cells.of_player, counts, None, fitted.group_averages)
+    rows = Rows.without_past(fitted.model.design, cells, fitted.hyper.league_rate)
+    return Estimates(fitted.hyper, rows, cells.of_player, counts, None, fitted.group_averages)

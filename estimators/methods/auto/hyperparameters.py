@@ -30,9 +30,9 @@ class Hyperparameters:
     covariates: Sequence[Covariate]
 
     @property
-    def level(self) -> float:
+    def league_rate(self) -> float:
         """The league's rate."""
-        return float(self.rows.level[0])
+        return float(self.rows.league_rate[0])
 
     @cached_property
     def average_player(self) -> Rows:
@@ -40,7 +40,7 @@ class Hyperparameters:
         rows, model = self.rows, self.posterior.model
         matrix = (rows.players / rows.players.sum()) @ rows.matrix
         # Where everyone has a long past, little is known of these terms, and they do little.
-        matrix[model.columns("level_now", "spread_now")] = 0
+        matrix[model.columns("intercept_now", "spread_now")] = 0
         trials = np.exp([model.design.curve.mean])
         return replace(next(rows.runs(1)), matrix=matrix[None], trials=trials, past=())
 
@@ -93,7 +93,7 @@ class Hyperparameters:
 
     @cached_property
     def slopes(self) -> Floats:
-        """Each covariate's slope per unit on the link's scale, above its posterior sd."""
+        """Two rows: each covariate's slope per unit on the link's scale, and its posterior sd."""
         return self._moments(self._covariate_contrasts)
 
     def regression(self, level: float) -> pd.DataFrame:
@@ -113,7 +113,7 @@ class Hyperparameters:
         of_groups = (of_groups - design.group_share @ of_groups)[design.group_share > 0]
         contrasts = np.vstack([centre - to_zero, self._covariate_contrasts, of_groups])
         estimate, error = self._moments(contrasts)
-        estimate[0] += model.link.family.link(self.level)
+        estimate[0] += model.link.family.link(self.league_rate)
 
         labels = [each.label for each in self.covariates]
         names = [label if isinstance(label, str) else f"covariate {label}" for label in labels]

@@ -53,6 +53,8 @@ def find_mode(
         parameters[free] = start[free]
     sd = model.prior_sd[free]
     covariance = np.zeros((len(free), len(free)))
+    # Covariates that nearly repeat each other have large coefficients, which mostly cancel.
+    longest = LONGEST_STEP * np.where(model.columns("numbers")[free], sd, 1)
     step, pace = np.zeros(len(free)), 1.0
 
     for _ in range(MOST_STEPS):
@@ -63,7 +65,7 @@ def find_mode(
         newton = covariance @ gradient
         # A step against the last one shows that the last one overshot.
         pace = pace / 2 if gradient @ step < 0 else min(1.25 * pace, 1)
-        step = pace * newton / max(np.abs(newton).max() / LONGEST_STEP, 1)
+        step = pace * newton / max(np.max(np.abs(newton) / longest), 1)
         parameters[free] += step
 
         # A quadratic would gain this much more on the way to its mode.

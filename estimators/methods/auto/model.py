@@ -27,7 +27,7 @@ NORMAL_OUTLIER_SD = 1.0
 """A normal outlier's has v + SD². If it grew faster with v, then a league that has no outliers
 would seem to have little spread and much noise, wherever φ is not known."""
 CHANCE_OF_TREND = 0.05
-LUCK = {0.1: 0.4, 10.0: 0.6}
+RHO_CHANCES = {0.1: 0.4, 10.0: 0.6}
 """Given a trend, the values that ρ may have, and the prior probability of each."""
 UNEVEN = 0.65
 """The trend's pull on any one player has a standard deviation of this share of itself."""
@@ -42,7 +42,7 @@ class Predictors(NamedTuple):
     centre: Floats
     curve: Floats
     log_spread: Floats
-    log_luck: Floats
+    log_rho: Floats
     log_dispersion: Floats
     logit_carry_over: Floats
     logit_fade: Floats
@@ -61,8 +61,8 @@ class Term(NamedTuple):
 
 
 TERMS = {
-    "level": Term("centre", 0, 1.5),
-    "level_now": Term("centre", 0, 0.5),
+    "intercept": Term("centre", 0, 1.5),
+    "intercept_now": Term("centre", 0, 0.5),
     "numbers": Term("centre", 0, 1.5),
     "categories": Term("centre", 0, 0.2),
     "groups": Term("centre", 0, 0.2),
@@ -70,15 +70,15 @@ TERMS = {
     "spread": Term("log_spread", -1, 1.2),
     "spread_now": Term("log_spread", 0, 0.2),
     "group_spreads": Term("log_spread", 0, 0.35),
-    # ρ is not learnt, but fixed at each value in `LUCK` in turn.
-    "luck": Term("log_luck", 0, 0),
+    # ρ is not learnt, but fixed at each value in `RHO_CHANCES` in turn.
+    "log_rho": Term("log_rho", 0, 0),
     "dispersion": Term("log_dispersion", 0, 0.85),
     "carry_over": Term("logit_carry_over", 2.1, 2),
     "fade": Term("logit_fade", 2.1, 1),
 }
 RANDOM_EFFECTS = "categories", "groups", "group_spreads"
 """These terms learn their own sd. The one in `TERMS` is a guess that is worth one effect."""
-NEED_HISTORY = "level_now", "spread_now", "carry_over", "fade"
+NEED_HISTORY = "intercept_now", "spread_now", "carry_over", "fade"
 EXCESS_DISPERSION = Term("log_dispersion", -3, 1.8)
 """Of log(φ − 1), for counts with one total a player."""
 SD_OF_GUESSED_DISPERSION = 2.0
@@ -123,7 +123,7 @@ class Model:
         # One long record can be most of the league's rate, yet it is only one of the players.
         typical = typical_rate(window.cells, median_trials(counts))
         gap = link.family.link(typical) - link.family.link(window.level)
-        terms["level"] = terms["level"]._replace(mean=gap / link.unit)
+        terms["intercept"] = terms["intercept"]._replace(mean=gap / link.unit)
         if counts.family.discrete and not (has_history or counts.known_dispersion):
             # One total a player cannot show that counts are steadier than Poisson's.
             model = cls(link, window.design, terms | {"dispersion": EXCESS_DISPERSION}, 1.0)
@@ -140,9 +140,9 @@ class Model:
         """The models that are averaged, each with its prior probability."""
         chance_of_trend = {"auto": CHANCE_OF_TREND, "on": 1.0, "off": 0.0}[size_trend]
         models = []
-        for rho, chance in LUCK.items():
-            luck = self.terms["luck"]._replace(mean=np.log(rho))
-            with_trend = replace(self, terms=self.terms | {"luck": luck})
+        for rho, chance in RHO_CHANCES.items():
+            luck = self.terms["log_rho"]._replace(mean=np.log(rho))
+            with_trend = replace(self, terms=self.terms | {"log_rho": luck})
             models.append((with_trend, chance * chance_of_trend))
         models.append((self.without("curve"), 1 - chance_of_trend))
         return [(model, chance) for model, chance in models if chance]
@@ -160,6 +160,7 @@ class Model:
         sd = np.array([self.terms[name].sd for name in self.design.terms], np.float64)
         # A covariate that does not vary has nothing to say.
         sd[self.columns("numbers", "categories")] *= self.design.covariate_factor > 0
+        sd[self.columns("numbers")] *= self.design.collinearity
         return sd
 
     @cached_property
@@ -185,12 +186,12 @@ class Model:
 
         # Luck explains the curve up to a multiple ρ of the record's noise, and skill the rest.
         trials = np.where(rows.trials > 0, rows.trials, self.design.curve.ends[0])
-        noise = np.sqrt(dispersion * (link.noise(rows.level) / trials))
-        most_luck = np.exp(predictors.log_luck) * noise
+        noise = np.sqrt(dispersion * (link.noise(rows.league_rate) / trials))
+        most_luck = np.exp(predictors.log_rho) * noise
         luck = most_luck * np.tanh(predictors.curve / most_luck)
         skill = predictors.curve - luck
 
-        peers = link.move(rows.level, predictors.centre + skill)
+        peers = link.move(rows.league_rate, predictors.centre + skill)
         variance = np.exp(2 * predictors.log_spread) + (UNEVEN * skill) ** 2
         if not rows.past:
             nothing = np.zeros(peers.shape)
@@ -204,7 +205,7 @@ class Model:
         return RatePrior(peers, past.weight, mean, past.explained, variance, dispersion, luck)
 
     def strengths(self, prior: RatePrior) -> Floats:
-        """The prior sample size M of an ordinary player, above that of an outlier."""
+        """The prior sample size M. The axes are: ordinary or outlier, the draw, and the row."""
         if self.link.family is NORMAL:
             of_outlier = prior.variance + NORMAL_OUTLIER_SD**2
         else:
@@ -213,7 +214,7 @@ class Model:
         return np.asarray(noise / np.stack([prior.variance, of_outlier]))
 
     def log_joint(self, rows: Rows, mean: Floats, strengths: Floats, dispersion: Floats) -> Floats:
-        """The log probability of each record and an ordinary player, above that with an outlier."""
+        """log p(record, kind of player), with the same axes as `strengths`."""
         logs = self.link.family.log_marginal(rows.total, rows.trials, mean, strengths, dispersion)
         logs[0] += np.log1p(-CHANCE_OF_OUTLIER)
         logs[1] += np.log(CHANCE_OF_OUTLIER)
@@ -228,16 +229,16 @@ class Model:
         mean = self.link.move(prior.mean, prior.luck)
         ordinary, outlier = self.log_joint(rows, mean, strengths, prior.dispersion)
         # Records that were selected for their luck vary less: part of their variance has become
-        # a shift. The factor exp(−shift·z²/2) divides a normal's variance by 1 + shift.
+        # a shift. The factor exp(−shift·r²/2) divides a normal's variance by 1 + shift.
         variance = self.link.family.conjugate_variance(mean, strengths[0], prior.dispersion)
         variance *= 1 + strengths[0] / rows.trials
         shift = (mean - prior.mean) ** 2 / variance
-        z_squared = (rows.total / rows.trials - mean) ** 2 / variance
-        # It is divided by its mean, for a z² that is gamma. Near a bound, z² varies more than 2.
+        r_squared = (rows.total / rows.trials - mean) ** 2 / variance
+        # It is divided by its mean, for a r² that is gamma. Near a bound, r² varies more than 2.
         low, high = self.link.family.bounds
-        of_z_squared = 2 + 6 * variance / np.minimum(mean - low, high - mean) ** 2
-        log_mean = -np.log1p(shift * of_z_squared / 2) / of_z_squared
-        return _log_sum(ordinary - shift * z_squared / 2 - log_mean, outlier)
+        of_r_squared = 2 + 6 * variance / np.minimum(mean - low, high - mean) ** 2
+        log_mean = -np.log1p(shift * of_r_squared / 2) / of_r_squared
+        return _log_sum(ordinary - shift * r_squared / 2 - log_mean, outlier)
 
     def log_support_of_past(self, rows: Rows, parameters: Floats) -> float:
         """log p(past | this season's size) − log p(past), summed over the rows, and at most 0.
@@ -251,7 +252,7 @@ class Model:
         predictors = self.predictors(rows, parameters[None])
         prior = self.rate_prior(rows, predictors)
         lasting = special.expit(predictors.logit_carry_over) * special.expit(predictors.logit_fade)
-        skill = prior.peers - self.link.move(rows.level, predictors.centre)
+        skill = prior.peers - self.link.move(rows.league_rate, predictors.centre)
         # The pull of the past from the centre, which is taken to be normal.
         pull = prior.mean - prior.peers + prior.past_weight * skill
         expected = prior.past_weight * skill

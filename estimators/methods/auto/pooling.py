@@ -23,6 +23,10 @@ class Cells:
     of_player: Indices | slice
     """Each player's cell."""
 
+    @property
+    def is_pooled(self) -> bool:
+        return not isinstance(self.of_player, slice)
+
     @classmethod
     def apart(cls, counts: Counts) -> "Cells":
         """A cell for each player."""

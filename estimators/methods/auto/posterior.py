@@ -32,7 +32,7 @@ UNLIKELY = 0.05
 """A model with less posterior probability than this gets a quarter of the draws."""
 NEGLIGIBLE = 1e-3
 """A model with less posterior probability than this is left out."""
-LOCATIONS = "level", "level_now", "numbers", "categories", "groups", "curve"
+LOCATIONS = "intercept", "intercept_now", "numbers", "categories", "groups", "curve"
 """The terms that change sign if failures are counted in place of successes."""
 
 
@@ -45,7 +45,7 @@ class Draws(NamedTuple):
 
 @dataclass(frozen=True)
 class Candidate:
-    """The model with a trend or the one without, fitted."""
+    """One of the three models of `Model.alternatives`, fitted."""
 
     laplace: Laplace
     log_prior_odds: float
@@ -196,12 +196,13 @@ def _log_posterior(model: Model, rows: Rows, draws: Floats) -> Floats:
         own = model.columns(name) & (model.prior_sd > 0)
         if not (size := int(own.sum())):
             continue
-        squares = np.sum(((draws[:, own] - term.mean) / term.sd) ** 2, axis=1)
+        sd = model.prior_sd[own]
+        squares = np.sum(((draws[:, own] - term.mean) / sd) ** 2, axis=1)
         # Normal effects whose sd is a guess worth one effect are, together, Student's t on 1 df.
         if name in RANDOM_EFFECTS:
-            logs += log_student(squares, size, 1) - size * np.log(term.sd)
+            logs += log_student(squares, size, 1) - np.log(sd).sum()
         else:
-            logs += -squares / 2 - size * np.log(term.sd * np.sqrt(2 * np.pi))
+            logs += -squares / 2 - np.log(sd * np.sqrt(2 * np.pi)).sum()
     return np.asarray(logs)
 
 

@@ -27,7 +27,7 @@ PEERS = (0.9, 0.2)
 DRIFT = (0.0, 0.05)
 WIDENING = (0.0, 1.0)
 """The share by which true rates have missed their forecasts by more than the model expects."""
-LEAST_LUCK = 0.5
+LEAST_RHO = 0.5
 """The least ρ. Of the short records, those of players who are kept on owe more to luck."""
 USUAL_EXPERIENCE = 4
 USUAL_OWN_WEIGHT, USUAL_PAST_WEIGHT = 0.4, 0.3
@@ -58,14 +58,14 @@ class ProjectedEstimates(Estimates):
     """For the players of the window's last season, whose estimates for it are `now`."""
 
     def __init__(self, window: Window, now: Estimates) -> None:
-        super().__init__(now.league, now.rows, now.row, now.counts, now.difficulty)
+        super().__init__(now.hyper, now.rows, now.row_of_player, now.counts, now.difficulty)
         self.now, self.averaged = now, now.averaged
-        self.forecast = _forecast(now, now.rows, now.league.posterior.draws)
+        self.forecast = _forecast(now, now.rows, now.hyper.posterior.draws)
         self.correction = _learn_correction(now, window.training_rows())
         self.level = float(window.levels.next_rate)
         self.level_variance = window.levels.next_variance
 
-        link, row, level = window.link, now.row, self.level
+        link, row, level = window.link, now.row_of_player, self.level
         forecast, coefficients = self.forecast, self.correction.coefficients
         stretch = link.slope(level) / link.slope(now.level)
         # The records may not take all of the weight.
@@ -86,7 +86,7 @@ class ProjectedEstimates(Estimates):
     def reliability(self) -> Floats:
         return self.now.reliability
 
-    def posterior(self) -> posteriors.Posterior:
+    def distribution(self) -> posteriors.Posterior:
         return self.family.distribution(self.estimate, self.variance)
 
     def _group_average(self, players: Indices) -> float:
@@ -96,12 +96,16 @@ class ProjectedEstimates(Estimates):
     @cached_property
     def variance(self) -> Floats:
         now, family, columns = self.now, self.family, self.forecast.columns
-        strength = self.forecast.strength[self.row] / max(1 + self.correction.widening, 0.5)
+        strength = self.forecast.strength[self.row_of_player] / max(
+            1 + self.correction.widening, 0.5
+        )
         of_rate = family.conjugate_variance(self.estimate, strength, self.dispersion)
         # What this season's variance holds beyond a known prior's is the error in the prior itself.
-        trials = now.counts.trials + now.averaged.strength[now.row]
+        trials = now.counts.trials + now.averaged.strength[now.row_of_player]
         of_prior = now.variance - family.conjugate_variance(now.estimate, trials, self.dispersion)
-        of_correction = ((columns @ self.correction.covariance) * columns).sum(axis=1)[self.row]
+        of_correction = ((columns @ self.correction.covariance) * columns).sum(axis=1)[
+            self.row_of_player
+        ]
         of_level = self.model.link.slope(self.estimate) ** 2 * self.level_variance
         return np.asarray(of_rate + np.maximum(of_prior, 0) + of_correction + of_level)
 
@@ -133,9 +137,9 @@ def _forecast(now: Estimates, rows: Rows, draws: Draws) -> Forecast:
     model = now.model
     values = draws.values.copy()
     # What set this season's level apart from the league's course does not last.
-    values[:, model.columns("level_now")] = 0
-    luck = model.columns("luck")
-    values[:, luck] = np.maximum(values[:, luck], np.log(LEAST_LUCK))
+    values[:, model.columns("intercept_now")] = 0
+    luck = model.columns("log_rho")
+    values[:, luck] = np.maximum(values[:, luck], np.log(LEAST_RHO))
     prior = updating.average(model, rows, Draws(values, draws.weights))
     carry_over, fade = now.persistence["carry_over"], now.persistence["fade"]
 
@@ -148,12 +152,12 @@ def _forecast(now: Estimates, rows: Rows, draws: Draws) -> Forecast:
     explained = fade**2 * (prior.explained + gain * unknown)
 
     # Each pull is a weight times a distance from the league's rate.
-    peers = prior.peers - rows.level
-    pull_of_past = prior.mean - rows.level - (1 - prior.past_weight) * peers
-    pull_of_records = own_weight * (rows.total / rows.trials - rows.level)
+    peers = prior.peers - rows.league_rate
+    pull_of_past = prior.mean - rows.league_rate - (1 - prior.past_weight) * peers
+    pull_of_records = own_weight * (rows.total / rows.trials - rows.league_rate)
     pull_of_records += fade * (1 - gain) * pull_of_past
     pull_of_peers = peers_weight * peers
-    rate = rows.level + pull_of_records + pull_of_peers
+    rate = rows.league_rate + pull_of_records + pull_of_peers
 
     # Who goes on playing, and how a player ages, depends on how much is known and from when.
     numbers = rows.matrix @ np.eye(len(model.design.terms))[:, model.columns("numbers")]
@@ -181,11 +185,11 @@ def _learn_correction(now: Estimates, rows: Rows) -> Correction:
     order = np.lexsort((rows.season, rows.people))
     follows = (np.diff(rows.people[order]) == 0) & (np.diff(rows.season[order]) == 1)
     before, after = order[:-1][follows], order[1:][follows]
-    at_mean = Draws(now.league.posterior.mean[None], np.ones(1))
+    at_mean = Draws(now.hyper.posterior.mean[None], np.ones(1))
     forecast = Forecast(*(each[before] for each in _forecast(now, rows, at_mean)))
 
-    trials, slope = rows.trials[after], now.model.link.slope(rows.level)
-    outcome = (rows.total[after] / trials - rows.level[after]) * slope[before] / slope[after]
+    trials, slope = rows.trials[after], now.model.link.slope(rows.league_rate)
+    outcome = (rows.total[after] / trials - rows.league_rate[after]) * slope[before] / slope[after]
     precision = 1 / (forecast.noise * (1 / trials + 1 / forecast.strength))
     # Projections are judged attempt by attempt, so they are weighted so, with the same total.
     weight = trials / forecast.noise

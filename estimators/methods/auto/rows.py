@@ -29,7 +29,7 @@ class Rows:
     trials: Floats
     players: Floats
     """How many players the row stands for."""
-    level: Floats
+    league_rate: Floats
     """The league's rate in the row's season."""
     matrix: Matrix
     season: Indices
@@ -43,7 +43,7 @@ class Rows:
             total=counts.successes,
             trials=counts.trials,
             players=cells.players,
-            level=np.full(rows, level),
+            league_rate=np.full(rows, level),
             matrix=design.matrix(counts),
             season=np.zeros(rows, np.intp),
             people=np.arange(rows),
@@ -60,7 +60,7 @@ class Rows:
                 total=self.total[run],
                 trials=self.trials[run],
                 players=self.players[run],
-                level=self.level[run],
+                league_rate=self.league_rate[run],
                 matrix=self.matrix[run],
                 season=self.season[run],
                 people=self.people[run],
@@ -115,7 +115,7 @@ class Window:
 
     def _rows(self, first: int, share: float) -> Rows:
         """The seasons from `first` on, with the same share of the players in each."""
-        if not isinstance(self.cells.of_player, slice):
+        if self.cells.is_pooled:
             return Rows.without_past(self.design, self.cells, self.level)
         last = len(self.seasons) - 1
         parts = [self._season_rows(at, share) for at in range(first, last + 1)]
@@ -125,7 +125,7 @@ class Window:
             total=np.concatenate([part.total for part in parts]),
             trials=np.concatenate([part.trials for part in parts]),
             players=np.ones(len(people)),
-            level=self.levels.rates[season],
+            league_rate=self.levels.rates[season],
             matrix=stacked([part.matrix for part in parts]),
             season=season,
             people=people,
@@ -145,7 +145,7 @@ class Window:
             total=self.records[at].successes[kept],
             trials=self.records[at].trials[kept],
             players=np.ones(len(kept)),
-            level=np.full(len(kept), self.levels.rates[at]),
+            league_rate=np.full(len(kept), self.levels.rates[at]),
             matrix=self.design.matrix(counts, curve),
             season=np.full(len(kept), at),
             people=people[kept],

@@ -24,12 +24,19 @@ def best_family(seasons: Sequence[Counts]) -> Family:
         return last.family
     if any(season.successes.min() < 0 or not season.successes.any() for season in seasons):
         return NORMAL
-    least = min(season.successes[season.successes > 0].min() for season in seasons)
-    skewed = Skewed(last.league_rate, least_total=float(least) / 2)
+    skewed = Skewed(last.league_rate, _least_total(seasons))
     log_factor = _log_evidence(replace(last, family=skewed)) - _log_evidence(last)
     # Far from 0 the two hardly differ, and the normal has the plainer coefficients.
     is_near_zero = last.league_rate < Link.of(last).unit
     return skewed if log_factor > (0 if is_near_zero else STRONG_EVIDENCE) else NORMAL
+
+
+def _least_total(seasons: Sequence[Counts]) -> float:
+    """What a total of 0 is read as. It is below every other total, and small beside the mean."""
+    totals = np.concatenate([season.successes for season in seasons])
+    if not (totals % 1).any():
+        return 0.5
+    return float(min(totals[totals > 0].min() / 2, seasons[-1].league_rate / 100))
 
 
 def _log_evidence(counts: Counts) -> float:

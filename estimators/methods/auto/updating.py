@@ -18,7 +18,7 @@ COMPONENTS = 1024
 FEWEST_STRATA, MOST_STRATA = 4, 24
 
 
-class Posteriors(NamedTuple):
+class Updates(NamedTuple):
     """A posterior for each case. The axes are: ordinary or outlier, the draw, and the row."""
 
     prior: RatePrior
@@ -49,7 +49,7 @@ class Averaged(NamedTuple):
     chance_of_outlier: Floats
 
 
-def update(model: Model, rows: Rows, draws: Draws) -> Posteriors:
+def update(model: Model, rows: Rows, draws: Draws) -> Updates:
     """Bayes' rule for each row, under each draw."""
     prior = model.rate_prior(rows, model.predictors(rows, draws.values))
     strength = model.strengths(prior)
@@ -62,7 +62,7 @@ def update(model: Model, rows: Rows, draws: Draws) -> Posteriors:
     family = model.link.family
     found = family.update(rows.total, rows.trials, prior.mean, strength, prior.dispersion)
     usual_strength = strength[0] * (1 - prior.explained)
-    return Posteriors(prior, usual_strength, found.strength, share, found.mean, found.variance)
+    return Updates(prior, usual_strength, found.strength, share, found.mean, found.variance)
 
 
 def average(model: Model, rows: Rows, draws: Draws) -> Averaged:
@@ -72,7 +72,12 @@ def average(model: Model, rows: Rows, draws: Draws) -> Averaged:
     return Averaged(*np.hstack(parts))
 
 
-def _average(rows: Rows, found: Posteriors, draws: Draws) -> Averaged:
+def _average(rows: Rows, found: Updates, draws: Draws) -> Averaged:
+    """The estimate is Σ share·(H + M·μ)/(N + M), which is H·Σ share/(N + M) plus the priors' part.
+
+    So the equivalent prior has 1/(N + strength) = Σ share/(N + M), and its mean is that of the μ,
+    weighted by share·M/(N + M).
+    """
     prior = found.prior
     per_trial = found.share / (rows.trials + found.strength)
     # What each draw's prior mean, and the peers within it, weigh in the estimate.
@@ -94,12 +99,13 @@ def _average(rows: Rows, found: Posteriors, draws: Draws) -> Averaged:
 def mixture(model: Model, rows: Rows, draws: Draws, players: int) -> Mixture:
     """Each row's posterior as a few components, which keep its skewness and its long tails.
 
-    Draws with a similar spread give similar posteriors, so each stratum of them is merged into
-    one component. The outliers' make one more. The fewer the league's `players`, the more strata.
+    Draws from one model with a similar spread give similar posteriors, so each such stratum is
+    merged into one component. The outliers' make one more. Fewer `players` get more strata.
     """
     found = update(model, rows, draws)
     spread = draws.values[:, model.columns("spread", "spread_now")].sum(axis=1)
-    order = np.argsort(spread, kind="stable")
+    # Each of the three models has its own ρ, so sorting by that first keeps them apart.
+    order = np.lexsort((spread, draws.values[:, model.columns("log_rho")].ravel()))
     before = np.cumsum(draws.weights[order]) - draws.weights[order] / 2
     strata = np.clip(COMPONENTS // players, FEWEST_STRATA, MOST_STRATA)
     stratum = np.minimum(strata * before, strata - 1).astype(np.intp)
@@ -108,8 +114,8 @@ def mixture(model: Model, rows: Rows, draws: Draws, players: int) -> Mixture:
     return Mixture(model.link.family, *np.stack(components, axis=1))
 
 
-def _merged(found: Posteriors, chosen: Any) -> Floats:
-    """The total share of some of the posteriors, above their mixture's mean and its variance."""
+def _merged(found: Updates, chosen: Any) -> Floats:
+    """Three rows: the chosen posteriors' total share, and their mixture's mean and variance."""
     share = np.maximum(found.share[chosen], 1e-200)
     means, variances = found.mean[chosen], found.variance[chosen]
     total = share.sum(axis=(0, 1))

@@ -55,7 +55,7 @@ def test_it_matches_a_plain_calculation_with_each_players_whole_covariance_matri
     found, levels = last_of(seasons), levels_of(seasons)
     unit, model = levels * (1 - levels), found.shrinkage.model
     # The filter is exact for an ordinary player, given the hyperparameters.
-    draw = Draws(model.league.posterior.mean[None], np.ones(1))
+    draw = Draws(model.hyper.posterior.mean[None], np.ones(1))
     ours, prior = update(model.model, model.rows, draw), model.persistence
 
     for row, person in enumerate(seasons[-1].people):

@@ -191,3 +191,27 @@ def test_pooling_similar_records_changes_little(monkeypatch):
     exact = estimators.fit(season.successes, season.trials)
     assert np.abs((pooled.estimate - exact.estimate) / exact.sd).mean() < 0.03
     assert np.median(np.abs(pooled.sd / exact.sd - 1)) < 0.02
+
+
+def test_the_origin_of_a_squared_covariate_changes_nothing():
+    rng = np.random.default_rng(0)
+    studies = pd.DataFrame({"year": rng.uniform(1966, 1974, 19), "se": 0.15})
+    studies["since"] = studies.year - 1970
+    studies["y"] = rng.normal(0.05 * studies.since**2, 0.2)
+    far, near = (
+        estimators.fit(
+            "y", se="se", data=studies, covariates=studies[[x]].assign(x2=studies[x] ** 2)
+        )
+        for x in ("year", "since")
+    )
+    assert far.coefficients.estimate["x2"] == pytest.approx(0.05, abs=0.02)
+    assert far.estimate == pytest.approx(near.estimate, abs=0.01)
+
+
+def test_paying_nothing_gets_a_lower_estimate_than_paying_a_little():
+    rng = np.random.default_rng(0)
+    totals, claims = rng.gamma(6, 2000 * rng.lognormal(0, 0.4, 12)), [4] + [6] * 12
+    nothing, little = (
+        estimators.fit([paid, *totals], claims, family="normal") for paid in (0, 200)
+    )
+    assert nothing.estimate[0] < little.estimate[0]
