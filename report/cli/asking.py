@@ -148,12 +148,12 @@ def _pick(question: Question, unsettled: Unsettled) -> Offer:
 def _pick_statistic(columns: Mapping[str, str], already_named: Iterable[str]) -> Offer:
     from rich.prompt import FloatPrompt
 
-    from report.reading.roles import COUNTS_IN_WORDS, FORMS
+    from report.reading.roles import FORMS, STATISTIC_ROLES
 
     _say("\nWhat does each row give?")
     roles = list(FORMS)[_choose([form.title for form in FORMS.values()])]
     answer = _pick_columns(columns, roles)
-    unused = [role for role in already_named if role in COUNTS_IN_WORDS and role not in roles]
+    unused = [role for role in already_named if role in STATISTIC_ROLES and role not in roles]
     answer += offer_columns(**dict.fromkeys(unused, "none"))
     if "exposure" in roles:
         prompt = "Show the rate per how much exposure?"
@@ -163,13 +163,13 @@ def _pick_statistic(columns: Mapping[str, str], already_named: Iterable[str]) ->
 
 
 def _pick_columns(columns: Mapping[str, str], roles: Sequence[str]) -> Offer:
-    from report.reading.roles import COUNTS_IN_WORDS
+    from report.reading.roles import STATISTIC_ROLES
 
     headings, chosen = list(columns), {}
     _say("\nGive a column's number. 2+3 adds or joins two columns, and 2-3 subtracts.")
     _show_numbered([f"{heading} ({values})" for heading, values in columns.items()])
     for role in roles:
-        holds = COUNTS_IN_WORDS.get(role, f"the {role}")
+        holds = STATISTIC_ROLES[role].holds if role in STATISTIC_ROLES else f"the {role}"
         typed = _numbers(f"Which column holds {holds}?", r"\d+( *[+-] *\d+)*", len(headings))
         chosen[role] = re.sub(r" *(\d+) *", lambda number: headings[int(number[1]) - 1], typed)
     return offer_columns(**chosen)

@@ -41,17 +41,14 @@ from report.reading.questions import (
     Offer,
     offer,
 )
+from report.reading.roles import NUMERIC_ROLES
 from report.reading.season import Mask
 from report.reading.spec import Counted, Reading
 from report.reading.table import Source, Subtracted, formula
 from report.reading.vocabulary import DRAWN, MADE, OUTCOME, PAIR, plain
 
-WHOLE = ("successes", "failures", "trials", "draws", "frequency", "games")
-"""The roles that count things. The others measure them, as expected goals do."""
 MINUTES_AND_SECONDS = r"\d+:[0-5]\d"
 
-_SIGNED = ("value", "total", "rate", "lower", "upper")
-_NEVER_PER_GAME = ("rate", "value", "se", "variance", "lower", "upper")
 _GAMES = ("gp", "games", "gamesplayed", "matches", "g")
 # More rows than one in so many are no slips: the statistic is not what it was taken for.
 _STRAY = 100
@@ -279,8 +276,9 @@ class _CountReader:
         self, role: str, source: Source, parts: list[Cells], games: Floats | int | None = None
     ) -> _Numbers:
         """Add up a role's columns, and multiply by any games."""
-        games = None if role in _NEVER_PER_GAME else games
-        terms = [self.column(role, cells, whole=role in WHOLE and games is None) for cells in parts]
+        games = games if NUMERIC_ROLES[role].is_total else None
+        whole = NUMERIC_ROLES[role].is_whole and games is None
+        terms = [self.column(role, cells, whole) for cells in parts]
         values, blank = terms[0], np.all([is_missing(cells) for cells in parts], axis=0)
         if len(parts) > 1:
             signs = np.array([[-1 if isinstance(each, Subtracted) else 1] for each in source])
@@ -288,7 +286,7 @@ class _CountReader:
             self.check_sum(role, source, values, blank)
         if games is not None:
             values = values * games
-            if role in (*WHOLE, "events"):
+            if NUMERIC_ROLES[role].is_whole or role == "events":
                 self.rounded |= is_fractional(values)
                 values = np.rint(values)
         return _Numbers(role, formula(source), values, blank, parts[0])
@@ -298,7 +296,7 @@ class _CountReader:
             cells = self.reading.table[heading]
             unknown = is_missing(cells) & ~blank & (not self.reading.blanks_are_zero)
             self.problems += bad_cells(cells, unknown, "so the sum is not known", [BLANKS_ARE_ZERO])
-        if role not in _SIGNED:
+        if not NUMERIC_ROLES[role].is_signed:
             self.problems += bad_rows(values < 0, f"{formula(source)} is negative")
 
     def beside(self, role: str, otherwise: int) -> Floats | int:
@@ -324,14 +322,14 @@ class _CountReader:
         values = numbers(cells, None if is_share else self.reading.decimal)
         if role == "exposure" and np.isnan(values).any():
             values = np.where(np.isnan(values), _minutes(cells), values)
-        if role not in _SIGNED:
+        if not NUMERIC_ROLES[role].is_signed:
             values[has_percent_sign(cells)] = np.nan
             self.problems += bad_cells(cells, values < 0, "which is negative")
             self.problems += bad_cells(cells, values > MAX_TRIALS, f"above {MAX_TRIALS:,.0f}")
         self.check_readable(cells, values)
         if is_share:
             return self.as_proportions(cells, values)
-        if self.reading.logs and role in _SIGNED:
+        if self.reading.logs and NUMERIC_ROLES[role].is_signed:
             why = "which has no logarithm (if it is one already, leave out --scale log)"
             self.problems += bad_cells(cells, values <= 0, why)
             return np.log(np.where(values > 0, values, np.nan))

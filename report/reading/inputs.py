@@ -28,7 +28,7 @@ from report.reading.propose import propose
 from report.reading.questions import SOMEONE_CAN_ANSWER, Unsettled
 from report.reading.records import build_seasons
 from report.reading.refusals import questions_about, worded
-from report.reading.roles import COUNTS_IN_WORDS
+from report.reading.roles import STATISTIC_ROLES
 from report.reading.rows import Rows
 from report.reading.season import Failure, Input, Origin, Season, Variant
 from report.reading.snapshot import Plan
@@ -119,7 +119,7 @@ class _Source:
         counted = [
             heading
             for role, heading in settings.column.items()
-            if role.removeprefix("test_") in COUNTS_IN_WORDS and heading != "none"
+            if role.removeprefix("test_") in STATISTIC_ROLES and heading != "none"
         ]
         tables = [lengthened(each, counted) for each in self._tables(settings)]
         files = propose(tables, settings)
@@ -250,7 +250,9 @@ def _origin(files: Mapping[str, Rows], paths: Mapping[str, Path], credit: str | 
 def _headings_of_statistic(reading: Reading) -> tuple[str, str | None]:
     """Return the heading of what is counted or measured, and of any size that goes with it."""
     counted = str(reading.heading("successes", "rate", "events", "total", "value") or "")
-    return counted, reading.heading("trials", "exposure", "expected", "se", "variance")
+    # Neither failures nor a pair of limits are a size.
+    _, *sizes = reading.counts
+    return counted, reading.heading(*sizes) if len(sizes) == 1 and sizes != ["failures"] else None
 
 
 def _words_in(reading: Reading) -> dict[str, str]:

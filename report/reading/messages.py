@@ -49,9 +49,9 @@ def _counts(reading: Reading, counts: Counted, words: Mapping[str, str]) -> str:
     said = [_statistic(reading, counts)]
     if "lower" in counts:
         said.append(f"taken as {reading.confidence:g}% limits")
-    for role, wording in BESIDE_THE_COUNTS.items():
+    for role, beside in BESIDE_THE_COUNTS.items():
         if role in reading.labels and counts is reading.counts:
-            said.append(wording.format(_quoted(reading.labels[role])))
+            said.append(beside.holds.format(_quoted(reading.labels[role])))
     if reading.outcomes and "frequency" not in reading.labels:
         said.append(f"at one {words['attempt']} a row")
     if reading.running_totals:

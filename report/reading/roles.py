@@ -13,8 +13,11 @@ To add a role that describes a row, follow `age`:
 To add a role that holds numbers of the statistic, follow `lower` and `upper`:
 
 1. Add its name, and its `test_` twin for a second half, to `Role`.
-2. Add a `Form` with it to `FORMS`, and say what it holds in `COUNTS_IN_WORDS`.
-3. In `counts.py`, turn the form's columns into a total and a size in `_CountReader.half`.
+2. Add a `StatisticRole` to `STATISTIC_ROLES`, which says how its numbers may be written.
+3. Add a `Form` with it to `FORMS`. The terminal's list of statistics then has it.
+4. In `counts.py`, turn the form's columns into a total and a size in `_CountReader.half`.
+5. If it says how precise a `value` is, list its usual headings in `vocabulary.HEADINGS`, and it is
+   offered to users who name only the value.
 
 Then add the role to `docs/input.md`, and a test to `tests/test_report/reading/test_roles.py`.
 """
@@ -69,22 +72,52 @@ FORMS: dict[tuple[str, ...], Form] = {
 }
 """By their roles: first what is counted or measured, and then how much data is behind it."""
 
-COUNTS_IN_WORDS = {
-    "successes": "the successes",
-    "failures": "the failures",
-    "trials": "the number of trials or measurements",
-    "rate": "the proportion or percentage",
-    "events": "the number of events",
-    "exposure": "the exposure, such as minutes or population",
-    "expected": "the expected number of events",
-    "total": "the total",
-    "value": "the value",
-    "se": "the standard error",
-    "variance": "the variance",
-    "lower": "the lower limit",
-    "upper": "the upper limit",
+
+@dataclass(frozen=True)
+class StatisticRole:
+    """A role that holds numbers of the statistic."""
+
+    holds: str
+    """What its column holds, for the terminal to ask which one that is."""
+    is_total: bool = False
+    """Whether it grows with more play, so that `--per-game` multiplies it by the games."""
+    is_whole: bool = False
+    """Whether a fraction in it is a fault."""
+    is_signed: bool = False
+    """Whether it is on the statistic's own scale: it may be negative, and `--scale log` applies."""
+    can_be_summed: bool = False
+    """Whether `A+B` and `A-B` mean anything for it."""
+
+
+_COUNT = {"is_total": True, "is_whole": True, "can_be_summed": True}
+_AMOUNT = {"is_total": True, "can_be_summed": True}
+STATISTIC_ROLES = {
+    "successes": StatisticRole("the successes", **_COUNT),
+    "failures": StatisticRole("the failures", **_COUNT),
+    "trials": StatisticRole("the number of trials or measurements", **_COUNT),
+    "rate": StatisticRole("the proportion or percentage", is_signed=True),
+    "events": StatisticRole("the number of events", **_AMOUNT),
+    "exposure": StatisticRole("the exposure, such as minutes or population", **_AMOUNT),
+    "expected": StatisticRole("the expected number of events", **_AMOUNT),
+    "total": StatisticRole("the total", is_signed=True, **_AMOUNT),
+    "value": StatisticRole("the value", is_signed=True, can_be_summed=True),
+    "se": StatisticRole("the standard error"),
+    # The variances of independent estimates add up, though their standard errors do not.
+    "variance": StatisticRole("the variance", can_be_summed=True),
+    "lower": StatisticRole("the lower limit", is_signed=True),
+    "upper": StatisticRole("the upper limit", is_signed=True),
 }
-"""What each role of `FORMS` holds, for the terminal to ask which column that is."""
+"""The roles of `FORMS`."""
+
+BESIDE_THE_COUNTS = {
+    "draws": StatisticRole("with each draw in {} as half a success", **_COUNT),
+    "sd": StatisticRole("with its standard deviation in {}"),
+    "games": StatisticRole("times the games in {}", **_COUNT),
+    "frequency": StatisticRole("with {} as the number of times", **_COUNT),
+}
+"""Roles that may go with a form and change its numbers. `holds` is the wording of each."""
+
+NUMERIC_ROLES = STATISTIC_ROLES | BESIDE_THE_COUNTS
 
 
 @dataclass(frozen=True)
@@ -114,11 +147,3 @@ LABEL_ROLES = {
     "stint": Label(found_by_heading=True, holds="numbers"),
     "simulated": Label(found_by_heading=True),
 }
-
-BESIDE_THE_COUNTS = {
-    "draws": "with each draw in {} as half a success",
-    "sd": "with its standard deviation in {}",
-    "games": "times the games in {}",
-    "frequency": "with {} as the number of times",
-}
-"""Roles that may go with a form and change its numbers, each with its wording."""

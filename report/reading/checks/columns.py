@@ -30,6 +30,7 @@ from report.reading.questions import (
     offer_each,
     offer_each_column,
 )
+from report.reading.roles import FORMS
 from report.reading.rows import Rows
 from report.reading.spec import Reading
 from report.reading.vocabulary import COUNT_ROLES, NOT_COUNTS, OUTCOME, WINS, meaning, plain
@@ -181,9 +182,12 @@ def _precision(rows: Rows) -> Problems:
     """What stands beside a value says how precise it is only in its own role."""
     reading = rows.reading
     if reading.outcomes and not rows.has_repeats:
+        beside_value = [
+            " and ".join(others) for first, *others in FORMS if first == "value" and others
+        ]
         yield Question(
             f"each player has one {reading.heading('value')}, and nothing says how precise it is",
-            advice="Add the role se, or lower and upper, or trials for a mean, with --column",
+            advice=f"With --column ROLE=HEADER, add {', or '.join(beside_value)}",
             pick=STATISTIC,
         )
     spare = {meaning(heading).role: heading for heading in reading.spare}

@@ -10,7 +10,7 @@ from report.reading.propose.columns import Columns, choose_label, choose_period
 from report.reading.propose.players import choose_name, choose_player, choose_unit
 from report.reading.propose.statistic import choose_statistic, holds_pairs
 from report.reading.questions import Unsettled
-from report.reading.roles import COUNTS_IN_WORDS, FORMS, LABEL_ROLES
+from report.reading.roles import FORMS, LABEL_ROLES, NUMERIC_ROLES, STATISTIC_ROLES
 from report.reading.spec import Counted, Reading
 from report.reading.table import Source, Subtracted, Table, formula
 from report.settings.reading import ReadingSettings
@@ -43,10 +43,10 @@ def assign_roles(
     """
     columns = Columns(table)
     named, named_test = _named_columns(columns, options, alone, is_test=first is not None)
-    columns.labels = {role: s for role, s in named.items() if role not in COUNTS_IN_WORDS}
+    columns.labels = {role: s for role, s in named.items() if role not in STATISTIC_ROLES}
     covariates, difficulty = _describing_columns(columns, options, is_test=first is not None)
     choose_player(columns)
-    named_counts = {role: source for role, source in named.items() if role in COUNTS_IN_WORDS}
+    named_counts = {role: source for role, source in named.items() if role in STATISTIC_ROLES}
     counts, test_counts = choose_statistic(
         columns, named_counts, named_test, options.success, alone, first
     )
@@ -134,7 +134,7 @@ def _named_columns(
         elif not is_test or _is_none(table, typed) or table.find_source(typed):
             own[role] = _source(table, role, typed)
     if is_test and test:
-        own = {role: source for role, source in own.items() if role not in COUNTS_IN_WORDS}
+        own = {role: source for role, source in own.items() if role not in STATISTIC_ROLES}
     _check_one_role_each(table, own, test)
     for role, source in own.items():
         # Of the columns that are joined to name a player, one may still be the team.
@@ -147,7 +147,7 @@ def _named_columns(
 def _source(table: Table, role: str, typed: str) -> Source:
     source = () if _is_none(table, typed) else table.require_source(typed)
     role = role.removeprefix("test_")
-    if len(source) > 1 and role in ("rate", "se", "sd", "lower", "upper"):
+    if len(source) > 1 and role in NUMERIC_ROLES and not NUMERIC_ROLES[role].can_be_summed:
         raise UserError(f"--column {role}: these cannot be added up. Name one column.")
     if role in LABEL_ROLES and any(isinstance(each, Subtracted) for each in source):
         raise UserError(f"--column {role}: only counts can be subtracted. To join columns, use +.")

@@ -21,7 +21,7 @@ from report.reading.cells import (
     matches,
     texts_of,
 )
-from report.reading.counts import WHOLE, count_cells, drawn_games
+from report.reading.counts import count_cells, drawn_games
 from report.reading.faults import bad_cells
 from report.reading.numbers import (
     evident_mark,
@@ -34,6 +34,7 @@ from report.reading.numbers import (
     under_each_mark,
 )
 from report.reading.questions import Pick, Question, offer, offer_each
+from report.reading.roles import NUMERIC_ROLES
 from report.reading.rows import Rows
 from report.reading.spec import Counted, Reading
 from report.reading.table import LIMITS
@@ -113,7 +114,7 @@ def _with_decimal_mark(reading: Reading, options: ReadingSettings) -> Reading:
             continue
         thousands = replace(reading, decimal="point" if (point > comma).any() else "comma")
         # Fixed decimals would mark every value, so a plain 200 beside 1.250 means thousands.
-        if role in WHOLE and (point == comma).any():
+        if NUMERIC_ROLES[role].is_whole and (point == comma).any():
             return thousands
         if reading.table.separator != ",":
             cause = (

@@ -16,12 +16,12 @@ from report.reading.questions import (
     offer_columns,
     offer_each_column,
 )
-from report.reading.roles import COUNTS_IN_WORDS, FORMS
+from report.reading.roles import FORMS, STATISTIC_ROLES
 from report.reading.spec import Counted, Reading
 from report.reading.table import formula
 from report.reading.vocabulary import COUNT_ROLES, PAIR
 
-_ONLY_BY_NAME = set(COUNTS_IN_WORDS) - set(COUNT_ROLES)
+_ONLY_BY_NAME = set(STATISTIC_ROLES) - set(COUNT_ROLES)
 """The roles of statistics that are no proportions. The reader never guesses one."""
 _SIZES = ("n", "count", "att", "attempts", "trials")
 _LIMITS = "low|^(ci)?l(b|cl|ci)$", "upp|high|^(ci)?u(b|cl|ci)$"
@@ -125,8 +125,10 @@ def _named_measure(columns: Columns, named: Counted) -> Counted:
 
 
 def _offer_precision(columns: Columns) -> list[Offer]:
-    offers = offer_each_column("se", columns.suggested_for("se"))
-    offers += offer_each_column("variance", columns.suggested_for("variance"))
+    offers = []
+    for roles, form in FORMS.items():
+        if form.measure == "effect" and len(roles) == 2:
+            offers += offer_each_column(roles[1], columns.suggested_for(roles[1]))
     offers += offer_each_column("trials", [h for h in columns.free() if columns.word(h) in _SIZES])
     lower, upper = (
         [h for h in columns.free() if re.search(pattern, columns.word(h))] for pattern in _LIMITS

@@ -5,7 +5,7 @@ from typing import get_args
 import numpy as np
 import pytest
 
-from report.reading.roles import BESIDE_THE_COUNTS, COUNTS_IN_WORDS, FORMS, LABEL_ROLES
+from report.reading.roles import BESIDE_THE_COUNTS, FORMS, LABEL_ROLES, STATISTIC_ROLES
 from report.reading.season import Season
 from report.settings.reading import Role
 
@@ -14,7 +14,7 @@ LIMITS = "--column value=y --column lower={} --column upper={}"
 
 def test_the_lists_of_roles_agree():
     counts = {role for roles in FORMS for role in roles}
-    assert counts == set(COUNTS_IN_WORDS)
+    assert counts == set(STATISTIC_ROLES)
     named_otherwise = {"group", "games", "born", "stint", "simulated"}
     described = {*LABEL_ROLES, *BESIDE_THE_COUNTS} - named_otherwise
     assert set(get_args(Role)) == counts | {f"test_{role}" for role in counts} | described
@@ -161,3 +161,10 @@ def test_an_offers_figure_leaves_out_what_is_still_in_doubt(files):
 )
 def test_headings_that_belong_together_are_offered(files, header, way):
     assert files(f"Study,{header}|A,3,2.5|B,5,6.25").ways_out() == [way]
+
+
+def test_variances_can_be_summed_but_not_standard_errors(files):
+    given = files("Study,y,a,b|A,1,1,3|B,2,4,5")
+    season = given.season("--column value=y --column variance=a+b")
+    assert (season.se.tolist(), season.trials_heading) == (pytest.approx([2, 3]), "a+b")
+    assert "cannot be added up" in given.refusal("--column value=y --column se=a+b")
