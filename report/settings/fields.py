@@ -44,6 +44,6 @@ class Group(BaseModel):
     )
 
 
-def option(default: Any, metavar: str, text: str, *_commands: str) -> Any:
+def option(default: Any, metavar: str, text: str) -> Any:
     """A setting, with what --help shows of it. `usage.py` says which commands offer it."""
     return Field(default, description=text, json_schema_extra={"metavar": metavar})
