@@ -11,7 +11,7 @@ import platformdirs
 
 from report.errors import UserError
 
-VERSION = "0.3.0"
+VERSION = "0.4.0"
 SAMPLES = Path(str(files("report.data")))
 TEMPLATES = Path(str(files("report.templates")))
 DOCUMENT = "report.qmd"
