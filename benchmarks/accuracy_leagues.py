@@ -145,11 +145,11 @@ def one_more_success(counts: Counts, players: Iterable[int]) -> tuple[float, flo
 
 
 def _binomial(rng: np.random.Generator, truth: Floats, trials: Floats) -> Counts:
-    return Counts(1.0 * rng.binomial(trials.astype(int), truth), trials, family=BINOMIAL)
+    return Counts(rng.binomial(trials.astype(int), truth).astype(float), trials, family=BINOMIAL)
 
 
 def _poisson(rng: np.random.Generator, truth: Floats, exposure: Floats) -> Counts:
-    return Counts(1.0 * rng.poisson(exposure * truth), exposure, family=POISSON)
+    return Counts(rng.poisson(exposure * truth).astype(float), exposure, family=POISSON)
 
 
 def _effects(rng: np.random.Generator, truth: Floats, se: Floats) -> Counts:

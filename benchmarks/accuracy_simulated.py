@@ -1,7 +1,7 @@
 """Errors and coverage in simulated seasons, where the true rates are known."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -135,7 +135,7 @@ def funnels() -> None:
     """The share of ordinary units that lie above the outer limit, which promises 0.1%."""
     header("True rates near 2%", "12 units", "40", "500")
     rng = np.random.default_rng(0)
-    talents = {
+    talents: dict[str, Callable[[int], Floats]] = {
         "Beta": lambda units: rng.beta(4, 196, units),
         "Normal in log odds": lambda units: BINOMIAL.inverse(rng.normal(-4, 0.5, units)),
     }

@@ -190,9 +190,7 @@ def _curve(
     return Curve(column.name, column.values, effect, rate, tried, made)
 
 
-def _restated(
-    mix: AttemptMix, attempts: Attempts, fitted: Floats, ease: Floats
-) -> dict[str, Floats]:
+def _restated(mix: AttemptMix, attempts: Attempts, fitted: Floats, ease: Floats) -> dict[str, Any]:
     """The fields of `Counts` for each player's record on the league's mix of attempts.
 
     One Newton step from the shrunken skill undoes its shrinkage, and stays finite for a player

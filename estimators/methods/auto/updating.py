@@ -1,6 +1,6 @@
 """Each true rate's posterior, averaged over the hyperparameters and over being an outlier."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -91,7 +91,7 @@ def _average(rows: Rows, found: Updates, draws: Draws) -> Averaged:
         past_weight=1 - peers_weight / prior_weight,
         explained=draws.weights @ prior.explained,
         log_usual_strength=draws.weights @ np.log(found.usual_strength),
-        variance=_merged(found, np.s_[:, :])[2],
+        variance=_merged(found.share, found.mean, found.variance)[2],
         chance_of_outlier=found.share[1].sum(axis=0),
     )
 
@@ -99,27 +99,36 @@ def _average(rows: Rows, found: Updates, draws: Draws) -> Averaged:
 def mixture(model: Model, rows: Rows, draws: Draws, players: int) -> Mixture:
     """Each row's posterior as a few components, which keep its skewness and its long tails.
 
-    Draws from one model with a similar spread give similar posteriors, so each such stratum is
-    merged into one component. The outliers' make one more. Fewer `players` get more strata.
+    Draws that give a player's prior a similar variance give similar posteriors, so each stratum of
+    them is merged into one component. The outliers' make one more. Fewer `players` get more strata.
     """
     found = update(model, rows, draws)
-    spread = draws.values[:, model.columns("spread", "spread_now")].sum(axis=1)
-    # Each of the three models has its own ρ, so sorting by that first keeps them apart.
-    order = np.lexsort((spread, draws.values[:, model.columns("log_rho")].ravel()))
-    before = np.cumsum(draws.weights[order]) - draws.weights[order] / 2
-    strata = np.clip(COMPONENTS // players, FEWEST_STRATA, MOST_STRATA)
-    stratum = np.minimum(strata * before, strata - 1).astype(np.intp)
-    sets = [np.s_[:1, order[stratum == each]] for each in np.unique(stratum)]
-    components = [_merged(found, each) for each in [*sets, np.s_[1:, :]]]
-    return Mixture(model.link.family, *np.stack(components, axis=1))
+    order = np.argsort(found.prior.variance, axis=0, kind="stable")
+    weights = draws.weights[order]
+    # Each draw's place in that order, from 0 to 1. The strata are narrower towards both ends.
+    place = np.empty(order.shape)
+    np.put_along_axis(place, order, np.cumsum(weights, axis=0) - weights / 2, axis=0)
+    strata = int(np.clip(COMPONENTS // players, FEWEST_STRATA, MOST_STRATA))
+    edges = (1 - np.cos(np.pi * np.arange(1, strata) / strata)) / 2
+    stratum = np.searchsorted(edges, place)
+
+    ordinary = [
+        _merged(found.share[0] * (stratum == each), found.mean[0], found.variance[0])
+        for each in range(strata)
+    ]
+    outlier = _merged(found.share[1], found.mean[1], found.variance[1])
+    return Mixture(model.link.family, *np.stack([*ordinary, outlier], axis=1))
 
 
-def _merged(found: Updates, chosen: Any) -> Floats:
-    """Three rows: the chosen posteriors' total share, and their mixture's mean and variance."""
-    share = np.maximum(found.share[chosen], 1e-200)
-    means, variances = found.mean[chosen], found.variance[chosen]
-    total = share.sum(axis=(0, 1))
+def _merged(share: Floats, means: Floats, variances: Floats) -> Floats:
+    """Three rows: the total share of these posteriors, and their mixture's mean and variance.
+
+    The last axis is the row, and all the others are merged.
+    """
+    axes = tuple(range(share.ndim - 1))
+    share = np.maximum(share, 1e-200)
+    total = share.sum(axis=axes)
     share /= total
-    mean = (share * means).sum(axis=(0, 1))
-    variance = (share * (variances + (means - mean) ** 2)).sum(axis=(0, 1))
+    mean = (share * means).sum(axis=axes)
+    variance = (share * (variances + (means - mean) ** 2)).sum(axis=axes)
     return np.array([total, mean, np.maximum(variance, 1e-300)])
