@@ -34,7 +34,7 @@ from report.reading.season import Failure, Input, Origin, Season, Variant
 from report.reading.snapshot import Plan
 from report.reading.spec import Reading
 from report.reading.table import Table, check_limit
-from report.reading.vocabulary import MADE
+from report.reading.vocabulary import MADE, meaning
 from report.settings import Settings
 from report.settings.headings import words_for_measure, words_for_statistic, words_in_headings
 
@@ -259,6 +259,7 @@ def _words_in(reading: Reading) -> dict[str, str]:
     """Return the words that a table's own headings suggest, such as hospital or visits."""
     # Of columns that are joined, such as county+state, the first says what is ranked.
     player, *_ = reading.labels.get("name") or reading.labels.get("player") or ("",)
+    player = "" if meaning(player).role in ("first", "last") else player
     counted, size = _headings_of_statistic(reading)
     if reading.measure != "proportion":
         own = words_for_measure(reading.measure, counted, size)

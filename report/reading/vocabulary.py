@@ -15,7 +15,7 @@ HEADINGS = {
     "player": " ".join(f"{word} {word}s {word}name" for word in _PEOPLE)
     + " name names fullname displayname playerdisplayname lastnamefirstname",
     "first": "firstname namefirst forename givenname first",
-    "last": "lastname namelast surname familyname last",
+    "last": "lastname secondname namelast surname familyname last",
     "season": "season year yearid seasonid seasonyear yr",
     "period": "period periods half halves month months week weeks wk gameweek matchweek matchday "
     "date dates gamedate matchdate",

@@ -35,6 +35,7 @@ def check(files: Sequence[Rows]) -> None:
 def _with_offer_to_drop(rows: Rows, problem: Problem) -> Problem:
     """Offer `--bad-rows drop`, which can be judged only once all the bad rows are known."""
     is_slip = isinstance(problem, Fault) and problem.droppable and not problem.advice
-    if is_slip and len(rows.droppable) and DROP_BAD_ROWS not in problem.offers:
+    is_offered = any(each.options == DROP_BAD_ROWS.options for each in problem.offers)
+    if is_slip and len(rows.droppable) and not is_offered:
         return replace(problem, offers=[*problem.offers, DROP_BAD_ROWS])
     return problem

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from itertools import islice
 
 import numpy as np
+import pandas as pd
 
 from estimators.counts import Floats
 from estimators.frames import changes_often
 from report.errors import quoted
-from report.reading.cells import codes_of, share_matching
+from report.reading.cells import codes_of, distinct, share_matching
 from report.reading.counts import drawn_games, offer_per_game
 from report.reading.faults import Problems
 from report.reading.groups import numbered, repeated
@@ -23,6 +24,7 @@ from report.reading.numbers import (
 )
 from report.reading.questions import (
     STATISTIC,
+    Offer,
     Question,
     flag,
     offer,
@@ -54,6 +56,8 @@ def check_columns(rows: Rows) -> Problems:
         yield from _fractional_events(rows)
     if "value" in reading.counts:
         yield from _precision(rows)
+    if "lower" in reading.counts:
+        yield from _mixed_scales(rows)
     if reading.measure == "effect" and "scale" not in reading.settled:
         yield from _ratios(rows)
     yield from _features(rows)
@@ -215,22 +219,60 @@ def _ratios(rows: Rows) -> Problems:
     if _has_limits_of_a_ratio(rows):
         cause = f"{value!r} lies midway between its limits only on the log scale, as a ratio does"
         yield Question(cause, offer_each("scale", meanings))
-    elif _RATIO.fullmatch(plain(value)):
+    elif _RATIO.fullmatch(plain(value)) or _has_se_of_its_logarithm(rows):
         cause = f"{value!r} is a ratio, whose standard error is usually that of its logarithm"
         yield Question(cause, offer_each("scale", meanings))
 
 
+def _has_se_of_its_logarithm(rows: Rows) -> bool:
+    """Say whether another column holds the upper limit value × exp(1.96 se), as a ratio's does."""
+    frame = rows.frame[rows.frame.trials > 0]
+    value, se = frame.successes / frame.trials, frame.trials**-0.5
+    with np.errstate(over="ignore"):
+        upper = value * np.exp(1.96 * se)
+    telling = np.abs(upper - (value + 1.96 * se)) > 0.02 * upper
+    for heading in rows.reading.spare if telling.sum() > 2 else ():
+        shown = rough_numbers(rows.table[heading].iloc[frame.index])
+        if np.isclose(shown, upper, rtol=0.01)[telling].mean() > 0.9:
+            return True
+    return False
+
+
+def _off_centre(rows: Rows) -> tuple[Floats, Floats]:
+    """Return how far each value is from the middle of its limits, and the same on the log scale.
+
+    Both are shares of the interval's width. The second is infinite where there is no logarithm.
+    """
+    counts, mark = rows.reading.counts, rows.reading.decimal
+    value, lower, upper = (numbers(rows.cells(source[0]), mark) for source in counts.values())
+    width = np.where(upper > lower, upper - lower, np.nan)
+    middle_of_logs = np.sqrt(np.where(lower > 0, np.abs(lower * upper), np.inf))
+    return np.abs(value - (lower + upper) / 2) / width, np.abs(value - middle_of_logs) / width
+
+
 def _has_limits_of_a_ratio(rows: Rows) -> bool:
-    counts = rows.reading.counts
-    if "lower" not in counts:
+    if "lower" not in rows.reading.counts:
         return False
-    value, lower, upper = (numbers(rows.cells(s[0]), rows.reading.decimal) for s in counts.values())
-    usable = (lower > 0) & (upper > lower)
-    if not usable.all():
-        return False
-    off_linear = np.abs(value - (lower + upper) / 2) / (upper - lower)
-    off_log = np.abs(value - np.sqrt(lower * upper)) / (upper - lower)
-    return bool(np.nanmean(off_linear) > max(0.02, 2 * np.nanmean(off_log)))
+    off_linear, off_log = (pd.Series(each).mean() for each in _off_centre(rows))
+    return bool(off_linear > max(0.02, 2 * off_log))
+
+
+def _mixed_scales(rows: Rows) -> Problems:
+    """One table may hold odds ratios for one outcome, and differences for another."""
+    off_linear, off_log = _off_centre(rows)
+    ratios = (off_linear > 0.02) & (off_log < off_linear / 5)
+    differences = (off_linear < 0.01) & np.isinf(off_log)
+    if min(ratios.sum(), differences.sum()) < 3:
+        return
+    offers: list[Offer] = []
+    for heading in rows.reading.spare:
+        cells = rows.cells(heading)
+        one, other = distinct(cells[ratios]), distinct(cells[differences])
+        if len(one) == len(other) == 1 and one != other and not offers:
+            meanings = {f"{heading}={one[0]}": "the ratios", f"{heading}={other[0]}": "the others"}
+            offers = offer_each("where", meanings)
+    cause = "some rows have the limits of a ratio and others of a difference, so cannot be pooled"
+    yield Question(cause, offers, "Choose the rows of one outcome with --where")
 
 
 def _draws(rows: Rows) -> Problems:

@@ -13,6 +13,7 @@ from report.reading.groups import numbered, repeated, varies
 from report.reading.identifiers import holds_names
 from report.reading.propose.people import (
     born_apart,
+    copied_rows,
     in_two_groups,
     on_two_teams,
     unexplained_repeats,
@@ -68,11 +69,12 @@ def _check_repeats(rows: Rows) -> Problems:
     if (two_teams := on_two_teams(rows)).any():
         yield _two_teams(rows, two_teams)
     if not rows.is_log and rows.shares_period.any():
+        asked = two_teams | copied_rows(rows)
         yield from (
-            list(_other_play(rows, two_teams))
-            or list(_one_name_twice(rows, two_teams))
-            or list(_copies(rows))
-            or _one_id_twice(rows, two_teams)
+            list(_other_play(rows, asked))
+            or list(_one_name_twice(rows, asked))
+            or list(_copies(rows, asked))
+            or _one_id_twice(rows, asked)
         )
 
 
@@ -117,12 +119,12 @@ def _two_teams(rows: Rows, two_teams: Mask) -> Fault:
     return _clash(rows, group, wrong, why, offers, rows.reading.labels["team"][0])
 
 
-def _other_play(rows: Rows, two_teams: Mask) -> Problems:
+def _other_play(rows: Rows, asked: Mask) -> Problems:
     """Rows of one occasion may be other tables, other statistics, or the same play split twice."""
     yield from _two_tables(rows)
     teams = [rows.cells(heading) for heading in rows.reading.labels.get("team", ())]
     occasion = numbered(rows.entrant, rows.occasion, *teams)
-    if not (twice := repeated(occasion) & ~two_teams).any():
+    if not (twice := repeated(occasion) & ~asked).any():
         return
     kinds = _kinds_of_row(rows, twice)
     alone = (each for each in kinds if not repeated(occasion[twice], kinds[each]).any())
@@ -169,8 +171,8 @@ def _several_kinds(rows: Rows, occasion: Indices, twice: Mask, heading: str) -> 
     return fault
 
 
-def _one_name_twice(rows: Rows, two_teams: Mask) -> Problems:
-    if not (unclear := unexplained_repeats(rows) & ~two_teams).any():
+def _one_name_twice(rows: Rows, asked: Mask) -> Problems:
+    if not (unclear := unexplained_repeats(rows) & ~asked).any():
         return
     dates = [
         heading
@@ -187,23 +189,23 @@ def _one_name_twice(rows: Rows, two_teams: Mask) -> Problems:
     yield _clash(rows, rows.player_period, unclear, why, offers)
 
 
-def _one_id_twice(rows: Rows, two_teams: Mask) -> Problems:
+def _one_id_twice(rows: Rows, asked: Mask) -> Problems:
     """A person's id may have a row for each game or stint, but a hospital's has no such reason."""
     reading = rows.reading
     headings = [*reading.labels.get("player", ()), *reading.labels.get("name", ())]
     are_people = any(meaning(each).role in ("id", "player", "first", "last") for each in headings)
-    if are_people or not (twice := repeated(rows.entrant, rows.occasion) & ~two_teams).any():
+    if are_people or not (twice := repeated(rows.entrant, rows.occasion) & ~asked).any():
         return
     add = replace(ADD, meaning="no row includes another, so add them up")
     fault = _clash(rows, rows.player_period, twice, "and nothing says that they add up", [add])
     yield replace(fault, advice="To use only some of the rows, give --where HEADER=VALUE")
 
 
-def _copies(rows: Rows) -> Problems:
+def _copies(rows: Rows, asked: Mask) -> Problems:
     trials = rows.frame.trials.to_numpy()
 
     def copied(same: Indices) -> Mask:
-        found: Mask = repeated(same) & (trials > 0)
+        found: Mask = repeated(same) & (trials > 0) & ~asked
         return found & bool(trials[found].max(initial=0) >= _TELLING_TRIALS or found.mean() > 0.9)
 
     # The counts are quicker to compare than every cell.

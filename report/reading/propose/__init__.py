@@ -76,6 +76,8 @@ def _amendments(options: ReadingSettings) -> Iterator[Amendment]:
     yield totals.without_season_totals
     for search in summaries.SEARCHES:
         yield partial(summaries.without_summaries, search=search, kept=options.keep_player)
+    if options.bad_rows or not options.repeats:
+        yield people.with_copies_marked
     if options.bad_rows:
         yield _without_bad_rows
     if options.repeats == "separate":

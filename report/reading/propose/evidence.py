@@ -15,7 +15,7 @@ from report.reading.numbers import numbers_the_rows, rough_numbers, shows_rate
 from report.reading.propose.columns import Columns
 from report.reading.propose.players import grouping_numbers
 from report.reading.spec import Counted
-from report.reading.vocabulary import NOT_COUNTS, plain
+from report.reading.vocabulary import NOT_COUNTS, meaning, plain
 
 _MOST_COLUMNS = 30
 
@@ -72,6 +72,8 @@ def _estimates_with_errors(headings: Sequence[str]) -> Iterator[dict[str, str]]:
     for value, error in permutations(headings, 2):
         if plain(error) in (f"se{plain(value)}", f"{plain(value)}se"):
             yield {"value": value, "se": error}
+        elif plain(value) == "yi" and plain(error) in ("sei", "vi"):  # As metafor has them.
+            yield {"value": value, meaning(error).role: error}
 
 
 def _log_of_outcomes(columns: Columns, counts: Mapping[str, Floats]) -> Iterator[dict[str, str]]:

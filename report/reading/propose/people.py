@@ -17,11 +17,11 @@ from report.reading.cells import (
     row_texts,
     texts_of,
 )
-from report.reading.groups import repeated, varies
+from report.reading.groups import numbered, repeated, varies
 from report.reading.identifiers import holds_codes, offer_players
 from report.reading.names import has_slugs, keys, may_be_one_person, one_spelling, words_of
 from report.reading.numbers import numbers_the_rows, rough_numbers
-from report.reading.questions import Question
+from report.reading.questions import ADD, DROP_BAD_ROWS, Question
 from report.reading.rows import Rows
 from report.reading.season import Mask
 from report.reading.spec import Reading
@@ -29,6 +29,8 @@ from report.reading.timeline import in_time_order
 from report.reading.vocabulary import is_id, may_identify, meaning, plain
 
 _COMPARED = 5_000
+# Rows with fewer trials than this between them may be the same by chance.
+_COPIED_TRIALS = 200
 
 
 def with_id(reading: Reading) -> Reading:
@@ -225,6 +227,32 @@ def unexplained_repeats(rows: Rows) -> Mask:
     by_name = ~rows.frame.has_id.groupby(rows.entrant).transform("all").to_numpy()
     is_named = ~matches(rows.reading.identity[0], "")[rows.at]
     return np.asarray(repeated(rows.entrant, rows.occasion) & by_name & is_named)
+
+
+def copied_rows(rows: Rows) -> Mask:
+    """Return a player's rows of one occasion that have the same counts, if nearly all such do."""
+    frame = rows.frame
+    if rows.is_log or not rows.reading.adds_up or not rows.shares_period.any():
+        return np.zeros(len(frame), dtype=bool)
+    played, trials = frame.trials.to_numpy() > 0, frame.trials.to_numpy()
+    twice = repeated(rows.entrant, rows.occasion) & played
+    same = repeated(rows.entrant, rows.occasion, frame.successes, trials) & played
+    is_beyond_chance = same.sum() >= 0.9 * twice.sum() and trials[same].sum() >= _COPIED_TRIALS
+    return np.asarray(same & is_beyond_chance)
+
+
+def with_copies_marked(rows: Rows) -> Reading:
+    """Make bad rows of the later copies, as two overlapping exports leave them."""
+    if not (same := copied_rows(rows)).any():
+        return rows.reading
+    record = numbered(rows.entrant, rows.occasion, rows.frame.successes, rows.frame.trials)
+    later = same & pd.Series(record).duplicated().to_numpy()
+    offers = [
+        replace(DROP_BAD_ROWS, meaning="count each once"),
+        replace(ADD, meaning="each is more play, so add them up"),
+    ]
+    fault = rows.clash(record, later, "with the same counts, as if copied", offers)
+    return rows.reading.asking(replace(fault, droppable=True, pick=None))
 
 
 def with_namesakes_separated(rows: Rows) -> Reading:

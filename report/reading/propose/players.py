@@ -213,7 +213,9 @@ class _UnitSearch:
             return ids or list(name[:1])  # The user has said what they are called.
         if names := [name for each in ids for name in _headed_like(self.columns, each)]:
             return names
-        for kind in (self.named_by_ids, self.text, self.teams, self.units):
+        # If each team has one row at a time, words such as a matchup may only describe its games.
+        text = list(dict.fromkeys([*self.teams, *self.text])) if self.time_headings else self.text
+        for kind in (self.named_by_ids, text, self.teams, self.units):
             if found := list(filter(self.tells_apart, kind)):
                 return self.best_of(found)
         if ids := list(filter(self.is_sure_id, ids)):
@@ -234,7 +236,7 @@ class _UnitSearch:
         unique = [each for each in found if not repeats[each]]
         if len(unique) == 1 and unique[0] in self.units:
             return unique
-        return sorted(found, key=lambda each: (repeats[each], each not in self.units))
+        return sorted(found, key=lambda h: (h not in self.teams, repeats[h], h not in self.units))
 
     def is_sure_id(self, heading: str) -> bool:
         """Serial numbers beside names that repeat may only number a unit's several rows."""

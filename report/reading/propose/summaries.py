@@ -5,6 +5,8 @@ it finds in any block holds for that name in the whole file. The name is left ou
 otherwise asked about.
 """
 
+import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -14,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from estimators.counts import Floats, Indices
-from report.reading.cells import Cells, distinct, matches, one_of, row_texts
+from report.reading.cells import Cells, distinct, is_missing, matches, one_of, row_texts
 from report.reading.faults import Fault
 from report.reading.groups import group_sum, numbered
 from report.reading.numbers import rough_numbers
@@ -23,6 +25,7 @@ from report.reading.questions import offer
 from report.reading.rows import Rows
 from report.reading.season import Mask, Reason
 from report.reading.spec import Reading
+from report.reading.vocabulary import plain
 
 # Labels that a summary may have, but a person, a firm or a school too. The numbers must agree.
 _SUM = r"team|league|all|sum|both|combined|squad|.* (sub-?)?totals?"
@@ -34,6 +37,11 @@ _STATISTICS = {
     "max": "max",
 }
 _HINTS = "|".join([_SUM, _RIVALS, *_STATISTICS.values(), "totals? .*"])
+_POOLED = (
+    r"(.*\W)?(pooled|subtotal|(random|fixed|common)[ -]effects?|[rf]e model)(\W.*)?"
+    r"|summary|combined|(overall|total) \(.*"
+)
+_OF_A_POOL = re.compile(r"(i|tau)(2|sq|squared)q?|q")
 # Below these trials a sum is put down to chance, and above the second it is not.
 _SMALL, _LARGE = 25, 100
 _MOST_NAMES, _MOST_BLOCK_COLUMNS = 40, 6
@@ -59,7 +67,7 @@ def without_summaries(rows: Rows, search: Search, kept: Sequence[str]) -> Readin
 
     `kept` are the names that the user called real players.
     """
-    can_search = rows.reading.adds_up or search is _averages
+    can_search = rows.reading.adds_up or search in (_averages, _pooled_estimates)
     found = search(rows) if can_search else None
     if found is None or not (found.proved | found.doubtful).any():
         return rows.reading
@@ -267,8 +275,39 @@ def _hinted_wholes(rows: Rows) -> Suspects | None:
     return Suspects(proved, doubtful & _without_id(rows), why, block)
 
 
+def _pooled_estimates(rows: Rows) -> Suspects | None:
+    """Find a meta-analysis's own results among its studies, by their label, cells or numbers."""
+    if rows.reading.measure != "effect":
+        return None
+    doubtful = matches(rows.names, _POOLED)[rows.at] | _has_cells_of_its_own(rows)
+    # A common-effect estimate has the others' weights summed, and is their weighted mean.
+    weight, weighted = rows.frame.trials.to_numpy(), rows.frame.successes.to_numpy()
+    rest = group_sum(weight, rows.time) - weight
+    sums = (np.abs(rest - weight) < 0.15 * weight) & (group_sum(None, rows.time) > 3)
+    if sums.any():
+        mean_of_rest = (group_sum(weighted, rows.time) - weighted)[sums] / rest[sums]
+        gap = np.abs(weighted[sums] / weight[sums] - mean_of_rest)
+        doubtful[sums] |= gap < 0.25 * weight[sums] ** -0.5
+    why = "could be a pooled estimate of the other rows"
+    return Suspects(np.zeros_like(doubtful), doubtful, why, rows.time)
+
+
+def _has_cells_of_its_own(rows: Rows) -> Mask:
+    """Return the few rows with a weight of 100%, or with statistics such as I² that others lack."""
+    own_cells, has_all_weight = np.zeros(len(rows.frame)), np.zeros(len(rows.frame), dtype=bool)
+    for heading in rows.reading.spare:
+        if _OF_A_POOL.fullmatch(unicodedata.normalize("NFKC", plain(heading))):
+            own_cells += ~is_missing(rows.cells(heading))
+        elif "weight" in plain(heading):
+            weights = rough_numbers(rows.cells(heading))
+            has_all_weight |= (weights == 100) & (np.nanmax(weights, initial=0) == 100)
+    found = (own_cells > 0) | has_all_weight
+    return np.asarray(found & (found.mean() <= 1 / 3))
+
+
 SEARCHES: list[Search] = [
     _averages,
+    _pooled_estimates,
     _team_sums,
     _subtotals,
     _table_sums,

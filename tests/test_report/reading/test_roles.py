@@ -168,3 +168,22 @@ def test_variances_can_be_summed_but_not_standard_errors(files):
     season = given.season("--column value=y --column variance=a+b")
     assert (season.se.tolist(), season.trials_heading) == (pytest.approx([2, 3]), "a+b")
     assert "cannot be added up" in given.refusal("--column value=y --column se=a+b")
+
+
+@pytest.mark.parametrize("last", ["Zed,2.5,0.5,", "RE Model,2,0.9,", "Zed,2,0.9,41"])
+def test_a_pooled_estimate_among_the_studies_is_asked_about(files, last):
+    studies, roles = "Study,y,s,I²|A,1,1,|B,2,1,|C,3,1,|D,4,1,", "--column value=y --column se=s"
+    given = files(f"{studies}|{last}")
+    assert given.season(f"{roles} {given.ways_out(roles)[0]}").names.tolist() == list("ABCD")
+    assert len(files(f"{studies}|Zed,0.5,0.5,").season(roles).names) == 5
+
+
+def test_ratios_and_differences_are_not_pooled(files):
+    ratios, differences = "A,1,2,1,4|B,1,3,1,9|C,1,1,.5,2", "D,2,1,-1,3|E,2,0,-2,2|F,2,-1,-2,0"
+    given, roles = files(f"Study,outcome,y,a,b|{ratios}|{differences}"), LIMITS.format("a", "b")
+    assert given.ways_out(roles) == ["--where outcome=1", "--where outcome=2"]
+
+
+def test_a_spare_limit_shows_that_the_standard_error_is_a_logarithms(files):
+    given = files("Study,y,s,end|A,2,.5,5.329|B,3,.2,4.44|C,.5,.4,1.095")
+    assert given.ways_out("--column value=y --column se=s")[0] == "--scale log"

@@ -236,3 +236,16 @@ def test_only_a_persons_id_explains_several_rows(files):
     assert files(table("player_id,band,made,n", rows)).records() == "41 3/39, 57 3/39"
     given = files(table("Clinic ID,band,made,n", rows))
     assert given.ways_out() == ['--column "player=Clinic ID+band"', "--repeats add"]
+
+
+def test_in_a_log_of_teams_games_a_matchup_is_not_taken_for_the_player(files):
+    rows = [(team, f"{team} @ {week}", week, 1, 9) for team in TOWNS for week in (1, 2)]
+    assert files(table("team,matchup,week,made,n", rows)).ways_out()[0] == "--column player=team"
+
+
+def test_games_that_were_exported_twice_are_counted_once(files):
+    rows = [(town, game, game, 20, 30 + game) for town in TOWNS for game in (1, 2)]
+    again = [(town, game, 99, made, tried) for town, game, _, made, tried in rows[:6]]
+    given = files(table("name,game_id,rank,made,n", rows + again))
+    once, add = given.ways_out()
+    assert [given.season(way).trials[0] for way in (once, add)] == [63, 126]
