@@ -8,7 +8,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from importlib import metadata
 from typing import Any
 
 import numpy as np
@@ -33,6 +32,7 @@ from report.findings.overview import Overview, find_course, find_seasons_check
 from report.findings.ranking import VERY_LIKELY, Ranking
 from report.findings.sheet import find_sheet
 from report.findings.source import describe_source
+from report.paths import VERSION
 from report.reading.season import Season
 
 Context = dict[str, Any]
@@ -128,7 +128,7 @@ def _ranking_context(ranking: Ranking, target: str | None = None) -> tuple[Conte
     rate = context["rate"]
     context["headline"] = find_headline(ranking, rate.decimals, is_projection=bool(target))
     context["charted"] = selection.charted(ranking)
-    context["version"] = metadata.version("shrinkage-report")
+    context["version"] = VERSION
     context["source"] = describe_source(ranking)
     context["table"] = {
         "top": tables.front_page(),

@@ -129,6 +129,11 @@ def find_standouts(ranking: Ranking, among: Indices, shown: Indices) -> Standout
     )
 
 
+def trend_is_luck(fit: Fit) -> bool:
+    """Whether the fit finds a trend in size, but puts it down to luck and so hardly uses it."""
+    return fit.chance_of_trend > 0.5 and fit.parameters["trend_used"] <= _MOSTLY_LUCK
+
+
 def find_size_trend(
     ranking: Ranking, standouts: list[Entry], leader: Entry | None, is_projection: bool
 ) -> SizeTrend | None:
@@ -137,7 +142,7 @@ def find_size_trend(
     The result is None if the trend is unlikely and also moves none of them.
     """
     fit = ranking.fit
-    is_likely = fit.chance_of_trend > 0.5 and fit.parameters["trend_used"] > _MOSTLY_LUCK
+    is_likely = fit.chance_of_trend > 0.5 and not trend_is_luck(fit)
     may_move_a_verdict = fit.chance_of_trend > _NEGLIGIBLE_TREND and (standouts or leader)
     if ranking.all_equal or not (is_likely or may_move_a_verdict):
         return None

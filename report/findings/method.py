@@ -9,6 +9,7 @@ import numpy as np
 
 from estimators.counts import Indices
 from estimators.workings import Interval
+from report.findings.headline import trend_is_luck
 from report.findings.ranking import Ranking, extremes
 
 _LEADERS, _MOST_MOVED = 3, 2
@@ -43,6 +44,7 @@ class Model:
     dispersion_is: Literal["fixed", "given", "estimated"]
     chance_of_trend: float | None
     """The posterior probability of a trend in size, if the data was left to decide."""
+    trend_is_luck: bool
     weights: Weights | None
     half_signal: float | None
     """The trials at which a record gets half the weight, to two digits."""
@@ -68,6 +70,7 @@ def describe_model(ranking: Ranking, decimals: int) -> Model:
         dispersion=fit.dispersion if has_dispersion else None,
         dispersion_is=_source_of_dispersion(ranking),
         chance_of_trend=fit.chance_of_trend if weighs_trend else None,
+        trend_is_luck=trend_is_luck(fit),
         weights=_weights(ranking),
         half_signal=_half_signal(ranking),
         borrows_for_groups=_borrows_for_groups(ranking, decimals),

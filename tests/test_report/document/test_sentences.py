@@ -117,6 +117,26 @@ def test_a_flag_or_a_code_is_not_drawn_as_a_curve(values, style):
     assert ("smoothed" in filled.parts["difficulty-curves"]) == (style == "-")
 
 
+@pytest.mark.parametrize("has_rare_values", [True, False])
+def test_a_curve_that_goes_beyond_the_quoted_rates_is_said_to(has_rare_values):
+    random = np.random.default_rng(0)
+    distance = random.gamma(3, 5, 2000).round() if has_rare_values else np.arange(2000.0) % 8
+    made, player = 1.0 * (random.random(2000) < np.exp(-distance / 20)), np.arange(2000) // 500
+    attempts = Attempts(player, made, {"distance": distance})
+    text = says(season(np.bincount(player, made), 500, attempts=attempts), difficulty="distance")
+    assert ("where the rate goes further" in text) == has_rare_values
+
+
+def test_a_trend_that_page_one_does_not_allow_for_is_put_down_to_luck():
+    """These players are all alike, and each is dropped after a first week with few hits."""
+    random = np.random.default_rng(0)
+    first_week = random.binomial(20, 0.25, 300)
+    later = np.where(first_week <= 3, 0, random.integers(200, 500, 300))
+    text = says(season(first_week + random.binomial(later, 0.25), 20 + later))
+    assert "probability of a trend is over 99%" in text
+    check(text, ["mostly down to luck"], ["a trend towards"])
+
+
 def pdf_rows(data, **flags):
     tables = source(data, format="pdf", **flags).attachments.values()
     return [row for table in tables for row in json.loads(table)]
