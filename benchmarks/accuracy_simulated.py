@@ -143,7 +143,7 @@ def funnels() -> None:
         shares = []
         for units in (12, 40, 500):
             above = []
-            for _ in range(12_000 // units):
+            for _ in range(6000 // units):
                 trials = rng.integers(100, 3000, units)
                 fit = estimators.fit(rng.binomial(trials, talent(units)), trials, "mle")
                 above.append(estimators.funnel(fit).beyond(0.998) > 0)
