@@ -42,6 +42,8 @@ class Model:
     dispersion: float | None
     """φ. It is None where each estimate comes with its own standard error."""
     dispersion_is: Literal["fixed", "given", "estimated"]
+    noise_grows_with_mean: bool
+    """Whether these are skewed means, whose φ holds only at the overall mean."""
     chance_of_trend: float | None
     """The posterior probability of a trend in size, if the data was left to decide."""
     trend_is_luck: bool
@@ -69,6 +71,7 @@ def describe_model(ranking: Ranking, decimals: int) -> Model:
         link=fit.posterior_family.link_name,
         dispersion=fit.dispersion if has_dispersion else None,
         dispersion_is=_source_of_dispersion(ranking),
+        noise_grows_with_mean=fit.is_skewed,
         chance_of_trend=fit.chance_of_trend if weighs_trend else None,
         trend_is_luck=trend_is_luck(fit),
         weights=_weights(ranking),

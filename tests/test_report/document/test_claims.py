@@ -297,7 +297,7 @@ def an_extreme_average(report, end, average, season):
 
 
 @claim(
-    rf"In the long run, the estimates of (?P<name>{NAME}) are furthest .*: "
+    rf"On average, the estimates of (?P<name>{NAME}) are furthest .*: "
     rf"by (?P<gap>{NUMBER})(?: points)?, over (?P<count>\d+) seasons"
 )
 def the_best_career(report, name, gap, count):

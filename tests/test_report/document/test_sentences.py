@@ -137,6 +137,23 @@ def test_a_trend_that_page_one_does_not_allow_for_is_put_down_to_luck():
     check(text, ["mostly down to luck"], ["a trend towards"])
 
 
+def test_skewed_means_of_one_name_in_two_groups_are_described_as_such():
+    random = np.random.default_rng(0)
+    rows = [
+        (f"Ward {ward}", kind, round(random.exponential(mean * (1 + ward / 8)), 2))
+        for ward in range(8)
+        for kind, mean in (("major", 13), ("minor", 3))
+        for _ in range(30)
+    ]
+    Path("data.csv").write_text(
+        "\n".join(["name,kind,days", *(f"{a},{b},{c}" for a, b, c in rows)])
+    )
+    flags = columns(value="days") | {"group": "kind", "repeats": "separate"}
+    text = " ".join(readable(source_of(league_from_files(data="data.csv", **flags))).split())
+    said = ["counts once in each", "own centres vary", "grows with the square of the mean"]
+    check(text, said, ["of an average player"])
+
+
 def pdf_rows(data, **flags):
     tables = source(data, format="pdf", **flags).attachments.values()
     return [row for table in tables for row in json.loads(table)]
