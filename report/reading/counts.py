@@ -214,16 +214,17 @@ class _CountReader:
         self, average: _Numbers, size: _Numbers, is_first: bool
     ) -> tuple[Floats, Floats]:
         """Return the totals and sizes of rates, means or estimates."""
-        weight = size.or_zero
+        given = size.or_zero
         if not (self.reading.blanks_are_zero and is_first):
-            weight = np.where(average.blank, 0, weight)
-        if size.role in ("se", "variance"):
-            self.check_weighable(average, size)
-            variance = weight**2 if size.role == "se" else weight
-            weight = 1 / np.where(weight > 0, variance, np.inf)
+            given = np.where(average.blank, 0, given)
         if average.role == "rate":
-            return self.successes_behind(average.cells, average.or_zero, weight), weight
-        return average.or_zero * weight, weight
+            return self.successes_behind(average.cells, average.or_zero, given), given
+        if size.role == "trials":
+            return average.or_zero * given, given
+        self.check_weighable(average, size)
+        variance = given**2 if size.role == "se" else given
+        precision = 1 / np.where(given > 0, variance, np.inf)
+        return average.or_zero * precision, precision
 
     def from_counts(
         self, counted: _Numbers, size: _Numbers, draws: Floats | int

@@ -16,6 +16,7 @@ To add a role that holds numbers of the statistic, follow `lower` and `upper`:
 2. Add a `StatisticRole` to `STATISTIC_ROLES`, which says how its numbers may be written.
 3. Add a `Form` with it to `FORMS`. The terminal's list of statistics then has it.
 4. In `counts.py`, turn the form's columns into a total and a size in `_CountReader.half`.
+   For another measure of precision, follow `variance` in `from_averages` instead.
 5. If it says how precise a `value` is, list its usual headings in `vocabulary.HEADINGS`, and it is
    offered to users who name only the value.
 
