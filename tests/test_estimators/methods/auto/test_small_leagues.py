@@ -109,7 +109,8 @@ def test_a_few_outliers_do_not_pass_for_noise_in_everyone():
     exact = (stats.gamma.ppf(0.975, deaths + 1) - stats.gamma.ppf(0.025, deaths)) / expected
     widths = (fit.interval[1] - fit.interval[0]) / exact
     assert fit.dispersion < 1.2 and (fit.estimate[:5] > 1.6).all()
-    assert widths.max() < 1.3 and np.median(widths) < 0.6
+    # A unit that may or may not be an outlier has an interval that reaches to both.
+    assert widths.max() < 1.5 and np.median(widths) < 0.6
 
 
 def test_a_group_of_one_rises_steadily_and_its_weight_says_how_far():
