@@ -48,7 +48,7 @@ def auto(seasons: Sequence[Record], ahead: bool = False, size_trend: str = "auto
         Whether to estimate the season after the last instead.
     size_trend : "auto", "on" or "off"
         Whether the prior depends on the size of a record. "auto" averages over both, except that
-        effects with standard errors get no trend.
+        effects with standard errors get no trend, and nor do records that are all of one size.
 
     Returns
     -------

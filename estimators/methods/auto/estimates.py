@@ -60,7 +60,9 @@ class Estimates:
     @cached_property
     def variance(self) -> Floats:
         # A player who shares a row may have a few more trials than it, or fewer.
-        of_one_trial = self.averaged.variance * (self.rows.trials + self.averaged.strength)
+        of_one_trial = self.averaged.posterior_variance * (
+            self.rows.trials + self.averaged.strength
+        )
         return of_one_trial[self.row_of_player] / self._posterior_trials
 
     def distribution(self) -> posteriors.Posterior:
@@ -133,7 +135,7 @@ class Estimates:
 
     @property
     def half_signal(self) -> float:
-        weights = self.rows.players * self.rows.trials
+        weights = self.rows.multiplicity * self.rows.trials
         return float(np.exp(np.average(self.averaged.log_usual_strength, weights=weights)))
 
     @property
@@ -205,8 +207,8 @@ class Estimates:
         modes = np.array([each.laplace.mode for each in posterior.candidates])
         predictors = self.model.predictors(rows, modes)
         luck = self.model.rate_prior(rows, predictors).luck
-        curve = np.abs(predictors.curve) @ rows.players
-        skill = np.abs(predictors.curve - luck) @ rows.players
+        curve = np.abs(predictors.curve) @ rows.multiplicity
+        skill = np.abs(predictors.curve - luck) @ rows.multiplicity
         return float(posterior.chances @ (skill / np.where(curve > 0, curve, 1)))
 
     @cached_property

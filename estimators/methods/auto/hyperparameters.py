@@ -38,7 +38,7 @@ class Hyperparameters:
     def average_player(self) -> Rows:
         """One row, with the mean of the players' covariates, groups and sizes, and no past."""
         rows, model = self.rows, self.posterior.model
-        matrix = (rows.players / rows.players.sum()) @ rows.matrix
+        matrix = (rows.multiplicity / rows.multiplicity.sum()) @ rows.matrix
         # Where everyone has a long past, little is known of these terms, and they do little.
         matrix[model.columns("intercept_now", "spread_now")] = 0
         trials = np.exp([model.design.curve.mean])

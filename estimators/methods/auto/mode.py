@@ -129,13 +129,13 @@ def _scoring(
     sd = np.sqrt(variances[0])
     names = [name for name, each in slopes.items() if each.any()]
     log_likelihood, by_name = _likelihood_slopes(model, rows, prior, sd, names)
-    scores = rows.players * sum(by_name[name] * slopes[name] for name in names)
+    scores = rows.multiplicity * sum(by_name[name] * slopes[name] for name in names)
 
     # The information is that of a normal record with the same mean and variance.
     mean_slopes = (slopes["mean"] + slopes["luck"]) / sd
     log_variance_slopes = _slopes(np.log(variances))
-    of_mean = _jacobian(matrix, predictor, mean_slopes * np.sqrt(rows.players))
-    of_variance = _jacobian(matrix, predictor, log_variance_slopes * np.sqrt(rows.players / 2))
+    of_mean = _jacobian(matrix, predictor, mean_slopes * np.sqrt(rows.multiplicity))
+    of_variance = _jacobian(matrix, predictor, log_variance_slopes * np.sqrt(rows.multiplicity / 2))
     information = of_mean.T @ of_mean + of_variance.T @ of_variance
     if not isinstance(information, np.ndarray):
         information = information.toarray()
@@ -144,7 +144,7 @@ def _scoring(
     leverage = np.minimum((of_mean * (of_mean @ covariance)).sum(axis=1), 1)
     scores += leverage / 2 * log_variance_slopes
     score = (scores @ matrix)[predictor, np.arange(len(free))]
-    return _Scoring(float(rows.players @ log_likelihood), score, information)
+    return _Scoring(float(rows.multiplicity @ log_likelihood), score, information)
 
 
 def _record_variances(model: Model, rows: Rows, priors: RatePrior) -> Floats:

@@ -131,7 +131,7 @@ def fit_posterior(model: Model, rows: Rows, size_trend: str, players: int) -> Po
         candidates.append(Candidate(laplace, log_prior_odds, laplace.log_evidence))
     candidates = _not_negligible(candidates)
 
-    records, parameters = rows.players.sum(), np.count_nonzero(model.prior_sd)
+    records, parameters = rows.multiplicity.sum(), np.count_nonzero(model.prior_sd)
     if records <= MOST_WEIGHTED_PLAYERS and parameters <= MOST_WEIGHTED_PARAMETERS:
         count = _draw_count(WORK / records, FEWEST_WEIGHTED)
         candidates = [
@@ -191,7 +191,7 @@ def _tempered(log_ratios: Floats) -> Floats:
 def _log_posterior(model: Model, rows: Rows, draws: Floats) -> Floats:
     """The log density of each draw and the records together."""
     prior = model.rate_prior(rows, model.predictors(rows, draws))
-    logs = model.log_likelihood(rows, prior) @ rows.players
+    logs = model.log_likelihood(rows, prior) @ rows.multiplicity
     for name, term in model.terms.items():
         own = model.columns(name) & (model.prior_sd > 0)
         if not (size := int(own.sum())):

@@ -27,7 +27,7 @@ class Rows:
 
     total: Floats
     trials: Floats
-    players: Floats
+    multiplicity: Floats
     """How many players the row stands for."""
     league_rate: Floats
     """The league's rate in the row's season."""
@@ -42,7 +42,7 @@ class Rows:
         return cls(
             total=counts.successes,
             trials=counts.trials,
-            players=cells.players,
+            multiplicity=cells.players,
             league_rate=np.full(rows, level),
             matrix=design.matrix(counts),
             season=np.zeros(rows, np.intp),
@@ -59,7 +59,7 @@ class Rows:
             yield Rows(
                 total=self.total[run],
                 trials=self.trials[run],
-                players=self.players[run],
+                multiplicity=self.multiplicity[run],
                 league_rate=self.league_rate[run],
                 matrix=self.matrix[run],
                 season=self.season[run],
@@ -124,7 +124,7 @@ class Window:
         return Rows(
             total=np.concatenate([part.total for part in parts]),
             trials=np.concatenate([part.trials for part in parts]),
-            players=np.ones(len(people)),
+            multiplicity=np.ones(len(people)),
             league_rate=self.levels.rates[season],
             matrix=stacked([part.matrix for part in parts]),
             season=season,
@@ -144,7 +144,7 @@ class Window:
         return Rows(
             total=self.records[at].successes[kept],
             trials=self.records[at].trials[kept],
-            players=np.ones(len(kept)),
+            multiplicity=np.ones(len(kept)),
             league_rate=np.full(len(kept), self.levels.rates[at]),
             matrix=self.design.matrix(counts, curve),
             season=np.full(len(kept), at),

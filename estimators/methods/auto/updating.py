@@ -38,14 +38,14 @@ class Averaged(NamedTuple):
     """
 
     mean: Floats
+    """The prior's."""
     strength: Floats
     peers: Floats
     past_weight: Floats
     explained: Floats
     log_usual_strength: Floats
     """The mean of log M for an ordinary player with no past."""
-    variance: Floats
-    """The posterior's."""
+    posterior_variance: Floats
     chance_of_outlier: Floats
 
 
@@ -91,7 +91,7 @@ def _average(rows: Rows, found: Updates, draws: Draws) -> Averaged:
         past_weight=1 - peers_weight / prior_weight,
         explained=draws.weights @ prior.explained,
         log_usual_strength=draws.weights @ np.log(found.usual_strength),
-        variance=_merged(found.share, found.mean, found.variance)[2],
+        posterior_variance=_merged(found.share, found.mean, found.variance)[2],
         chance_of_outlier=found.share[1].sum(axis=0),
     )
 
