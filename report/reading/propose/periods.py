@@ -119,7 +119,12 @@ def _from_its_start(rows: Rows, calendar: Calendar, seen: Floats, given: Sequenc
     stretch = np.searchsorted(sorted(starts), timed.period, side="right") % len(starts)
     # The start does not matter if each season lies wholly between two of the possible ones.
     if varies(timed.season, stretch).any():
-        reading = reading.asking(_ask_for_start(calendar, starts))
+        question = _ask_for_start(calendar, starts)
+        if varies(rows.entrant, rows.frame.period).mean() < _RETURNING:
+            # With one month for nearly every player, it may be a number of months.
+            none = offer_columns("it is no period of time", period="none")
+            question = replace(question, offers=[none, *question.offers])
+        reading = reading.asking(question)
     moments = {text: at + cycle * (at < starts[0]) for text, at in calendar.moments.items()}
     calendar = replace(calendar, moments=moments, start=starts[0], cycle=cycle)
     return replace(reading, calendar=calendar)

@@ -210,6 +210,7 @@ def _near_sums(rows: Rows) -> Suspects | None:
     doubtful = close | rough
     for heading, cells in _block_columns(rows).items():
         block = numbered(rows.time, cells)
+        doubtful |= _sums_of_other_blocks(rows, block)
         close, rough = _nearly_the_sum(rows, block)
         # A star may have half of a team's play, or a city half of a region's, but not in most.
         crowded = np.count_nonzero(np.bincount(block) > 5)
@@ -226,8 +227,28 @@ def _block_columns(rows: Rows) -> dict[str, Cells]:
     labels, sample = rows.reading.labels, rows.table.sample
     headings = [*labels.get("team", ()), *labels.get("group", ()), *rows.spare_text]
     headings += labels.get("player", ())[1:]  # As the ward in hospital+ward.
-    few = [each for each in headings if 1 < sample[each].nunique() <= len(sample) / 6]
+    few = [each for each in headings if 1 < sample[each].nunique() <= len(sample) / 4]
     return {heading: rows.cells(heading) for heading in few[:_MOST_BLOCK_COLUMNS]}
+
+
+def _sums_of_other_blocks(rows: Rows, block: Indices) -> Mask:
+    """Find totals that stand outside the category that they sum, if most categories have one."""
+    sizes = np.bincount(block)
+    # Such totals have a category each, or share one of their own.
+    is_apart = sizes[block] <= len(sizes) / (rows.time.max() + 1)
+    found = np.zeros(len(block), dtype=bool)
+    if not is_apart.any() or is_apart.mean() > 0.5:
+        return found
+    frame = rows.frame[["successes", "trials"]].assign(time=rows.time, block=block)
+    sums = frame.groupby(["time", "block"], as_index=False).sum()
+    sums = sums[sizes[sums.block] >= 5].round({"successes": 4})
+    apart = frame.assign(row=np.arange(len(frame)))[is_apart].round({"successes": 4})
+    pairs = apart.merge(sums, on=["time", "successes"], suffixes=("", "_summed"))
+    is_close = np.isclose(pairs.trials, pairs.trials_summed, rtol=0.03, atol=0)
+    pairs = pairs[is_close & (pairs.block != pairs.block_summed) & (pairs.successes != 0)]
+    if 2 * pairs.block_summed.nunique() > len(sums) and pairs.successes.abs().sum() >= _SMALL:
+        found[pairs.row] = True
+    return found
 
 
 def _nearly_the_sum(rows: Rows, block: Indices) -> tuple[Mask, Mask]:

@@ -249,3 +249,12 @@ def test_games_that_were_exported_twice_are_counted_once(files):
     given = files(table("name,game_id,rank,made,n", rows + again))
     once, add = given.ways_out()
     assert [given.season(way).trials[0] for way in (once, add)] == [63, 126]
+
+
+@pytest.mark.parametrize("kinds", [("Zed", "Yon"), ("", "")], ids=["one each", "blank"])
+def test_totals_outside_the_categories_that_they_sum_are_asked_about(files, kinds):
+    rows = [("Zed", kinds[0], 56, 1420), ("Yon", kinds[1], 57, 1499)]
+    rows += [(town, "AB"[n // 6], DEATHS[n], CASES[n]) for n, town in enumerate(TOWNS)]
+    rows += [(f"{town} Road", "C", 1, 20 + n) for n, town in enumerate(TOWNS)]
+    given = files(table("name,type,deaths,cases", rows))
+    assert given.ways_out()[0] == '--where "name!=Zed" --where "name!=Yon"'
