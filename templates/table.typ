@@ -1,6 +1,7 @@
 // Sets a table that fills the line. The first of `rows` holds the headings, and a row of one cell
 // is a break, such as "12 more". The column `widest` takes the width that the others leave.
-let data-table(rows, alignments: (), widest: 0, among: 0) = {
+// `links` gives the address to which a text leads, if it stands in the column `linked`.
+let data-table(rows, alignments: (), widest: 0, among: 0, links: (:), linked: 0) = {
   let count = alignments.len()
   let (size, padding) = if among > 100 {
     (7.5pt, 1.35pt)
@@ -15,6 +16,8 @@ let data-table(rows, alignments: (), widest: 0, among: 0) = {
   let cells(row) = if is-break(row) {
     ([],) * widest + (table.cell(colspan: count - widest, align: left, emph(row.first())),)
   } else {
+    let cell = row.at(linked)
+    if cell in links { row.at(linked) = link(links.at(cell), cell) }
     row
   }
   let typeset(rows, size, widest-width, gap) = {

@@ -1,7 +1,7 @@
 """The template context of each of the analyst's reports, and the values that a document can quote.
 
 A context holds three sorts of thing: claims from `report/findings/`, finished tables under `table`,
-and the functions that print numbers. docs/seasons.md shows how to add a sentence.
+and the functions that print numbers. docs/extending.md shows how to add a sentence.
 """
 
 import math

@@ -8,6 +8,7 @@ import math
 import textwrap
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from urllib.parse import quote
 
 import pandas as pd
 from markupsafe import Markup
@@ -137,7 +138,12 @@ class Table:
                 rows.append([self.breaks[position]])
             rows.append(row)
         alignments = ["left" if self.is_text(key) else "right" for key in keys]
-        return PaperTable(rows, alignments, keys.index(self._widest))
+        links = []
+        if self.seasons and "season" in keys:
+            pairs = zip(cells["season"], self.seasons, strict=True)
+            links = [[season, f"{quote(stem)}.pdf"] for season, stem in pairs]
+        linked = keys.index("season") if links else 0
+        return PaperTable(rows, alignments, keys.index(self._widest), links, linked)
 
     @property
     def _keys(self) -> list[str]:
@@ -198,6 +204,10 @@ class PaperTable:
     rows: list[list[str]]
     alignments: list[str]
     widest: int
+    links: list[list[str]]
+    """Each season's name, with the address of its own PDF."""
+    linked: int
+    """The column in which those names stand."""
 
 
 def _pipe_row(cells: Iterable[str]) -> str:
