@@ -236,7 +236,7 @@ class _CountReader:
         self.impossible(
             (count + draws > other) & (other >= 0) & ~size.blank,
             lambda row: (
-                f"{count[row]:,.10g} {counted.role} in {other[row]:,.0f} trials, "
+                f"{count[row]:,.10g} {counted.role} in {other[row]:,.10g} trials, "
                 f"but {counted.heading} cannot exceed {size.heading}"
             ),
         )
@@ -365,7 +365,7 @@ class _CountReader:
             if not self.are_stray(fractional):
                 fault = replace(fault, droppable=False, advice=NOT_A_PROPORTION)
             self.problems.append(replace(fault, pick=STATISTIC))
-        return np.rint(steps * values) / steps
+        return np.where(fractional, values, np.rint(steps * values) / steps)
 
 
 def _for_blanks(column: _Numbers) -> list[Offer]:

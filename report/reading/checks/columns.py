@@ -42,6 +42,7 @@ _TOO_MANY_DOUBLES = 10
 _TALLIES = ("n", "count", "counts", "total", "size", "cases", "attempts", "trials", "shots")
 _RATIO = re.compile("a?(or|rr|hr|irr)|.*(odds|risk|rate|hazard)ratio|relativerisk")
 _AVERAGE = re.compile(r"(?i).*([\W_]per[\W_\d]|/ ?\w|%|rate|p90|per90|pct|avg|average).*")
+_SD = re.compile(r"(?i)(sd|std|stdev)([\W\d_].*)?|.*[\W_](sd|std|stdev)")
 _MOST_OFFERS = 4
 
 
@@ -55,7 +56,7 @@ def check_columns(rows: Rows) -> Problems:
     if "events" in reading.counts:
         yield from _fractional_events(rows)
     if "value" in reading.counts:
-        yield from _precision(rows)
+        yield from list(_precision(rows)) or _spread(rows)
     if "lower" in reading.counts:
         yield from _mixed_scales(rows)
     if reading.measure == "effect" and "scale" not in reading.settled:
@@ -186,11 +187,13 @@ def _precision(rows: Rows) -> Problems:
     """What stands beside a value says how precise it is only in its own role."""
     reading = rows.reading
     if reading.outcomes and not rows.has_repeats:
+        as_measurements = offer_columns("each season's value is one measurement", season="none")
         beside_value = [
             " and ".join(others) for first, *others in FORMS if first == "value" and others
         ]
         yield Question(
             f"each player has one {reading.heading('value')}, and nothing says how precise it is",
+            [as_measurements] if len(rows.timeline) > 1 else [],
             advice=f"With --column ROLE=HEADER, add {', or '.join(beside_value)}",
             pick=STATISTIC,
         )
@@ -208,6 +211,16 @@ def _precision(rows: Rows) -> Problems:
     elif meaning(error).role == "sd" and "trials" in spare:
         as_mean = offer_columns(sd=error, trials=spare["trials"], se="none")
         yield Question(f"{error} is no standard error", [as_mean])
+
+
+def _spread(rows: Rows) -> Problems:
+    """Without their standard deviations, the noise in means can only be guessed."""
+    reading = rows.reading
+    if "trials" not in reading.counts or "sd" in reading.labels or "sd" in reading.settled:
+        return
+    if found := [each for each in reading.spare if _SD.fullmatch(each)][:_MOST_OFFERS]:
+        cause = f"{quoted(found)} could be the standard deviation of {reading.heading('value')}"
+        yield Question(cause, offer_each_column("sd", found, "none of them is"))
 
 
 def _ratios(rows: Rows) -> Problems:

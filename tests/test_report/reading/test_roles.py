@@ -187,3 +187,15 @@ def test_ratios_and_differences_are_not_pooled(files):
 def test_a_spare_limit_shows_that_the_standard_error_is_a_logarithms(files):
     given = files("Study,y,s,end|A,2,.5,5.329|B,3,.2,4.44|C,.5,.4,1.095")
     assert given.ways_out("--column value=y --column se=s")[0] == "--scale log"
+
+
+def test_a_means_standard_deviation_and_a_value_for_each_year_are_offered(files):
+    means = files("Study,m,n,sd1i|A,5,9,2|B,7,4,3")
+    assert means.ways_out("--column value=m --column trials=n")[0] == "--column sd=sd1i"
+    yearly = files("name,year,kicks|A,2030,1|A,2031,2|B,2030,0|B,2031,4")
+    (way,) = yearly.ways_out("--column value=kicks")
+    assert yearly.records(f"--column value=kicks {way} --repeats add") == "A 3/2, B 4/2"
+
+
+def test_averages_per_game_are_not_rounded_into_impossible_counts(files):
+    assert "cannot exceed" not in files("player,G,FT,FTA|A,10,.3,.3|B,10,1.3,1.4").refusal()
