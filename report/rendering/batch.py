@@ -6,6 +6,7 @@ a name that starts with an underscore for no input of the project. So it runs no
 file and writes no shared files, and several Quartos can work in the folder at once.
 """
 
+import hashlib
 import json
 import math
 import os
@@ -222,10 +223,11 @@ class Batch:
     def _prepare(self, report: Report) -> _Job:
         self._folder.check_free(self._outputs(report))
         request, workspace = self._request_for(report), self._workspace
+        # A Word file records its figures' paths, so these must be the same in every run.
+        figures = f"{_SCRATCH}/{hashlib.sha256(report.stem.encode()).hexdigest()[:16]}"
+        source = write_source(request, self._plan, report, workspace, figures, self._quarto.version)
         # With our process id in it, no name is shared with a Quarto that outlived a killed run.
         name = f"{os.getpid()}-{next(self._numbers)}"
-        version = self._quarto.version
-        source = write_source(request, self._plan, report, workspace, f"{_SCRATCH}/{name}", version)
         self._placed.update(*source.parts.values())
         if request.document:
             original = request.folder / request.document.name

@@ -83,9 +83,14 @@ def test_every_format_has_the_losses_and_no_broken_reference(sample):
         assert "Figure 2" in text and "def empirical_bayes" in text
 
 
+def minified(text):
+    """Pandoc drops a stylesheet's comments, its spaces and the last semicolon of each rule."""
+    return re.sub(r"(?s)/\*.*?\*/|[\s;]", "", text)
+
+
 def test_the_page_holds_its_whole_look_and_needs_no_other_file(sample):
     page, look = (sample / "report.html").read_text(encoding="utf-8"), extension_files(sample)
-    assert look["report.css"] in page and look["scripts.html"] in page
+    assert minified(look["report.css"]) in minified(page) and look["scripts.html"] in page
     assert len(re.findall(r'<img src="data:image/svg\+xml;base64,', page)) == 2
     assert not re.search(r"<script src|<link |shrinkage-\d", page)
 

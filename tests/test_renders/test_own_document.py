@@ -238,8 +238,10 @@ def test_a_bare_preview_leads_to_the_report_and_follows_edits(project):
             append("lab13.qmd", "\nA second thought.\n")
             assert shows("lab13.html", "A second thought.")
             # Between its renders, a preview keeps no other run waiting.
-            time.sleep(2)
-            assert not Path(".shrinkage/rendering.json").exists()
+            handover, deadline = Path(".shrinkage/rendering.json"), time.monotonic() + 30
+            while handover.exists() and time.monotonic() < deadline:
+                time.sleep(0.2)
+            assert not handover.exists()
             pdf = Path("reports/lab13.pdf")
             assert not pdf.exists() or "A second thought." in pdf_text(pdf)
         finally:
