@@ -83,7 +83,9 @@ def _separator(content: bytes, finder: Finder) -> str:
         rows = [row for _, row in islice(_records(content, 0, separator), HEADER_SEARCH_ROWS)]
         widths = [len(row) for row in rows if row]
         known, filled = max(map(finder.merit, rows), default=(0, 0))
-        return known, max(widths, key=widths.count, default=0) > 1, filled
+        # Headings count for nothing if no row of data is divided, as when a title lists them.
+        is_title = len(widths) > 3 and sum(width > 1 for width in widths) == 1
+        return 0 if is_title else known, max(widths, key=widths.count, default=0) > 1, filled
 
     best = max(SEPARATORS, key=merit)
     known, divides_most_rows, _ = merit(best)

@@ -18,6 +18,7 @@ from report.reading.spec import Counted
 from report.reading.vocabulary import NOT_COUNTS, meaning, plain
 
 _MOST_COLUMNS = 30
+_ESTIMATES = ("yi", "est", "estimate", "effect", "rate")
 
 
 def evident_statistics(
@@ -72,7 +73,7 @@ def _estimates_with_errors(headings: Sequence[str]) -> Iterator[dict[str, str]]:
     for value, error in permutations(headings, 2):
         if plain(error) in (f"se{plain(value)}", f"{plain(value)}se"):
             yield {"value": value, "se": error}
-        elif plain(value) == "yi" and plain(error) in ("sei", "vi"):  # As metafor has them.
+        elif plain(value) in _ESTIMATES and meaning(error).role in ("se", "variance"):
             yield {"value": value, meaning(error).role: error}
 
 

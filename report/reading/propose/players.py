@@ -191,7 +191,7 @@ class _UnitSearch:
         self.named_by_ids = [name for each in self.ids for name in _headed_like(columns, each)]
         self.numbers = [
             heading
-            for heading in columns.suggested_for("")
+            for heading in (*columns.suggested_for(""), *columns.headed("x", columns.free()))
             if heading not in columns.describing and holds_whole_numbers(columns.table, heading)
         ]
 

@@ -154,3 +154,8 @@ def test_an_index_that_is_headed_on_a_row_of_its_own(files):
     page = html(",,Made,Att", "Player,Half,,", "Ivy,1,9,30", "Ivy,2,21,50", "Jo,1,5,90")
     assert files(page, name="page.html").records() == TWO
     assert files(",Made,Att|Al,,|Ivy,30,80|Jo,5,90").records() == TWO
+
+
+def test_the_commas_of_a_title_are_not_the_separator(files):
+    given = files("Putts|Columns are player, #tries, #successes||name n y|Ivy 80 30|Jo 90 5")
+    assert given.records() == TWO

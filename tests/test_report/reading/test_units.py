@@ -60,6 +60,7 @@ def test_rows_are_not_numbered_while_a_column_could_be_their_id(files):
     assert files("zone,made,n|3,1,4|1,2,5|2,3,7").records() == "3 1/4, 1 2/5, 2 3/7"
     given = files("zone,made,n|31,1,4|7,2,5|112,3,7")
     assert given.ways_out() == ["--column player=zone", "--column player=none"]
+    assert files("x,n,y|2,90,80|3,50,30|4,40,9").ways_out()[0] == "--column player=x"
 
 
 @pytest.mark.parametrize("options", ["", "--column name=Town"])
