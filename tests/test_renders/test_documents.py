@@ -91,7 +91,7 @@ def minified(text):
 def test_the_page_holds_its_whole_look_and_needs_no_other_file(sample):
     page, look = (sample / "report.html").read_text(encoding="utf-8"), extension_files(sample)
     assert minified(look["report.css"]) in minified(page) and look["scripts.html"] in page
-    assert len(re.findall(r'<img src="data:image/svg\+xml;base64,', page)) == 2
+    assert len(re.findall(r'<img [^>]*src="data:image/svg\+xml;base64,', page)) == 2
     assert not re.search(r"<script src|<link |shrinkage-\d", page)
 
 
