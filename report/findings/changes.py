@@ -11,7 +11,7 @@ from estimators.counts import Floats, Indices
 from report.findings.analysis import MIN_FITTED
 from report.findings.ranking import Entry, Ranking, extremes, rank
 from report.fitting import League
-from report.reading.season import Season
+from report.reading.season import Mask, Season
 
 _ROWS = 3
 # A move is news from this share of a typical estimate's posterior standard deviation.
@@ -61,6 +61,11 @@ class Changes:
         return [move for move in self.falls if move.change == self.falls[0].change]
 
     @property
+    def leaves_out_tiny(self) -> bool:
+        """Whether somebody who is ranked both times has too tiny a record to be considered."""
+        return bool((self._ranked_twice & self.now.is_tiny).any())
+
+    @property
     def average_change(self) -> float:
         """The league's printed average now, less its printed average before."""
         before, now = np.round([self.before.average, self.now.average], self.decimals)
@@ -94,10 +99,14 @@ class Changes:
         return pd.Index(self.before.season.people).get_indexer(pd.Index(self.now.season.people))
 
     @cached_property
+    def _ranked_twice(self) -> Mask:
+        was_ranked = np.isin(self._earlier, self.before.ranked)
+        return was_ranked & self.now.frame["rank"].notna().to_numpy()
+
+    @cached_property
     def _largest(self) -> tuple[Indices, Indices]:
         # A short record's estimate says more about the player's peers than about the player.
-        was_ranked = np.isin(self._earlier, self.before.ranked)
-        eligible = was_ranked & self.now.frame["rank"].notna().to_numpy()
+        eligible = self._ranked_twice & ~self.now.is_tiny
         # The estimate of one who sat the period out moves only with the league's.
         eligible &= self.new_records[1] > 0
         if eligible.any():

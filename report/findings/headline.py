@@ -27,9 +27,7 @@ class Players:
     @classmethod
     def of(cls, ranking: Ranking, positions: Indices, shown: Indices) -> "Players":
         """Name all of a few, or else the first of many, but only those who are `shown`."""
-        named = selection.worth_naming(positions)
-        named = named[np.isin(named, shown)]
-        return cls(len(positions), ranking.entries(named))
+        return cls(len(positions), ranking.entries(selection.worth_naming(positions, shown)))
 
     @property
     def all_named(self) -> bool:
@@ -123,6 +121,7 @@ def find_headline(ranking: Ranking, decimals: int, is_projection: bool = False) 
 
 def find_standouts(ranking: Ranking, among: Indices, shown: Indices) -> Standouts:
     """Find which of the players `among` clearly differ from the average, and name those `shown`."""
+    shown = selection.without_tiny(ranking, shown)
     return Standouts(
         ahead=Players.of(ranking, selection.clearly(ranking, among, +1), shown),
         behind=Players.of(ranking, selection.clearly(ranking, among, -1), shown),
@@ -205,5 +204,5 @@ def _first_place(ranking: Ranking) -> FirstPlace | None:
         return None
     leaders = ranking.groups[0].leaders
     (first,) = ranking.entries(leaders[:1])
-    is_named = len(leaders) == 1 and first.side > 0
+    is_named = len(leaders) == 1 and first.side > 0 and not ranking.is_tiny[first.at]
     return FirstPlace(len(leaders), first if is_named else None, first.chance_best)

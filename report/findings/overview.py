@@ -43,6 +43,8 @@ class Career:
     """The seasons in which the player alone ranked first."""
     clear_seasons: int
     """The seasons in which the player was very likely ahead of the average."""
+    tiny_seasons: int
+    """The seasons in which the player's record says next to nothing."""
     successes: float
     trials: float
     gap: float
@@ -129,8 +131,11 @@ class Overview:
 
     @property
     def best_career(self) -> Career | None:
-        """The first of `careers`, unless no season showed that player to be clearly ahead."""
-        return self.careers[0] if self.careers and self.careers[0].clear_seasons else None
+        """The first of `careers`, unless it was never clearly ahead or has only tiny records."""
+        if not self.careers:
+            return None
+        first = self.careers[0]
+        return first if first.clear_seasons and first.tiny_seasons < first.seasons else None
 
     @cached_property
     def scorings(self) -> dict[str, Scoring]:
@@ -190,5 +195,6 @@ def _career_rows(season: SeasonSummary) -> pd.DataFrame:
         ranked=frame["rank"].notna(),
         firsts=frame.index.isin(sole_leaders),
         clear_seasons=frame["side"] > 0,
+        tiny_seasons=ranking.is_tiny,
         weighted_gap=(frame["estimate"] - frame["average"]) * frame["trials"],
     )

@@ -11,10 +11,14 @@ import pandas as pd
 from estimators import Fit
 from estimators.counts import Floats, Indices
 from report.fitting import Better, League
+from report.fitting.league_table import TELLING_WEIGHT
 from report.reading.season import Mask, Season
 
 VERY_LIKELY = 0.95
 """The posterior probability from which a report says "very likely"."""
+
+# A record is small with fewer trials than this, or with fewer events both seen and expected.
+_FEW_TRIALS, _FEW_EVENTS = 10, 3
 
 
 @dataclass(frozen=True)
@@ -154,6 +158,23 @@ class Ranking:
     def unranked(self) -> Indices:
         """The positions of all who have no rank, group by group."""
         return np.concatenate([group.unranked for group in self.groups])
+
+    @cached_property
+    def is_tiny(self) -> Mask:
+        """Whether each record says next to nothing: it is small, and gets under half the weight.
+
+        The bar for a rank is set within each group, so a group of tiny records is still ranked.
+        But no sentence singles out a player on such a record.
+        """
+        counts = self.fit.counts
+        if self.season.measure == "effect":
+            return np.full(self.count, False)
+        if self.season.measure in ("rate", "ratio"):
+            expected = counts.trials * self.fit.averages
+            is_small = np.maximum(counts.successes, expected) < _FEW_EVENTS
+        else:
+            is_small = counts.trials < _FEW_TRIALS
+        return np.asarray(is_small & (self.fit.weight < TELLING_WEIGHT))
 
     def in_table_order(self, positions: Indices) -> Indices:
         """These players group by group, and in each group the ranked before the rest."""

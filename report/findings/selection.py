@@ -41,9 +41,16 @@ def clearly(ranking: Ranking, among: Indices, side: int) -> Indices:
     return np.asarray(found[np.argsort(-distance.round(12), kind="stable")])
 
 
-def worth_naming(positions: Indices) -> Indices:
-    """All of a few players, or else the first of them. A sentence never ends in "and 1 more"."""
-    return positions if len(positions) <= MAX_NAMED else positions[: MAX_NAMED - 1]
+def worth_naming(positions: Indices, allowed: Indices) -> Indices:
+    """Of these players, all of a few or else the first few, as far as they are `allowed`."""
+    # One fewer is named of many, so that a sentence does not leave out just one.
+    most = MAX_NAMED if len(positions) <= MAX_NAMED else MAX_NAMED - 1
+    return positions[np.isin(positions, allowed)][:most]
+
+
+def without_tiny(ranking: Ranking, positions: Indices) -> Indices:
+    """These players, less those whose records say too little for a sentence to name them."""
+    return positions[~ranking.is_tiny[positions]]
 
 
 def front_page(ranking: Ranking) -> Indices:
@@ -90,7 +97,8 @@ def _ends_of_league(ranking: Ranking) -> Indices:
     if len(ranked) <= _SMALL_LEAGUE:
         return ranked
     ends = np.append(ranked[:TOP_ROWS], ranked[-BOTTOM_ROWS:])
-    to_name = [worth_naming(clearly(ranking, ranked, side)) for side in (+1, -1)]
+    allowed = without_tiny(ranking, ranked)
+    to_name = [worth_naming(clearly(ranking, ranked, side), allowed) for side in (+1, -1)]
     return ranking.in_table_order(np.concatenate([ends, *to_name]))
 
 

@@ -196,7 +196,7 @@ def far_from_their_estimates(report, names):
 # Changes and the check
 
 
-@claim(r"Since (?P<since>.+?), among those ranked both times, the estimate (?P<moves>.*)")
+@claim(r"Since (?P<since>.+?), among those ranked both times[a-z ]*, the estimate (?P<moves>.*)")
 def the_largest_changes(report, since, moves):
     table = report.tables["period-changes" if "week" in since else "season-changes"]
     table = table.drop("All together")

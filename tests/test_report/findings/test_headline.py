@@ -68,3 +68,24 @@ def test_one_record_that_triples_the_average_is_named():
     found = headline_of(season([10] * 9 + [210], 1000)).dominant
     assert (found.player.name, found.average_without) == ("P9", pytest.approx(0.01))
     assert headline_of(season([100] * 9 + [210], 1000)).dominant is None
+
+
+@pytest.mark.parametrize(
+    ("measure", "made", "tried", "is_tiny"),
+    [
+        ("proportion", 0, 9, True),
+        ("proportion", 0, 10, False),
+        ("rate", 2, 4, True),
+        ("rate", 3, 4, False),
+        ("rate", 0, 8, False),
+    ],
+)
+def test_a_small_record_with_little_weight_is_tiny(measure, made, tried, is_tiny):
+    ranking = ranking_of(season([made, 45, 50, 55], [tried, 100, 100, 100], measure=measure))
+    assert ranking.is_tiny.tolist() == [is_tiny, False, False, False]
+
+
+def test_a_small_record_that_earns_half_the_weight_is_named(monkeypatch):
+    monkeypatch.undo()
+    found = headline_of(season([8, 0, 1, 0, 7, 4], 8))
+    assert names(found.standouts.ahead.named) == ["P0", "P4"]

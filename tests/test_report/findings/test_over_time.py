@@ -10,6 +10,7 @@ from analyst_seasons import (
     league,
     plain_auto,  # noqa: F401
     planned,
+    says,
     steady_years,
     weekly,
 )
@@ -65,6 +66,27 @@ def test_neither_a_short_record_nor_a_sliver_of_a_move_is_news():
     now = season([5001, 5300, 4700, 36], [10_001, 10_000, 10_000, 40], name="2", time=2.0)
     (year,) = changes_in([before, now], history="off")
     assert (names(year.rises), names(year.falls)) == (["P1"], ["P2"])
+
+
+def test_nobody_is_named_on_a_tiny_record():
+    """P4 to P7 are ranked in a group of their own, and their past sets them far apart."""
+    groups = np.array(["batters"] * 4 + ["pitchers"] * 4, dtype=object)
+    before = season([49, 50, 50, 51, 95, 5, 50, 50], 100, name="1", time=1.0, groups=groups)
+    made, tried = [56, 50, 50, 44, 0, 2, 1, 1], [100] * 4 + [2] * 4
+    now = season(made, tried, name="2", time=2.0, groups=groups)
+    found = context([before, now], "2")
+    assert found["headline"].standouts.count == 2 and found["headline"].standouts.named == []
+    (year,) = found["changes"]
+    assert (names(year.rises), names(year.falls)) == (["P0"], ["P3"])
+    assert "both times and not on a tiny record, the estimate" in says([before, now], stem="2")
+
+
+def test_no_leader_is_named_on_tiny_records(monkeypatch):
+    monkeypatch.setattr("report.findings.ranking._FEW_TRIALS", 41)
+    years = [season([5, 20, 20, 35], 40, name=str(at), time=float(at)) for at in (1, 2)]
+    assert context(years, "2")["headline"].first_place.leader is None
+    overview = context(years, "overview")["overview"]
+    assert overview.careers[0].clear_seasons == 2 and overview.best_career is None
 
 
 def test_groups_in_no_order_have_no_changes():
