@@ -22,8 +22,14 @@ _WHOLE_FROM = 10_000
 _LARGE_NUMBERS = {1e6: "million", 1e9: "billion", 1e12: "trillion"}
 # Words and headings that do not say what is counted.
 _GENERIC = re.compile(
-    r"(?i)success(es)?|made|makes|x|n|rate|outcome|result|trials|(attempt|event|unit|measurement)s?"
+    r"(?i)success(es)?|made|makes|rate|outcome|result|trials|(attempt|event|unit|measurement)s?"
     r"|(unit of )?exposure|observed|expected|value|total|mean|average|avg"
+)
+# Headings that are no words: a textbook's letters, and what programs call a column with no name.
+# Other capitals, such as H and K, are abbreviations that their readers know.
+_PLACEHOLDER = re.compile(
+    r"([a-z]|[NXYZ])(_?(i|\d+))?|[EO]|(?i:(v|var|col|column|field|unnamed:?)[ _.]?\d+"
+    r"|est(imate)?|coef|es|te|val|obs|num|cnt)"
 )
 # A heading that can follow a number: it holds a plural, or is an abbreviation.
 _COUNTABLE = re.compile(r"[a-z][^\W\dsui]s(?![a-z])|^[^a-z]+$|^[A-Z]+s$")
@@ -262,7 +268,7 @@ class Units:
         """The report's words where they say something, or else a heading that does."""
         if not _GENERIC.fullmatch(own.one) or not _GENERIC.match(own.many):
             return own
-        if heading is None or _GENERIC.fullmatch(self._ranking.label(heading)):
+        if heading is None or _says_nothing(self._ranking.label(heading)):
             return None
         name = self.named(heading)
         return _Noun(singular(name), name)
@@ -286,6 +292,10 @@ def number(value: float | str) -> str:
         return value
     text = markup.fixed(value, _most_decimals(abs(value), digits=4))
     return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def _says_nothing(heading: str) -> bool:
+    return bool(_GENERIC.fullmatch(heading) or _PLACEHOLDER.fullmatch(heading))
 
 
 def _is_label(name: str, heading: str | None) -> bool:

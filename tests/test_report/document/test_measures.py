@@ -95,6 +95,28 @@ def test_a_group_is_compared_with_its_own_average():
     assert re.search(r"\| short \| 4 \| (19|20)\.\d% \| P4 \|", text)
 
 
+@pytest.mark.parametrize("heading", ["Y", "r", "y_i", "X1", "V2", "Unnamed: 3", "est"])
+@pytest.mark.parametrize(
+    ("measure", "statistic"),
+    [
+        ("proportion", "success rate"),
+        ("rate", "events per 90 minutes"),
+        ("ratio", "observed over expected"),
+        ("measurement", "mean value"),
+        ("effect", "effect"),
+    ],
+)
+def test_a_heading_that_is_no_word_gives_way_to_a_plain_one(measure, statistic, heading):
+    data = MEASURES.get(measure) or season([3, 5, 9, 1], 20, trials_heading="m")
+    text = says(replace(data, statistic=heading))
+    assert f"players by {statistic}." in text
+    assert f"“{heading}”" not in text and not re.search(r" / [mM] \|", text)
+
+
+def test_an_abbreviation_of_one_letter_is_kept():
+    assert "by “K” per 90 minutes" in says(replace(MEASURES["rate"], statistic="K"))
+
+
 def test_words_rename_a_column_of_the_data_and_one_of_the_report():
     text = says(MEASURES["rate"], words=["estimate=Forecast", "ranks=Range"])
     assert "| Player | Forecast | 95% interval | Range |" in text
