@@ -26,7 +26,7 @@ HEADINGS = {
     "born": "age born birthyear yearofbirth dob birthdate dateofbirth",
     "draws": "draw draws drawn d tie ties tied t otl",
     "sd": "sd std stdev stddev standarddeviation",
-    "se": "se sei stderr stderror standarderror",
+    "se": "se sei sem stderr stderror standarderror",
     "variance": "vi var variance",
     "unit": "study subject site school hospital clinic centre center county district herd unit",
     "frequency": "freq frequency",

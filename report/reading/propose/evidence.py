@@ -4,8 +4,8 @@ These are only ever offered. Two columns are never paired just because one is th
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import permutations, product
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import permutations, product, takewhile
 
 import numpy as np
 
@@ -14,11 +14,18 @@ from report.reading.groups import repeated
 from report.reading.numbers import numbers_the_rows, rough_numbers, shows_rate
 from report.reading.propose.columns import Columns
 from report.reading.propose.players import grouping_numbers
+from report.reading.roles import FORMS
 from report.reading.spec import Counted
-from report.reading.vocabulary import NOT_COUNTS, meaning, plain
+from report.reading.vocabulary import NOT_COUNTS, plain
 
 _MOST_COLUMNS = 30
-_ESTIMATES = ("yi", "est", "estimate", "effect", "rate")
+_LIMITS = "low|^(ci)?l(b|cl|ci)$", "upp|high|^(ci)?u(b|cl|ci)$"
+_CONFIDENCE = re.compile("lower|conf|limit|ci|cl|lb|95")
+# The plain words for an estimate. They tell it from other numbers, such as a p-value or a weight.
+_ESTIMATE = re.compile(
+    r"yi?|(point)?est(imate)?|.*effect(size)?|es|beta|coef(ficient)?|s?md|(log|ln)(or|rr|hr)"
+    r"|mean(diff(erence)?)?|rate|value"
+)
 
 
 def evident_statistics(
@@ -36,7 +43,7 @@ def evident_statistics(
     if not given and is_first:
         yield from _x_out_of_n(columns)
         yield from _observed_and_expected(columns, headings)
-        yield from _estimates_with_errors(headings)
+        yield from _estimates_with_errors(columns)
     if not given:
         yield from _log_of_outcomes(columns, counts)
 
@@ -68,13 +75,40 @@ def _observed_and_expected(columns: Columns, headings: Sequence[str]) -> Iterato
         yield {"events": observed[0], "expected": expected[0]}
 
 
-def _estimates_with_errors(headings: Sequence[str]) -> Iterator[dict[str, str]]:
-    """A standard error is often headed after its estimate, as seTE is after TE."""
-    for value, error in permutations(headings, 2):
+def _estimates_with_errors(columns: Columns) -> Iterator[dict[str, str]]:
+    """A column that says how precise an estimate is shows that the table holds estimates."""
+    numeric = [each for each in columns.free() if not columns.table.is_text(each)][:_MOST_COLUMNS]
+    # A standard error is often headed after its estimate, as seTE is after TE.
+    for value, error in permutations(numeric, 2):
         if plain(error) in (f"se{plain(value)}", f"{plain(value)}se"):
             yield {"value": value, "se": error}
-        elif plain(value) in _ESTIMATES and meaning(error).role in ("se", "variance"):
-            yield {"value": value, meaning(error).role: error}
+    for precision in precision_columns(columns):
+        # A plain Low and High are more often the ends of a range than confidence limits.
+        if "lower" in precision and not _CONFIDENCE.search(plain(precision["lower"])):
+            continue
+        by_heading = [each for each in numeric if _ESTIMATE.fullmatch(plain(each))]
+        for value in by_heading or _unknown_before(columns, numeric, precision.values()):
+            yield {"value": value, **precision}
+
+
+def precision_columns(columns: Columns) -> Iterator[dict[str, str]]:
+    """Yield each way in which the headings say how precise a value is, as headings by role."""
+    for (_, *roles), form in FORMS.items():
+        if form.measure == "effect" and len(roles) == 1:
+            yield from ({roles[0]: heading} for heading in columns.suggested_for(roles[0]))
+    lower, upper = (
+        [h for h in columns.free() if re.search(pattern, columns.word(h))] for pattern in _LIMITS
+    )
+    if len(lower) == len(upper) == 1:
+        yield {"lower": lower[0], "upper": upper[0]}
+
+
+def _unknown_before(columns: Columns, numeric: list[str], precision: Collection[str]) -> list[str]:
+    """Return the last column of unknown numbers before a precision, where an estimate stands."""
+    if not set(precision) <= set(numeric):
+        return []
+    before = takewhile(lambda heading: heading not in precision, numeric)
+    return [each for each in before if not columns.meanings[each].role][-1:]
 
 
 def _log_of_outcomes(columns: Columns, counts: Mapping[str, Floats]) -> Iterator[dict[str, str]]:

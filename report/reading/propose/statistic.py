@@ -1,12 +1,12 @@
 """Propose which columns hold the statistic, for each half."""
 
-import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
 from report.errors import UserError, quoted
 from report.reading.cells import share_matching
 from report.reading.propose.columns import Columns
+from report.reading.propose.evidence import precision_columns
 from report.reading.propose.proportion import Proportion
 from report.reading.questions import (
     STATISTIC,
@@ -24,7 +24,6 @@ from report.reading.vocabulary import COUNT_ROLES, PAIR
 _ONLY_BY_NAME = set(STATISTIC_ROLES) - set(COUNT_ROLES)
 """The roles of statistics that are no proportions. The reader never guesses one."""
 _SIZES = ("n", "count", "att", "attempts", "trials")
-_LIMITS = "low|^(ci)?l(b|cl|ci)$", "upp|high|^(ci)?u(b|cl|ci)$"
 
 
 def choose_statistic(
@@ -125,17 +124,9 @@ def _named_measure(columns: Columns, named: Counted) -> Counted:
 
 
 def _offer_precision(columns: Columns) -> list[Offer]:
-    offers = []
-    for roles, form in FORMS.items():
-        if form.measure == "effect" and len(roles) == 2:
-            offers += offer_each_column(roles[1], columns.suggested_for(roles[1]))
-    offers += offer_each_column("trials", [h for h in columns.free() if columns.word(h) in _SIZES])
-    lower, upper = (
-        [h for h in columns.free() if re.search(pattern, columns.word(h))] for pattern in _LIMITS
-    )
-    if len(lower) == len(upper) == 1:
-        offers.append(offer_columns(lower=lower[0], upper=upper[0]))
-    return offers
+    offers = [offer_columns(**headings) for headings in precision_columns(columns)]
+    sizes = [heading for heading in columns.free() if columns.word(heading) in _SIZES]
+    return offers + offer_each_column("trials", sizes)
 
 
 def _measure_in_second_file(columns: Columns, named: Counted, first: Counted) -> Counted:

@@ -163,6 +163,27 @@ def test_headings_that_belong_together_are_offered(files, header, way):
     assert files(f"Study,{header}|A,3,2.5|B,5,6.25").ways_out() == [way]
 
 
+@pytest.mark.parametrize(
+    ("header", "roles"),
+    [
+        ("est,std.error,p.value", "value=est se=std.error"),
+        ("logOR,weight,SE", "value=logOR se=SE"),
+        ("y,se,dose", "value=y se=se"),
+        ("dose,Hedges_g,SE", "value=Hedges_g se=SE"),
+        ("smd,var,dose", "value=smd variance=var"),
+        ("mean,sem,dose", "value=mean se=sem"),
+        ("conf.low,estimate,conf.high", "value=estimate lower=conf.low upper=conf.high"),
+    ],
+)
+def test_an_estimate_is_offered_with_its_precision(files, header, roles):
+    given = files(f"Study,{header}|A,0.1,0.3,0.5|B,0.25,0.5,0.75|C,-0.1,0.15,0.4")
+    assert given.ways_out() == [" ".join(f"--column {role}" for role in roles.split())]
+
+
+def test_the_ends_of_a_range_are_not_offered_as_confidence_limits(files):
+    assert files("Name,open,low,high|A,2.5,1.5,3.5|B,5.5,4.5,6.25").ways_out() == []
+
+
 def test_variances_can_be_summed_but_not_standard_errors(files):
     given = files("Study,y,a,b|A,1,1,3|B,2,4,5")
     season = given.season("--column value=y --column variance=a+b")
