@@ -21,7 +21,7 @@ from report.reading.faults import Problem
 from report.reading.formats import holds_several, open_table, table_of
 from report.reading.formats.header import Finder
 from report.reading.formats.wide import lengthened
-from report.reading.messages import describe
+from report.reading.messages import describe, describe_failures
 from report.reading.names import keys
 from report.reading.offers import Outcome, Trial, summarise
 from report.reading.propose import propose
@@ -287,8 +287,7 @@ def _note_on_lost_history(
     lost = [each for each in earlier if isinstance(each, Failure) and each not in shown]
     if not lost or not any(isinstance(each, Season) and each.time is not None for each in seasons):
         return []
-    cause = f"Season {quoted((str(each.name) for each in lost), 5)} could not be read"
-    return [f"{cause}, so is not used as history. {lost[0].message}"]
+    return [f"Not used as history: {message}" for message in describe_failures(lost)]
 
 
 def _variant(files: Sequence[Rows], text: str) -> tuple[list[Rows], Variant]:

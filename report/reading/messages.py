@@ -1,18 +1,19 @@
 """Say what was read and what was left out, in a few lines however many seasons there are."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
 from report.reading.cells import row_texts
+from report.reading.questions import as_message
 from report.reading.roles import BESIDE_THE_COUNTS, FORMS, LABEL_ROLES
 from report.reading.rows import Rows
-from report.reading.season import Input, Omission, Reason, Season
+from report.reading.season import Failure, Input, Omission, Reason, Season
 from report.reading.spec import Counted, Reading
 from report.reading.table import Source, Subtracted
 from report.terminal import note
 
-_SHOWN = 5
+_SHOWN, _SEASONS_NAMED = 5, 12
 _NAMED = (Reason.NO_COUNTS, Reason.TOTAL, Reason.IN_TOTAL, Reason.BAD)
 _NOTATIONS = {3: " (in thirds)", 6: " (in overs of six balls)"}
 
@@ -100,6 +101,34 @@ def tell_about_input(read: Input, minimum: int) -> None:
         note(_what_was_read(seasons, len(read.known)))
         for message in (*_remarks(seasons, read.words), *_omissions(seasons, read.words, minimum)):
             note(message)
+
+
+def describe_failures(failures: Iterable[Failure]) -> list[str]:
+    """Say why seasons failed, giving each cause once however many seasons it stops.
+
+    Parameters
+    ----------
+    failures : iterable of Failure
+
+    Returns
+    -------
+    list of str
+        One message for all the seasons with faulty rows, and one for each other cause.
+    """
+    by_cause: dict[str | None, list[Failure]] = defaultdict(list)
+    for failure in failures:
+        by_cause[None if failure.faults else failure.message].append(failure)
+    messages: list[str] = []
+    for cause, alike in by_cause.items():
+        names = list(dict.fromkeys(each.name for each in alike if each.name))
+        if len(names) < 2:
+            messages += dict.fromkeys(map(str, alike))
+            continue
+        if len(names) > _SEASONS_NAMED:
+            names[_SEASONS_NAMED - 1 :] = [f"{len(names) - _SEASONS_NAMED + 1:,} more"]
+        faults = chain.from_iterable(each.faults for each in alike)
+        messages.append(f"Seasons {_listed(names)}: {cause or as_message(faults)}")
+    return messages
 
 
 def _what_was_read(seasons: Sequence[Season], known: int) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from report.errors import UserError
 from report.reading.messages import dropped_rows
-from report.reading.refusals import describe_faults
+from report.reading.refusals import describe_faults, faults_touching
 from report.reading.roster import enrol
 from report.reading.rows import Rows
 from report.reading.season import Cut, Failure, Season
@@ -61,7 +61,8 @@ def build_seasons(files: Mapping[str, Rows], plan: Plan) -> Iterator[Season | Fa
             _check_second_half(snapshot, place, data, test)
             yield _season(snapshot, place, {"name": name, "time": time, "omissions": omissions})
         except UserError as error:
-            yield Failure(name, str(error), _without_paths(str(error), files))
+            public = _without_paths(str(error), files)
+            yield Failure(name, str(error), public, faults_touching(both, name))
 
 
 def _without_paths(message: str, files: Mapping[str, Rows]) -> str:

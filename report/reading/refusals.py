@@ -33,6 +33,13 @@ def describe_faults(files: Sequence[Rows], season: str | None) -> str:
     return as_message(questions_about(files, [season]))
 
 
+def faults_touching(files: Sequence[Rows], season: str | None) -> tuple[Question, ...]:
+    """Return the faults that have a row in this season, each worded for the whole file."""
+    faults = ((rows, each) for rows in files for each in _by_line(rows.faults))
+    questions = (worded(rows, each) for rows, each in faults if worded(rows, each, [season]))
+    return tuple(filter(None, questions))
+
+
 def worded(rows: Rows, problem: Problem, seasons: Sequence[str | None] = ()) -> Question | None:
     """Return a problem as it is put to the user, or None if it touches no row that counts."""
     table = rows.table

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from estimators.counts import Attempts, Counts, Covariate, Floats, Indices
 from estimators.families import BINOMIAL, NORMAL, POISSON
+from report.reading.questions import Question
 
 Texts = NDArray[np.object_]
 Mask = NDArray[np.bool_]
@@ -278,6 +279,8 @@ class Failure:
     message: str
     public: str = ""
     """The cause without any local path, if the overview may show it."""
+    faults: tuple[Question, ...] = field(default=(), compare=False, repr=False)
+    """Any faults in rows that caused it, each worded for the whole file."""
 
     def __str__(self) -> str:
         return f"Season {self.name}: {self.message}" if self.name else self.message

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from report.reading import read_input
-from report.reading.messages import tell_about_input
-from report.reading.season import Season
+from report.reading.messages import describe_failures, tell_about_input
+from report.reading.season import Failure, Season
 from report.reading.timeline import in_time_order
 from report.settings import Settings
 
@@ -108,7 +108,7 @@ def test_season_chooses_what_is_shown_and_not_what_is_known(files):
         ["2021"],
         ["2020", "2021"],
     )
-    assert "'2019' could not be read, so is not used as history" in read.notes[0]
+    assert read.notes[0].startswith("Not used as history: Season 2019: data.csv, line")
 
 
 def test_views_of_a_season_in_progress(files):
@@ -301,3 +301,24 @@ def test_notes_stay_short_with_many_seasons(files, capsys):
     assert left_out.startswith(
         "150 players over 150 seasons left out of the fit (no at-bats): A (1870)"
     )
+
+
+def failures_in(given):
+    read = read_input(Settings.model_validate(given.flags))
+    return describe_failures(each for each in read.seasons if isinstance(each, Failure))
+
+
+def test_a_fault_in_several_seasons_is_told_once(files):
+    rows = [f"{name},{year},1,5" for year in range(2019, 2023) for name in "ABCD"]
+    rows[0], rows[4], rows[5], rows[12] = "A,2019,x,5", "A,2020,y,5", "B,2020,9,5", "A,2022,z,5"
+    (message,) = failures_in(files("|".join(["player,season,made,attempts", *rows])))
+    assert message.startswith("Seasons 2019, 2020 and 2022: data.csv, line 2: made is 'x'")
+    assert "3 such rows: lines 2, 6, 14" in message and "line 7: 9 successes" in message
+    assert message.count("not a number") == message.count("--bad-rows drop") == 1
+
+
+def test_seasons_that_fail_alike_share_a_message():
+    failures = [Failure(str(year), "too few players.") for year in range(1, 21)]
+    many, other, nameless = describe_failures([*failures, Failure("x", "no."), Failure(None, "?")])
+    assert many == "Seasons 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11 and 9 more: too few players."
+    assert (other, nameless) == ("Season x: no.", "?")
