@@ -4,7 +4,7 @@ import argparse
 import math
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir
 from dataclasses import dataclass, field
@@ -31,7 +31,7 @@ _NO_DOCUMENT = Document(DOCUMENT, "")
 _LOSS_COLUMNS = [f"{method}_{whose}" for method in LAB for whose in ("loss", "key")]
 _COLUMNS = [
     *("submission", "data", "variant", "formulas", *LAB, "agreeing", "unanswered"),
-    *(*_LOSS_COLUMNS, "notes"),
+    *(*_LOSS_COLUMNS, "pdf", "notes"),
 ]
 
 
@@ -44,6 +44,8 @@ class Submission:
     key: AnswerKey | None = None
     document: Document = _NO_DOCUMENT
     """The one that holds her written answers."""
+    pdf: Path | None = None
+    """That document as she rendered it."""
     problems: list[str] = field(default_factory=list)
 
 
@@ -78,11 +80,12 @@ def run(arguments: argparse.Namespace) -> int:
             raise UserError(f"There is no folder {str(path)!r}.")
     folders = dict.fromkeys(each for path in arguments.folders for each in _submissions_in(path))
     submissions = [_read(folder) for folder in folders]
-    _note_lost_questions(submissions)
+    # An instructor's own question is known only from the submissions that still have it.
+    asked = {number for each in submissions for number in advice.question_numbers(each.document)}
 
     note(f"Marking {len(submissions):,} submission{'' if len(submissions) == 1 else 's'}.")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        rows = list(pool.map(partial(_row, timeout=arguments.timeout), submissions))
+        rows = list(pool.map(partial(_row, asked=asked, timeout=arguments.timeout), submissions))
     table = pd.DataFrame(rows, columns=_COLUMNS)
     table["agreeing"] = table["agreeing"].astype("Int64")
     if arguments.format == "table":
@@ -136,41 +139,42 @@ def _read(folder: Path) -> Submission:
     beside = [each for each in project.documents if "/" not in each.name] or project.documents
     document = min(beside, key=lambda each: len(advice.unanswered(each)))
     problems = [] if document.name == DOCUMENT else [f"Her answers are in {document.name}."]
-    return Submission(folder, settings, key, document, problems)
+    # A render leaves the PDF in the output folder, and she may have moved it beside the document.
+    name = Path(document.name).with_suffix(".pdf")
+    pdf = next(filter(Path.is_file, [folder / settings.out / name, folder / name]), None)
+    if not pdf and "pdf" in settings.to:
+        problems.append(f"It has no {name}, so read her answers in {document.name}.")
+    return Submission(folder, settings, key, document, pdf, problems)
 
 
-def _note_lost_questions(submissions: Sequence[Submission]) -> None:
-    """An instructor's own question is known only from the submissions that still have it."""
-    asked = {number for each in submissions for number in advice.question_numbers(each.document)}
-    for each in submissions:
-        known = {*advice.question_numbers(each.document), *advice.unanswered(each.document)}
-        if each.key and (lost := sorted(asked - known)):
-            each.problems.append(f"It lacks question {', '.join(lost)}, which others have.")
-
-
-def _row(submission: Submission, timeout: float) -> dict[str, object]:
-    """Run her code, and give her row of the results."""
-    settings, key = submission.settings, submission.key
-    marks = mark_apart(submission.folder, key, timeout) if key else {}
-    wrong = (mark for mark in marks.values() if not mark.matches_key)
-    remarks = [mark.message for mark in wrong if mark.verdict != "unwritten"]
-    row: dict[str, object] = {
-        "submission": str(submission.folder),
-        "notes": list(dict.fromkeys([*submission.problems, *remarks])),
-    }
+def _row(submission: Submission, asked: set[str], timeout: float) -> dict[str, object]:
+    """Run her code, and give her row of the results. `asked` numbers the class's questions."""
+    settings, key, notes = submission.settings, submission.key, list(submission.problems)
+    row: dict[str, object] = {"submission": str(submission.folder)}
     if not (settings and key):
-        return row | dict.fromkeys(LAB, "unmarked")
-    for method, mark in marks.items():
+        return row | dict.fromkeys(LAB, "unmarked") | {"notes": notes}
+
+    unanswered = advice.unanswered(submission.document)
+    lost = sorted(asked - {*advice.question_numbers(submission.document), *unanswered})
+    if lost:
+        notes.append(f"It lacks question {', '.join(lost)}, which others have.")
+
+    for method, mark in mark_apart(submission.folder, key, timeout).items():
         row |= {method: mark.verdict, f"{method}_loss": mark.loss}
         row[f"{method}_key"] = key.loss(method)
+        if not mark.matches_key and mark.verdict != "unwritten":
+            notes.append(mark.message)
+
     files = [path.name for path in (settings.data, settings.test) if path]
     data = files or [settings.dataset or "simulated"]
     return row | {
         "data": ", ".join([*data, *settings.season]),
         "variant": settings.variant,
         "formulas": settings.formulas,
-        "agreeing": sum(mark.verdict == "agrees" for mark in marks.values()),
-        "unanswered": ", ".join(advice.unanswered(submission.document)),
+        "agreeing": sum(row.get(method) == "agrees" for method in LAB),
+        "unanswered": ", ".join([*unanswered, *lost]),
+        "pdf": str(submission.pdf or ""),
+        "notes": list(dict.fromkeys(notes)),
     }
 
 

@@ -70,6 +70,7 @@ def test_her_file_may_import_another_of_hers():
 @pytest.mark.slow
 def test_a_class_is_marked_each_against_her_own_key(shrinkage):
     submission("class/ann", SOLUTION, answered=range(1, 8), variant="007")
+    Path("class/ann/report.pdf").touch()
     slips = instead(eb2="return bayes(angle(successes, trials), 0.25 / trials)", em1="1 / 0")
     submission("class/bo/lab", "print('hello')\n" + slips, answered=[1, 2, 3, 5, 6], variant="bo")
     Path("class/cy").mkdir()
@@ -131,5 +132,20 @@ def test_work_is_found_where_students_leave_it(shrinkage, monkeypatch):
     saved_as.write_text(done.read_text("utf-8") + own_question, "utf-8")
     blank, returned, bo = shrinkage("mark", "class", "--format", "csv").rows
     assert Path(returned["submission"]) == Path("class/ann/returned")
-    assert (blank["unanswered"][-1], returned["unanswered"], bo["unanswered"]) == ("7", "", "8")
+    assert (blank["unanswered"][-1], returned["unanswered"], bo["unanswered"]) == ("8", "8", "8")
     assert "lacks question 8" in returned["notes"] and "in report-bo.qmd" in bo["notes"]
+
+
+def test_each_pdf_is_found_or_missed(shrinkage, monkeypatch):
+    monkeypatch.setattr("report.cli.mark.mark_apart", lambda *_: {})
+    places = {"ann": "reports/report.pdf", "bo": "reports/out-of-date/report.pdf", "cy": "lab.pdf"}
+    for name, place in places.items():
+        pdf = submission(f"class/{name}") / place
+        pdf.parent.mkdir(parents=True, exist_ok=True)
+        pdf.touch()
+    with (submission("class/di") / "_quarto.yml").open("a") as settings:
+        settings.write("  to: html\n")
+    ann, bo, cy, di = shrinkage("mark", "class", "--format", "csv").rows
+    assert (Path(ann["pdf"]), ann["notes"]) == (Path("class/ann/reports/report.pdf"), "")
+    assert bo["notes"] == cy["notes"] == "It has no report.pdf, so read her answers in report.qmd."
+    assert (bo["pdf"], di["pdf"], di["notes"]) == ("", "", "")
