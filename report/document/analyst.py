@@ -23,7 +23,7 @@ from report.document.units import Units, number
 from report.findings import selection
 from report.findings.analysis import Analysis
 from report.findings.changes import find_changes, find_news
-from report.findings.check import TrackRecord, find_check, find_early_leaders
+from report.findings.check import BacktestSummary, find_check, find_early_leaders
 from report.findings.difficulty import find_difficulty, find_effects
 from report.findings.funnel import find_luck, find_outliers, funnel_is_adjusted
 from report.findings.headline import find_headline
@@ -67,20 +67,22 @@ def season_context(season: Season, ranking: Ranking, analysis: Analysis) -> Cont
     return context | claims | {"kind": "season", "season": analysis.season}
 
 
-def projection_context(ranking: Ranking, target: str, record: TrackRecord | None) -> Context:
+def projection_context(ranking: Ranking, target: str, backtest: BacktestSummary | None) -> Context:
     """The context of a projection. `target` is the name of the season projected."""
     context, _ = _ranking_context(ranking, target)
     players = ranking.league.read.words["players"]
-    context["table"]["record"] = record and summary_tables.track_record(
-        record, context["rate"], context["units"], players
+    context["table"]["backtest"] = backtest and summary_tables.backtests(
+        backtest, context["rate"], context["units"], players
     )
     context["values"] |= {
         "target": markup.as_text(target),
-        "tested_seasons": markup.fixed(len(record.seasons) if record else 0),
-        "relative_to_marcel": markup.fixed(record.total.relative_error if record else math.nan, 2),
+        "tested_seasons": markup.fixed(len(backtest.seasons) if backtest else 0),
+        "relative_to_marcel": markup.fixed(
+            backtest.total.relative_error if backtest else math.nan, 2
+        ),
     }
     uses_age = ranking.league.marcel_uses_age(ranking.season)
-    return context | {"record": record, "marcel_uses_age": uses_age}
+    return context | {"backtest": backtest, "marcel_uses_age": uses_age}
 
 
 def sheet_context(

@@ -7,7 +7,7 @@ from report.document.player_tables import Columns, level_of, ranked_first, table
 from report.document.rates import Rates, relative, span
 from report.document.table import Table
 from report.document.units import Units
-from report.findings.check import TrackRecord, relative_error, shown_methods
+from report.findings.check import BacktestSummary, relative_error, shown_methods
 from report.findings.overview import Overview, SeasonSummary
 from report.findings.ranking import Ranking
 from report.findings.scoring import Scoring
@@ -61,11 +61,11 @@ def coefficients(ranking: Ranking) -> Table | None:
     return table_of(columns, texts=["term"])
 
 
-def track_record(record: TrackRecord, rate: Rates, units: Units, players: str) -> Table:
+def backtests(backtest: BacktestSummary, rate: Rates, units: Units, players: str) -> Table:
     """A row for each season that was projected, and one for them all."""
-    rows = [*record.seasons, record.total] if len(record.seasons) > 1 else record.seasons
+    rows = [*backtest.seasons, backtest.total] if len(backtest.seasons) > 1 else backtest.seasons
     columns: Columns = {
-        "season": ("Season", [row.name or f"All {len(record.seasons)}" for row in rows]),
+        "season": ("Season", [row.name or f"All {len(backtest.seasons)}" for row in rows]),
         "players": (markup.upper_first(players), [markup.fixed(row.players) for row in rows]),
         "miss": ("Typical miss", [rate.size(row.typical_miss) for row in rows]),
         "marcel": ("Marcel’s typical miss", [rate.size(row.marcel_typical_miss) for row in rows]),

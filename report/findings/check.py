@@ -92,7 +92,7 @@ class TestedSeason:
 
 
 @dataclass(frozen=True)
-class TrackRecord:
+class BacktestSummary:
     """How past projections did against Marcel's."""
 
     seasons: list[TestedSeason]
@@ -183,7 +183,7 @@ def find_early_leaders(scoring: Scoring) -> EarlyLeaders | None:
     )
 
 
-def find_track_record(backtests: Sequence[Backtest], method: str) -> TrackRecord | None:
+def summarise_backtests(backtests: Sequence[Backtest], method: str) -> BacktestSummary | None:
     """Add up a method's past projections. The result is None if none could be tested.
 
     The back-tests must also have scored "marcel" and "mle".
@@ -209,7 +209,7 @@ def find_track_record(backtests: Sequence[Backtest], method: str) -> TrackRecord
         and 2 * winners_wins > len(decided)
         and binomtest(winners_wins, len(decided)).pvalue < LEVEL
     )
-    return TrackRecord(seasons, total, wins, bool(is_consistent))
+    return BacktestSummary(seasons, total, wins, bool(is_consistent))
 
 
 def _tested(backtest: Backtest, method: str) -> TestedSeason:

@@ -5,7 +5,7 @@ from functools import partial
 from report.document import analyst
 from report.document.rates import readable_scale
 from report.document.site import Links
-from report.findings.check import TESTED_SEASONS, find_track_record
+from report.findings.check import TESTED_SEASONS, summarise_backtests
 from report.findings.ranking import Ranking
 from report.fitting import League
 from report.kinds.pages import Pages
@@ -38,6 +38,6 @@ def _projection(league: League, season: Season, links: Links) -> Contents:
     if backtests:
         tables["backtest.csv"] = results.backtest_table(backtests)
     shown = league.backtests((league.estimator, "marcel", "mle"), upto=season, last=TESTED_SEASONS)
-    record = find_track_record(shown, league.estimator)
-    context = analyst.projection_context(ranking, projection.name, record)
+    backtest = summarise_backtests(shown, league.estimator)
+    context = analyst.projection_context(ranking, projection.name, backtest)
     return Contents(context | {"links": links}, tables)

@@ -4,7 +4,9 @@
 # Templates, by their path under templates/.
 templates:
   sections/check-losses.md.j2: Its table is now in sections/check.md.j2.
+  sections/shrinkage.md.j2: Its parts are now in sections/funnel.md.j2.
   sections/standings.md.j2: Page one is now sections/ranking.md.j2.
+  sections/track-record.md.j2: Its parts are now in sections/backtest.md.j2.
   standings.j2: Its phrases are in analyst.j2, and page one is sections/ranking.md.j2.
 
 # Names, arguments, macros and members, as a template spells them. A leading dot stands for any owner.
@@ -119,9 +121,7 @@ names:
   rates: Only the lab has it now. In a season's report, quote from `values`.
   ratio: Only the lab has it now. In a season's report, quote from `values`.
   raw: Use `fits["mle"].estimate`.
-  record.consistent: Use `record.is_consistent`.
-  record.margin: Use `record.total.relative_error`.
-  record.winner: Use `record.total.relative_error`.
+  record: Use `backtest`, as sections/backtest.md.j2 does.
   s: Use the macros of analyst.j2, as `a`.
   scored: Only the lab has it now. In a season's report, quote from `values`.
   scoring: In a season's report, use `check.scoring`.

@@ -101,6 +101,13 @@ def test_a_removed_name_gets_its_file_line_and_replacement(reports):
     assert copy.read_text(encoding="utf-8") == text
 
 
+@pytest.mark.parametrize(("old", "new"), [("shrinkage", "funnel"), ("track-record", "backtest")])
+def test_an_edited_copy_of_a_renamed_template_is_told_the_new_name(old, new):
+    write_template(f"sections/{old}.md.j2", "My own words.\n")
+    with pytest.raises(UserError, match=rf"{old}\.md\.j2, line 1: .* sections/{new}\.md\.j2"):
+        check_own_templates(Path())
+
+
 def test_a_name_that_never_existed_is_not_called_removed(reports):
     write_template("sections/data.md.j2", "{{ no_such_name }}")
     with pytest.raises(

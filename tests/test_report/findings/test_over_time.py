@@ -1,4 +1,4 @@
-"""What changed, the held-out check, projections' records, and the overview."""
+"""What changed, the held-out check, projections' back-tests, and the overview."""
 
 from types import SimpleNamespace
 
@@ -17,7 +17,7 @@ from analyst_seasons import (
 from wording import season
 
 from report.findings.changes import find_changes
-from report.findings.check import find_track_record
+from report.findings.check import summarise_backtests
 from report.findings.overview import find_course
 from report.findings.ranking import rank
 
@@ -115,23 +115,23 @@ def test_the_check_scores_auto_with_and_without_history():
     )
 
 
-def record_of(*errors):
+def backtest_of(*errors):
     def score(mse):
         return SimpleNamespace(players=5, trials=100, weighted_mse=mse)
 
     target = SimpleNamespace(name="x")
     pairs = ({"auto": score(a), "marcel": score(b), "mle": score(1)} for a, b in errors)
     backtests = [SimpleNamespace(target=target, scores=each) for each in pairs]
-    return find_track_record(backtests, "auto")
+    return summarise_backtests(backtests, "auto")
 
 
-def test_the_record_against_marcel():
-    record = record_of((0.0004, 0.0009), (0.0012, 0.0011))
-    assert (record.total.relative_error, record.wins) == (pytest.approx(0.8), 1)
-    first = record.seasons[0]
+def test_the_backtest_against_marcel():
+    backtest = backtest_of((0.0004, 0.0009), (0.0012, 0.0011))
+    assert (backtest.total.relative_error, backtest.wins) == (pytest.approx(0.8), 1)
+    first = backtest.seasons[0]
     assert (first.typical_miss, first.marcel_typical_miss) == pytest.approx((0.02, 0.03))
-    assert (record_of((2, 2)).wins, record_of((0, 0)).total.relative_error) == (0, 1)
-    assert record_of() is None
+    assert (backtest_of((2, 2)).wins, backtest_of((0, 0)).total.relative_error) == (0, 1)
+    assert backtest_of() is None
 
 
 @pytest.mark.parametrize(
@@ -144,14 +144,14 @@ def test_the_record_against_marcel():
         ([(2, 1)] * 9 + [(1, 99)], False),
     ],
 )
-def test_a_record_is_consistent_only_if_a_coin_would_rarely_give_it(errors, consistent):
-    assert record_of(*errors).is_consistent == consistent
+def test_a_backtest_is_consistent_only_if_a_coin_would_rarely_give_it(errors, consistent):
+    assert backtest_of(*errors).is_consistent == consistent
 
 
 def test_a_projection_is_tested_on_the_last_ten_seasons_up_to_its_own():
     found = context(steady_years(14), "projection-after-2012", shown=["2012"], next=True)
     assert found["target"] == "2013"
-    assert [each.name for each in found["record"].seasons] == [str(y) for y in range(2003, 2013)]
+    assert [each.name for each in found["backtest"].seasons] == [str(y) for y in range(2003, 2013)]
 
 
 @pytest.mark.parametrize(("better", "order", "sign"), [("higher", "32", 1), ("lower", "01", -1)])
