@@ -16,7 +16,7 @@ from markupsafe import Markup
 from estimators.counts import Indices
 from report.document import markup, summary_tables
 from report.document.career_view import career_view
-from report.document.context import analysis_context
+from report.document.context import lab_values
 from report.document.player_tables import PlayerTables, level_of
 from report.document.rates import Rates, compared
 from report.document.units import Units, number
@@ -63,8 +63,8 @@ def season_context(season: Season, ranking: Ranking, analysis: Analysis) -> Cont
         "over_expected": tables.over_expected(),
         "losses": summary_tables.losses(scoring, rate, units) if scoring else None,
     }
-    context["values"] = analysis_context(analysis, "season", rate)["values"] | context["values"]
-    return context | claims | {"kind": "season", "season": analysis.season}
+    context["values"] = lab_values(analysis, rate) | context["values"]
+    return context | claims | {"season": analysis.season}
 
 
 def projection_context(ranking: Ranking, target: str, backtest: BacktestSummary | None) -> Context:

@@ -62,7 +62,6 @@ def coursework_context(analysis: Analysis, stein: Stein, league: League) -> dict
     context["values"] |= values.of_analysis(analysis, context["rate"], formats)
     context["values"] |= values.of_coursework(coursework, formats)
     return context | {
-        "kind": "coursework",
         "coursework": coursework,
         "fits": analysis.fits,
         "scoring": analysis.scoring,
@@ -85,7 +84,6 @@ def exercise_context(exercise: Exercise, league: League) -> dict[str, Any]:
     context = _season_context(exercise.season, league)
     context["values"] |= values.of_exercise(exercise)
     return context | {
-        "kind": "exercise",
         "exercise": exercise,
         "edition": EDITIONS[league.settings.formulas],
         "answers_code": code_block(Path(ANSWERS)),
@@ -97,17 +95,16 @@ def stein_context(stein: Stein, league: League) -> dict[str, Any]:
     context = _season_context(stein.season, league)
     context["values"] |= values.of_stein(stein, context["rate"])
     return context | {
-        "kind": "stein",
         "stein": stein,
         "pull": partial(_pull, decimals=context["rate"].decimals),
         "max_pulls": MAX_PULLS,
     }
 
 
-def analysis_context(analysis: Analysis, kind: str, rate: RateFormat) -> dict[str, Any]:
+def lab_values(analysis: Analysis, rate: RateFormat) -> values.Values:
     """The lab's values, for another kind of report on the same season."""
     found = values.of_analysis(analysis, rate, _formats(analysis))
-    return {"kind": kind, "values": values.of_season(analysis.season) | found}
+    return values.of_season(analysis.season) | found
 
 
 def _season_context(season: Season, league: League) -> dict[str, Any]:

@@ -153,6 +153,7 @@ class Writer:
         names = {
             "has_link_bar": True,
             **context,
+            "kind": kind,
             "format": filled.format,
             "draw": filled.draw,
             "attach_rows": filled.attach_rows,

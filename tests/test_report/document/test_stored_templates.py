@@ -108,6 +108,12 @@ def test_an_edited_copy_of_a_renamed_template_is_told_the_new_name(old, new):
         check_own_templates(Path())
 
 
+@pytest.mark.parametrize("kind", ["coursework", "season", "overview", "projection", "sheet"])
+def test_a_template_knows_its_kind_of_report(reports, kind):
+    write_template("sections/variant.md.j2", "This is the {{ kind }}.")
+    assert f"This is the {kind}." in filled(reports[kind])
+
+
 def test_a_name_that_never_existed_is_not_called_removed(reports):
     write_template("sections/data.md.j2", "{{ no_such_name }}")
     with pytest.raises(
