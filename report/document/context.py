@@ -141,7 +141,7 @@ def _with_margin(gap: float, margin: float) -> Markup:
 def _rate_format(season: Season) -> RateFormat:
     raw = season.counts.rate
     if season.measure == "proportion":
-        return RateFormat.around(raw.mean(), raw.std(), as_percent=False)
+        return RateFormat.around(raw.mean(), raw.std())
     spread = raw.std() if not Spread.of(raw).alike else raw.mean()
     return RateFormat(as_percent=False, decimals=markup.decimals_for(spread, 3))
 

@@ -194,21 +194,16 @@ class RateFormat:
     decimals: int
 
     @classmethod
-    def around(cls, average: float, spread: float, as_percent: bool) -> "RateFormat":
+    def around(cls, average: float, spread: float) -> "RateFormat":
         """For proportions: three decimals, or more where they are tiny or very close together."""
         # Identical rates have a spread of 1e-17 or so, which must not count as close together.
         spread = round(spread, 12)
         to_nearer_bound = round(min(average, 1 - average), 12)
         needed = max(decimals_for(to_nearer_bound, 2), decimals_for(spread, 1))
-        return cls(as_percent, min(max(3, needed), 10))
+        return cls(as_percent=False, decimals=min(max(3, needed), 10))
 
     def __call__(self, rate: float) -> Markup:
         return _in_percent(rate, self.decimals) if self.as_percent else fixed(rate, self.decimals)
-
-    def points(self, rate: float, other: float) -> Markup:
-        """The difference between two rates as they are printed, in percentage points."""
-        difference = round(rate, self.decimals) - round(other, self.decimals)
-        return fixed(100 * difference, self.decimals - 2, sign=True)
 
 
 class _Literal(str):

@@ -117,6 +117,7 @@ names:
   ranking.trailers: Quote the value `last`.
   ranking.unlucky: Place the part `luck`.
   ranking.whole_on_front_page: Place the part `player-table`, which decides that itself.
+  rate.points: In a season's report, use `rate.change(before, now)`.
   rate_format: Use `rate`.
   rates: Only the lab has it now. In a season's report, quote from `values`.
   ratio: Only the lab has it now. In a season's report, quote from `values`.

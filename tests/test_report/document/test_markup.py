@@ -51,12 +51,12 @@ def test_no_loss_prints_as_zero_or_far_from_itself(losses):
 def test_identical_rates_get_no_extra_decimals():
     rates = np.full(6, 0.4)
     assert rates.std() > 0
-    assert RateFormat.around(rates.mean(), rates.std(), as_percent=True)(0.4003104983) == "40.0%"
+    assert RateFormat.around(rates.mean(), rates.std())(0.4003104983) == "0.400"
 
 
 def test_rare_and_close_rates_get_more():
-    assert RateFormat.around(0.0012, 0.002, as_percent=False)(0.00123) == "0.0012"
-    assert RateFormat.around(0.4, 0.00003, as_percent=False)(0.400031) == "0.40003"
+    assert RateFormat.around(0.0012, 0.002)(0.00123) == "0.0012"
+    assert RateFormat.around(0.4, 0.00003)(0.400031) == "0.40003"
 
 
 @pytest.mark.parametrize(
