@@ -16,7 +16,7 @@ from report.document.figures.methods import MAX_PULLS
 from report.document.listing import code_block, find_listing
 from report.document.markup import RateFormat
 from report.document.values import Formats
-from report.findings.analysis import Analysis, Spread
+from report.findings.analysis import Analysis, Range
 from report.findings.coursework import answer_lab
 from report.findings.exercise import Exercise
 from report.findings.stein import Stein
@@ -142,7 +142,7 @@ def _rate_format(season: Season) -> RateFormat:
     raw = season.counts.rate
     if season.measure == "proportion":
         return RateFormat.around(raw.mean(), raw.std())
-    spread = raw.std() if not Spread.of(raw).alike else raw.mean()
+    spread = raw.std() if not Range.of(raw).alike else raw.mean()
     return RateFormat(as_percent=False, decimals=markup.decimals_for(spread, 3))
 
 

@@ -22,7 +22,7 @@ class Page:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class SheetLink:
     """A sheet's name in a link, and the stem of the season or projection that it is taken from."""
 
     name: str
@@ -56,7 +56,7 @@ class Links:
     projection: str | None = None
     careers: str | None = None
     parent: Page | None = None
-    sheet: Sheet | None = None
+    sheet: SheetLink | None = None
     sheets: Sequence[Page] = field(default=(), repr=False)
 
 
@@ -93,10 +93,10 @@ def links_between(
     return links
 
 
-def sheet_in(page: str) -> Sheet | None:
+def sheet_in(page: str) -> SheetLink | None:
     """What a finished page says of itself, if it is a sheet."""
     found = _SHEET.search(page)
-    return Sheet(plain(found["name"]), plain(found["parent"])) if found else None
+    return SheetLink(plain(found["name"]), plain(found["parent"])) if found else None
 
 
 def relinked(page: str, bar: str) -> str:

@@ -17,15 +17,15 @@ MIN_FITTED, MIN_SCORED = 4, 2
 
 
 @dataclass(frozen=True)
-class Spread:
-    """The range and the mean of some numbers."""
+class Range:
+    """The lowest, the highest and the mean of some numbers."""
 
     low: float
     high: float
     mean: float
 
     @classmethod
-    def of(cls, values: Floats) -> "Spread":
+    def of(cls, values: Floats) -> "Range":
         return cls(float(values.min()), float(values.max()), float(values.mean()))
 
     @property
@@ -50,12 +50,12 @@ class Analysis:
         return split_variance(with_dispersion(self.league, self.season))
 
     @property
-    def rates(self) -> Spread:
-        return Spread.of(self.fits["mle"].estimate)
+    def rates(self) -> Range:
+        return Range.of(self.fits["mle"].estimate)
 
     @property
-    def trials(self) -> Spread:
-        return Spread.of(self.season.trials)
+    def trials(self) -> Range:
+        return Range.of(self.season.trials)
 
 
 def check_size(season: Season) -> None:

@@ -11,7 +11,7 @@ from estimators.evaluation.diagnostics import (
     sum_of_squares_from_trials,
 )
 from estimators.evaluation.losses import ranks
-from report.findings.analysis import Analysis, Spread
+from report.findings.analysis import Analysis, Range
 from report.findings.scoring import Duel, Scoring
 from report.fitting import League
 
@@ -25,7 +25,7 @@ _NOTABLE_WEIGHT = 0.01
 class EfronMorris:
     """Why the lab's Efron–Morris estimator shrinks as it does."""
 
-    targets: Spread
+    targets: Range
     """The rates that version 1 pulls the players towards."""
     from_trials: float
     inflated: bool
@@ -72,8 +72,8 @@ class Coursework:
     """For the rules "eb" and "em", the versions that lose less than both the MLE and the mean."""
     extra: list[str]
     """The estimators that the user added to the lab's."""
-    estimates: Mapping[str, Spread]
-    weights: Mapping[str, Spread]
+    estimates: Mapping[str, Range]
+    weights: Mapping[str, Range]
     moved_away: Mapping[str, int]
     """How many estimates are further from the mean than the raw rates were."""
     best_weight: float
@@ -94,8 +94,8 @@ def answer_lab(league: League, analysis: Analysis) -> Coursework:
         expected_winner=_expected_winner(analysis),
         beat_both={rule: _versions_ahead(scoring, rule) for rule in ("eb", "em")},
         extra=[method for method in fits if method not in LAB],
-        estimates={method: Spread.of(fit.estimate) for method, fit in fits.items()},
-        weights={method: Spread.of(fit.weight) for method, fit in fits.items()},
+        estimates={method: Range.of(fit.estimate) for method, fit in fits.items()},
+        weights={method: Range.of(fit.weight) for method, fit in fits.items()},
         moved_away={method: moved_away(fit) for method, fit in fits.items()},
         best_weight=best_weight(analysis.season.counts, scoring.held_out),
         efron_morris=_efron_morris(league, scoring),
@@ -111,7 +111,7 @@ def _floors(fits: Mapping[str, Fit]) -> list[Floor]:
     for of_factor in (True, False):
         methods = [m for m, fit in floored.items() if ("factor" in fit.parameters) == of_factor]
         if methods:
-            same_for_all = all(Spread.of(floored[method].estimate).alike for method in methods)
+            same_for_all = all(Range.of(floored[method].estimate).alike for method in methods)
             floors.append(Floor(of_factor, methods, same_for_all))
     return floors
 
@@ -136,7 +136,7 @@ def _efron_morris(league: League, scoring: Scoring) -> EfronMorris:
     loss = league.score(scoring.season, centred).sse
     centred_rank, em2_rank = ranks([loss, scoring.scores["em2"].sse])
     return EfronMorris(
-        targets=Spread.of(efron_morris_targets(em1)),
+        targets=Range.of(efron_morris_targets(em1)),
         from_trials=from_trials,
         inflated=bool(notable and held_up),
         against_mean=scoring.duel("em1", "mean"),

@@ -16,7 +16,7 @@ from report.fitting import NO_HISTORY, League
 from report.reading.season import Season
 
 Strength = Literal["clear", "suggestive", "chance", "too few"]
-Verdict = Literal["clear", "negligible", "chance", "too few"]
+GapVerdict = Literal["clear", "negligible", "chance", "too few"]
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Gap:
         return self.test.upper - self.test.difference
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> GapVerdict:
         """Clear or negligible if it exceeds its margin. See `Comparison` for the other two."""
         if self.test.tie:
             return "too few" if self.test.too_few else "chance"
@@ -139,9 +139,9 @@ class Scoring:
         return [Gap(method, test) for method, test in self.against_best.items()]
 
     @property
-    def gaps_by_verdict(self) -> dict[Verdict, list[Gap]]:
+    def gaps_by_verdict(self) -> dict[GapVerdict, list[Gap]]:
         gaps = self.gaps
-        return {each: [gap for gap in gaps if gap.verdict == each] for each in get_args(Verdict)}
+        return {each: [gap for gap in gaps if gap.verdict == each] for each in get_args(GapVerdict)}
 
     @property
     def smallest_firm(self) -> Gap | None:

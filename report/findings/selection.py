@@ -23,7 +23,7 @@ _CHARTED_GROUPS, _CHARTED_IN_A_GROUP = 4, 6
 
 
 @dataclass(frozen=True)
-class Listing:
+class FullListing:
     """The players of the full table."""
 
     ranked: Indices
@@ -71,21 +71,21 @@ def charted(ranking: Ranking) -> Indices:
     return np.concatenate([_both_ends(each.ranked, _CHARTED_IN_A_GROUP) for each in ranking.groups])
 
 
-def full_listing(ranking: Ranking, on_paper: bool) -> Listing:
+def full_listing(ranking: Ranking, on_paper: bool) -> FullListing:
     """Everyone, or in too large a league both ends of each group and then the longest of the rest.
 
     On paper it is empty if page one already has as many rows.
     """
     rows = _row_limit(ranking, on_paper)
     if on_paper and len(front_page(ranking)) >= rows:
-        return Listing(_nobody(), _nobody())
+        return FullListing(_nobody(), _nobody())
     if rows >= len(ranking.ranked):
-        return Listing(ranking.ranked, _longest_unranked(ranking, rows - len(ranking.ranked)))
+        return FullListing(ranking.ranked, _longest_unranked(ranking, rows - len(ranking.ranked)))
     # A group with fewer than three rows would show nothing of itself.
     groups = [group for group in ranking.groups if len(group.ranked)][: max(rows // 3, 1)]
     shares = _equal_shares(groups, rows)
     ends = [_both_ends(group.ranked, shares[group]) for group in groups]
-    return Listing(np.concatenate(ends), _nobody())
+    return FullListing(np.concatenate(ends), _nobody())
 
 
 def _ends_of_league(ranking: Ranking) -> Indices:

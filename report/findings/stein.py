@@ -18,7 +18,7 @@ from estimators.methods.lab import empirical_bayes
 from estimators.normal_prior import as_rates
 from estimators.scales import Scale, arcsine, arcsine_scale, normal_scale
 from estimators.workings import Shrinkage
-from report.findings.analysis import Spread
+from report.findings.analysis import Range
 from report.fitting import League
 from report.reading.season import Season
 
@@ -153,12 +153,12 @@ class Stein:
         return self._as_rate(self.fit.centre)
 
     @property
-    def raw(self) -> Spread:
-        return Spread.of(self.players["raw"].to_numpy())
+    def raw(self) -> Range:
+        return Range.of(self.players["raw"].to_numpy())
 
     @property
-    def estimates(self) -> Spread:
-        return Spread.of(self.players["estimate"].to_numpy())
+    def estimates(self) -> Range:
+        return Range.of(self.players["estimate"].to_numpy())
 
     @property
     def equal_variances(self) -> bool:

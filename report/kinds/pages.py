@@ -8,7 +8,7 @@ from functools import cached_property
 from zlib import crc32
 
 from report.document.markup import listing, plain
-from report.document.site import Links, Page, Sheet, links_between, sheet_in
+from report.document.site import Links, Page, SheetLink, links_between, sheet_in
 from report.findings.analysis import MIN_FITTED
 from report.fitting import League
 from report.reading.season import Season
@@ -113,9 +113,9 @@ class Pages:
         """The links of a sheet on these teams or players, for a season or for its projection."""
         is_projected = self._settings.next
         parent = self.projection_stem(season.name) if is_projected else self.stems[season.name]
-        return self._links_of(Sheet(plain(listing(names, _NAMES_IN_LINK)), parent))
+        return self._links_of(SheetLink(plain(listing(names, _NAMES_IN_LINK)), parent))
 
-    def _links_of(self, sheet: Sheet) -> Links:
+    def _links_of(self, sheet: SheetLink) -> Links:
         names = {self.stems[season.name]: season.name or "Everyone" for season in self.seasons}
         if self._projection:
             names[self._projection] = "Projection"
@@ -136,7 +136,7 @@ class Pages:
         return stem if self._makes_projection or self._exists(stem) else None
 
     @cached_property
-    def _sheets(self) -> dict[str, Sheet]:
+    def _sheets(self) -> dict[str, SheetLink]:
         """The sheets in the output folder, by stem."""
         sheets = {}
         for path in sorted(self._settings.out.glob("*.html")):

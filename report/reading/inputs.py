@@ -23,7 +23,7 @@ from report.reading.formats.header import Finder
 from report.reading.formats.wide import lengthened
 from report.reading.messages import describe, describe_failures
 from report.reading.names import keys
-from report.reading.offers import Outcome, Trial, summarise
+from report.reading.offers import OfferTester, Outcome, summarise
 from report.reading.propose import propose
 from report.reading.questions import SOMEONE_CAN_ANSWER, Unsettled
 from report.reading.records import build_seasons
@@ -74,25 +74,25 @@ def _checked_rows(source: "_Source", settings: Settings) -> list[Rows]:
     try:
         files = source.rows(settings)
     except Unsettled as unsettled:
-        trial = Trial(source.outcome, settings, unsettled.questions)
-        vetted = list(map(trial.vetted, unsettled.questions))
-        raise Unsettled(vetted, settings, trial.try_answer) from None
+        tester = OfferTester(source.outcome, settings, unsettled.questions)
+        vetted = list(map(tester.vetted, unsettled.questions))
+        raise Unsettled(vetted, settings, tester.try_answer) from None
     if not (questions := questions_about(files)):
         return files
-    trial = Trial(source.outcome, settings, questions)
+    tester = OfferTester(source.outcome, settings, questions)
     for rows in files:
-        rows.problems[:] = [_with_offers_tried(rows, each, trial) for each in rows.problems]
+        rows.problems[:] = [_with_offers_tried(rows, each, tester) for each in rows.problems]
     if _stops_every_season(files):
-        raise Unsettled(questions_about(files), settings, trial.try_answer)
+        raise Unsettled(questions_about(files), settings, tester.try_answer)
     if SOMEONE_CAN_ANSWER.get() and (questions := questions_about(files, settings.season)):
-        raise Unsettled(questions, settings, trial.try_answer, len(files[0].timeline) > 1)
+        raise Unsettled(questions, settings, tester.try_answer, len(files[0].timeline) > 1)
     return files
 
 
-def _with_offers_tried(rows: Rows, problem: Problem, trial: Trial) -> Problem:
+def _with_offers_tried(rows: Rows, problem: Problem, tester: OfferTester) -> Problem:
     if not (question := worded(rows, problem)):
         return problem
-    vetted = trial.vetted(question)
+    vetted = tester.vetted(question)
     return replace(problem, offers=vetted.offers, advice=vetted.advice)
 
 

@@ -31,7 +31,7 @@ class Outcome:
     """Such as "24 counties, 3.1% overall". Empty if the reading did not get as far as the rows."""
 
 
-class Trial:
+class OfferTester:
     """Tries answers to the questions that one reading left open.
 
     Parameters

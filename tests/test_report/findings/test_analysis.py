@@ -4,13 +4,13 @@ from wording import analysed, league_of, season
 
 from estimators.evaluation.diagnostics import second_half_noise, split_variance
 from report.errors import UserError
-from report.findings.analysis import Spread, analyse, check_size
+from report.findings.analysis import Range, analyse, check_size
 
 
 def test_rates_and_trials():
     analysis = analysed(season([1, 2, 9, 20], [10, 10, 20, 40]))[1]
-    assert analysis.rates == Spread(0.1, 0.5, pytest.approx(0.3125))
-    assert analysis.trials == Spread(10, 40, 20)
+    assert analysis.rates == Range(0.1, 0.5, pytest.approx(0.3125))
+    assert analysis.trials == Range(10, 40, 20)
     assert not analysis.rates.alike and analysis.scoring is None
 
 
