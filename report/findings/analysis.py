@@ -58,12 +58,18 @@ class Analysis:
         return Range.of(self.season.trials)
 
 
-def check_size(season: Season) -> None:
-    """Refuse a season that has too few players for a report."""
-    files = quoted(season.origin.files)
+def check_fitted(season: Season) -> None:
+    """Refuse a season that has too few players to fit a report to."""
     if (fitted := len(season.players)) < MIN_FITTED:
+        files = quoted(season.origin.files)
         raise UserError(f"{files}: too few players. A report needs {MIN_FITTED}, not {fitted}.")
+
+
+def check_size(season: Season) -> None:
+    """Refuse a season that has too few players to fit, or to score on its second half."""
+    check_fitted(season)
     if 0 < season.scored < MIN_SCORED:
+        files = quoted(season.origin.files)
         raise UserError(f"{files}: too few players. Only one is in both halves.")
 
 

@@ -1,11 +1,11 @@
 """The kinds of report, and which of them a run makes."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
 from estimators.registry import METHODS
 from report.errors import UserError
-from report.findings.analysis import check_size
+from report.findings.analysis import check_fitted
 from report.fitting import League
 from report.kinds import coursework, exercise, overview, projection, sheet, stein
 from report.kinds import season as season_kind
@@ -33,6 +33,8 @@ _FOR_RANKINGS = (
 
 @dataclass(frozen=True)
 class Kind:
+    """One kind of report. `plan` is the function of that name in the kind's module."""
+
     plan: Callable[..., Report]
     takes_document: bool = False
     """Whether a document of the user's own can take the place of its outline."""
@@ -67,17 +69,20 @@ def first_reports(league: League) -> list[Report | Failure]:
     if settings.kind:
         _check_can_make(settings.kind, league)
     if settings.next or league.choice:
-        kinds = ["sheet"] * bool(league.choice) + ["projection"] * settings.next
-        for kind in kinds:
-            _refuse_unused(kind, settings)
-        plan = KINDS[kinds[0]].plan
-        reports = [_planned(plan, league, pages, season) for season in _singled_out(league)]
+        # With --next, a sheet is taken from the projection, so the options must suit both.
+        if league.choice:
+            _refuse_unused("sheet", settings.flags, settings)
+        if settings.next:
+            others = [flag for flag in settings.flags if flag not in ("team", "player")]
+            _refuse_unused("projection", others, settings)
+        kind = "sheet" if league.choice else "projection"
+        reports = [_planned(kind, league, pages, season) for season in _singled_out(league)]
         return [*reports, *(each for each in seasons if isinstance(each, Failure))]
     kind = settings.kind or _default_kind(league, pages)
     if any(isinstance(each, Season) for each in seasons):
-        _refuse_unused(kind, settings)
+        _refuse_unused(kind, settings.flags, settings)
     return [
-        _planned(KINDS[kind].plan, league, pages, each) if isinstance(each, Season) else each
+        _planned(kind, league, pages, each) if isinstance(each, Season) else each
         for each in seasons
     ]
 
@@ -107,22 +112,22 @@ def _default_kind(league: League, pages: Pages) -> str:
 
 def _check_can_make(kind: str, league: League) -> None:
     """Raise a UserError if the kind that the user named does not suit the settings or the data."""
-    if kind != "season":
-        for option in filter(league.settings.is_changed, _FOR_RANKINGS):
+    for option in _FOR_RANKINGS:
+        if kind != "season" and league.settings.is_changed(option):
             raise UserError(why_unused(kind, option))
     if obstacle := KINDS[kind].obstacle(league):
         raise UserError(obstacle)
 
 
-def _refuse_unused(kind: str, settings: Settings) -> None:
-    for option in settings.flags:
-        # With --next, a sheet takes the place of the projection.
-        is_shared = kind == "projection" and option in ("team", "player")
-        if not (is_shared or _takes_effect(option, kind, settings)):
+def _refuse_unused(kind: str, options: Iterable[str], settings: Settings) -> None:
+    """Raise a UserError for the first of these options that would do nothing to this kind."""
+    for option in options:
+        if not _takes_effect(option, kind, settings):
             raise UserError(why_unused(kind, option))
 
 
 def _takes_effect(option: str, kind: str, settings: Settings) -> bool:
+    """Whether the kind uses an option itself, or an estimator that --also adds to it does."""
     if kind_uses(kind, option):
         return True
     if option not in ESTIMATOR_OPTIONS or not kind_uses(kind, "also"):
@@ -132,12 +137,11 @@ def _takes_effect(option: str, kind: str, settings: Settings) -> bool:
     return is_auto_added or any(getattr(method, ESTIMATOR_OPTIONS[option]) for method in added)
 
 
-def _planned(
-    plan: Callable[[League, Pages, Season], Report], league: League, pages: Pages, season: Season
-) -> Report | Failure:
+def _planned(kind: str, league: League, pages: Pages, season: Season) -> Report | Failure:
+    """One season's report of this kind, or the reason why it can have none."""
     try:
-        check_size(replace(season.current(), test_rate=None))
-        return plan(league, pages, season)
+        check_fitted(season.current())
+        return KINDS[kind].plan(league, pages, season)
     except UserError as error:
         return Failure(season.name, str(error), public=str(error))
 

@@ -71,9 +71,9 @@ class Pages:
             name = name[: MAX_STEM - len(checksum)] + checksum
         return file_stems([*self._names, name])[-1]
 
-    def projection_stem(self, season: str | None) -> str:
-        """The stem of the projection that follows the season of this name."""
-        return self.own_stem("projection", season and "after", season)
+    def projection_stem(self, season: str | None, *more: str) -> str:
+        """The stem of the projection that follows the season of this name, with any more words."""
+        return self.own_stem("projection", season and "after", season, *more)
 
     @cached_property
     def seasons(self) -> list[Season]:

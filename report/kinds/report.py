@@ -15,6 +15,8 @@ from report.tables import results
 
 @dataclass(frozen=True)
 class Contents:
+    """What a report is made from, once its estimators have been fitted."""
+
     context: Mapping[str, Any]
     """The names that the report's templates can use."""
     tables: Mapping[str, pd.DataFrame]
@@ -23,10 +25,14 @@ class Contents:
 
 @dataclass(frozen=True)
 class Report:
+    """One report that a run intends to make."""
+
     kind: str
     """Its template is KIND.qmd.j2."""
     stem: str
+    """The name of its files, without their suffixes."""
     season: Season | None
+    """None for the overview."""
     depends_on: object
     """What can change it, besides settings and templates. Its repr is fingerprinted."""
     contents: Callable[[], Contents]
@@ -46,11 +52,13 @@ def data_of(league: League, season: Season, compared: bool = False) -> object:
 
 
 def side_tables(league: League, analysis: Analysis) -> dict[str, pd.DataFrame]:
+    """The CSV files of the losses and of what was left out, by suffix, where there are any."""
     tables = {"losses.csv": results.loss_table(analysis.scoring)} if analysis.scoring else {}
     return tables | left_out(league, analysis.season)
 
 
 def left_out(league: League, season: Season) -> dict[str, pd.DataFrame]:
+    """The CSV file of the rows and players that were left out, by suffix, if there are any."""
     if not season.omissions:
         return {}
     words, minimum = league.read.words, league.settings.min_trials

@@ -28,10 +28,9 @@ def plan(league: League, pages: Pages, season: Season) -> Report:
         raise UserError(f"there is no record for {quoted([*settings.team, *settings.player])}.")
     people = np.flatnonzero(np.isin(view.people, choice.people))
     names = [*choice.teams, *view.names[people]]
-    when = ("projection", season.name and "after", season.name) if settings.next else (season.name,)
-    stem = pages.own_stem(
-        *when, "team" if choice.teams else "player", *choice.teams, *view.players[people]
-    )
+    whose = ["team" if choice.teams else "player", *choice.teams, *view.players[people]]
+    stem_of = pages.projection_stem if settings.next else pages.own_stem
+    stem = stem_of(season.name, *whose)
     links = pages.sheet_links(season, names)
     depends_on = data_of(league, season, compared=True), links, readable_scale(league)
     contents = partial(_sheet, league, season, chosen, names, links)
