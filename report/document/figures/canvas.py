@@ -114,10 +114,10 @@ def legend_beside(axes: Axes, **options: Any) -> None:
         axes.set_position((box.x0, box.y0, narrower, box.height))
 
 
-def thinned(order_by: Floats) -> Indices:
+def thinned(order_by: Floats, most: int = MAX_PLAYERS) -> Indices:
     """The positions of the players to plot: all, or a sample spread evenly over these values."""
     order = np.argsort(order_by, kind="stable")
-    picks = np.linspace(0, len(order) - 1, min(len(order), MAX_PLAYERS))
+    picks = np.linspace(0, len(order) - 1, min(len(order), most))
     return order[np.rint(picks).astype(np.intp)]
 
 

@@ -227,9 +227,7 @@ def risk_panels(
 
 def pull(found: Stein, x: str, raw: str, estimate: str, held_out: str, rate: Format) -> Figure:
     """Efron and Morris's figure: raw rates along one line, joined to their estimates on another."""
-    ordered = found.players.sort_values("raw", kind="stable")
-    picks = np.linspace(0, len(ordered) - 1, min(len(ordered), MAX_PULLS))
-    shown = ordered.iloc[np.rint(picks).astype(int)]
+    shown = found.players.take(thinned(found.players["raw"].to_numpy(), MAX_PULLS))
     rows = {"raw": (raw, GREY, 0.0), "estimate": (estimate, BLUE, -1.0)}
     if found.season.scored:
         rows["held_out"] = held_out, ORANGE, -1.45

@@ -234,15 +234,17 @@ def _points(
     """Plot values along one axis. Each that is off its scale gets an arrowhead at the edge."""
     low, high = axes.get_xlim() if which == "x" else axes.get_ylim()
     side = (values > high).astype(int) - (values < low)
-    for sign, marker in zip(
-        (0, -1, 1), [style["marker"], *{"x": "<>", "y": "v^"}[which]], strict=True
-    ):
+    below, above = ("<", ">") if which == "x" else ("v", "^")
+    for sign, marker in {0: style["marker"], -1: below, 1: above}.items():
+        chosen = np.flatnonzero(side == sign)
         # The plain marker has its place in the legend even if all its points are off the scale.
-        if not len(chosen := np.flatnonzero(side == sign)) and (sign or not len(values)):
+        is_for_legend = sign == 0 and len(values) > 0
+        if not (len(chosen) or is_for_legend):
             continue
         label = "_" if _OFF_SCALE in axes.get_legend_handles_labels()[1] else _OFF_SCALE
         edge = {"marker": marker, "ms": 4.5, "label": label, "clip_on": False} if sign else {}
-        points = [values[chosen].clip(low, high), across[chosen]][:: 1 if which == "x" else -1]
+        along = values[chosen].clip(low, high)
+        points = (along, across[chosen]) if which == "x" else (across[chosen], along)
         (line,) = axes.plot(*points, ls="", **style | edge)
         if names:
             # An arrowhead is not at its value, so its name says what that is.
