@@ -60,14 +60,18 @@ def load(**settings: Any) -> Results:
     Results
         One report's tables, figures, fits and values. In a document, they are that document's.
 
+    Raises
+    ------
+    UserError
+        If a setting or the data cannot be used, or if the data has several seasons and `season`
+        chooses none.
+
     Examples
     --------
     >>> load(dataset="efron-morris", kind="coursework").table("losses").shape[0]
     6
     """
-    flags = {name.replace("_", "-"): value for name, value in settings.items()}
-    if isinstance(flags.get("season"), int):
-        flags["season"] = str(flags["season"])
+    flags = _as_flags(settings)
     inputs = {name: flags[name] for name in ("data", "test") if name in flags}
     frames: dict[str, pd.DataFrame] = {
         name: given for name, given in inputs.items() if isinstance(given, pd.DataFrame)
@@ -91,6 +95,14 @@ def load(**settings: Any) -> Results:
     if results.simulated and not is_documents_data:
         note("This data is simulated.")
     return results
+
+
+def _as_flags(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Keyword arguments under the flags' names. A season's name is text, even if it is a year."""
+    flags = {name.replace("_", "-"): value for name, value in settings.items()}
+    if isinstance(flags.get("season"), int):
+        flags["season"] = str(flags["season"])
+    return flags
 
 
 def _only_report(league: League) -> Report:
@@ -119,6 +131,11 @@ def check_answer(method: str, project: str | Path | None = None) -> Mark:
     Mark
         Its `verdict` is "agrees", "differs", "fails" or "unwritten", and its `message` says why.
         Its `hint` may say how to improve code that agrees.
+
+    Raises
+    ------
+    UserError
+        If the lab has no such function, or if its data cannot be read.
     """
     if method not in LAB:
         raise UserError(f"The lab has no function {method!r}. There are {quoted(LAB)}.")
@@ -157,7 +174,27 @@ class Value(str):
 
 
 class Results:
-    """One report's analysis. Each table and figure is made anew, so it is yours to change."""
+    """One report's analysis, as `load` returns it.
+
+    Each table and figure is made anew, so it is yours to change.
+
+    Attributes
+    ----------
+    values : dict of str
+        The report's values by name, as it prints them.
+    numbers : dict of float
+        Those that are numbers, unrounded.
+    fits : dict of estimators.Fit
+        Each estimator's fit to the first half. It is empty for a season report.
+    simulated : bool
+        Whether a computer made the data up.
+
+    Examples
+    --------
+    >>> results = load(dataset="efron-morris", kind="coursework")
+    >>> results.values["players"], results.numbers["players"]
+    ('18', 18.0)
+    """
 
     def __init__(self, league: League, report: Report, project: Path) -> None:
         self._league, self._report, self._contents = league, report, report.contents()
@@ -231,8 +268,11 @@ class Results:
 
     @property
     def _tables(self) -> dict[str, pd.DataFrame]:
-        tables = self._contents.tables.items()
-        return {suffix.removesuffix("csv")[:-1] or "players": table for suffix, table in tables}
+        """The CSV files by name: REPORT.losses.csv is "losses", and REPORT.csv is "players"."""
+        return {
+            "players" if suffix == "csv" else suffix.removesuffix(".csv"): table
+            for suffix, table in self._contents.tables.items()
+        }
 
     @cached_property
     def _figures(self) -> dict[str, Callable[[], Figure]]:

@@ -17,8 +17,24 @@ _CALL = re.compile(r"""\bcommentary\(\s*["']([\w-]+)["']""")
 
 
 class Commentary:
+    """The files in a project's commentary folder.
+
+    Attributes
+    ----------
+    texts : dict
+        Each Markdown file's text by its stem, such as "losses" or "losses.replace".
+    sections : set of str
+        The parts that those files add to or replace.
+    images : list of Path
+
+    Raises
+    ------
+    UserError
+        If a file is named after no part that takes commentary.
+    """
+
     def __init__(self, project: Path) -> None:
-        self._files = [p for p in sorted((project / FOLDER).glob("[!.]*")) if p.is_file()]
+        self._files = _files_in(project)
         self.images = [path for path in self._files if path.suffix.lower() in _IMAGES]
         written = written_in(project)
         self.texts = {path.stem.lower(): read_text(path) for path in written}
@@ -31,11 +47,14 @@ class Commentary:
                 raise UserError(f"{path}: the report has no section {path.stem!r}.{hint}")
 
     def added_to(self, section: str, ours: str, values: Mapping[str, str]) -> str:
-        replacement, addition = (
-            _quote_values(name, self.texts[name], values) if name in self.texts else None
-            for name in (section + _REPLACE, section)
-        )
-        return f"{ours if replacement is None else replacement}\n\n{addition or ''}\n"
+        """Our text for a part, or the user's replacement, followed by her addition."""
+
+        def own(name: str, otherwise: str) -> str:
+            if name not in self.texts:
+                return otherwise
+            return _quote_values(name, self.texts[name], values)
+
+        return f"{own(section + _REPLACE, ours)}\n\n{own(section, '')}\n"
 
     def tell_unused(self, placed: Iterable[str], shown: str) -> None:
         """Name each file that reached no report. `shown` is the text that might cite an image."""
@@ -60,10 +79,12 @@ def sections(project: Path) -> list[str]:
 
 def written_in(project: Path) -> list[Path]:
     """The project's files of commentary."""
-    files = sorted(path for path in (project / FOLDER).glob("[!.]*") if path.is_file())
-    return [
-        path for path in files if path.suffix.lower() == ".md" and path.stem.lower() != "readme"
-    ]
+    markdown = (path for path in _files_in(project) if path.suffix.lower() == ".md")
+    return [path for path in markdown if path.stem.lower() != "readme"]
+
+
+def _files_in(project: Path) -> list[Path]:
+    return sorted(path for path in (project / FOLDER).glob("[!.]*") if path.is_file())
 
 
 def _quote_values(name: str, text: str, values: Mapping[str, str]) -> str:
@@ -73,6 +94,7 @@ def _quote_values(name: str, text: str, values: Mapping[str, str]) -> str:
         key = (match[1] or match[2]).strip()
         if key in values:
             return values[key]
+        # Quarto may know a `var` that we do not, and {{x}} with no spaces or dot is mathematics.
         if match[2] or (key == match[1] and "." not in key):
             return match[0]
         line = text.count("\n", 0, match.start()) + 1

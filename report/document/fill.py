@@ -102,16 +102,22 @@ class Writer:
 
         Parameters
         ----------
-        kind : Its catalogue of parts is KIND.qmd.j2, and its default document outlines/KIND.qmd.
-        context : The names that the templates can use.
-        format : html, pdf or docx.
-        folder : Where the document will look for its figures.
-        document : The body of a document of the user's own, in place of the default.
-        everything : Take the whole catalogue for the document.
+        kind : str
+            Its catalogue of parts is KIND.qmd.j2, and its default document is outlines/KIND.qmd.
+        context : mapping
+            The names that the templates can use.
+        format : {"html", "pdf", "docx"}
+        folder : str
+            Where the document will look for its figures.
+        document : str, optional
+            The body of a document of the user's own, in place of the default.
+        everything : bool
+            Whether to print the whole catalogue, if no `document` is given.
 
         Returns
         -------
-        The parts and values, and the figures that the parts ask for, not yet drawn.
+        FilledReport
+            The parts and values, and the figures that the parts ask for, not yet drawn.
         """
         filled = FilledReport(format, folder, values=self._values(context))
         is_outline = document is None

@@ -134,7 +134,10 @@ def for_outline(pieces: Pieces, placed: Sequence[str]) -> tuple[dict[str, str], 
 
     Returns
     -------
-    The texts by name, and the text to go after the outline.
+    texts : dict
+        By the parts' names.
+    ending : str
+        The text to go after the outline.
     """
     unplaced = list(_own_parts_left_out(pieces, placed))
     texts = chosen(pieces, [*placed, *(name for name, _, _ in unplaced)], with_headings=True)

@@ -43,7 +43,7 @@ class Templates:
     """The Jinja environment of one project."""
 
     def __init__(self, project: Path, everywhere: Mapping[str, Any]) -> None:
-        """`everywhere` holds the names that macros see too."""
+        """`everywhere` holds the names that every template has, whatever it is filled with."""
         self._project = project
         self._wanted: Collection[str] | None = None
         self._jinja = SandboxedEnvironment(
