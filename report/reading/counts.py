@@ -104,8 +104,7 @@ def read_counts(reading: Reading, problems: list[Problem]) -> dict[str, Any]:
         trials are 1 or 0.
     """
     reader = _CountReader(reading, problems, np.zeros(len(reading.table), dtype=bool))
-    is_log = reading.outcomes and reading.measure == "proportion"
-    halves = {"": reader.outcomes() if is_log else reader.half(reading.counts)}
+    halves = {"": reader.outcomes() if reading.is_log_of_outcomes else reader.half(reading.counts)}
     if reading.test_counts:
         halves["test_"] = reader.half(reading.test_counts)
     columns = {}

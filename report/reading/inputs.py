@@ -208,7 +208,8 @@ class _Source:
         counted, size = _headings_of_statistic(reading)
         fields = {
             "origin": _origin(files, paths, dataset.credit),
-            "statistic": " or ".join(settings.success) or ("log " * reading.logs + counted),
+            "statistic": " or ".join(settings.success)
+            or (f"log {counted}" if reading.logs else counted),
             "statistic_is_rate": bool(reading.heading("rate", "value")),
             "trials_heading": size,
             "measure": reading.measure,

@@ -100,6 +100,11 @@ class Reading:
         return list(self.counts) in (["successes"], ["value"]) and not self.pairs
 
     @property
+    def is_log_of_outcomes(self) -> bool:
+        """Whether a row holds one attempt's outcome, such as made or missed."""
+        return self.outcomes and self.measure == "proportion"
+
+    @property
     def has_trials(self) -> bool:
         """Whether the trials are known. A second half may have only its rates."""
         return list(self.counts) != ["rate"]

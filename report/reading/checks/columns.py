@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -128,7 +127,8 @@ def _trials_of_own_rate(rows: Rows, made: str, chosen: str) -> Problems:
         return any(shows_rate(sample[each], *counts) for each in rates)
 
     if rates and not gives_a_rate(chosen):
-        for rival in islice(filter(gives_a_rate, _spare_counts(rows)), 1):
+        rival = next(filter(gives_a_rate, _spare_counts(rows)), None)
+        if rival:
             cause = f"the file's own rate is out of {rival!r}, and not out of {chosen!r}"
             yield Question(cause, offer_each_column("trials", [rival, chosen]))
 
@@ -244,7 +244,9 @@ def _has_se_of_its_logarithm(rows: Rows) -> bool:
     with np.errstate(over="ignore"):
         upper = value * np.exp(1.96 * se)
     telling = np.abs(upper - (value + 1.96 * se)) > 0.02 * upper
-    for heading in rows.reading.spare if telling.sum() > 2 else ():
+    if telling.sum() <= 2:
+        return False
+    for heading in rows.reading.spare:
         shown = rough_numbers(rows.table[heading].iloc[frame.index])
         if np.isclose(shown, upper, rtol=0.01)[telling].mean() > 0.9:
             return True

@@ -7,9 +7,7 @@ import numpy as np
 import pandas as pd
 
 from estimators.counts import Floats
-from report.reading.cells import (
-    share_matching,
-)
+from report.reading.cells import share_matching
 from report.reading.faults import Problems
 from report.reading.groups import varies
 from report.reading.questions import NO_PERIODS, Offer, Question, offer, offer_columns
@@ -39,8 +37,10 @@ def _same_periods(heading: str) -> Offer:
 
 def _ask_about_phases(rows: Rows, calendar: Calendar) -> Question | None:
     """A column may say which part of the season a week belongs to."""
+    if calendar.kind != "number":
+        return None
     heading, sample = calendar.heading, rows.table.sample
-    for phase in rows.reading.spare if calendar.kind == "number" else ():
+    for phase in rows.reading.spare:
         if _PHASE_HEADING.fullmatch(plain(phase)) or share_matching(sample[phase], _PHASE) > 0.9:
             cells = rows.cells(phase)
             if varies(rows.time, cells).any():

@@ -116,12 +116,12 @@ def _likeliest_header(rows: Mapping[int, Row], finder: Finder) -> int:
     worded = [line for line, row in rows.items() if _filled(row) > 1 and not _has_number(row)]
     widest = max(map(_filled, rows.values()))
     full = [line for line in worded if _filled(rows[line]) == widest]
-    if full and not any(_has_number(row) for line, row in rows.items() if line > full[0]):
+    is_all_words = full and not any(_has_number(rows[line]) for line in rows if line > full[0])
+    if is_all_words:
         return next((line for line in full[:2] if "player" in finder.roles(rows[line])), full[0])
     # A header may hold a number, such as a year, if it names the players and more.
-    usual = [
-        n for n, row in rows.items() if len(roles := finder.roles(row)) > 1 and "player" in roles
-    ]
+    roles = {line: finder.roles(row) for line, row in rows.items()}
+    usual = [line for line, found in roles.items() if len(found) > 1 and "player" in found]
     wide = [line for line in worded if 2 * _filled(rows[line]) > widest]
     return max(usual or wide[:3] or rows, key=lambda line: finder.merit(rows[line]))
 

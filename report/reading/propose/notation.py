@@ -57,7 +57,7 @@ _BEYOND_CHANCE = 1e-6
 
 def with_notation(reading: Reading, options: ReadingSettings, first: Rows | None) -> Reading:
     """Say how each column is written. `first` is the first half's file, if this is the second's."""
-    if reading.outcomes and reading.measure == "proportion":
+    if reading.is_log_of_outcomes:
         reading = _with_outcomes(reading, is_first=first is None)
     reading = _with_decimal_mark(reading, options)
     for counts in (reading.counts, reading.test_counts):

@@ -19,7 +19,7 @@ def check_options(files: Sequence[Rows], options: Settings) -> None:
     causes = chain(
         _about_time(files, options), _about_numbers(reading, options), _about_roles(reading)
     )
-    for cause in causes:
+    if cause := next(causes, None):
         raise UserError(f"{reading.table.path}: {cause}.")
     kept = options.keep_player
     if kept and not any(one_of(rows.names, kept).any() for rows in files):
@@ -62,7 +62,7 @@ def _about_roles(reading: Reading) -> Iterator[str]:
     labels, wins = reading.labels, reading.heading("successes", "failures")
     if "sd" in labels and (reading.measure != "mean" or reading.outcomes):
         yield "sd needs a mean's trials"
-    if "frequency" in labels and not (reading.outcomes and reading.measure == "proportion"):
+    if "frequency" in labels and not reading.is_log_of_outcomes:
         yield "a frequency goes with one column of outcomes"
     if "draws" in labels and not (wins and (wins == reading.heading("draws")) == reading.outcomes):
         yield "draws go with counts of wins, or are a log's own results"

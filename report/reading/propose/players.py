@@ -47,10 +47,14 @@ def choose_player(columns: Columns) -> None:
 
 
 def _names_of_people(columns: Columns) -> list[str]:
-    suggested = columns.suggested_for("player")
+    return columns.headed("player", columns.suggested_for("player")) or _headed_as_people(columns)
+
+
+def _headed_as_people(columns: Columns) -> list[str]:
+    """Return the free columns that are headed as people, and hold more than yes and no."""
     # A column headed "pitcher" may say only whether the player is one.
-    people = [h for h in suggested if h not in columns.describing and not columns.is_binary(h)]
-    return columns.headed("player", suggested) or people
+    suggested = columns.suggested_for("player")
+    return [h for h in suggested if h not in columns.describing and not columns.is_binary(h)]
 
 
 def _ids_of_people(columns: Columns) -> list[str]:
@@ -96,11 +100,7 @@ def _name_for(columns: Columns, key: str) -> Source:
 def _peoples_names_for(columns: Columns, key: str) -> list[str]:
     """Return the columns headed as people's names that could go with `key`, the best first."""
     table, word = columns.table, columns.word
-    people = [
-        heading
-        for heading in columns.suggested_for("player")
-        if heading not in columns.describing and not columns.is_binary(heading)
-    ]
+    people = _headed_as_people(columns)
     if is_id(key) or (holds_codes(table, key) and word(key) != "player"):
         return sorted(
             people,
@@ -124,9 +124,8 @@ def _names_by_values(columns: Columns, key: str) -> list[str]:
         cells, filled = columns.sample[heading], ~is_missing(ids)
         # Over the years a few are renamed, but a column that describes a row changes for most.
         names_each = times_each(ids[filled], codes_of(cells[filled])) if filled.any() else np.inf
-        if columns.is_binary(heading) or names_each > (
-            2 if "name" in columns.word(heading) else 1.1
-        ):
+        most_names = 2 if "name" in columns.word(heading) else 1.1
+        if columns.is_binary(heading) or names_each > most_names:
             continue
         variety = cells.nunique() / ids.nunique()
         word, is_unit = columns.word(heading), columns.meanings[heading].role == "unit"
@@ -206,6 +205,10 @@ class _UnitSearch:
         recurs = not self.time.any() or times_each(self.sample[heading], self.time) > 1.2
         return self.tells_apart(heading) and recurs
 
+    def possible_ids(self) -> list[str]:
+        """Return the columns of ids or whole numbers whose values behave as ids do."""
+        return list(filter(self.could_be_id, dict.fromkeys([*self.ids, *self.numbers])))
+
     def telling_columns(self) -> list[str]:
         """Return the likeliest kind of column that tells the rows apart. One is taken unasked."""
         ids = list(filter(self.could_be_id, self.ids))
@@ -220,8 +223,7 @@ class _UnitSearch:
                 return self.best_of(found)
         if ids := list(filter(self.is_sure_id, ids)):
             return ids
-        numbers = list(filter(self.could_be_id, dict.fromkeys([*self.ids, *self.numbers])))
-        if numbers:
+        if numbers := self.possible_ids():
             serial = [h for h in numbers if numbers_the_rows(rough_numbers(self.sample[h]))]
             return serial if not self.text and len(numbers) == 1 else []
         # Nothing tells the rows apart, so the checks of repeated rows will have their say.
@@ -253,7 +255,7 @@ class _UnitSearch:
     def possible_columns(self) -> list[str]:
         """Return the columns and pairs to offer where none is sure, the likeliest first."""
         table = self.columns.table
-        numbers = list(filter(self.could_be_id, dict.fromkeys([*self.ids, *self.numbers])))
+        numbers = self.possible_ids()
         ids = [h for h in numbers if looks_like_id(table, h) or is_dense(self.sample[h])]
         names = list(dict.fromkeys([*self.units, *self.teams, *self.text]))
         names = [each for each in names if self.sample[each].nunique() > 1]

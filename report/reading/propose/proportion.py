@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
+from math import isnan
 
 from report.errors import quoted
 from report.reading.cells import codes_of, one_of, share_matching
@@ -94,8 +95,8 @@ class Proportion:
         if {"successes", "trials"} <= given:
             given = {"successes", "trials"}
         wins_and_losses: list[Counted] = []
-        for roles in () if self.success else _PAIRS_OF_ROLES:
-            if given <= set(roles):
+        for roles in _PAIRS_OF_ROLES:
+            if given <= set(roles) and not self.success:
                 found = self._pairs(roles)
                 wins_and_losses += [each for each in found if WINS in self._statistics(each)]
                 yield [each for each in found if each not in wins_and_losses]
@@ -188,7 +189,8 @@ class Proportion:
     def _needs_no_trials(self, heading: str) -> bool:
         if self.named.get("trials") == () or self.columns.table.is_text(heading):
             return True
-        return not share_matching(self.columns.sample[heading], OUTCOME) <= 0.9
+        share = share_matching(self.columns.sample[heading], OUTCOME)
+        return share > 0.9 or isnan(share)  # The share of an empty column is NaN.
 
     def _is_headed_as_successes(self, heading: str) -> bool:
         known = self.columns.meanings[heading]
@@ -250,9 +252,8 @@ class Proportion:
         if len(given) > 1:
             both = quoted(formula(present[role]) for role in given)
             return Question(f"{both} do not go together", advice="Name two counts of one time")
-        if 2 * sum(bool(re.fullmatch(NUMERIC, h)) for h in columns.meanings) > len(
-            columns.meanings
-        ):
+        numeric_headings = [each for each in columns.meanings if re.fullmatch(NUMERIC, each)]
+        if 2 * len(numeric_headings) > len(columns.meanings):
             advice = "Add a header, such as player,successes,trials"
             return Question("this line holds numbers", advice=advice)
         cause = f"no column holds {prefix}successes or {prefix}trials"

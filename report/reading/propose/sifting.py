@@ -72,7 +72,7 @@ def without_non_data(reading: Reading, kept: Sequence[str]) -> Reading:
     reading = reading.without(Reason.EMPTY, blank & unwritten)
     reading = reading.without(Reason.REPEATED_HEADER, header)
     reading = _without_unnamed(_without_labelled_summaries(reading, kept), unnamed)
-    if reading.outcomes and reading.measure == "proportion":
+    if reading.is_log_of_outcomes:
         reading = _without_blank_outcomes(reading, blank)
     else:
         reading = reading.without(Reason.NO_COUNTS, blank)

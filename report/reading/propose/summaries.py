@@ -161,7 +161,8 @@ def _exact_sums(rows: Rows, block: Indices, by_team: bool) -> Suspects | None:
         labelled |= np.asarray(row_texts(rows.names.iloc[rows.at])) == frame.team.to_numpy()
     trials, others, blocks = frame.trials.to_numpy(), sizes[block] - 1, int((sizes > 2).sum())
     unlikely = (trials >= _SMALL) & (blocks * chance < 0.05) & (others > 2)
-    mostly_sums = group_sum(found - 0.5, frame.player.to_numpy()) > 0
+    player = frame.player.to_numpy()
+    mostly_sums = 2 * group_sum(found, player) > group_sum(None, player)
     habit = mostly_sums & is_habit(found, chance, blocks) & (by_team | (others > 2))
     proved = found & (labelled | habit | (unlikely & (trials >= _LARGE) & (others > 3)))
     why = "is the sum of the others, and could be their total"

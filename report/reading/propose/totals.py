@@ -92,6 +92,7 @@ def _labelled(rows: Rows, has_label: Callable[[Cells], Mask], more: Sequence[str
 
 def _largest_of(rows: Rows, labelled: Mask) -> Mask:
     """A total is a player's largest row. There may be a lesser one for each league too."""
+    # A quarter of a trial lets a labelled row win a tie.
     size = pd.Series(rows.frame.trials.to_numpy() + 0.25 * labelled)
     largest = size.groupby(rows.player_period).transform("idxmax").to_numpy()
     return np.asarray(labelled & rows.shares_period & (largest == size.index))
