@@ -46,7 +46,10 @@ def as_cells(column: Any, heading: str = "") -> Cells:
 
 
 def _with_plain_digits(texts: pa.Array) -> pa.Array:
-    """Japanese keyboards type 120 as １２０. Digits within a name are left as they are."""
+    """Write numbers in full-width digits with ordinary ones.
+
+    Japanese keyboards type 120 as １２０. Digits within a name are left as they are.
+    """
     if pc.all(pc.string_is_ascii(texts)).as_py():
         return texts
     is_number = fully_match(texts, _FULL_WIDTH_NUMBER)

@@ -193,7 +193,10 @@ class _CountReader:
         return _Numbers("se", heading, se, lower.blank | upper.blank, lower.cells)
 
     def check_blanks(self, counted: _Numbers, size: _Numbers, is_first: bool) -> None:
-        """A blank beside a number is lost data, unless it is a zero or an absent second half."""
+        """Report the rows in which only one of the two counts is blank.
+
+        A blank beside a number is lost data, unless it is a zero or an absent second half.
+        """
         is_average, are_zero = counted.role in ("rate", "value"), self.reading.blanks_are_zero
         if not are_zero and (is_first or not is_average):
             lost = counted.blank & (size.values > 0)

@@ -39,7 +39,10 @@ def without_marks(names: pa.Array) -> pa.Array:
 
 
 def _tidied(names: pa.Array, some: pa.Array, patterns: dict[str, str]) -> pa.Array:
-    """Patterns are slow to compile and to match, and apply to few names."""
+    """Apply these replacements to only `some` of the names.
+
+    Patterns are slow to compile and to match, and apply to few names.
+    """
     if not some.true_count:
         return names
     tidied = names.filter(some)

@@ -97,6 +97,6 @@ def _season_numbers(names: Sequence[str]) -> list[float] | None:
 
 
 def _full_year(digits: str) -> int:
-    """Two digits follow POSIX: 69 is 1969, and 68 is 2068."""
+    """Return a year of two or four digits in full. As in POSIX, 69 is 1969 and 68 is 2068."""
     year = int(digits)
     return year if len(digits) > 2 else 1969 + (year - 69) % 100

@@ -172,7 +172,10 @@ def date_order(texts: Iterable[str], given: str | None) -> tuple[str, list[Quest
 
 
 def _two_digit_years(texts: Iterable[str], months: bool) -> bool:
-    """In Aug-23, the 23 is a year if it runs on from month to month, as days do not."""
+    """Say whether the two digits beside a month are years, and not days.
+
+    In Aug-23, the 23 is a year if it runs on from month to month, as days do not.
+    """
     found = [m for text in texts if (m := re.fullmatch(_MONTH_AND_TWO_DIGITS, text.lower()))]
     numbers = {int(match[1] or match[2]) for match in found}
     if not numbers:

@@ -82,7 +82,10 @@ def _counting_several(rows: Rows, headings: Iterable[str]) -> list[str]:
 
 
 def _tallies(rows: Rows) -> Problems:
-    """A table may have a row for each outcome, beside how often it came."""
+    """Ask if a spare column counts how often each row's outcome happened.
+
+    A table may have a row for each outcome, beside how often it came.
+    """
     reading, table, outcome = rows.reading, rows.table, rows.reading.heading("successes")
     if outcome not in table.headings or reading.test_counts:
         return
@@ -101,7 +104,10 @@ def _tallies(rows: Rows) -> Problems:
 
 
 def _has_each_outcome_once(rows: Rows, outcome: str) -> bool:
-    """Such a table has each outcome once for a player and period, and for any home and away."""
+    """Say whether the rows look like a table of tallies.
+
+    Such a table has each outcome once for a player and period, and for any home and away.
+    """
     few = [h for h in rows.spare_text if 4 * rows.table.sample[h].nunique() <= len(rows.frame)]
     cell = numbered(rows.player_period, *map(rows.cells, few[:4]))
     return bool(repeated(cell).mean() > 0.5 and not repeated(cell, rows.cells(outcome)).any())
@@ -118,7 +124,10 @@ def _other_trials(rows: Rows) -> Problems:
 
 
 def _trials_of_own_rate(rows: Rows, made: str, chosen: str) -> Problems:
-    """A rate beside the counts shows which column they were divided by."""
+    """Ask if the file's own rate is out of another column than the chosen trials.
+
+    A rate beside the counts shows which column they were divided by.
+    """
     sample = rows.table.sample
     rates = [each for each in rows.reading.spare if sample.headings[each].meaning.role == "rate"]
 
@@ -134,7 +143,10 @@ def _trials_of_own_rate(rows: Rows, made: str, chosen: str) -> Problems:
 
 
 def _single_attempts(rows: Rows, outcome: str) -> Problems:
-    """A column of 0 and 1 may hold rare successes, with their trials in another column."""
+    """Ask if rows that were taken for single attempts could be totals.
+
+    A column of 0 and 1 may hold rare successes, with their trials in another column.
+    """
     rivals = [h for h in _counting_several(rows, _spare_counts(rows)) if _could_be_trials(rows, h)]
     offers = offer_each_column("trials", rivals[:_MOST_OFFERS], "each row is one attempt")
     if not rows.has_repeats:
@@ -165,7 +177,10 @@ def _expected_doubles(made: Floats, trials: Floats) -> float:
 
 
 def _fractional_events(rows: Rows) -> Problems:
-    """Events such as expected goals are fractional totals, but a rate or an average is no total."""
+    """Ask if fractional events could be averages or rates.
+
+    Events such as expected goals are fractional totals, but a rate or an average is no total.
+    """
     reading, frame = rows.reading, rows.frame
     if "per_game" in reading.settled or not is_fractional(2 * frame.successes.to_numpy()).any():
         return
@@ -184,7 +199,10 @@ def _fractional_events(rows: Rows) -> Problems:
 
 
 def _precision(rows: Rows) -> Problems:
-    """What stands beside a value says how precise it is only in its own role."""
+    """Ask if a value has no precision, or has one under the wrong role.
+
+    What stands beside a value says how precise it is only in its own role.
+    """
     reading = rows.reading
     if reading.outcomes and not rows.has_repeats:
         as_measurements = offer_columns("each season's value is one measurement", season="none")
@@ -214,7 +232,10 @@ def _precision(rows: Rows) -> Problems:
 
 
 def _spread(rows: Rows) -> Problems:
-    """Without their standard deviations, the noise in means can only be guessed."""
+    """Ask if a spare column could be the standard deviation of the means.
+
+    Without their standard deviations, the noise in means can only be guessed.
+    """
     reading = rows.reading
     if "trials" not in reading.counts or "sd" in reading.labels or "sd" in reading.settled:
         return
@@ -224,7 +245,10 @@ def _spread(rows: Rows) -> Problems:
 
 
 def _ratios(rows: Rows) -> Problems:
-    """A ratio's standard error, or its limits, are usually those of its logarithm."""
+    """Ask whether to take the logarithm of values that look like ratios.
+
+    A ratio's standard error, or its limits, are usually those of its logarithm.
+    """
     value = str(rows.reading.heading("value"))
     if not (rows.frame.successes > 0).all():
         return
@@ -273,7 +297,10 @@ def _has_limits_of_a_ratio(rows: Rows) -> bool:
 
 
 def _mixed_scales(rows: Rows) -> Problems:
-    """One table may hold odds ratios for one outcome, and differences for another."""
+    """Ask if some rows have the limits of a ratio, and others of a difference.
+
+    One table may hold odds ratios for one outcome, and differences for another.
+    """
     off_linear, off_log = _off_centre(rows)
     ratios = (off_linear > 0.02) & (off_log < off_linear / 5)
     differences = (off_linear < 0.01) & np.isinf(off_log)
@@ -318,7 +345,10 @@ def _ask_about_draws(drawn: str, won: str, lost: str | None) -> Question:
 
 
 def _features(rows: Rows) -> Problems:
-    """A covariate or a group describes a player, and a difficulty an attempt, and no outcome."""
+    """Ask about each covariate, group or difficulty that cannot be one.
+
+    A covariate or a group describes a player, and a difficulty an attempt, and no outcome.
+    """
     reading = rows.reading
     features = [("covariate", each) for each in reading.covariates]
     features += [("difficulty", each) for each in reading.difficulty]

@@ -120,7 +120,10 @@ def _two_teams(rows: Rows, two_teams: Mask) -> Fault:
 
 
 def _other_play(rows: Rows, asked: Mask) -> Problems:
-    """Rows of one occasion may be other tables, other statistics, or the same play split twice."""
+    """Ask about a player's rows of one occasion that a table or a column tells apart.
+
+    Rows of one occasion may be other tables, other statistics, or the same play split twice.
+    """
     yield from _two_tables(rows)
     teams = [rows.cells(heading) for heading in rows.reading.labels.get("team", ())]
     occasion = numbered(rows.entrant, rows.occasion, *teams)
@@ -190,7 +193,10 @@ def _one_name_twice(rows: Rows, asked: Mask) -> Problems:
 
 
 def _one_id_twice(rows: Rows, asked: Mask) -> Problems:
-    """A person's id may have a row for each game or stint, but a hospital's has no such reason."""
+    """Ask about two rows of one occasion for a unit that is no person.
+
+    A person's id may have a row for each game or stint, but a hospital's has no such reason.
+    """
     reading = rows.reading
     headings = [*reading.labels.get("player", ()), *reading.labels.get("name", ())]
     are_people = any(meaning(each).role in ("id", "player", "first", "last") for each in headings)

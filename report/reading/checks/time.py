@@ -36,7 +36,10 @@ def _same_periods(heading: str) -> Offer:
 
 
 def _ask_about_phases(rows: Rows, calendar: Calendar) -> Question | None:
-    """A column may say which part of the season a week belongs to."""
+    """Ask if one week stands under two phases, such as the season and the playoffs.
+
+    A column may say which part of the season a week belongs to.
+    """
     if calendar.kind != "number":
         return None
     heading, sample = calendar.heading, rows.table.sample
@@ -51,7 +54,10 @@ def _ask_about_phases(rows: Rows, calendar: Calendar) -> Question | None:
 
 
 def _ask_about_going_back(rows: Rows, heading: str) -> Question | None:
-    """Rows may run in time order, go back to a period that the player has had, and run on."""
+    """Ask if the order of the rows shows that the periods start again.
+
+    Rows may run in time order, go back to a period that the player has had, and run on.
+    """
     frame = rows.frame
     change = frame.period.groupby(rows.entrant, sort=False).diff().to_numpy()
     back, on = change < 0, change > 0

@@ -226,6 +226,9 @@ def check_levels(rows: Rows) -> Problems:
 
 
 def _counts_the_same(coarse: Floats, fine: Floats) -> bool:
-    """Each level is given as its trials, its successes and its number of rows."""
+    """Say whether a few rows add up to the same counts as many others do.
+
+    Each level is given as its trials, its successes and its number of rows.
+    """
     same_counts = np.allclose(coarse[:2], fine[:2], rtol=0.01, atol=0)
     return bool(same_counts and abs(coarse[1]) >= 100 and 3 * coarse[2] <= fine[2])

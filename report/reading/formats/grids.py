@@ -168,7 +168,10 @@ def _top(grid: pd.DataFrame) -> list[list[str]]:
 
 
 def _filled(grid: pd.DataFrame, merged: Iterable[Span], finder: Finder) -> pd.DataFrame:
-    """A label that spans rows belongs to each of them. A count must not be counted twice."""
+    """Copy each merged cell down its rows, unless it is a count.
+
+    A label that spans rows belongs to each of them. A count must not be counted twice.
+    """
     sources: dict[int, Any] = {}
     for (top, left), (bottom, _) in merged:
         if left in grid and top < bottom:

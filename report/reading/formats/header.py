@@ -76,7 +76,10 @@ def locate(path: Path, rows: Mapping[int, Row], finder: Finder) -> tuple[Table, 
 
 
 def _check_choice(path: Path, headers: list[Row], lines: list[int], chosen: int | None) -> None:
-    """Tables with the same header are read as one. Of different ones, the user has to choose."""
+    """Refuse a --table that the file lacks, and ask for one if its tables differ.
+
+    Tables with the same header are read as one. Of different ones, the user has to choose.
+    """
     if chosen and chosen > len(lines):
         raise UserError(f"{path} has no table {chosen}, only {len(lines)}.")
     if not chosen and len(set(map(_key, headers))) > 1:
@@ -104,7 +107,10 @@ def _header_at(
 
 
 def _completes(below: Row, header: Row, finder: Finder) -> bool:
-    """pandas puts the headings of an index on a row of their own, under the others."""
+    """Say whether the row below a header holds the headings that the header lacks.
+
+    pandas puts the headings of an index on a row of their own, under the others.
+    """
     if len(below) != len(header) or len(finder.roles(below)) != _filled(below):
         return False
     pairs = zip(header, below, strict=True)
@@ -112,7 +118,10 @@ def _completes(below: Row, header: Row, finder: Finder) -> bool:
 
 
 def _likeliest_header(rows: Mapping[int, Row], finder: Finder) -> int:
-    """In a log of attempts, cells such as Goal and Shot look like headings, so place counts too."""
+    """Return the line that is most likely the header, where none is evident.
+
+    In a log of attempts, cells such as Goal and Shot look like headings, so place counts too.
+    """
     worded = [line for line, row in rows.items() if _filled(row) > 1 and not _has_number(row)]
     widest = max(map(_filled, rows.values()))
     full = [line for line in worded if _filled(rows[line]) == widest]

@@ -92,7 +92,10 @@ def choose_period(columns: Columns, by_game: bool) -> None:
 
 
 def _without_parts_of_games(columns: Columns, vague: str, found: list[str]) -> list[str]:
-    """A "period" or "half" that changes within a day or a game is no part of a season."""
+    """Return the candidates for the period, less a `vague` one that divides each game.
+
+    A "period" or "half" that changes within a day or a game is no part of a season.
+    """
     sample, games = columns.sample, columns.suggested_for("game")
     dates = [each for each in _game_days(columns) if each != vague]
     if not any(varies(sample[day], sample[vague]).mean() > 0.5 for day in (*dates, *games)):
@@ -116,7 +119,10 @@ def _game_days(columns: Columns) -> list[str]:
 
 
 def _numbered_games(columns: Columns) -> list[str]:
-    """An id says which game, but not when it was. With rounds and games, neither says it all."""
+    """Return the column that numbers or dates the games, if there is just one.
+
+    An id says which game, but not when it was. With rounds and games, neither says it all.
+    """
     games = [
         heading
         for heading in columns.suggested_for("game")

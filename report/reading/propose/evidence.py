@@ -51,7 +51,7 @@ def evident_statistics(
 def _counts_behind_a_rate(
     columns: Columns, values: Mapping[str, Floats], counts: Mapping[str, Floats]
 ) -> Iterator[dict[str, str]]:
-    """Two columns of counts are a proportion's if a third column shows their rate."""
+    """Yield each two columns of counts whose rate a third column shows."""
     rates = [h for h in values if h not in counts or columns.meanings[h].role == "rate"]
     rates = [each for each in rates if not columns.table.is_text(each)]
     for made, other in permutations(counts, 2):
@@ -61,7 +61,7 @@ def _counts_behind_a_rate(
 
 
 def _x_out_of_n(columns: Columns) -> Iterator[dict[str, str]]:
-    """Textbooks call the number of successes x."""
+    """Yield the columns x and n, which are a textbook's successes and trials."""
     for x, n in product(*(columns.headed(word, columns.free()) for word in ("x", "n"))):
         if not numbers_the_rows(rough_numbers(columns.sample[x])):
             yield {"successes": x, "trials": n}
@@ -76,7 +76,7 @@ def _observed_and_expected(columns: Columns, headings: Sequence[str]) -> Iterato
 
 
 def _estimates_with_errors(columns: Columns) -> Iterator[dict[str, str]]:
-    """A column that says how precise an estimate is shows that the table holds estimates."""
+    """Yield each column that is headed as a precision, with the estimate that it may go with."""
     numeric = [each for each in columns.free() if not columns.table.is_text(each)][:_MOST_COLUMNS]
     # A standard error is often headed after its estimate, as seTE is after TE.
     for value, error in permutations(numeric, 2):
@@ -112,7 +112,7 @@ def _unknown_before(columns: Columns, numeric: list[str], precision: Collection[
 
 
 def _log_of_outcomes(columns: Columns, counts: Mapping[str, Floats]) -> Iterator[dict[str, str]]:
-    """The only column of 0 and 1 holds outcomes, if players repeat and nothing else is counted."""
+    """Yield the only column of 0 and 1, if players repeat and nothing else is counted."""
     binary = list(filter(columns.is_binary, counts))
     player = columns.labels.get("player") or tuple(grouping_numbers(columns))
     rivals = [h for h in counts if h not in (*binary, *player) and not numbers_the_rows(counts[h])]

@@ -144,7 +144,10 @@ def _marked_numbers(reading: Reading) -> Iterator[tuple[str, pa.Array]]:
 def _with_parts_of_one(
     reading: Reading, heading: str, given: str | None, first: Rows | None
 ) -> Reading:
-    """An exposure whose one decimal never passes 2 may be in thirds, and never past 5 in overs."""
+    """Say whether the decimal of an exposure counts tenths, thirds or balls, or else ask.
+
+    An exposure whose one decimal never passes 2 may be in thirds, and never past 5 in overs.
+    """
     cells = reading.table[heading]
     values = np.nan_to_num(numbers(cells, reading.decimal)) * reading.live
     tenths = np.round(values % 1 * 10, 3) % 10
@@ -236,7 +239,10 @@ def _is_in_percent(
 
 
 def _headed_percent(heading: str) -> bool:
-    """Rates of clicks and conversions are usually percentages, with or without the sign."""
+    """Say whether a heading suggests percentages.
+
+    Rates of clicks and conversions are usually percentages, with or without the sign.
+    """
     return bool(re.search("pct|percent|^ctr$|^conversionrate$", plain(heading)))
 
 
@@ -291,7 +297,10 @@ def _with_categories(reading: Reading, first: Rows | None) -> Reading:
 
 
 def _is_category(cells: Cells) -> bool:
-    """A slip among many numbers does not make them categories, but "5+" after 1 to 4 does."""
+    """Say whether a column holds categories, and not numbers.
+
+    A slip among many numbers does not make them categories, but "5+" after 1 to 4 does.
+    """
     filled = cells[~is_missing(cells)]
     words = filled[np.isnan(rough_numbers(filled))].nunique()
     if not words or matches(filled, OUTCOME).all():

@@ -139,7 +139,10 @@ def _ask_for_start(calendar: Calendar, starts: Sequence[float]) -> Question:
 
 
 def _possible_starts(rows: Rows, seen: Floats, cycle: int) -> list[float]:
-    """A season starts in January or after its longest break. Return one start if these agree."""
+    """Return the months or weeks with which the season could start.
+
+    A season starts in January or after its longest break. Return one start if these agree.
+    """
     idle = pd.Series(np.diff(seen, prepend=seen[-1] - cycle) - 1, seen)
     after_break, january = idle.index[idle == idle.max()].tolist(), float(seen[0])
     season = rows.reading.label("season") if "season" in rows.reading.labels else None

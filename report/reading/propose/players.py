@@ -201,7 +201,10 @@ class _UnitSearch:
         return bool(filled.any() and repeated(cells[filled], self.time[filled]).mean() < 0.3)
 
     def could_be_id(self, heading: str) -> bool:
-        """An id tells the rows apart, and unlike a row's number it comes again at other times."""
+        """Say whether a column's values behave as an id's do.
+
+        An id tells the rows apart, and unlike a row's number it comes again at other times.
+        """
         recurs = not self.time.any() or times_each(self.sample[heading], self.time) > 1.2
         return self.tells_apart(heading) and recurs
 
@@ -241,7 +244,10 @@ class _UnitSearch:
         return sorted(found, key=lambda h: (h not in self.teams, repeats[h], h not in self.units))
 
     def is_sure_id(self, heading: str) -> bool:
-        """Serial numbers beside names that repeat may only number a unit's several rows."""
+        """Say whether a column that is headed as an id can be taken for the players' unasked.
+
+        Serial numbers beside names that repeat may only number a unit's several rows.
+        """
         if not self.text or not numbers_the_rows(rough_numbers(self.sample[heading])):
             return True
         # Namesakes in different places are different units.
@@ -266,7 +272,10 @@ class _UnitSearch:
         return likely or numbers
 
     def recurring_columns(self) -> list[str]:
-        """Those who made a log's attempts come again and again, but a league is in every row."""
+        """Return the columns that could say who made each attempt of a log.
+
+        Those who made a log's attempts come again and again, but a league is in every row.
+        """
         columns = self.columns
 
         def recur(headings: Iterable[str]) -> list[str]:

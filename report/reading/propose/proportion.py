@@ -162,7 +162,10 @@ class Proportion:
         return True
 
     def _of_one_set(self, one: str, other: str) -> bool:
-        """Headings that come again, for short and long passes, pair only with their own kind."""
+        """Say whether two columns belong together, where their headings are repeated.
+
+        Headings that come again, for short and long passes, pair only with their own kind.
+        """
         headings = self.columns.table.headings
         stems = {h: re.sub(r"\.+\d+$", "", each.own) for h, each in headings.items()}
         made, tried = ([h for h in headings if stems[h] == stems[each]] for each in (one, other))
@@ -280,8 +283,9 @@ def _in_words(counts: Counted) -> str:
 
 
 def _is_the_labs_rate(columns: Columns, heading: str) -> bool:
-    """The lab's files head a rate X, and have no other counts than N.
+    """Say whether a column headed X is a rate.
 
+    The lab's files head a rate X, and have no other counts than N.
     Elsewhere X is a coordinate, R's row numbers, or a textbook's number of successes.
     """
     cells = columns.sample[heading]

@@ -116,12 +116,15 @@ def _says(rows: Rows, pattern: str) -> Mask:
 
 
 def _without_id(rows: Rows) -> Mask:
-    """A hint counts only against a row that has no id of its own."""
+    """Return the rows with no id of their own. A hint counts against no others."""
     return ~rows.frame.has_id.to_numpy()
 
 
 def _averages(rows: Rows) -> Suspects | None:
-    """A spreadsheet's Mean or Max has the others' numbers, and a player of that name has not."""
+    """Find rows that are labelled as an average or an extreme of the others.
+
+    A spreadsheet's Mean or Max has the others' numbers, and a player of that name has not.
+    """
     labelled = {statistic: _says(rows, pattern) for statistic, pattern in _STATISTICS.items()}
     if not (says := np.any(list(labelled.values()), axis=0)).any():
         return None

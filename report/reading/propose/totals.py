@@ -91,7 +91,10 @@ def _labelled(rows: Rows, has_label: Callable[[Cells], Mask], more: Sequence[str
 
 
 def _largest_of(rows: Rows, labelled: Mask) -> Mask:
-    """A total is a player's largest row. There may be a lesser one for each league too."""
+    """Return those of the labelled rows that are their players' largest.
+
+    A total is a player's largest row. There may be a lesser one for each league too.
+    """
     # A quarter of a trial lets a labelled row win a tie.
     size = pd.Series(rows.frame.trials.to_numpy() + 0.25 * labelled)
     largest = size.groupby(rows.player_period).transform("idxmax").to_numpy()
@@ -99,7 +102,10 @@ def _largest_of(rows: Rows, labelled: Mask) -> Mask:
 
 
 def _labelled_like(rows: Rows, totals: Mask) -> Mask:
-    """A label such as "Persons" that marks a total for most players marks one for all."""
+    """Return the rows that have the same label as the known totals.
+
+    A label such as "Persons" that marks a total for most players marks one for all.
+    """
     if totals.sum() < 2:
         return totals
 
@@ -112,7 +118,10 @@ def _labelled_like(rows: Rows, totals: Mask) -> Mask:
 
 
 def _unlabelled_totals(rows: Rows) -> Mask:
-    """A sum is a total if it has no team, or if it is too exact to be chance."""
+    """Return the rows that are the sum of their players' others, and so are totals.
+
+    A sum is a total if it has no team, or if it is too exact to be chance.
+    """
     frame, found = rows.frame, is_sum(rows, rows.player_period, others=2)
     if not found.any():
         return found
