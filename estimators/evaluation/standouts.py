@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from estimators.counts import Counts, Floats, Record
+from estimators.counts import Counts, Floats, Indices, Record
 from estimators.families import NORMAL, Family, Limits
 from estimators.methods.auto import fit_last_season
 from estimators.methods.auto.estimates import Estimates
@@ -77,7 +77,19 @@ class Funnel:
 
     def beyond(self, level: float = 0.95, spread: bool = True) -> NDArray[np.int_]:
         """For each unit, 1 above its `limits`, −1 below them, and otherwise 0."""
-        rate, centre, trials = self.counts.rate, self.expected, self.counts.trials
+        return self._sides(slice(None), level, spread)
+
+    def limits_crossed(self, inner: float, outer: float) -> NDArray[np.int_]:
+        """For each unit, how many of the limits at two levels it is above, or minus those below."""
+        crossed = self.beyond(inner)
+        # Only a unit that is beyond the inner limits can be beyond the outer ones.
+        outside = np.flatnonzero(crossed)
+        crossed[outside] += self._sides(outside, outer, spread=True)
+        return crossed
+
+    def _sides(self, units: Indices | slice, level: float, spread: bool) -> NDArray[np.int_]:
+        rate, trials = self.counts.rate[units], self.counts.trials[units]
+        centre = self.expected[units]
         # Most units are too near the centre for any limit, so they need no exact ones.
         reach = special.ndtri((1 + level) / 2) / 2 * np.sqrt(self._noise(centre, trials))
         reach = np.minimum(reach, (centre - self.family.bounds[0]) / 2)

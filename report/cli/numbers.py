@@ -134,13 +134,15 @@ def predict(settings: Settings) -> int:
     """Print each player's estimate in each season, and return the exit status."""
     run = _Command(settings, "predict", ["auto"])
     league = run.league
+    # Of the columns that are slow to compute, a terminal shows only the next attempts.
+    full = settings.format != "table" or bool(settings.attempts)
     tables = []
     last_fitted = None
     for season in run.announce(league.wanted(), league.fitted_rows):
         rows = league.shown(season)
         if rows is not None and len(rows) == 0:
             continue
-        estimates = run.each_method(season, partial(_estimate, league, rows=rows))
+        estimates = run.each_method(season, partial(_estimate, league, rows=rows, full=full))
         if estimates:
             tables += [table for _, table in estimates]
             last_fitted = season, estimates
@@ -164,14 +166,14 @@ def _explain(league: League, season: Season, estimates: Sequence[tuple[Fit, pd.D
 
 
 def _estimate(
-    league: League, season: Season, method: str, rows: results.Rows
+    league: League, season: Season, method: str, rows: results.Rows, full: bool = True
 ) -> tuple[Fit, pd.DataFrame]:
     """A fit to the season, or with --next its projection, and those rows of its table."""
     if league.settings.next:
         projection = league.project(season, method)
-        return projection.fit, results.projection_table(league, [projection], rows)
+        return projection.fit, results.projection_table(league, [projection], rows, full)
     fit = league.fit(season, method)
-    return fit, results.prediction_table(league, season, [fit], rows)
+    return fit, results.prediction_table(league, season, [fit], rows, full)
 
 
 def evaluate(settings: Settings) -> int:

@@ -45,17 +45,20 @@ _GAP = {"difference": "gap", "lower": "gap_lower", "upper": "gap_upper", "p_adju
 
 
 def prediction_table(
-    league: League, season: Season, fits: Sequence[Fit], rows: Rows = None
+    league: League, season: Season, fits: Sequence[Fit], rows: Rows = None, full: bool = True
 ) -> pd.DataFrame:
-    """A row per estimator and player: those at `rows`, or else those whom the league shows."""
-    return stacked(_estimates(league, season, fit, rows) for fit in fits)
+    """A row per estimator and player: those at `rows`, or else those whom the league shows.
+
+    Unless it is `full`, it lacks the columns that are slow to compute, as in `League.table`.
+    """
+    return stacked(_estimates(league, season, fit, rows, full=full) for fit in fits)
 
 
 def projection_table(
-    league: League, projections: Sequence[Projection], rows: Rows = None
+    league: League, projections: Sequence[Projection], rows: Rows = None, full: bool = True
 ) -> pd.DataFrame:
     """The same for the next season. The record in each row is that of the season before."""
-    return stacked(_estimates(league, p.season, p.fit, rows, p.name) for p in projections)
+    return stacked(_estimates(league, p.season, p.fit, rows, p.name, full) for p in projections)
 
 
 def seasons_table(league: League, fits: Iterable[tuple[Season, Fit]]) -> pd.DataFrame:

@@ -168,3 +168,13 @@ def test_a_known_risk_moves_the_centre():
     rate = special.expit(risk - 2)
     fit = estimators.fit(rng.binomial(500, rate), [500] * 200, covariates=risk)
     assert estimators.funnel(fit).expected == pytest.approx(rate, rel=0.06)
+
+
+@pytest.mark.parametrize("family", [BINOMIAL, POISSON])
+@pytest.mark.parametrize("rate", [0.1, 0.5])
+def test_the_limits_crossed_are_those_of_each_level_alone(family, rate):
+    counts = checked_counts(np.arange(401), np.full(401, 400), family=family)
+    found = known_funnel(counts, rate, variance=0.02)
+    crossed = found.limits_crossed(0.95, 0.998)
+    assert crossed.tolist() == (found.beyond(0.95) + found.beyond(0.998)).tolist()
+    assert set(crossed) == {-2, -1, 0, 1, 2}

@@ -125,3 +125,10 @@ def test_help_loads_no_science(tmp_path):
     done = run([sys.executable, "-X", "importtime", "-m", "report", "--help"], tmp_path)
     assert "evaluate" in done.out
     assert [name for name in ("matplotlib", "statsmodels", "numpy") if name in done.err] == []
+
+
+@pytest.mark.parametrize("options", [[], ["--next"]])
+def test_the_terminal_waits_for_no_column_that_it_leaves_out(shrinkage, monkeypatch, options):
+    monkeypatch.delattr("report.fitting.league_table.rank_intervals")
+    monkeypatch.delattr("report.fitting.league_table.funnel_zones")
+    assert "estimate" in shrinkage("predict", "--dataset", "simulated-seasons", *options).out
