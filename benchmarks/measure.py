@@ -1,5 +1,6 @@
 """Time and peak memory of a function or of a command."""
 
+import compileall
 import contextlib
 import os
 import statistics
@@ -25,6 +26,15 @@ class Cost:
 
     def __str__(self) -> str:
         return f"{self.seconds:.3g} s, {self.megabytes:,.0f} MB"
+
+
+def compile_checkout() -> None:
+    """Compile the checkout, as pip does the packages that it installs.
+
+    Where PYTHONDONTWRITEBYTECODE is set, each edited module would be compiled again in every run.
+    """
+    for package in ("estimators", "report"):
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
 
 
 def median(costs: Sequence[Cost]) -> Cost:
@@ -64,6 +74,7 @@ def of_command(
             list(map(str, command)),
             cwd=folder,
             env={**os.environ, **(variables or {})},
+            stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=log,
         )

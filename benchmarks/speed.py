@@ -28,7 +28,15 @@ from statsmodels.stats.meta_analysis import combine_effects
 
 import estimators
 from benchmarks import tables
-from benchmarks.measure import SHRINKAGE, Cost, median, of_command, of_function, print_row
+from benchmarks.measure import (
+    SHRINKAGE,
+    Cost,
+    compile_checkout,
+    median,
+    of_command,
+    of_function,
+    print_row,
+)
 from report.quarto.find import find_quarto
 
 LAST_RELEASE = "4ae5795"
@@ -260,6 +268,7 @@ def fitting(folder: Path, last_release: Variables) -> None:
 
 
 if __name__ == "__main__":
+    compile_checkout()
     print_row("Work", "Rival", "Ours", "Ratio", "Last release")
     print_row(*["---"] * 5)
     with tempfile.TemporaryDirectory() as scratch:
