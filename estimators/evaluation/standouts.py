@@ -1,6 +1,7 @@
 """Whether a record stands out by more than chance."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,6 +17,8 @@ from estimators.skewed import Skewed
 
 NODES = np.arange(-2.5, 3.6, 0.5)
 """The posterior of the spread is summed up by its quantiles at these normal scores."""
+INNER_LEVEL = 0.95
+"""That of a funnel's usual inner limits, which every report asks about."""
 SMALL_LEAGUE = 100
 SUSPECT = 0.2
 """The posterior probability of being an outlier from which a unit is suspected."""
@@ -77,17 +80,20 @@ class Funnel:
 
     def beyond(self, level: float = 0.95, spread: bool = True) -> NDArray[np.int_]:
         """For each unit, 1 above its `limits`, −1 below them, and otherwise 0."""
-        return self._sides(slice(None), level, spread)
+        if not spread or level < INNER_LEVEL:
+            return self._sides(slice(None), level, spread)
+        # Only a unit that is beyond the inner limits can be beyond wider ones.
+        sides = self._inner_sides.copy()
+        outside = np.flatnonzero(sides)
+        sides[outside] = self._sides(outside, level, spread)
+        return sides
 
-    def limits_crossed(self, inner: float, outer: float) -> NDArray[np.int_]:
-        """For each unit, how many of the limits at two levels it is above, or minus those below."""
-        crossed = self.beyond(inner)
-        # Only a unit that is beyond the inner limits can be beyond the outer ones.
-        outside = np.flatnonzero(crossed)
-        crossed[outside] += self._sides(outside, outer, spread=True)
-        return crossed
+    @cached_property
+    def _inner_sides(self) -> NDArray[np.int_]:
+        return self._sides(slice(None), INNER_LEVEL, spread=True)
 
     def _sides(self, units: Indices | slice, level: float, spread: bool) -> NDArray[np.int_]:
+        """`beyond`, for these units."""
         rate, trials = self.counts.rate[units], self.counts.trials[units]
         centre = self.expected[units]
         # Most units are too near the centre for any limit, so they need no exact ones.

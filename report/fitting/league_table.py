@@ -104,7 +104,8 @@ def rank_intervals(table: pd.DataFrame, fit: Fit, better: Better | None) -> dict
 
 def funnel_zones(funnel: Funnel) -> "pd.Categorical[str]":
     """Where each raw rate lies in the funnel: one of `FUNNEL_ZONES`."""
-    codes: Any = FUNNEL_ZONES.index("inside") + funnel.limits_crossed(0.95, 0.998)
+    limits_crossed = funnel.beyond(0.95) + funnel.beyond(0.998)
+    codes: Any = FUNNEL_ZONES.index("inside") + limits_crossed
     return pd.Categorical.from_codes(codes, pd.Index(FUNNEL_ZONES))
 
 

@@ -171,10 +171,10 @@ def test_a_known_risk_moves_the_centre():
 
 
 @pytest.mark.parametrize("family", [BINOMIAL, POISSON])
-@pytest.mark.parametrize("rate", [0.1, 0.5])
-def test_the_limits_crossed_are_those_of_each_level_alone(family, rate):
+def test_who_is_beyond_a_level_does_not_depend_on_the_levels_asked_before(family):
     counts = checked_counts(np.arange(401), np.full(401, 400), family=family)
-    found = known_funnel(counts, rate, variance=0.02)
-    crossed = found.limits_crossed(0.95, 0.998)
-    assert crossed.tolist() == (found.beyond(0.95) + found.beyond(0.998)).tolist()
-    assert set(crossed) == {-2, -1, 0, 1, 2}
+    found = known_funnel(counts, 0.3, variance=0.02)
+    for level in (0.998, 0.95, 0.5, 0.9999, 0.99):
+        low, high = found.limits(0.3, 400, level)
+        expected = 1 * (counts.rate > high) - (counts.rate < low)
+        assert found.beyond(level).tolist() == expected.tolist()
