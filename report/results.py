@@ -197,7 +197,9 @@ class Results:
     """
 
     def __init__(self, league: League, report: Report, project: Path) -> None:
-        self._league, self._report, self._contents = league, report, report.contents()
+        self._league = league
+        self._report = report
+        self._contents = report.contents()
         self._project = project
 
     def table(self, name: str, *, every_column: bool = False) -> pd.DataFrame:

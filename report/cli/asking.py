@@ -54,7 +54,8 @@ def run_with_questions(run: Callable[[Flags], int], given: Flags, words: Sequenc
     """
     if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
         return run(given)
-    flags, token = dict(given), SOMEONE_CAN_ANSWER.set(True)
+    flags = dict(given)
+    token = SOMEONE_CAN_ANSWER.set(True)
     try:
         while True:
             try:
@@ -165,7 +166,8 @@ def _pick_statistic(columns: Mapping[str, str], already_named: Iterable[str]) ->
 def _pick_columns(columns: Mapping[str, str], roles: Sequence[str]) -> Offer:
     from report.reading.roles import STATISTIC_ROLES
 
-    headings, chosen = list(columns), {}
+    headings = list(columns)
+    chosen = {}
     _say("\nGive a column's number. 2+3 adds or joins two columns, and 2-3 subtracts.")
     _show_numbered([f"{heading} ({values})" for heading, values in columns.items()])
     for role in roles:

@@ -149,7 +149,9 @@ def _read(folder: Path) -> Submission:
 
 def _row(submission: Submission, asked: set[str], timeout: float) -> dict[str, object]:
     """Run her code, and give her row of the results. `asked` numbers the class's questions."""
-    settings, key, notes = submission.settings, submission.key, list(submission.problems)
+    settings = submission.settings
+    key = submission.key
+    notes = list(submission.problems)
     row: dict[str, object] = {"submission": str(submission.folder)}
     if not (settings and key):
         return row | dict.fromkeys(LAB, "unmarked") | {"notes": notes}
@@ -199,7 +201,8 @@ def _for_terminal(table: pd.DataFrame) -> str:
 
 
 def _beside_key(loss: float, key: float) -> str:
-    hers, ours = "none" if math.isnan(loss) else _printed(loss), _printed(key)
+    hers = "none" if math.isnan(loss) else _printed(loss)
+    ours = _printed(key)
     return hers if hers == ours else f"{hers} ({ours})"
 
 

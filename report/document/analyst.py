@@ -146,7 +146,8 @@ def _ranking_context(ranking: Ranking, target: str | None = None) -> tuple[Conte
 
 def _shared_context(ranking: Ranking, target: str | None = None) -> tuple[Context, PlayerTables]:
     """What all four kinds have. None of its values names a player."""
-    season, rate = ranking.season, Rates.of(ranking)
+    season = ranking.season
+    rate = Rates.of(ranking)
     model = describe_model(ranking, rate.decimals)
     units = Units(ranking, rate)
     tables = PlayerTables(ranking, rate, units, is_projection=bool(target))

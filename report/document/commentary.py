@@ -58,9 +58,11 @@ class Commentary:
 
     def tell_unused(self, placed: Iterable[str], shown: str) -> None:
         """Name each file that reached no report. `shown` is the text that might cite an image."""
-        sections_placed, words = set(placed), shown + "".join(self.texts.values())
+        sections_placed = set(placed)
+        words = shown + "".join(self.texts.values())
         for path in self._files:
-            name, file = path.stem.lower(), f"{FOLDER}/{path.name}"
+            name = path.stem.lower()
+            file = f"{FOLDER}/{path.name}"
             if path.suffix.lower() != ".md":
                 if path.name not in words:
                     why = "nothing shows it" if path in self.images else "only .md files are read"

@@ -35,7 +35,8 @@ def check_own_templates(project: Path) -> None:
     """
     unedited = []
     for name in released_templates():
-        copy, current = project / "templates" / name, TEMPLATES / name
+        copy = project / "templates" / name
+        current = TEMPLATES / name
         if not copy.is_file():
             continue
         if own_template(project, name):
@@ -85,7 +86,8 @@ def explain(error: Exception, project: Path, outermost: str) -> UserError:
 def _replacement(error: Exception, line: str) -> tuple[str, str] | None:
     """The removed name that an error on this line is about, and what to use instead."""
     if isinstance(error, jinja2.TemplateNotFound):
-        advice, spellings = _removed("templates"), [str(error.name)]
+        advice = _removed("templates")
+        spellings = [str(error.name)]
     else:
         advice = _removed("figures" if isinstance(error, KeyError) else "names")
         spellings = _spellings(str(error), line, advice)

@@ -111,7 +111,8 @@ class PlayerTables:
 
     def full(self, on_paper: bool) -> FullTables:
         """Everyone there is room for. On paper a record is one column, and groups are headings."""
-        ranking, listing = self._ranking, selection.full_listing(self._ranking, on_paper)
+        ranking = self._ranking
+        listing = selection.full_listing(self._ranking, on_paper)
         who = ["name", "team"] if on_paper else ["name", "team", "group"]
         record = ["record"] if on_paper else ["total", "size"]
         rest = ["chance", "above_expected", *record, "raw", "over", "next", "held_out"]

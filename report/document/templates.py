@@ -73,7 +73,8 @@ class Templates:
         self, name: str, context: Mapping[str, Any], wanted: Collection[str] | None = None
     ) -> str:
         """Fill a template. A part of ours that is not `wanted` stays empty, and costs nothing."""
-        self._wanted, names = wanted, dict(context)
+        self._wanted = wanted
+        names = dict(context)
         names |= {key: _Macros(self._jinja, file, names) for key, file in _MACROS.items()}
         try:
             return self._jinja.get_template(name).render(names)
@@ -100,7 +101,8 @@ class Templates:
             parent = name.removeprefix(FRAMED)
             body = f"{{% block body %}}{BODY}{{{{ super() }}}}{BODY}{{% endblock %}}"
             return f'{{% extends "{parent}" %}}{body}', name, lambda: True
-        own, ours = own_template(self._project, name), TEMPLATES / name
+        own = own_template(self._project, name)
+        ours = TEMPLATES / name
         path = own or ours
         if ".." in Path(name).parts or Path(name).is_absolute() or not path.is_file():
             return None

@@ -77,9 +77,11 @@ def _of_scoring(scoring: Scoring, formats: Formats) -> Values:
         "unpredictable": markup.significant(scoring.unpredictable, 2),
         "p_mle_vs_mean": markup.p_value(scoring.comparisons["mle", "mean"].p_value),
     }
-    tests, undefined = scoring.against_best, markup.fixed(math.nan)
+    tests = scoring.against_best
+    undefined = markup.fixed(math.nan)
     for method, score in scoring.scores.items():
-        test, line = tests.get(method), scoring.trends.get(method)
+        test = tests.get(method)
+        line = scoring.trends.get(method)
         values[f"loss.{method}"] = formats.loss(score.sse)
         values[f"mse.{method}"] = formats.mse(score.mse)
         values[f"relative.{method}"] = formats.ratio(score.relative_to_mle)

@@ -129,7 +129,8 @@ def _versions_ahead(scoring: Scoring, rule: str) -> list[int]:
 
 
 def _efron_morris(league: League, scoring: Scoring) -> EfronMorris:
-    em1, centred = scoring.fits["em1"], league.fit(scoring.season, "james-stein")
+    em1 = scoring.fits["em1"]
+    centred = league.fit(scoring.season, "james-stein")
     from_trials = sum_of_squares_from_trials(em1.counts)
     notable = from_trials > _NOTABLE_SHARE * em1.parameters.get("sum_of_squares", 0)
     held_up = em1.parameters["factor"] > scoring.fits["eb1"].weight.mean() + _NOTABLE_WEIGHT

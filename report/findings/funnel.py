@@ -58,7 +58,8 @@ def find_outliers(ranking: Ranking) -> Outliers | None:
     """
     if ranking.all_equal:
         return None
-    funnel, players = ranking.league.funnel(ranking.fit), ranking.count
+    funnel = ranking.league.funnel(ranking.fit)
+    players = ranking.count
     sides = funnel.beyond(OUTER)
     outside = np.flatnonzero(sides)
     if not len(outside):
@@ -70,7 +71,8 @@ def find_outliers(ranking: Ranking) -> Outliers | None:
     if not are_too_many and not len(too_far):
         return None
     outside = _furthest_first(ranking, outside)
-    above, below = outside[sides[outside] > 0], outside[sides[outside] < 0]
+    above = outside[sides[outside] > 0]
+    below = outside[sides[outside] < 0]
     are_few = len(outside) <= selection.MAX_NAMED
     furthest = outside[np.isin(outside, too_far)] if len(too_far) else outside
     return Outliers(
@@ -106,7 +108,8 @@ def find_luck(ranking: Ranking) -> Luck | None:
 
 def _furthest_first(ranking: Ranking, positions: Indices) -> Indices:
     """Order players by their distance from what was expected, in widths of their own funnel."""
-    funnel, counts = ranking.league.funnel(ranking.fit), ranking.fit.counts
+    funnel = ranking.league.funnel(ranking.fit)
+    counts = ranking.fit.counts
     expected = funnel.expected[positions]
     low, high = funnel.limits(expected, counts.trials[positions], OUTER)
     width = np.maximum(high - low, np.finfo(float).eps)

@@ -111,7 +111,8 @@ def _borrows_for_groups(ranking: Ranking, decimals: int) -> bool:
 
 
 def _weights(ranking: Ranking) -> Weights | None:
-    own, model = float(ranking.fit.weight.mean()), ranking.fit.shrinkage.model
+    own = float(ranking.fit.weight.mean())
+    model = ranking.fit.shrinkage.model
     if ranking.all_equal or math.isnan(own):
         return None
     earlier = float(model.earlier.weight.mean()) if model and ranking.has_history else None

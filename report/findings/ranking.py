@@ -253,7 +253,8 @@ def side_of(chance: Floats) -> Indices:
 def extremes(values: Floats, eligible: Mask, rows: int) -> tuple[Indices, Indices]:
     """The positions of the largest positive values and of the largest negative ones."""
     candidates = pd.Series(values)[eligible]
-    high, low = candidates[candidates > 0], candidates[candidates < 0]
+    high = candidates[candidates > 0]
+    low = candidates[candidates < 0]
     return high.nlargest(rows).index.to_numpy(), low.nsmallest(rows).index.to_numpy()
 
 

@@ -259,7 +259,8 @@ class Stein:
 
     def _second_half_on_scale(self) -> Floats | None:
         """X′, computed exactly as X is. None if the offsets need trials that are not known."""
-        held_out, trials = self.players["held_out"].to_numpy(), self.season.test_trials
+        held_out = self.players["held_out"].to_numpy()
+        trials = self.season.test_trials
         if self.scale.offsets == (0, 0):
             return np.asarray(self.scale.from_rate(held_out))
         if trials is None:

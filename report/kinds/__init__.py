@@ -65,7 +65,9 @@ def with_defaults(settings: Settings) -> Settings:
 
 def first_reports(league: League) -> list[Report | Failure]:
     """The reports that stand on the data alone, and a failure for each season that has none."""
-    settings, seasons, pages = league.settings, league.read.seasons, Pages(league)
+    settings = league.settings
+    seasons = league.read.seasons
+    pages = Pages(league)
     if settings.kind:
         _check_can_make(settings.kind, league)
     if settings.next or league.choice:

@@ -43,9 +43,11 @@ def _sheet(
     if league.settings.next:
         projection = league.project(season)
         ranking = Ranking(league, projection.season, projection.fit, rank_intervals=True)
-        target, table = projection.name, results.projection_table(league, [projection])
+        target = projection.name
+        table = results.projection_table(league, [projection])
     else:
         ranking = rank(league, season.current(), rank_intervals=True)
-        target, table = None, results.prediction_table(league, ranking.season, [ranking.fit])
+        target = None
+        table = results.prediction_table(league, ranking.season, [ranking.fit])
     context = analyst.sheet_context(season, ranking, chosen, names, target)
     return Contents(context | {"links": links}, {"csv": table})

@@ -71,7 +71,8 @@ def _with_namesakes_marked(player: Cells, marks: "pd.Series[str] | None") -> Cel
     if marks is None:
         return player
     rows = marks.index.to_numpy()
-    names, additions = row_texts(player.iloc[rows]), pa.array(marks.tolist(), pa.string())
+    names = row_texts(player.iloc[rows])
+    additions = pa.array(marks.tolist(), pa.string())
     return overwritten(player, rows, pc.binary_join_element_wise(names, additions, " "))
 
 
@@ -121,9 +122,11 @@ def _features(reading: Reading, problems: list[Problem]) -> _Columns:
         for number, heading in enumerate(headings):
             cells = reading.table[heading]
             if heading in reading.categories:
-                values, missing = _categories(cells, reading.live), is_missing(cells, BLANK)
+                values = _categories(cells, reading.live)
+                missing = is_missing(cells, BLANK)
             else:
-                values, missing = _amounts(cells, reading.decimal), is_missing(cells)
+                values = _amounts(cells, reading.decimal)
+                missing = is_missing(cells)
             problems += bad_rows(missing, f"the {what} {heading} is missing")
             unread = pd.isna(values) & ~missing
             problems += bad_cells(cells, unread, "which is not a number like the others")

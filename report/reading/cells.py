@@ -33,10 +33,12 @@ def as_cells(column: Any, heading: str = "") -> Cells:
     """Turn a column of any type into trimmed text, with a blank for each missing value."""
     try:
         coded = pa.chunked_array(pa.array(column)).dictionary_encode().combine_chunks()
-        texts, codes = as_text(coded.dictionary), coded.indices.cast(pa.int32())
+        texts = as_text(coded.dictionary)
+        codes = coded.indices.cast(pa.int32())
     except pa.ArrowException:
         # Lists, records and raw bytes can play no role.
-        texts, codes = pa.array([], pa.string()), pa.nulls(len(column), pa.int32())
+        texts = pa.array([], pa.string())
+        codes = pa.nulls(len(column), pa.int32())
     tidy = _with_plain_digits(pc.utf8_trim_whitespace(texts))
     if codes.null_count:
         tidy, codes = pa.concat_arrays([tidy, pa.array([""])]), codes.fill_null(len(tidy))
@@ -163,7 +165,8 @@ def replaced(cells: Cells, pattern: str, replacement: str) -> Cells:
 
 def overwritten(cells: Cells, rows: Indices, new: pa.Array) -> Cells:
     """Put a new text in each of these rows."""
-    texts, codes = texts_of(cells), codes_of(cells).copy()
+    texts = texts_of(cells)
+    codes = codes_of(cells).copy()
     codes[rows] = len(texts) + np.arange(len(rows))
     return _merged(pa.concat_arrays([texts, new]), codes, cells.name, cells.index)
 

@@ -74,11 +74,13 @@ def drawn_games(results: Cells) -> Mask:
 
 def offer_per_game(reading: Reading) -> list[Offer]:
     """Offer to multiply by a column of games, unless the sizes grow with it as totals do."""
-    table, counted = reading.table.sample, list(chain(*reading.counts.values()))
+    table = reading.table.sample
+    counted = list(chain(*reading.counts.values()))
     games = [h for word in _GAMES for h in table.headings if plain(h) == word and h not in counted]
     if not games or "games" in reading.labels or "per_game" in reading.settled:
         return []
-    played, size = rough_numbers(table[games[0]]), rough_numbers(table[counted[-1]])
+    played = rough_numbers(table[games[0]])
+    size = rough_numbers(table[counted[-1]])
     usable = (played > 0) & (size > 0)
     if len(np.unique(played[usable])) > 2:
         slope, _ = np.polyfit(np.log(played[usable]), np.log(size[usable]), 1)
@@ -197,7 +199,8 @@ class _CountReader:
 
         A blank beside a number is lost data, unless it is a zero or an absent second half.
         """
-        is_average, are_zero = counted.role in ("rate", "value"), self.reading.blanks_are_zero
+        is_average = counted.role in ("rate", "value")
+        are_zero = self.reading.blanks_are_zero
         if not are_zero and (is_first or not is_average):
             lost = counted.blank & (size.values > 0)
             self.problems += bad_rows(lost, f"{counted.heading} is missing", _for_blanks(counted))
@@ -248,7 +251,8 @@ class _CountReader:
 
     def successes_behind(self, cells: Cells, rate: Floats, trials: Floats) -> Floats:
         """Return the whole numbers of successes that give these rates."""
-        live, slack = self.reading.live, rounding(cells) / self.divisors(cells)
+        live = self.reading.live
+        slack = rounding(cells) / self.divisors(cells)
         inexact = fits_no_count(rate, slack, trials) & live
         self.rounded |= inexact
         # Some programs cut a rate short where others round it.
@@ -268,7 +272,8 @@ class _CountReader:
         if not len(at := np.flatnonzero(rows & self.reading.live)):
             return
         # Under headings of the user's choice, even a few may be the best players' true figures.
-        is_stray, is_chosen = self.are_stray(rows), "successes" in self.reading.settled
+        is_stray = self.are_stray(rows)
+        is_chosen = "successes" in self.reading.settled
         is_slip = is_stray and (len(at) == 1 or not is_chosen)
         advice = f"Unless these are slips, this is no proportion. {NOT_A_PROPORTION}"
         self.problems.append(
@@ -282,7 +287,8 @@ class _CountReader:
         games = games if NUMERIC_ROLES[role].is_total else None
         whole = NUMERIC_ROLES[role].is_whole and games is None
         terms = [self.column(role, cells, whole) for cells in parts]
-        values, blank = terms[0], np.all([is_missing(cells) for cells in parts], axis=0)
+        values = terms[0]
+        blank = np.all([is_missing(cells) for cells in parts], axis=0)
         if len(parts) > 1:
             signs = np.array([[-1 if isinstance(each, Subtracted) else 1] for each in source])
             values = np.where(blank, np.nan, np.nansum(signs * terms, axis=0))
@@ -344,7 +350,8 @@ class _CountReader:
     def check_readable(self, cells: Cells, values: Floats) -> None:
         if not np.isnan(values).any():
             return
-        unread, unsaved = np.isnan(values) & ~is_missing(cells), one_of(cells, [UNSAVED])
+        unread = np.isnan(values) & ~is_missing(cells)
+        unsaved = one_of(cells, [UNSAVED])
         faults = bad_cells(cells, unread & ~unsaved, "which is not a number")
         self.problems += (replace(each, pick=STATISTIC) for each in faults)
         advice = "Open the workbook in a spreadsheet, and save it"

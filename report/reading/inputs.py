@@ -202,7 +202,8 @@ class _Source:
     ) -> Plan:
         dataset = self._dataset or Dataset([], {})
         readings = [rows.reading for rows in files.values()]
-        reading, words = readings[0], self._words(readings[0], settings)
+        reading = readings[0]
+        words = self._words(readings[0], settings)
         period = reading.heading("period") or ""
         period_word = settings.words.column(period)
         counted, size = _headings_of_statistic(reading)
@@ -272,7 +273,8 @@ def _words_in(reading: Reading) -> dict[str, str]:
 
 
 def _notes_on_files(files: Mapping[str, Rows]) -> list[str]:
-    names, both = list(files), list(files.values())
+    names = list(files)
+    both = list(files.values())
     notes = [note for rows in both for note in rows.table.notes]
     if unused := [str(season) for season in both[-1].timeline if season not in both[0].timeline]:
         cause = f"season {quoted(unused, 5)} is not used, because it has no first half"
@@ -296,7 +298,8 @@ def _variant(files: Sequence[Rows], text: str) -> tuple[list[Rows], Variant]:
 
     Nothing but the text and the names can change who they are.
     """
-    everyone, path = files[0].frame.player.unique(), files[0].table.path
+    everyone = files[0].frame.player.unique()
+    path = files[0].table.path
     if len(everyone) <= FEWEST_IN_A_VARIANT:
         raise UserError(f"{path}: --variant needs more than {FEWEST_IN_A_VARIANT} players.")
     salt = unicodedata.normalize("NFC", " ".join(text.casefold().split()))
@@ -310,7 +313,8 @@ def _variant(files: Sequence[Rows], text: str) -> tuple[list[Rows], Variant]:
 
 def _check_seasons(data: Rows, wanted: Sequence[str]) -> None:
     """Refuse too many seasons, or a `--season` that the data does not have."""
-    names, path = [name for name in data.timeline if name], data.table.path
+    names = [name for name in data.timeline if name]
+    path = data.table.path
     check_limit(path, "seasons", len(names))
     for name in wanted:
         if name not in names:

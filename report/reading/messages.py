@@ -213,10 +213,8 @@ def dropped_rows(rows: Rows, file: str) -> dict[str | None, list[Omission]]:
 
 def _lines_left_out(rows: Rows, reason: Reason) -> Iterator[tuple[str | None, str]]:
     """Yield each row's season and line number, with its player's name where that helps."""
-    at, is_named = (
-        rows.reading.left_out[reason],
-        reason in _NAMED and "player" in rows.reading.labels,
-    )
+    at = rows.reading.left_out[reason]
+    is_named = reason in _NAMED and "player" in rows.reading.labels
     names = row_texts(rows.names.iloc[at]).to_pylist()
     lines = rows.table.frame.index[at]
     for season, line, name in zip(rows.seasons_of(at), lines, names, strict=True):

@@ -124,7 +124,8 @@ def shows_rate(cells: Cells, made: Floats, tried: Floats) -> bool:
     usable = (tried > 0) & (made > 0) & (made <= tried)
     if usable.sum() < 2 or (made > tried).mean() > 0.1:
         return False
-    rate, shown = made[usable] / tried[usable], rough_numbers(cells)[usable]
+    rate = made[usable] / tried[usable]
+    shown = rough_numbers(cells)[usable]
     slack = 1.01 * rounding(cells)[usable]
     return any(np.mean(np.abs(scale * rate - shown) <= slack) > 0.9 for scale in (1, 100))
 

@@ -127,12 +127,15 @@ def _with_since(halves: Snapshot, data: Rows, failed: Failures) -> Snapshot:
     It has to fall within the last season shown, or with its year within any season shown.
     """
     current = halves if halves.apart_by or halves.whole is None else halves.whole
-    rows, typed, option = current.first[-1], str(halves.plan.since), f"{data.table.path}: --since"
+    rows = current.first[-1]
+    typed = str(halves.plan.since)
+    option = f"{data.table.path}: --since"
     assert rows.calendar is not None
     played = rows.periods()
     ends = {place: rows.calendar.end_of(option, typed, played[place], True) for place in played}
     since = {at: end for at, end in ends.items() if played[at][0] <= end < played[at][-1]}
-    names, wanted = list(data.timeline), halves.plan.shown
+    names = list(data.timeline)
+    wanted = halves.plan.shown
     shown = [place for place in played if not wanted or names[place] in wanted]
     required = shown if rows.calendar.has_year(typed) else shown[-1:]
     if required and not since.keys() & required:
@@ -149,7 +152,8 @@ def _check_second_half(snapshot: Snapshot, place: int, data: Rows, test: Rows) -
     """Refuse a second half that has none of the first half's players, or several rates for one."""
     if snapshot.second is None:
         return
-    first, second = snapshot.first[0].of(place).frame, snapshot.second.of(place).frame
+    first = snapshot.first[0].of(place).frame
+    second = snapshot.second.of(place).frame
     if snapshot.apart_by == "files" and second.player.min() > first.player.max():
         players = snapshot.roster.players
         stranger, known = players[second.player.iloc[0]], players[first.player.iloc[0]]
@@ -168,7 +172,9 @@ def _season(snapshot: Snapshot, place: int, own_fields: dict[str, Any]) -> Seaso
     """Return a season as it is first shown, with where its halves were divided."""
     if snapshot.second is None or snapshot.whole is None:
         return snapshot.season(place, own_fields)
-    first, plan, cut = snapshot.first[0].of(place), snapshot.plan, None
+    first = snapshot.first[0].of(place)
+    plan = snapshot.plan
+    cut = None
     if snapshot.apart_by in (None, "split") and first.calendar and (early := first.ends()):
         at_middle = not (plan.split or plan.usual_split)
         cut = Cut(first.calendar.heading, early, snapshot.second.of(place).ends(), at_middle)

@@ -50,7 +50,8 @@ def worded(rows: Rows, problem: Problem, seasons: Sequence[str | None] = ()) -> 
         at = at[pd.Series(rows.seasons_of(at), dtype=object).isin(seasons)]
     if not len(at):
         return None
-    lines, first = table.frame.index, int(at[0])
+    lines = table.frame.index
+    first = int(at[0])
     unit = "line" if table.header_line else "row"
     place = f"{unit} {lines[first]}"
     if problem.partner:

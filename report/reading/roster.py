@@ -104,7 +104,8 @@ def _people(data: Rows, entrants: pd.DataFrame, starts: Indices) -> NDArray[np.i
     are_ages = is_age(data.reading.heading("born"))
     person = np.full(len(data.players), -1, np.int64)
     last_seen, last_born = np.full((2, len(person)), np.nan)
-    people, count = np.empty(len(entrants), np.int64), 0
+    people = np.empty(len(entrants), np.int64)
+    count = 0
     for year, (start, end) in zip(data.timeline.values(), pairwise(starts), strict=True):
         who = players[start:end]
         if len(who) and year is not None and year > 1800:
@@ -122,7 +123,8 @@ def _people(data: Rows, entrants: pd.DataFrame, starts: Indices) -> NDArray[np.i
 def _is_namesake(years_away: Floats, births_apart: Floats) -> Mask:
     """Say which of a season's players only share a name with someone who played before."""
     namesake = years_away > LONGEST_ABSENCE
-    same_birth, other_birth = births_apart <= _BIRTH_SLACK, births_apart > _BIRTH_SLACK
+    same_birth = births_apart <= _BIRTH_SLACK
+    other_birth = births_apart > _BIRTH_SLACK
     # The births are believed only where they fit nearly everyone who returns.
     if same_birth.sum() >= 3 * other_birth.sum():
         namesake |= other_birth

@@ -152,7 +152,8 @@ class Snapshot:
     @cached_property
     def _totals(self) -> Arrays:
         """Every entrant's first half, under the names of the fields of `Season`."""
-        rows, roster = _stacked(self.first), self.roster
+        rows = _stacked(self.first)
+        roster = self.roster
         scatter = FAMILY_OF[self.plan.fields["measure"]].dispersion is None
         sums = self._add_up(rows.filter(["player", "successes", "trials", "group"]), scatter)
         if "within" in rows:
@@ -181,12 +182,14 @@ class Snapshot:
         self, totals: Arrays, first: list[RowSlice], entrants: slice
     ) -> tuple[Mask, dict[str, Any]]:
         """Say which entrants are fitted, and return the fields that hold their covariates."""
-        plan, fields = self.plan, dict[str, Any]()
+        plan = self.plan
+        fields = dict[str, Any]()
         fitted = (totals["trials"] > 0) & (totals["trials"] >= plan.minimum)
         # A second-half file describes nobody, so its newcomers have no covariates and no group.
         fitted &= pd.notna(totals.get("groups", True))
         if plan.covariates and first:
-            rows, numbers = first[0].frame, np.arange(entrants.start, entrants.stop)
+            rows = first[0].frame
+            numbers = np.arange(entrants.start, entrants.stop)
             values = rows.filter(like="covariate").set_axis([*plan.covariates], axis="columns")
             covariates = average_covariates(rows, values)
             fitted &= np.isin(numbers, covariates.index)
@@ -217,7 +220,8 @@ class Snapshot:
         """Return the fields that hold the second half, and who is not scored for each reason."""
         if not second or not (tried := self._held_out["trials"].to_numpy()[entrants]).any():
             return {}, {}
-        has_trials, fitted = self.second_has_trials, position >= 0
+        has_trials = self.second_has_trials
+        fitted = position >= 0
         scored = fitted & (tried > 0) & (tried >= (self.plan.minimum if has_trials else 0))
         unscored = {
             Reason.NO_TEST: fitted & (tried == 0),
@@ -265,7 +269,8 @@ class Snapshot:
         """Return the fields with each fitted player's latest team, and each team's players."""
         if not any("team" in each.frame for each in self.first):
             return {}
-        entrants, rosters = self.roster.of(place), {}
+        entrants = self.roster.of(place)
+        rosters = {}
         for team, squad in self._squads[place].items():
             members = position[squad - entrants.start]
             if (members >= 0).any():
@@ -310,7 +315,9 @@ class Snapshot:
 
     def _describe(self, first: list[RowSlice], second: list[RowSlice], count: int) -> str:
         """Say in one line what was read, for how many players, and over which periods."""
-        words, early, late = self.plan.words, _span(first), _span(second)
+        words = self.plan.words
+        early = _span(first)
+        late = _span(second)
         said = [self.plan.read_as, f"{count:,} {words['player' if count == 1 else 'players']}"]
         if self.apart_by and second:
             halves = {words["first"]: early, words["second"]: late}
@@ -356,6 +363,7 @@ def _span(slices: Sequence[RowSlice]) -> str | None:
     filled = [each for each in slices if len(each.frame)]
     if not filled or not all(each.calendar for each in slices):
         return None
-    start, end = str(filled[0].period_name(0)), str(filled[-1].period_name(-1))
+    start = str(filled[0].period_name(0))
+    end = str(filled[-1].period_name(-1))
     unit = re.match(r"[a-z ]+ (?=\d)", start)
     return start if start == end else f"{start} to {end.removeprefix(unit[0] if unit else '')}"

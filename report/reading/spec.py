@@ -126,7 +126,8 @@ class Reading:
 
     def label(self, role: str) -> Cells:
         """Return a role's cells in every row of the table, with one spelling for each thing."""
-        source, filled = self.labels[role], role in self.filled_down
+        source = self.labels[role]
+        filled = role in self.filled_down
         columns = [self.table[heading] for heading in source]
         return self.table.once((role, source, filled), lambda: _label(columns, role, filled))
 

@@ -37,7 +37,8 @@ def _natural(name: str) -> list[str]:
 
 def _years(names: Sequence[str]) -> list[float] | None:
     """Read 2019, 2019-20, 20192020, 98/99 or the NBA's 22019, with any words that all share."""
-    years, surroundings = [], set()
+    years = []
+    surroundings = set()
     for name in names:
         found = re.fullmatch(
             rf"(\D*)(?:[1-5](?=\d{{4}}$))?({_YEAR}|\d\d(?=[-/]))(?:[-/_ ]?(\d{{4}}|\d\d))?(\D*)",

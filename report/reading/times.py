@@ -83,7 +83,8 @@ class Calendar:
         """Make one from each text's number of rows. Words that tell no time keep their order."""
         months = plain(heading) in ("month", "months")
         style = Style(dates, months, _two_digit_years(rows, months))
-        parsed, kinds = parse_periods(rows, style), Counter[Kind]()
+        parsed = parse_periods(rows, style)
+        kinds = Counter[Kind]()
         for text, count in rows.items():
             kinds[parsed[text][0] if text in parsed else "name"] += count
         kind = kinds.most_common(1)[0][0]
@@ -137,7 +138,9 @@ class Calendar:
         kind, value = parse_period(typed, style, end=True) or (None, 0.0)
         if kind == "month" and self.kind == "date":
             # A month and day stand for that day in whichever year is nearest to this season.
-            middle, month, day = (first + last) / 2, int(value), max(round(value % 1 * 100), 1)
+            middle = (first + last) / 2
+            month = int(value)
+            day = max(round(value % 1 * 100), 1)
             year = min(max(date.fromordinal(int(middle)).year, 2), date.max.year - 1)
             days = (_day_count(year + by, month, day) for by in (-1, 0, 1))
             return min(days, key=lambda each: abs(each - middle))
@@ -190,7 +193,8 @@ def parse_periods(texts: Iterable[str], style: Style, end: bool = False) -> dict
         text: re.sub(_WEEKDAY, "", re.sub(AFTER_THE_DAY, "", text.strip()).lower())
         for text in texts
     }
-    days, moments = _ordinary_dates(bare.values(), style, end), dict[str, Moment]()
+    days = _ordinary_dates(bare.values(), style, end)
+    moments = dict[str, Moment]()
     for text, period in bare.items():
         if period in days:
             moments[text] = "date", days[period]
@@ -210,7 +214,8 @@ def _ordinary_dates(texts: Iterable[str], style: Style, end: bool) -> dict[str, 
     """Return the count of days for each text that is a date, or a month with its year."""
     spaced = {text: parts for text in texts if (parts := _parts_of_date(text))}
     months = _MONTHS_OF_A_YEAR + (_MONTHS_OF_A_SHORT_YEAR if style.two_digit_years else [])
-    waiting, days = pd.Series(spaced, dtype=object), dict[str, float]()
+    waiting = pd.Series(spaced, dtype=object)
+    days = dict[str, float]()
     for form in [*_DAYS, *_DAYS_BY_ORDER[style.dates], *months]:
         if waiting.empty:
             break

@@ -106,7 +106,8 @@ def legend_beside(axes: Axes, **options: Any) -> None:
     """Put the legend in the right margin. The options are those of `Axes.legend`."""
     legend = axes.legend(loc="center left", bbox_to_anchor=(1.01, 0.5), **options)
     # A legend that is wider than its margin takes room from the plot, up to half of it.
-    figure, box = axes.figure.bbox, axes.get_position(original=True)
+    figure = axes.figure.bbox
+    box = axes.get_position(original=True)
     width = legend.get_window_extent(Renderer(*figure.size)).width
     excess = box.x1 + width / figure.width + 0.02 - 1
     if excess > 0:

@@ -79,7 +79,8 @@ def _short_labels(predicted: Predicted) -> dict[str, str]:
 def _sorted_points(predicted: Predicted) -> tuple[list[_Points], Limits, Limits]:
     """Each estimator's points, and the limits that hold the estimates and the outcomes."""
     held_out, names = predicted.held_out, predicted.season.names
-    raw, labels = predicted.season.counts.rate, _short_labels(predicted)
+    raw = predicted.season.counts.rate
+    labels = _short_labels(predicted)
     scored = np.flatnonzero(~np.isnan(held_out))
     shown = scored[thinned(raw[scored])]
     marks = marks_for(predicted.predictions)
@@ -145,7 +146,8 @@ def panel_grid(count: int, x: str, y: str, row_height: float = 1.6) -> tuple[Fig
     rows = math.ceil(count / 3)
     margin, gap = 0.2, 0.45
     height = min(margin + row_height * rows, _TALLEST)
-    width, depth = (WIDTH - margin - 0.1) / 3, (height - margin) / rows
+    width = (WIDTH - margin - 0.1) / 3
+    depth = (height - margin) / rows
     figure = Figure((WIDTH, height))
     figure.supxlabel(x, fontsize="medium", y=0.03 / height)
     figure.supylabel(y, fontsize="medium", x=0.03 / WIDTH)
@@ -168,7 +170,8 @@ def differences(
     scoring: Scoring, x: str, tie: str, worse: str, too_few: str, negligible: str
 ) -> Figure:
     """Each estimator's loss less the lowest, with its interval. The last four name the verdicts."""
-    tests, labels = scoring.against_best, _short_labels(scoring)
+    tests = scoring.against_best
+    labels = _short_labels(scoring)
     words = {"tie": tie, "too few": too_few, "differ": worse}
     verdicts = [negligible if test.negligible else words[test.verdict] for test in tests.values()]
     left = 0.25 + _CHARACTER * max(len(labels[method]) for method in tests)

@@ -124,7 +124,8 @@ def funnel_plot(
     The furthest of the `outliers` get their names. The other arguments are the words.
     """
     figure, axes = single_axes(height=2.15)
-    fit, funnel = ranking.fit, ranking.league.funnel(ranking.fit)
+    fit = ranking.fit
+    funnel = ranking.league.funnel(ranking.fit)
     trials, names = fit.counts.trials, ranking.frame["name"]
     span = np.geomspace(trials.min() * 0.8, trials.max() * 1.1, 80)
     for level, label, colour in (OUTER, outer, "#efefef"), (INNER, inner, "#d9d9d9"):
@@ -181,7 +182,8 @@ def early_leaders(
     players: Sequence[Entry], rate: Rates, x: str, raw: str, estimate: str, held_out: str
 ) -> Figure:
     """From each raw rate to its estimate, and then what the second half showed."""
-    rows, names = np.arange(len(players), dtype=float), [p.name for p in players]
+    rows = np.arange(len(players), dtype=float)
+    names = [p.name for p in players]
     figure, axes = _rows(rows, names, 0.17)
     start, middle, end = np.array([(p.raw, p.estimate, p.held_out) for p in players]).T
     axes.hlines(rows, start, middle, color=BLUE, linewidth=1.2)

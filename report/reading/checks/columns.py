@@ -86,14 +86,17 @@ def _tallies(rows: Rows) -> Problems:
 
     A table may have a row for each outcome, beside how often it came.
     """
-    reading, table, outcome = rows.reading, rows.table, rows.reading.heading("successes")
+    reading = rows.reading
+    table = rows.table
+    outcome = rows.reading.heading("successes")
     if outcome not in table.headings or reading.test_counts:
         return
     if not reading.outcomes and share_matching(table.sample[outcome], OUTCOME) != 1:
         return
     sizes = _spare_counts(rows) if reading.outcomes else reading.counts.get("trials", ())
     found = _counting_several(rows, sizes)
-    usual, is_worded = [each for each in found if plain(each) in _TALLIES], table.is_text(outcome)
+    usual = [each for each in found if plain(each) in _TALLIES]
+    is_worded = table.is_text(outcome)
     if found and ((is_worded and usual) or _has_each_outcome_once(rows, outcome)):
         found = (usual or found)[:_MOST_OFFERS]
         offers = offer_each_column("frequency", found)
@@ -114,7 +117,8 @@ def _has_each_outcome_once(rows: Rows, outcome: str) -> bool:
 
 
 def _other_trials(rows: Rows) -> Problems:
-    reading, made = rows.reading, rows.reading.heading("successes")
+    reading = rows.reading
+    made = rows.reading.heading("successes")
     if made not in rows.table.headings or rows.table.is_text(made):
         return
     if reading.outcomes:
@@ -157,10 +161,8 @@ def _single_attempts(rows: Rows, outcome: str) -> Problems:
 
 
 def _could_be_trials(rows: Rows, heading: str) -> bool:
-    made, values = (
-        rows.frame.successes.to_numpy(),
-        np.nan_to_num(rough_numbers(rows.cells(heading))),
-    )
+    made = rows.frame.successes.to_numpy()
+    values = np.nan_to_num(rough_numbers(rows.cells(heading)))
     if np.mean(values >= made) <= 0.95:
         return False
     is_usual = rows.table.headings[heading].meaning.role == "trials"
@@ -172,7 +174,8 @@ def _expected_doubles(made: Floats, trials: Floats) -> float:
     """Return how many rows should show two successes or more, if these were their trials."""
     trials = np.maximum(trials, 1)
     rate = made.sum() / trials.sum()
-    none, one = (1 - rate) ** trials, trials * rate * (1 - rate) ** (trials - 1)
+    none = (1 - rate) ** trials
+    one = trials * rate * (1 - rate) ** (trials - 1)
     return float(np.sum(1 - none - one))
 
 
@@ -264,7 +267,8 @@ def _ratios(rows: Rows) -> Problems:
 def _has_se_of_its_logarithm(rows: Rows) -> bool:
     """Say whether another column holds the upper limit value × exp(1.96 se), as a ratio's does."""
     frame = rows.frame[rows.frame.trials > 0]
-    value, se = frame.successes / frame.trials, frame.trials**-0.5
+    value = frame.successes / frame.trials
+    se = frame.trials**-0.5
     with np.errstate(over="ignore"):
         upper = value * np.exp(1.96 * se)
     telling = np.abs(upper - (value + 1.96 * se)) > 0.02 * upper
@@ -319,7 +323,8 @@ def _mixed_scales(rows: Rows) -> Problems:
 
 def _draws(rows: Rows) -> Problems:
     reading = rows.reading
-    won, lost = reading.heading("successes") or "", reading.heading("failures")
+    won = reading.heading("successes") or ""
+    lost = reading.heading("failures")
     if "draws" in reading.settled:
         return
     if reading.outcomes and (drawn_games(rows.cells(won)) & (rows.frame.successes == 0)).any():

@@ -107,7 +107,8 @@ def _ask_about_years(rows: Rows) -> Question | None:
 
 
 def _two_teams(rows: Rows, two_teams: Mask) -> Fault:
-    team, at_once = rows.frame.team, " at once" if rows.reading.calendar else ""
+    team = rows.frame.team
+    at_once = " at once" if rows.reading.calendar else ""
     in_one_period = varies(rows.player_period, team)[two_teams].any()
     group = rows.player_period if in_one_period else rows.entrant
     wrong = two_teams & varies(group, team)
@@ -159,7 +160,8 @@ def _two_tables(rows: Rows) -> Problems:
 
 
 def _several_kinds(rows: Rows, occasion: Indices, twice: Mask, heading: str) -> Fault:
-    cells, why = rows.cells(heading), f"for more than one {heading}"
+    cells = rows.cells(heading)
+    why = f"for more than one {heading}"
     values = distinct(cells[twice])[:_MOST_VALUES]
     one_kind = offer_each("where", {f"{heading}={each}": "use only those rows" for each in values})
     add = replace(ADD, meaning="all these rows count the same thing, so add them up")

@@ -46,7 +46,8 @@ def _steps(files: Sequence[Rows]) -> _Steps | None:
         players = frame.loc[frame.trials > 0].assign(season=lambda each: own[each.season])[keys]
         earlier = players.join(data.frame.groupby(keys, sort=False)[_COUNTS].sum(), on=keys)
     elif data.reading.has_test_trials:
-        earlier, columns = frame[frame.test_trials > 0], ["test_successes", "test_trials"]
+        earlier = frame[frame.test_trials > 0]
+        columns = ["test_successes", "test_trials"]
     elif "period" in frame:
         order = np.argsort(frame.period.to_numpy(), kind="stable")
         earlier = frame[_COUNTS].iloc[order].groupby(data.entrant[order], sort=False).shift()
@@ -58,7 +59,8 @@ def _steps(files: Sequence[Rows]) -> _Steps | None:
 
 def differenced(files: list[Rows]) -> list[Rows]:
     """Turn running totals into the play of each period by itself."""
-    rows, steps = files[-1], _steps(files)
+    rows = files[-1]
+    steps = _steps(files)
     if not steps:
         raise UserError(f"{rows.table.path}: --running-totals needs counts at two times or more.")
     frame = rows.frame.copy()

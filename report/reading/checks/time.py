@@ -60,7 +60,8 @@ def _ask_about_going_back(rows: Rows, heading: str) -> Question | None:
     """
     frame = rows.frame
     change = frame.period.groupby(rows.entrant, sort=False).diff().to_numpy()
-    back, on = change < 0, change > 0
+    back = change < 0
+    on = change > 0
     fewer, more = sorted([back.sum(), on.sum()])
     if 2 * fewer > more or not fewer:
         return None
@@ -111,7 +112,8 @@ def _periods(data: Rows, early: pd.DataFrame, test: Rows, late: pd.DataFrame) ->
     calendar, own, path = test.reading.calendar, data.reading.calendar, data.table.path
     if calendar is None or "split" in test.reading.settled or late.period.isna().all():
         return
-    played, labels = np.unique(late.period.dropna()), calendar.labels
+    played = np.unique(late.period.dropna())
+    labels = calendar.labels
     start = f"it starts at {calendar.heading} {labels[played[0]]}"
     if test.reading.has_trials and (last := _repeats_first_half(early, late)) is not None:
         cause = f"its rows up to {calendar.heading} {labels[last]} add up to {path}"

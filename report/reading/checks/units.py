@@ -103,10 +103,8 @@ def _pair_of_others(
         return []
     if pairs := telling_pairs(text, rows.occasion):
         return pairs[:1]
-    within_player, player = (
-        numbered(rows.occasion, rows.frame.player),
-        rows.reading.heading("player"),
-    )
+    within_player = numbered(rows.occasion, rows.frame.player)
+    player = rows.reading.heading("player")
     return [f"{player}+{pair}" for pair in telling_pairs(text, within_player)[:1]]
 
 
@@ -133,7 +131,8 @@ def _recurs_as_players_do(rows: Rows, *keys: Any) -> bool:
 
 def _could_stand_alone(rows: Rows, heading: str) -> bool:
     """Say whether each of a column's values belongs to one player, as an id or a full name does."""
-    table, cells = rows.table, rows.cells(heading)
+    table = rows.table
+    cells = rows.cells(heading)
     if is_missing(cells).mean() > 0.1 or varies(cells, rows.frame.player).mean() > 0.02:
         return False
     if not _recurs_as_players_do(rows, cells):
@@ -145,7 +144,8 @@ def _could_stand_alone(rows: Rows, heading: str) -> bool:
 
 def _could_qualify(rows: Rows, heading: str) -> bool:
     """Say whether a column could be part of a name, as a county's state is."""
-    table, cells = rows.table, rows.cells(heading)
+    table = rows.table
+    cells = rows.cells(heading)
     is_word = table.is_text(heading) and share_matching(cells, OUTCOME) < 1
     # Small numbers are a label, such as a dose, only if most rows need it and it suffices.
     is_kind = is_kind_of_row(rows, cells) and not repeated(rows.entrant, rows.occasion, cells).any()
@@ -163,14 +163,16 @@ def _divides_the_others(rows: Rows, cells: Cells, wrong: Mask) -> bool:
 
 def is_kind_of_row(rows: Rows, cells: Cells) -> bool:
     """Say whether most players have a row for most of a column's values, such as FT and FG."""
-    players, values = rows.frame.player.nunique(), cells.nunique()
+    players = rows.frame.player.nunique()
+    values = cells.nunique()
     combinations_seen = numbered(rows.frame.player, cells).max() + 1
     return bool(players > 1 and values > 1 and combinations_seen > 0.75 * players * values)
 
 
 def _is_steady_id(rows: Rows, heading: str) -> bool:
     """Say whether a column of codes has one value for nearly every player, in row after row."""
-    sample, players = rows.table.sample, rows.reading.identity[0].iloc[: len(rows.table.sample)]
+    sample = rows.table.sample
+    players = rows.reading.identity[0].iloc[: len(rows.table.sample)]
     if not holds_codes(rows.table, heading) or sample[heading].nunique() > 1.25 * players.nunique():
         return False
     if sample[heading].nunique() < 0.9 * players.nunique():
@@ -192,7 +194,8 @@ def check_unused_ids(rows: Rows) -> Problems:
     if not rows.has_repeats and len(rows.timeline) == 1:
         return
     for heading in filter(partial(_is_steady_id, rows), _labelling_columns(rows)):
-        cells, player = rows.cells(heading), rows.frame.player.to_numpy()
+        cells = rows.cells(heading)
+        player = rows.frame.player.to_numpy()
         ids = np.where(is_missing(cells), np.nan, codes_of(cells))
         wrong = varies(player, ids) & ~np.isnan(ids)
         offers = offer_players([heading])

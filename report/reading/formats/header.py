@@ -44,7 +44,8 @@ class Finder:
 
     def merit(self, row: Row) -> tuple[int, int]:
         """Count a row's known headings, and all its headings. A row of numbers has none."""
-        known, numbers = len(self.roles(row)), _numbers(row)
+        known = len(self.roles(row))
+        numbers = _numbers(row)
         return known if known > 1 or numbers < 2 else 0, _filled(row) - numbers
 
     def starts_table(self, row: Row) -> bool:
@@ -140,7 +141,8 @@ def _table_starts(rows: Mapping[int, Row], finder: Finder) -> list[int]:
     starts: list[int] = []
     filled = [line for line in rows if _filled(rows[line])]
     for at, line in enumerate(filled[:-1]):
-        row, above = rows[line], rows.get(line - 1, ())
+        row = rows[line]
+        above = rows.get(line - 1, ())
         if _has_number(row):
             continue
         below = [rows[each] for each in filled[at + 1 : at + 3]]

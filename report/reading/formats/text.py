@@ -38,7 +38,8 @@ def open_text(path: Path, content: bytes, finder: Finder) -> Table:
         content = _PADDING.sub(b"", content)
     rows = _rows_that_may_be_headers(content, separator)
     table, next_table = locate(path, rows, finder)
-    own, line = [each.own for each in table.headings.values()], table.header_line
+    own = [each.own for each in table.headings.values()]
+    line = table.header_line
     if len(own) < 2:
         raise UserError(
             f"{path}, line {line}: the header has only one column. "
@@ -96,14 +97,17 @@ def _separator(content: bytes, finder: Finder) -> str:
 def _is_lined_up(content: bytes) -> bool:
     """Whether runs of spaces pad the columns. If every row has as many, they are empty cells."""
     top = [row for _, row in islice(_records(content, 0, " "), HEADER_SEARCH_ROWS) if any(row)]
-    padded, bare = {len(row) for row in top}, {len(row) - row.count("") for row in top}
+    padded = {len(row) for row in top}
+    bare = {len(row) - row.count("") for row in top}
     return any("" in row for row in top) and len(bare) <= len(padded)
 
 
 def _rows_that_may_be_headers(content: bytes, separator: str) -> dict[int, list[str]]:
     top = islice(_records(content, 0, separator), HEADER_SEARCH_ROWS + 1)
     rows = {1 + before: row for before, row in top} or {1: []}
-    line, position, searched = 1, 0, max(rows)
+    line = 1
+    position = 0
+    searched = max(rows)
     for blank in islice(_BLANK_LINE.finditer(content), MAX_BREAKS):
         line += content.count(b"\n", position, blank.end())
         position = blank.end()

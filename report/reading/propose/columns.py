@@ -96,7 +96,8 @@ def _without_parts_of_games(columns: Columns, vague: str, found: list[str]) -> l
 
     A "period" or "half" that changes within a day or a game is no part of a season.
     """
-    sample, games = columns.sample, columns.suggested_for("game")
+    sample = columns.sample
+    games = columns.suggested_for("game")
     dates = [each for each in _game_days(columns) if each != vague]
     if not any(varies(sample[day], sample[vague]).mean() > 0.5 for day in (*dates, *games)):
         rivals = [each for each in dates if sample[each].nunique() > 1]

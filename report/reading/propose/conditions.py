@@ -120,10 +120,12 @@ def _with_comparison(reading: Reading, condition: _Condition, options: ReadingSe
     cells, role = _cells_and_role(reading, condition.heading)
     # Semicolons separate columns where the comma is the decimal mark.
     own = rough_numbers(cells, options.decimal or ("comma" if table.separator == ";" else "point"))
-    bound, missing = rough_numbers(as_cells([condition.value]))[0], is_missing(cells)
+    bound = rough_numbers(as_cells([condition.value]))[0]
+    missing = is_missing(cells)
     if np.isnan(bound) or 2 * np.isfinite(own).sum() <= (~missing).sum():
         times = _as_times(table, cells, role == "season", condition, options.dates)
-        own, bound = looked_up(cells, times), times[condition.value]
+        own = looked_up(cells, times)
+        bound = times[condition.value]
     # A row that cannot be compared stays, and is asked about unless it is no data.
     unread = np.isnan(own) & ~missing
     why = f"which --where cannot compare with {condition.value}"
@@ -137,7 +139,8 @@ def _as_times(
     table: Table, cells: Cells, are_seasons: bool, condition: _Condition, dates: str | None
 ) -> Mapping[str, float | None]:
     """Return the place in time of each text and of the condition's value, as seasons or as days."""
-    value, not_data = condition.value, f"{MISSING}|{SUMMARY_PERIOD}|{re.escape(str(cells.name))}"
+    value = condition.value
+    not_data = f"{MISSING}|{SUMMARY_PERIOD}|{re.escape(str(cells.name))}"
     texts = distinct(cells[~matches(cells, not_data)])
     if are_seasons and (seasons := in_time_order(list({*texts, value})))[value] is not None:
         return seasons

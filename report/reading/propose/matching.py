@@ -45,7 +45,8 @@ def _positions(
     known = keys(data.players.take(first.player.to_numpy()))
     position = positions(keys(test.players.take(later.player.to_numpy())), known)
     # Ids that match for some players are trusted for the rest.
-    trust_ids, unclear = (position >= 0).any(), np.zeros(len(later), dtype=bool)
+    trust_ids = (position >= 0).any()
+    unclear = np.zeros(len(later), dtype=bool)
     for spell in (keys, _loose_keys):
         waiting = np.flatnonzero(position < 0)
         if not len(waiting):

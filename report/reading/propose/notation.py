@@ -79,7 +79,8 @@ def _with_outcomes(reading: Reading, is_first: bool) -> Reading:
     unknown = ~matches(filled, OUTCOME) & ~drawn_games(filled)
     if not len(filled) or unknown.mean() <= 0.1 or not is_text(filled.head(100_000)):
         return reading
-    seen, likely = distinct(filled), distinct(filled[matches(filled, _LIKELY_SUCCESS)])
+    seen = distinct(filled)
+    likely = distinct(filled[matches(filled, _LIKELY_SUCCESS)])
     question = Question(
         f"{cells.name} holds {quoted(seen, 12)}, and nothing says which are successes",
         [offer("success", *likely)] if likely else [],
@@ -210,7 +211,8 @@ def _with_scale(
         divisor = 100 if options.scale == "percent" else 1
     if not divisor:
         in_percent, questions = _is_in_percent(reading, counts, first)
-        reading, divisor = reading.asking(*questions), 100 if in_percent else 1
+        reading = reading.asking(*questions)
+        divisor = 100 if in_percent else 1
     return replace(reading, divisors={**reading.divisors, heading: divisor})
 
 
@@ -219,7 +221,8 @@ def _is_in_percent(
 ) -> tuple[bool, list[Question]]:
     """Judge the rates that have no % sign, and ask if they could be on either scale."""
     table, heading = reading.table, counts["rate"][0]
-    cells, values = table[heading], numbers(table[heading], None)
+    cells = table[heading]
+    values = numbers(table[heading], None)
     bare = np.flatnonzero(reading.live & ~has_percent_sign(cells) & (values > 0))[:50_000]
     if not len(bare):
         return False, []

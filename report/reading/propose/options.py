@@ -59,7 +59,8 @@ def _about_numbers(reading: Reading, options: ReadingSettings) -> Iterator[str]:
 
 
 def _about_roles(reading: Reading) -> Iterator[str]:
-    labels, wins = reading.labels, reading.heading("successes", "failures")
+    labels = reading.labels
+    wins = reading.heading("successes", "failures")
     if "sd" in labels and (reading.measure != "mean" or reading.outcomes):
         yield "sd needs a mean's trials"
     if "frequency" in labels and not reading.is_log_of_outcomes:

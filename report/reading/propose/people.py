@@ -37,7 +37,8 @@ def with_id(reading: Reading) -> Reading:
     """Say whether the player's column holds ids, or find another column that does."""
     if "player" not in reading.labels:
         return reading
-    table, player = reading.table, reading.label("player")
+    table = reading.table
+    player = reading.label("player")
     if is_id(str(player.name)) or has_slugs(table[reading.labels["player"][0]]):
         return replace(reading, by_id=True)
     if "name" in reading.labels:
@@ -59,7 +60,8 @@ def with_id(reading: Reading) -> Reading:
 
 def _tells_namesakes_apart(reading: Reading, heading: str) -> bool:
     """Say whether some kind of id is the players' own, and shows that two share a name."""
-    ids, player = reading.table[heading], one_spelling(reading.label("player"))
+    ids = reading.table[heading]
+    player = one_spelling(reading.label("player"))
     pairs = pd.DataFrame({"id": codes_of(ids), "player": codes_of(player)})
     pairs = pairs[reading.live & ~is_missing(player) & ~is_missing(ids)].drop_duplicates()
     if not pairs.id.is_unique or pairs.player.is_unique:
@@ -78,7 +80,8 @@ def with_ids_tested(readings: list[Reading]) -> list[Reading]:
     files = [each for each in readings if each.by_id and "name" in each.labels]
     if not files or "player" in files[0].settled:
         return readings
-    reading, bare = files[0], all(plain(each.labels["player"][0]) == "id" for each in files)
+    reading = files[0]
+    bare = all(plain(each.labels["player"][0]) == "id" for each in files)
     if not bare and len(files) == 1 and len(texts_of(reading.identity[0])) == len(reading.table):
         return readings
     pairs = pd.concat(map(_ids_and_names, files)).drop_duplicates(["id", "spelling"])
@@ -101,7 +104,8 @@ def _ask_about_id(files: Sequence[Reading], key: str, one: str, other: str) -> Q
 
 def _by_name(reading: Reading) -> Reading:
     """Go by the names. The id is then spare, and may still be offered for rows that repeat."""
-    labels, spare = dict(reading.labels), [*reading.labels["player"], *reading.spare]
+    labels = dict(reading.labels)
+    spare = [*reading.labels["player"], *reading.spare]
     labels["player"] = labels.pop("name")
     return replace(reading, labels=labels, by_id=False, spare=spare)
 
@@ -130,7 +134,8 @@ def _conflicts(pairs: pd.DataFrame) -> list[tuple[str, str, str]]:
 
 def _is_the_players_id(files: Sequence[Reading], pairs: pd.DataFrame) -> bool:
     """Say whether a column headed only "id" is the player's, and not the row's or the attempt's."""
-    reading, namesakes = files[0], pairs.spelling.duplicated(keep=False)
+    reading = files[0]
+    namesakes = pairs.spelling.duplicated(keep=False)
     if not namesakes.any():
         return plain(reading.labels["name"][0]) != "player"
     several_rows_each = reading.outcomes or {"period", "season"} & set(reading.labels) or files[1:]
@@ -204,7 +209,8 @@ def on_two_teams(rows: Rows) -> Mask:
     if calendar is None:
         return np.isin(rows.entrant, overlaps.index) & ~frame.has_id.to_numpy()
     each = spells.sort_values(["period", "team"]).groupby("entrant")
-    teams, overlaps = each.team.nunique(), overlaps.reindex(each.size().index, fill_value=0)
+    teams = each.team.nunique()
+    overlaps = overlaps.reindex(each.size().index, fill_value=0)
     moves = (each.team.diff().fillna(0) != 0).groupby(spells.entrant).sum()
     # A trade may fall within a month, but a week with two teams is asked about.
     trades = teams - 1 if calendar.are_long else 0
@@ -234,7 +240,8 @@ def copied_rows(rows: Rows) -> Mask:
     frame = rows.frame
     if rows.is_log or not rows.reading.adds_up or not rows.shares_period.any():
         return np.zeros(len(frame), dtype=bool)
-    played, trials = frame.trials.to_numpy() > 0, frame.trials.to_numpy()
+    played = frame.trials.to_numpy() > 0
+    trials = frame.trials.to_numpy()
     twice = repeated(rows.entrant, rows.occasion) & played
     same = repeated(rows.entrant, rows.occasion, frame.successes, trials) & played
     is_beyond_chance = same.sum() >= 0.9 * twice.sum() and trials[same].sum() >= _COPIED_TRIALS

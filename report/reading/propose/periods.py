@@ -51,8 +51,10 @@ def _without_role(reading: Reading, role: str) -> Reading:
 
 
 def _with_real_seasons(reading: Reading) -> Reading:
-    player, season = reading.identity[0][reading.live], reading.label("season")[reading.live]
-    values, heading = distinct(season), str(season.name)
+    player = reading.identity[0][reading.live]
+    season = reading.label("season")[reading.live]
+    values = distinct(season)
+    heading = str(season.name)
     is_class = np.mean([bool(re.fullmatch(_CLASS, each.lower())) for each in values]) > 0.5
     if not is_class and not (len(values) > 1 and plain(heading) in ("year", "yr")):
         return reading
@@ -106,7 +108,8 @@ def in_order(rows: Rows, given: Sequence[str]) -> Reading:
 
 def _from_its_start(rows: Rows, calendar: Calendar, seen: Floats, given: Sequence[str]) -> Reading:
     """Order months, or weeks of the calendar, in a season that may run over New Year."""
-    reading, cycle = rows.reading, _MONTHS if calendar.kind == "month" else _WEEKS
+    reading = rows.reading
+    cycle = _MONTHS if calendar.kind == "month" else _WEEKS
     if given:
         style = replace(calendar.style, numbers_are_months=cycle == _MONTHS)
         moment = parse_period(given[0], style)
@@ -144,7 +147,8 @@ def _possible_starts(rows: Rows, seen: Floats, cycle: int) -> list[float]:
     A season starts in January or after its longest break. Return one start if these agree.
     """
     idle = pd.Series(np.diff(seen, prepend=seen[-1] - cycle) - 1, seen)
-    after_break, january = idle.index[idle == idle.max()].tolist(), float(seen[0])
+    after_break = idle.index[idle == idle.max()].tolist()
+    january = float(seen[0])
     season = rows.reading.label("season") if "season" in rows.reading.labels else None
     two_years = season is not None and share_matching(season, _TWO_YEARS) > 0.5
     by_year = season is not None and plain(str(season.name)).startswith("y") and not two_years
@@ -161,7 +165,8 @@ def _possible_starts(rows: Rows, seen: Floats, cycle: int) -> list[float]:
 
 def _ordered_by_name(rows: Rows, calendar: Calendar, given: Sequence[str]) -> Reading:
     """Order periods such as "spring" and "autumn" as the user gave them, or by their years."""
-    reading, cells = rows.reading, rows.reading.label("period").iloc[rows.at]
+    reading = rows.reading
+    cells = rows.reading.label("period").iloc[rows.at]
     names = distinct(cells[~is_missing(cells)])
     if given:
         if unplaced := [name for name in names if name.lower() not in given]:
@@ -188,7 +193,8 @@ def through(rows: Rows, typed: str, wanted: Sequence[str]) -> Reading:
         return rows.reading
     shown = [name for name in rows.timeline if not wanted or name in wanted]
     ended = shown if None in rows.timeline.values() else shown[-1:]
-    later, is_dated = [rows.at[:0]], calendar.has_year(typed)
+    later = [rows.at[:0]]
+    is_dated = calendar.has_year(typed)
     for name in rows.timeline if is_dated else ended:
         period = rows.by_season[name].period
         may_precede = is_dated and name not in shown[:1]

@@ -121,14 +121,16 @@ def _names_by_values(columns: Columns, key: str) -> list[str]:
     """Return the columns with one text for each id, and few ids for each text, the best first."""
     ids, ranks = columns.sample[key], {}
     for heading in _text_columns(columns):
-        cells, filled = columns.sample[heading], ~is_missing(ids)
+        cells = columns.sample[heading]
+        filled = ~is_missing(ids)
         # Over the years a few are renamed, but a column that describes a row changes for most.
         names_each = times_each(ids[filled], codes_of(cells[filled])) if filled.any() else np.inf
         most_names = 2 if "name" in columns.word(heading) else 1.1
         if columns.is_binary(heading) or names_each > most_names:
             continue
         variety = cells.nunique() / ids.nunique()
-        word, is_unit = columns.word(heading), columns.meanings[heading].role == "unit"
+        word = columns.word(heading)
+        is_unit = columns.meanings[heading].role == "unit"
         is_headed_so = is_unit or "name" in word or bool(_PLACE.fullmatch(word))
         if variety >= (0.4 if is_headed_so else 0.6) and not holds_codes(columns.table, heading):
             ranks[heading] = (is_headed_so and variety >= 0.8, variety)

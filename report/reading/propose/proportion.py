@@ -124,7 +124,8 @@ class Proportion:
 
     def _is_lookalike(self, heading: str) -> bool:
         """Say whether a heading of one letter means something else here."""
-        columns, word = self.columns, self.columns.word(heading)
+        columns = self.columns
+        word = self.columns.word(heading)
         if word == "x":
             return not _is_the_labs_rate(columns, heading)
         if word == "g":
@@ -153,7 +154,8 @@ class Proportion:
         return bool(self._statistics(pair)) or (loose and not weak)
 
     def _could_pair(self, counted: str, size: str) -> bool:
-        columns, player = self.columns, self.columns.labels.get("player")
+        columns = self.columns
+        player = self.columns.labels.get("player")
         if counted == size or columns.table.is_text(counted) or not self._of_one_set(counted, size):
             return False
         # In a log, a column headed "attempt" may only number each player's attempts.

@@ -46,7 +46,8 @@ def with_labels_filled(reading: Reading) -> Reading:
 
 
 def _is_written_once(reading: Reading, role: str, counted: Mask) -> bool:
-    labels, blank = reading.labels, matches(reading.label(role), "")[counted]
+    labels = reading.labels
+    blank = matches(reading.label(role), "")[counted]
     is_timed = "period" in labels or "season" in labels
     if blank[0] or blank.mean() < (0.25 if is_timed else 0.5):
         return False
@@ -118,10 +119,12 @@ def _without_blank_outcomes(reading: Reading, blank: Mask) -> Reading:
     made = one_of(cells, reading.success) if reading.success else matches(cells, MADE)
     # Among words, "none" is an outcome like any other: no complication, say.
     is_word = matches(cells, "none") | made
-    unmarked, blank = live & is_missing(cells) & ~is_word, blank & ~is_word
+    unmarked = live & is_missing(cells) & ~is_word
+    blank = blank & ~is_word
     if reading.blanks_are_zero or not unmarked.any():
         return reading.without(Reason.NO_COUNTS, blank & ~unmarked)
-    successes, failures = (live & made).sum(), (live & ~blank & ~made).sum()
+    successes = (live & made).sum()
+    failures = (live & ~blank & ~made).sum()
     if successes and failures >= unmarked.sum():
         return reading.without(Reason.NO_COUNTS, blank)
     cause = f"{cells.name} is blank, which could be an outcome or no attempt at all"

@@ -140,7 +140,8 @@ def _measure_in_second_file(columns: Columns, named: Counted, first: Counted) ->
 
 def _later_measure(columns: Columns, named: Counted, first: Counted) -> Counted:
     """Find the second half of such a statistic in columns beside the first's."""
-    found, size = dict(named), list(first)[-1]
+    found = dict(named)
+    size = list(first)[-1]
     # The first half's exposure serves both, unless another column could be the second's.
     if size in ("exposure", "expected") and size not in found and not _spare_numbers(columns):
         found[size] = first[size]
@@ -165,7 +166,8 @@ def _rates_alone(columns: Columns, found: Counted, first: Counted, shared: Count
 
 def _ask_for_second_half(lacking: Sequence[str], shared: Counted) -> Question:
     """`shared` has the first half's columns, if they are in the same table."""
-    roles, offers = [f"test_{role}" for role in lacking], []
+    roles = [f"test_{role}" for role in lacking]
+    offers = []
     if len(lacking) == 1 and lacking[0] in list(shared)[1:]:
         same = {roles[0]: formula(shared[lacking[0]])}
         offers.append(offer_columns("one column serves both halves", **same))

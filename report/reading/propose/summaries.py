@@ -71,7 +71,8 @@ def without_summaries(rows: Rows, search: Search, kept: Sequence[str]) -> Readin
     found = search(rows) if can_search else None
     if found is None or not (found.proved | found.doubtful).any():
         return rows.reading
-    frame, is_open = rows.frame, ~one_of(rows.names, kept)[rows.at]
+    frame = rows.frame
+    is_open = ~one_of(rows.names, kept)[rows.at]
 
     def anywhere(some: Any) -> Mask:
         """Spread what holds for some rows to every row of their names."""
@@ -159,10 +160,14 @@ def _exact_sums(rows: Rows, block: Indices, by_team: bool) -> Suspects | None:
     frame = rows.frame
     if not (found := is_sum(rows, block, others=2)).any():
         return None
-    labelled, sizes, chance = _says(rows, _SUM), np.bincount(block), chance_of_sum(rows)
+    labelled = _says(rows, _SUM)
+    sizes = np.bincount(block)
+    chance = chance_of_sum(rows)
     if by_team:
         labelled |= np.asarray(row_texts(rows.names.iloc[rows.at])) == frame.team.to_numpy()
-    trials, others, blocks = frame.trials.to_numpy(), sizes[block] - 1, int((sizes > 2).sum())
+    trials = frame.trials.to_numpy()
+    others = sizes[block] - 1
+    blocks = int((sizes > 2).sum())
     unlikely = (trials >= _SMALL) & (blocks * chance < 0.05) & (others > 2)
     player = frame.player.to_numpy()
     mostly_sums = 2 * group_sum(found, player) > group_sum(None, player)
@@ -204,7 +209,8 @@ def _ends_of_runs(counts: Floats, start: int) -> list[int]:
     while start < len(counts) and (end := end_of_run_after.get(tuple(before[start]), -1)) > start:
         ends.append(end)
         start = end + 1
-    reaches_the_end, runs_are_long = start >= len(counts) - 1, len(counts) >= 2.5 * len(ends)
+    reaches_the_end = start >= len(counts) - 1
+    runs_are_long = len(counts) >= 2.5 * len(ends)
     return ends if reaches_the_end and runs_are_long else []
 
 
@@ -281,7 +287,8 @@ def _hinted_wholes(rows: Rows) -> Suspects | None:
     """Find opponents, and totals of which not all is shown, by their labels and their size."""
     if rows.reading.problems:
         return None
-    block, trials = rows.time, rows.frame.trials.to_numpy()
+    block = rows.time
+    trials = rows.frame.trials.to_numpy()
     large = (trials > 0.6 * (group_sum(trials, block) - trials)) & (group_sum(None, block) > 3)
     totals = rows.reading.left_out.get(Reason.TOTAL, rows.at[:0])
     proved = large & _says(rows, _RIVALS) & bool(len(totals))
@@ -319,7 +326,8 @@ def _pooled_estimates(rows: Rows) -> Suspects | None:
 
 def _has_cells_of_its_own(rows: Rows) -> Mask:
     """Return the few rows with a weight of 100%, or with statistics such as I² that others lack."""
-    own_cells, has_all_weight = np.zeros(len(rows.frame)), np.zeros(len(rows.frame), dtype=bool)
+    own_cells = np.zeros(len(rows.frame))
+    has_all_weight = np.zeros(len(rows.frame), dtype=bool)
     for heading in rows.reading.spare:
         if _OF_A_POOL.fullmatch(unicodedata.normalize("NFKC", plain(heading))):
             own_cells += ~is_missing(rows.cells(heading))

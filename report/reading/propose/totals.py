@@ -41,7 +41,8 @@ def chance_of_sum(rows: Rows) -> Floats:
 
     The trials match about 2 times in n, and then the successes about once in their spread.
     """
-    trials, made = rows.frame.trials.to_numpy().clip(1), rows.frame.successes.to_numpy()
+    trials = rows.frame.trials.to_numpy().clip(1)
+    made = rows.frame.successes.to_numpy()
     spread = np.sqrt(1 + np.abs(made * (trials - made)) / trials)
     chance: Floats = 2 / (trials * spread)
     return chance.clip(max=1)
@@ -60,7 +61,8 @@ def with_player_totals(rows: Rows) -> Reading:
     reading = rows.reading
     if reading.outcomes or not rows.shares_period.any():
         return reading
-    own, all_teams = rows.player_period, _for_all_teams(rows)
+    own = rows.player_period
+    all_teams = _for_all_teams(rows)
     totals = _largest_of(rows, all_teams | _labelled(rows, partial(matches, pattern=_EVERYTHING)))
     if reading.adds_up:
         totals |= _unlabelled_totals(rows) & (group_sum(totals, own) == 0)
@@ -122,10 +124,12 @@ def _unlabelled_totals(rows: Rows) -> Mask:
 
     A sum is a total if it has no team, or if it is too exact to be chance.
     """
-    frame, found = rows.frame, is_sum(rows, rows.player_period, others=2)
+    frame = rows.frame
+    found = is_sum(rows, rows.player_period, others=2)
     if not found.any():
         return found
-    eligible, chance = int((np.bincount(rows.player_period) > 2).sum()), chance_of_sum(rows)
+    eligible = int((np.bincount(rows.player_period) > 2).sum())
+    chance = chance_of_sum(rows)
     sure = (eligible * chance < 0.02) | is_habit(found, chance, eligible)
     if "team" in frame:
         sure |= np.asarray(~frame.team.isin(frame.team[~found]) & (frame.trials >= 12))
@@ -137,7 +141,8 @@ def _unlabelled_totals(rows: Rows) -> Mask:
 
 
 def _check_team_totals(rows: Rows, all_teams: Mask, totals: Mask) -> Iterator[Fault]:
-    own, trials = rows.player_period, rows.frame.trials.to_numpy()
+    own = rows.player_period
+    trials = rows.frame.trials.to_numpy()
     wrong = all_teams & rows.shares_period & (group_sum(totals, own) == 0)
     wrong |= all_teams & totals & ~np.isclose(group_sum(trials * ~all_teams, own), trials)
     if wrong.any() and "games" not in rows.reading.labels:
