@@ -185,7 +185,7 @@ class Results:
     numbers : dict of float
         Those that are numbers, unrounded.
     fits : dict of estimators.Fit
-        Each estimator's fit to the first half. It is empty for a season report.
+        Each estimator's fit to the first half. A projection, a sheet and a blank lab have none.
     simulated : bool
         Whether a computer made the data up.
 
@@ -249,7 +249,7 @@ class Results:
     @property
     def fits(self) -> Mapping[str, Fit]:
         """Each estimator's fit to the first half, labelled by player."""
-        return dict(self._contents.context.get("fits", {}))
+        return dict(self._contents.fits)
 
     @property
     def values(self) -> dict[str, Value]:

@@ -44,4 +44,4 @@ def _coursework(league: League, season: Season, links: Links) -> Contents:
     analysis = analyse(league, season, LAB)
     tables = {"csv": results.player_table(season, analysis.fits), **side_tables(league, analysis)}
     context = coursework_context(analysis, stein.findings_of(league, season), league)
-    return Contents(context | {"links": links}, tables)
+    return Contents(context | {"links": links}, tables, analysis.fits)

@@ -1,11 +1,12 @@
 """What every kind of report has in common."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
+from estimators import Fit
 from report.findings.analysis import Analysis
 from report.findings.changes import previous_season
 from report.fitting import League
@@ -21,6 +22,8 @@ class Contents:
     """The names that the report's templates can use."""
     tables: Mapping[str, pd.DataFrame]
     """Its CSV files, by suffix."""
+    fits: Mapping[str, Fit] = field(default_factory=dict)
+    """Each estimator's fit to the first half, for `report.load()`."""
 
 
 @dataclass(frozen=True)

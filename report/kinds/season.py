@@ -33,4 +33,4 @@ def _season(league: League, season: Season, links: Links) -> Contents:
     if analysis.season is not ranking.season and analysis.scoring:
         tables["backtest.csv"] = results.player_table(season, analysis.fits, league, ranked=False)
     context = analyst.season_context(season, ranking, analysis)
-    return Contents(context | {"links": links}, tables)
+    return Contents(context | {"links": links}, tables, analysis.fits)

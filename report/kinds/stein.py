@@ -49,7 +49,7 @@ def _contents(league: League, season: Season, links: Links) -> Contents:
         fits["james-stein"] = replace(fits["james-stein"], shrinkage=found.shrinkage)
     table = results.player_table(season, fits).assign(estimate=fits["james-stein"].estimate)
     context = stein_context(found, league) | {"fits": fits, "links": links}
-    return Contents(context, {"csv": table} | left_out(league, season))
+    return Contents(context, {"csv": table} | left_out(league, season), fits)
 
 
 def _field_test() -> FieldTest:

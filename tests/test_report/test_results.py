@@ -32,6 +32,13 @@ def test_one_season_must_be_chosen():
     assert set(report.load(dataset="simulated-seasons", season=2).table("players").season) == {"2"}
 
 
+def test_a_season_report_has_its_fits():
+    results = report.load(dataset="simulated-seasons", season=2, kind="season")
+    assert {"auto", "mle", "mean"} <= set(results.fits)
+    losses = results.table("losses")
+    assert list(results.fits) == losses["estimator"].tolist()
+
+
 def test_the_project_is_found_from_a_subfolder(monkeypatch, capfd):
     write_csv("league.csv", BOTH_HALVES, season_rows(estimators.simulate_season(9)))
     Path("_quarto.yml").write_text("shrinkage: {data: league.csv}")
