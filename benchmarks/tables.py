@@ -74,3 +74,39 @@ def carries(players: int) -> pd.DataFrame:
     who = rng.integers(0, players, 20 * players)
     yards = rng.normal(4, 0.7, players)[who] + rng.gamma(2, 3, len(who)) - 6
     return pd.DataFrame({"player": "P" + pd.Series(who).astype(str), "yards": yards.round(1)})
+
+
+def claims(players: int) -> pd.DataFrame:
+    """The same for a measurement that is positive and skewed, such as a cost."""
+    rng = np.random.default_rng(players)
+    who = rng.integers(0, players, 20 * players)
+    cost = rng.lognormal(5, 0.5, players)[who] * rng.gamma(0.8, 1 / 0.8, len(who))
+    return pd.DataFrame({"player": "P" + pd.Series(who).astype(str), "cost": cost.round(2)})
+
+
+def studies(count: int) -> pd.DataFrame:
+    """A simulated row per study: an effect, its standard error and 95% limits, and a covariate."""
+    rng = np.random.default_rng(count)
+    dose, se = rng.uniform(0, 4, count).round(2), rng.lognormal(-1.5, 0.5, count)
+    effect = rng.normal(0.1 * dose, np.hypot(0.2, se))
+    margin = special.ndtri(0.975) * se
+    columns = {"effect": effect, "se": se, "lower": effect - margin, "upper": effect + margin}
+    names = "S" + pd.Series(range(count)).astype(str)
+    return pd.DataFrame({"study": names, "dose": dose, **columns}).round(4)
+
+
+def weeks(players: int) -> pd.DataFrame:
+    """A simulated row per player and week, for ten weeks. Busier players are better."""
+    rng = np.random.default_rng(players)
+    who = np.tile(np.arange(players), 10)
+    load = rng.normal(size=players)
+    skill = 0.15 * load + rng.normal(-1, 0.2, players)
+    trials = 1 + rng.poisson(np.exp(2 + 0.7 * load)[who])
+    return pd.DataFrame(
+        {
+            "player": "P" + pd.Series(who).astype(str),
+            "week": np.repeat(np.arange(1, 11), players),
+            "successes": rng.binomial(trials, special.expit(skill)[who]),
+            "trials": trials,
+        }
+    )
