@@ -2,6 +2,9 @@ import os
 import socket
 from pathlib import Path
 
+# As in the command, and before NumPy loads. Idle threads would spin on the other worker's core.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 import numpy as np
 import pandas as pd
 import pytest
