@@ -68,9 +68,7 @@ class Funnel:
         tail = (1 - checked_level(level)) / 2
         centres, sizes = np.broadcast_arrays(np.asarray(centre, np.float64), trials)
         # Exact limits are slow, and units with the same centre and trials share them.
-        pairs = np.column_stack([centres.ravel(), sizes.ravel()])
-        distinct, which = np.unique(pairs, axis=0, return_inverse=True)
-        rate, size = distinct.T
+        rate, size, which = _distinct_pairs(centres.ravel(), sizes.ravel().astype(np.float64))
         # A rate at one of its bounds has no noise, so its limits are that rate.
         limits, noisy = np.array([rate, rate]), self.family.variance(rate) > 0
         find = self._limits_with_spread if spread else self._limits_of_noise
@@ -84,8 +82,9 @@ class Funnel:
             return self._sides(slice(None), level, spread)
         # Only a unit that is beyond the inner limits can be beyond wider ones.
         sides = self._inner_sides.copy()
-        outside = np.flatnonzero(sides)
-        sides[outside] = self._sides(outside, level, spread)
+        if level > INNER_LEVEL:
+            outside = np.flatnonzero(sides)
+            sides[outside] = self._sides(outside, level, spread)
         return sides
 
     @cached_property
@@ -163,6 +162,18 @@ class Funnel:
         limit = Mixture(NORMAL, shares, np.zeros(totals.shape), totals).quantile(probability)
         between = (limit / special.ndtri(probability)) ** 2 - noise
         return np.asarray(np.maximum(between, self.variances[0]))
+
+
+def _distinct_pairs(first: Floats, second: Floats) -> tuple[Floats, Floats, Indices]:
+    """The two sides of each distinct pair, and which pair each of those given is.
+
+    The pairs are numbered, since `np.unique` is many times slower on rows than on numbers.
+    """
+    _, first_code = np.unique(first, return_inverse=True)
+    _, second_code = np.unique(second, return_inverse=True)
+    codes = first_code * len(second) + second_code
+    _, example, which = np.unique(codes, return_index=True, return_inverse=True)
+    return first[example], second[example], which
 
 
 def funnel(fit: Fit) -> Funnel:
