@@ -19,7 +19,7 @@ from report.fitting.choosing import find_player
 from report.fitting.held_out import name_after
 from report.fitting.options import ignored_options
 from report.reading import read_input
-from report.reading.messages import tell_about_input
+from report.reading.messages import describe_failures, tell_about_input
 from report.reading.season import Failure, Season
 from report.settings import Settings, Words
 from report.settings.load import refuse
@@ -74,11 +74,11 @@ class _Command:
         """Say what was read and what could not be, and return the view of each season chosen."""
         views = [view(each) if isinstance(each, Season) else each for each in chosen]
         tell_about_input(replace(self.league.read, seasons=views), self.settings.min_trials)
-        for season in chosen:
-            if isinstance(season, Failure):
-                note(f"Error: {season}")
-                self.failed = True
-            elif self.settings.next and season.scored and season.test_trials is None:
+        for message in describe_failures(each for each in chosen if isinstance(each, Failure)):
+            note(f"Error: {message}")
+            self.failed = True
+        for season in (each for each in chosen if isinstance(each, Season)):
+            if self.settings.next and season.scored and season.test_trials is None:
                 _note_on(season, "The second half has no trials, so it is not used.")
         if len(chosen) < len(self.league.read.seasons):
             self._announce_missing_history()
@@ -87,9 +87,9 @@ class _Command:
     def _announce_missing_history(self) -> None:
         """Where only the latest season is wanted, the others matter only as its history."""
         if self.settings.history == "on":
-            for season in self.league.read.seasons[-WINDOW - 1 :]:
-                if isinstance(season, Failure):
-                    note(f"{season} It is not used as history.")
+            recent = self.league.read.seasons[-WINDOW - 1 :]
+            for message in describe_failures(each for each in recent if isinstance(each, Failure)):
+                note(f"Not used as history: {message}")
 
     def each_method(self, season: Season, make: Callable[[Season, str], T]) -> list[T]:
         """What `make` gives for each estimator.

@@ -312,14 +312,15 @@ class Run:
         return self._write_document_source(plan, request.document)
 
     def _make_batch(self, request: Request, plan: "RenderPlan") -> None:
+        from report.reading.messages import describe_failures
         from report.rendering.batch import Batch
 
         failures = plan.failures
         if plan.reports:
             folder = self.output_folder(request.settings.out)
             failures = Batch(request, plan, folder, self.quarto, self._workspace).run()
-        for failure in failures:
-            note(f"Error: {failure}")
+        for message in describe_failures(failures):
+            note(f"Error: {message}")
             self.status = 1
 
     def _write_document_source(self, plan: "RenderPlan", document: Document) -> Source:

@@ -132,3 +132,12 @@ def test_the_terminal_waits_for_no_column_that_it_leaves_out(shrinkage, monkeypa
     monkeypatch.delattr("report.fitting.league_table.rank_intervals")
     monkeypatch.delattr("report.fitting.league_table.funnel_zones")
     assert "estimate" in shrinkage("predict", "--dataset", "simulated-seasons", *options).out
+
+
+def test_a_fault_that_stops_several_seasons_is_printed_once(shrinkage):
+    rows = [f"{name},{year},1,5" for year in range(2019, 2022) for name in "ABCD"]
+    rows[0], rows[4] = "A,2019,x,5", "A,2020,y,5"
+    Path("data.csv").write_text("\n".join(["player,season,made,attempts", *rows]))
+    done = shrinkage("predict", "data.csv")
+    assert (done.status, done.err.count("not a number")) == (1, 1)
+    assert "Error: Seasons 2019 and 2020: data.csv, line 2" in done.err

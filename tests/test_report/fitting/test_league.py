@@ -185,7 +185,7 @@ def test_a_failed_season_is_a_gap_and_is_never_projected_past(shrinkage):
     expected = shrinkage("predict", saved(table[table.season != 2019]), "--next", *CSV)
     done = shrinkage("predict", spoilt(2019), "--next", *CSV)
     assert (done.status, done.out) == (0, expected.out)
-    assert "Season 2019" in done.err and "not used as history" in done.err
+    assert "Season 2019" in done.err and "Not used as history" in done.err
     done = shrinkage("predict", spoilt(2019), *CSV)
     assert (done.status, '\n"2022"' in done.out, "Error: Season 2019" in done.err) == (
         1,
