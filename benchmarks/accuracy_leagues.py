@@ -74,10 +74,10 @@ def ordinary_league(kind: str, units: int, sparse: bool, outliers: bool, seed: i
 
 
 def league_from_the_model(kind: str, units: int, seed: int) -> League:
-    """True rates come from the mixture prior of docs/model.md, and σ from its own, up to 1."""
+    """True rates come from the mixture in docs/model.md, and σ (up to 1) and π from theirs."""
     rng = np.random.default_rng([seed, units])
     variance = np.full(units, np.exp(2 * min(rng.normal(-1, 1.2), 0)))
-    is_outlier = rng.random(units) < 0.01
+    is_outlier = rng.random(units) < special.expit(rng.normal(special.logit(0.01), 1))
     variance[is_outlier] = 25 * variance[is_outlier] + 0.5**2
     size = rng.lognormal(0, 0.8, units)
 

@@ -22,8 +22,7 @@ from estimators.counts import Floats
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs" / "model.md"
-WITH_TREND = 0.95, 0.02, 0.03
-WITHOUT_TREND = 1.0, 0.0, 0.0
+NO_TREND = [(1.0, 0, 1)]
 
 # The effects of coaching in eight schools, and their standard errors (Rubin, 1981).
 SCHOOLS = [28, 8, -3, 7, -1, 1, 18, 12], [15, 10, 16, 11, 9, 11, 10, 18]
@@ -119,15 +118,22 @@ def _sampled(listing: dict[str, Any], data: DataSet) -> Floats:
         weights = listing["typical_weights"](precision)
         variance = np.cov(data.values, aweights=weights, ddof=0) + 1 / np.median(precision)
         effects = _Effects(unit=3 * float(variance) ** 0.5)
-        draws = listing["sample"](data.values * precision, precision, effects, WITHOUT_TREND)
+        draws = listing["sample"](data.values * precision, precision, effects, NO_TREND)
+    elif data.family == "poisson":
+        odds = (len(data.values) / 500) ** 2
+        models = [
+            (share * chance, has_trend, rho)
+            for share in (1 / (1 + odds), odds / (1 + odds))
+            for chance, has_trend, rho in listing["MODELS"]
+        ]
+        draws = listing["sample"](data.values, data.sizes, _Counts(), models)
     else:
-        family = _Counts() if data.family == "poisson" else listing["Proportions"]()
-        draws = listing["sample"](data.values, data.sizes, family, WITH_TREND)
+        draws = listing["sample"](data.values, data.sizes, listing["Proportions"]())
     return np.asarray(draws)
 
 
 class _Counts:
-    """Counts with one total a player, whose dispersion is learnt."""
+    """Counts with one total a player: Poisson in the first three models, and not in the rest."""
 
     def link(self, rate: Any) -> Any:
         return jnp.log(rate)
@@ -136,7 +142,9 @@ class _Counts:
         return jnp.exp(linked)
 
     def dispersion(self) -> Any:
-        return 1 + numpyro.sample("excess", dist.LogNormal(-3, 1.8))
+        overdispersed = numpyro.sample("overdispersed", dist.LogNormal(0.8, 0.4))
+        # This negative binomial needs a φ of 1 or more. The prior has 2% of its weight below that.
+        return jnp.array([1.0, jnp.maximum(overdispersed, 1)]).repeat(3)[:, None]
 
     def slope(self, m: Any) -> Any:
         return m

@@ -72,10 +72,11 @@ def test_the_level_of_an_interval(frame):
 
 
 @pytest.mark.parametrize("method", ["eb2", "auto"])
-def test_the_sd_matches_the_interval(frame, method):
+def test_the_sd_matches_the_intervals(frame, method):
     fit = estimators.fit("H", "N", method, data=frame)
-    lower, upper = fit.interval
-    assert upper - lower == pytest.approx(2 * 1.96 * fit.sd, rel=0.01)
+    # The limits at evenly spaced levels are evenly spaced quantiles of each posterior.
+    quantiles = np.vstack([fit.interval_at(level) for level in (np.arange(200) + 0.5) / 200])
+    assert quantiles.std(axis=0) == pytest.approx(fit.sd, rel=0.01)
 
 
 @pytest.mark.parametrize("method", ["eb1", "auto"])

@@ -18,6 +18,7 @@ SINGLE_TERMS = (
     "spread",
     "spread_now",
     "dispersion",
+    "outliers",
     "log_rho",
     "carry_over",
     "fade",
@@ -29,8 +30,8 @@ WAVES = 0.4 * 0.9 ** np.arange(7)
 """The sizes of the cosines that let the curve in trials bend, beside a slope of size 1."""
 FURTHEST = 2.5
 """In standard deviations of log trials. A few extreme records must not set the slope."""
-OWN_SPREADS = 30
-"""So many of the largest groups have a spread of their own."""
+OWN_SPREADS, FEWEST_FOR_SPREAD = 30, 5
+"""So many of the largest groups have a spread of their own, if they have so many players."""
 MOST_DENSE = 80
 """With more columns than this, the matrix is sparse."""
 
@@ -103,6 +104,8 @@ class Design:
     """This season's groups, and then any that have gone."""
     group_share: Floats
     """Of this season's trials."""
+    with_own_spread: Indices
+    """The positions of the groups that have a spread of their own."""
 
     @classmethod
     def of(cls, cells: Cells, seasons: Sequence[Counts]) -> "Design":
@@ -114,13 +117,17 @@ class Design:
 
         grouped = [season for season in reversed(seasons) if season.groups is not None]
         groups = list(dict.fromkeys(name for season in grouped for name in season.members))
-        trials = [counts.trials[counts.members.get(name, [])].sum() for name in groups]
-        share = np.array(trials) / counts.trials.sum()
+        members = [counts.members.get(name, np.empty(0, np.intp)) for name in groups]
+        share = np.array([counts.trials[each].sum() for each in members]) / counts.trials.sum()
+        largest = np.sort(np.argsort(-share, kind="stable")[:OWN_SPREADS])
+        with_own_spread = largest[[len(members[at]) >= FEWEST_FOR_SPREAD for at in largest]]
+
         mean = values.mean(axis=0)
         numbers = ((values - mean) * factor)[:, ~is_category]
         inverse = np.linalg.pinv(numbers.T @ numbers / len(numbers), 1e-11, hermitian=True)
         collinearity = np.sqrt(np.maximum(inverse.diagonal(), 1))
-        return cls(SizeCurve.of(cells), mean, factor, is_category, collinearity, groups, share)
+        curve = SizeCurve.of(cells)
+        return cls(curve, mean, factor, is_category, collinearity, groups, share, with_own_spread)
 
     @cached_property
     def terms(self) -> NDArray[np.str_]:
@@ -131,7 +138,7 @@ class Design:
             + ["curve"] * (1 + len(WAVES))
             + covariates
             + ["groups"] * len(self.groups)
-            + ["group_spreads"] * len(self._largest_groups)
+            + ["group_spreads"] * len(self.with_own_spread)
         )
 
     def matrix(self, counts: Counts, earlier: SizeCurve | None = None) -> Matrix:
@@ -166,19 +173,15 @@ class Design:
         shares = self.covariate_mean * self.covariate_factor
         row[self.terms == "categories"] = shares[self.is_category]
         row[self.terms == "groups"] = self.group_share
-        row[self.terms == "group_spreads"] = self.group_share[self._largest_groups]
+        row[self.terms == "group_spreads"] = self.group_share[self.with_own_spread]
         return row
-
-    @property
-    def _largest_groups(self) -> Indices:
-        return np.sort(np.argsort(-self.group_share, kind="stable")[:OWN_SPREADS])
 
     def _group_columns(self, counts: Counts) -> Matrix:
         from scipy import sparse
 
         # A player of no known group has the position −1, and so gets the league's mix of groups.
         effects = np.vstack([np.eye(len(self.groups)), self.group_share])
-        table = sparse.csr_array(np.hstack([effects, effects[:, self._largest_groups]]))
+        table = sparse.csr_array(np.hstack([effects, effects[:, self.with_own_spread]]))
         if counts.groups is None:
             return table[np.full(len(counts), -1)]
         return table[positions(self.groups, counts.groups)]

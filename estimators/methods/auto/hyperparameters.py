@@ -72,7 +72,7 @@ class Hyperparameters:
 
     @property
     def dispersion(self) -> Floats:
-        return self.posterior.model.dispersion(self.predictors.log_dispersion[:, 0])
+        return np.exp(self.predictors.log_dispersion[:, 0])
 
     def quantiles(self, values: Floats, probabilities: Sequence[float] | Floats) -> Floats:
         order = np.argsort(values)

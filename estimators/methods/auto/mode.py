@@ -40,17 +40,19 @@ class _Scoring(NamedTuple):
 
 
 def find_mode(
-    model: Model, rows: Rows, start: Floats | None = None, needed: float = -np.inf
+    model: Model, rows: Rows, start: Laplace | None = None, needed: float = -np.inf
 ) -> Laplace:
     """Fisher scoring, with Schall's (1991) update for the sd of each set of random effects.
 
+    It begins at the mode of `start`, which is the fit of a similar model.
     The search is given up once the log evidence is plainly going to stay below `needed`.
     """
     free = np.flatnonzero(model.prior_sd)
     matrix = rows.matrix[:, free]
     parameters = model.prior_mean.copy()
     if start is not None:
-        parameters[free] = start[free]
+        free_in_both = (model.prior_sd > 0) & (start.model.prior_sd > 0)
+        parameters[free_in_both] = start.mode[free_in_both]
     sd = model.prior_sd[free]
     covariance = np.zeros((len(free), len(free)))
     # Covariates that nearly repeat each other have large coefficients, which mostly cancel.
@@ -124,12 +126,14 @@ def _scoring(
         "luck": _slopes(priors.luck),
         "variance": _slopes(np.log(priors.variance)),
         "dispersion": _slopes(np.log(priors.dispersion)),
+        "outliers": _slopes(np.log(priors.share_of_outliers)),
     }
     variances = _record_variances(model, rows, priors)
     sd = np.sqrt(variances[0])
     names = [name for name, each in slopes.items() if each.any()]
     log_likelihood, by_name = _likelihood_slopes(model, rows, prior, sd, names)
-    scores = rows.multiplicity * sum(by_name[name] * slopes[name] for name in names)
+    scores_by_name = {name: by_name[name] * slopes[name] for name in names}
+    scores = rows.multiplicity * sum(scores_by_name.values())
 
     # The information is that of a normal record with the same mean and variance.
     mean_slopes = (slopes["mean"] + slopes["luck"]) / sd
@@ -137,6 +141,11 @@ def _scoring(
     of_mean = _jacobian(matrix, predictor, mean_slopes * np.sqrt(rows.multiplicity))
     of_variance = _jacobian(matrix, predictor, log_variance_slopes * np.sqrt(rows.multiplicity / 2))
     information = of_mean.T @ of_mean + of_variance.T @ of_variance
+    if "outliers" in names:
+        # A normal record has no outliers, so their information is the sum of their squared scores.
+        outlier_scores = scores_by_name["outliers"] * np.sqrt(rows.multiplicity)
+        of_outliers = _jacobian(matrix, predictor, outlier_scores)
+        information += of_outliers.T @ of_outliers
     if not isinstance(information, np.ndarray):
         information = information.toarray()
 
@@ -164,7 +173,8 @@ def _likelihood_slopes(
     The mean and the luck are nudged in proportion to the record's `sd`, so that the slopes are as
     accurate for a billion trials as for ten.
     """
-    steps = {"mean": sd, "luck": sd, "variance": np.ones(1), "dispersion": np.ones(1)}
+    one = np.ones(1)
+    steps = {"mean": sd, "luck": sd, "variance": one, "dispersion": one, "outliers": one}
     nudges = {name: np.zeros((1 + len(names), len(step))) for name, step in steps.items()}
     for at, name in enumerate(names, start=1):
         nudges[name][at] = NUDGE * steps[name]
@@ -174,6 +184,7 @@ def _likelihood_slopes(
         luck=prior.luck + nudges["luck"],
         variance=prior.variance * np.exp(nudges["variance"]),
         dispersion=prior.dispersion * np.exp(nudges["dispersion"]),
+        share_of_outliers=prior.share_of_outliers * np.exp(nudges["outliers"]),
     )
     logs = model.log_likelihood(rows, nudged)
     slopes = zip(names, _slopes(logs), strict=True)

@@ -20,7 +20,6 @@ from estimators.methods.auto.link import Link, median_trials, typical_rate
 from estimators.methods.auto.rows import Rows, Window, guess_dispersion
 from estimators.skewed import Skewed
 
-CHANCE_OF_OUTLIER = 0.01
 OUTLIER_FACTOR, OUTLIER_SD = 5.0, 0.5
 """Where an ordinary prior has the variance v, an outlier's has FACTOR²·v + SD²."""
 NORMAL_OUTLIER_SD = 1.0
@@ -36,7 +35,7 @@ UNEVEN = 0.65
 class Predictors(NamedTuple):
     """The sums of the model's terms, with a row for each draw and a column for each player.
 
-    The last four are the same for every player, so they have one column.
+    The last five are the same for every player, so they have one column.
     """
 
     centre: Floats
@@ -44,6 +43,7 @@ class Predictors(NamedTuple):
     log_spread: Floats
     log_rho: Floats
     log_dispersion: Floats
+    logit_outliers: Floats
     logit_carry_over: Floats
     logit_fade: Floats
 
@@ -73,14 +73,20 @@ TERMS = {
     # ρ is not learnt, but fixed at each value in `RHO_CHANCES` in turn.
     "log_rho": Term("log_rho", 0, 0),
     "dispersion": Term("log_dispersion", 0, 0.85),
+    # The share of outliers is learnt. Were it fixed, any more of them would pass for noise.
+    "outliers": Term("logit_outliers", special.logit(0.01), 1),
     "carry_over": Term("logit_carry_over", 2.1, 2),
     "fade": Term("logit_fade", 2.1, 1),
 }
 RANDOM_EFFECTS = "categories", "groups", "group_spreads"
 """These terms learn their own sd. The one in `TERMS` is a guess that is worth one effect."""
 NEED_HISTORY = "intercept_now", "spread_now", "carry_over", "fade"
-EXCESS_DISPERSION = Term("log_dispersion", -3, 1.8)
-"""Of log(φ − 1), for counts with one total a player."""
+OVERDISPERSION = Term("log_dispersion", 0.8, 0.4)
+"""Counts with one total a player are Poisson's, or else have this prior of log φ. Its upper tail is
+short, since otherwise one small unit with an extreme count would pass for noise in everyone."""
+PLAYERS_FOR_EVEN_ODDS = 500
+"""The prior odds of overdispersion are the square of the number of players over this. A few totals
+can hardly correct a wrong guess, so for them the usual Poisson model is presumed."""
 SD_OF_GUESSED_DISPERSION = 2.0
 """Of log φ for normal means, which have no natural φ."""
 
@@ -100,6 +106,8 @@ class RatePrior(NamedTuple):
     """v, the variance that is left, on the link's scale."""
     dispersion: Floats
     """φ."""
+    share_of_outliers: Floats
+    """π."""
     luck: Floats
     """ℓ, how far luck is expected to have moved a record of this size, on the link's scale."""
 
@@ -111,12 +119,12 @@ class Model:
     link: Link
     design: Design
     terms: dict[str, Term]
-    least_dispersion: float = 0.0
-    """φ is this plus the exponential of its predictor."""
+    chance_of_poisson: float = 0.0
+    """The prior probability that φ is 1. Otherwise it has the prior in `terms`."""
 
     @classmethod
     def of(cls, window: Window) -> "Model":
-        """The model with the priors that suit these seasons. `alternatives` settles its trend."""
+        """The model with the priors that suit these seasons. `alternatives` settles the rest."""
         counts, link = window.records[-1], window.link
         has_history = len(window.seasons) > 1
         terms = dict(TERMS)
@@ -125,10 +133,12 @@ class Model:
         gap = link.family.link(typical) - link.family.link(window.level)
         terms["intercept"] = terms["intercept"]._replace(mean=gap / link.unit)
         if counts.family.discrete and not (has_history or counts.known_dispersion):
-            # One total a player cannot show that counts are steadier than Poisson's.
-            model = cls(link, window.design, terms | {"dispersion": EXCESS_DISPERSION}, 1.0)
+            terms["dispersion"] = OVERDISPERSION
+            odds = (len(counts) / PLAYERS_FOR_EVEN_ODDS) ** 2
+            model = cls(link, window.design, terms, chance_of_poisson=1 / (1 + odds))
         else:
-            model = cls(link, window.design, terms | {"dispersion": _dispersion_prior(counts)})
+            terms["dispersion"] = _dispersion_prior(counts)
+            model = cls(link, window.design, terms)
         return model if has_history else model.without(*NEED_HISTORY)
 
     def without(self, *names: str) -> "Model":
@@ -136,16 +146,31 @@ class Model:
         fixed = {name: self.terms[name]._replace(sd=0) for name in names}
         return replace(self, terms=self.terms | fixed)
 
+    def with_term(self, name: str, mean: float, sd: float) -> "Model":
+        """The same model, with another prior for one term."""
+        term = self.terms[name]._replace(mean=mean, sd=sd)
+        return replace(self, terms=self.terms | {name: term})
+
     def alternatives(self, size_trend: str) -> list[tuple["Model", float]]:
         """The models that are averaged, each with its prior probability."""
+        return [
+            (model, chance_of_dispersion * chance)
+            for with_dispersion, chance_of_dispersion in self._by_dispersion()
+            for model, chance in with_dispersion._by_trend(size_trend)
+            if chance_of_dispersion and chance
+        ]
+
+    def _by_dispersion(self) -> list[tuple["Model", float]]:
+        poisson = self.with_term("dispersion", mean=0, sd=0)
+        return [(poisson, self.chance_of_poisson), (self, 1 - self.chance_of_poisson)]
+
+    def _by_trend(self, size_trend: str) -> list[tuple["Model", float]]:
         chance_of_trend = {"auto": CHANCE_OF_TREND, "on": 1.0, "off": 0.0}[size_trend]
-        models = []
-        for rho, chance in RHO_CHANCES.items():
-            luck = self.terms["log_rho"]._replace(mean=np.log(rho))
-            with_trend = replace(self, terms=self.terms | {"log_rho": luck})
-            models.append((with_trend, chance * chance_of_trend))
-        models.append((self.without("curve"), 1 - chance_of_trend))
-        return [(model, chance) for model, chance in models if chance]
+        with_trend = [
+            (self.with_term("log_rho", mean=np.log(rho), sd=0), chance * chance_of_trend)
+            for rho, chance in RHO_CHANCES.items()
+        ]
+        return [*with_trend, (self.without("curve"), 1 - chance_of_trend)]
 
     def columns(self, *names: str) -> NDArray[np.bool_]:
         """Which parameters belong to these terms."""
@@ -176,13 +201,11 @@ class Model:
         shared = [draws[:, columns] for columns in own[BY_PLAYER:]]
         return Predictors(*by_player, *shared)
 
-    def dispersion(self, log_dispersion: Floats) -> Floats:
-        return self.least_dispersion + np.exp(log_dispersion)
-
     def rate_prior(self, rows: Rows, predictors: Predictors) -> RatePrior:
         """From the predictors to the prior of each row's true rate."""
         link = self.link
-        dispersion = self.dispersion(predictors.log_dispersion)
+        dispersion = np.exp(predictors.log_dispersion)
+        outliers = special.expit(predictors.logit_outliers)
 
         # Luck explains the curve up to a multiple ρ of the record's noise, and skill the rest.
         trials = np.where(rows.trials > 0, rows.trials, self.design.curve.ends[0])
@@ -195,39 +218,44 @@ class Model:
         variance = np.exp(2 * predictors.log_spread) + (UNEVEN * skill) ** 2
         if not rows.past:
             nothing = np.zeros(peers.shape)
-            return RatePrior(peers, nothing, peers, nothing, variance, dispersion, luck)
+            return RatePrior(peers, nothing, peers, nothing, variance, dispersion, outliers, luck)
 
         strength = dispersion * link.noise(peers) / variance
         carry_over = special.expit(predictors.logit_carry_over)
         past = filter_past(rows.past, strength, carry_over, special.expit(predictors.logit_fade))
         mean = past.weighted_rate + (1 - past.weight) * peers
         variance *= 1 - past.explained
-        return RatePrior(peers, past.weight, mean, past.explained, variance, dispersion, luck)
+        return RatePrior(
+            peers, past.weight, mean, past.explained, variance, dispersion, outliers, luck
+        )
 
     def strengths(self, prior: RatePrior) -> Floats:
         """The prior sample size M. The axes are: ordinary or outlier, the draw, and the row."""
+        # A player's past does not narrow an outlier's prior.
+        without_past = prior.variance / (1 - prior.explained)
         if self.link.family is NORMAL:
-            of_outlier = prior.variance + NORMAL_OUTLIER_SD**2
+            of_outlier = without_past + NORMAL_OUTLIER_SD**2
         else:
-            of_outlier = OUTLIER_FACTOR**2 * prior.variance + OUTLIER_SD**2
+            of_outlier = OUTLIER_FACTOR**2 * without_past + OUTLIER_SD**2
         noise = prior.dispersion * self.link.noise(prior.peers)
         return np.asarray(noise / np.stack([prior.variance, of_outlier]))
 
-    def log_joint(self, rows: Rows, mean: Floats, strengths: Floats, dispersion: Floats) -> Floats:
+    def log_joint(self, rows: Rows, prior: RatePrior, strengths: Floats) -> Floats:
         """log p(record, kind of player), with the same axes as `strengths`."""
-        logs = self.link.family.log_marginal(rows.total, rows.trials, mean, strengths, dispersion)
-        logs[0] += np.log1p(-CHANCE_OF_OUTLIER)
-        logs[1] += np.log(CHANCE_OF_OUTLIER)
+        family = self.link.family
+        logs = family.log_marginal(rows.total, rows.trials, prior.mean, strengths, prior.dispersion)
+        logs[0] += np.log1p(-prior.share_of_outliers)
+        logs[1] += np.log(prior.share_of_outliers)
         return logs
 
     def log_likelihood(self, rows: Rows, prior: RatePrior) -> Floats:
         """Of each row's record, given the hyperparameters."""
         strengths = self.strengths(prior)
         if not prior.luck.any():
-            return _log_sum(*self.log_joint(rows, prior.mean, strengths, prior.dispersion))
+            return _log_sum(*self.log_joint(rows, prior, strengths))
 
         mean = self.link.move(prior.mean, prior.luck)
-        ordinary, outlier = self.log_joint(rows, mean, strengths, prior.dispersion)
+        ordinary, outlier = self.log_joint(rows, prior._replace(mean=mean), strengths)
         # Records that were selected for their luck vary less: part of their variance has become
         # a shift. The factor exp(−shift·r²/2) divides a normal's variance by 1 + shift.
         variance = self.link.family.conjugate_variance(mean, strengths[0], prior.dispersion)

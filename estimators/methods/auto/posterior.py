@@ -45,7 +45,7 @@ class Draws(NamedTuple):
 
 @dataclass(frozen=True)
 class Candidate:
-    """One of the three models of `Model.alternatives`, fitted."""
+    """One of the models of `Model.alternatives`, fitted."""
 
     laplace: Laplace
     log_prior_odds: float
@@ -126,7 +126,7 @@ def fit_posterior(model: Model, rows: Rows, size_trend: str, players: int) -> Po
         else:
             # Starting from the best so far, a hopeless model is given up after a step or two.
             needed = best.log_odds + np.log(NEGLIGIBLE / chance)
-            laplace = find_mode(alternative, rows, best.laplace.mode, needed)
+            laplace = find_mode(alternative, rows, best.laplace, needed)
         log_prior_odds = np.log(chance) + alternative.log_support_of_past(rows, laplace.mode)
         candidates.append(Candidate(laplace, log_prior_odds, laplace.log_evidence))
     candidates = _not_negligible(candidates)

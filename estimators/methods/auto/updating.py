@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from estimators.counts import Floats
-from estimators.methods.auto.model import CHANCE_OF_OUTLIER, Model, RatePrior
+from estimators.methods.auto.model import Model, RatePrior
 from estimators.methods.auto.posterior import Draws
 from estimators.methods.auto.rows import Rows
 from estimators.mixtures import Mixture
@@ -55,8 +55,9 @@ def update(model: Model, rows: Rows, draws: Draws) -> Updates:
     strength = model.strengths(prior)
     # Luck decides which records are seen, but a record says the same whatever made it stop.
     with np.errstate(divide="ignore", invalid="ignore"):
-        ordinary, outlier = model.log_joint(rows, prior.mean, strength, prior.dispersion)
-    is_outlier = np.where(rows.trials > 0, special.expit(outlier - ordinary), CHANCE_OF_OUTLIER)
+        ordinary, outlier = model.log_joint(rows, prior, strength)
+    is_outlier = special.expit(outlier - ordinary)
+    is_outlier = np.where(rows.trials > 0, is_outlier, prior.share_of_outliers)
     share = draws.weights[:, None] * np.stack([1 - is_outlier, is_outlier])
 
     family = model.link.family

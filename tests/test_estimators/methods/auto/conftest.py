@@ -6,4 +6,4 @@ from estimators.methods.auto import model
 @pytest.fixture
 def no_outliers(monkeypatch):
     """For comparisons with the textbook models, which have none."""
-    monkeypatch.setattr(model, "CHANCE_OF_OUTLIER", 1e-30)
+    monkeypatch.setitem(model.TERMS, "outliers", model.Term("logit_outliers", -70, 0))

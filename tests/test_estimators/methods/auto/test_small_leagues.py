@@ -14,33 +14,35 @@ SCHOOLS = np.array([28, 8, -3, 7, -1, 1, 18, 12.0]), np.array([15, 10, 16, 11, 9
 
 
 def test_it_agrees_with_quadrature_of_the_stated_model():
-    """The one-season model of docs/model.md without a trend, on a grid of its two parameters."""
+    """The one-season model of docs/model.md without a trend, on a grid of its three parameters."""
     made, tried = np.array([1, 9, 4, 30, 12, 0, 7]), np.array([20, 45, 31, 70, 90, 6, 52])
     weights = tried / (tried + 2 * np.median(tried))
     typical = special.logit(np.average(made / tried, weights=weights))
-    a = (typical + np.linspace(-4, 4, 81))[:, None, None]
-    log_spread = np.linspace(-6, 2.5, 69)[:, None]
+    a = (typical + np.linspace(-4, 4, 81))[:, None, None, None]
+    log_spread = np.linspace(-6, 2.5, 35)[:, None, None]
+    logit_share = special.logit(0.01) + np.linspace(-4, 4, 9)[:, None]
     centre, variance = special.expit(a), np.exp(2 * log_spread)
     # The first axis is for an ordinary player and an outlier.
     strength = 1 / (np.stack([variance, 25 * variance + 0.25])[:, None] * centre * (1 - centre))
     alpha, beta = strength * centre, strength * (1 - centre)
-    joint = stats.betabinom.pmf(made, tried, alpha, beta) * np.reshape([0.99, 0.01], (2, 1, 1, 1))
+    kinds = special.expit([-logit_share, logit_share])[:, None, None]
+    joint = stats.betabinom.pmf(made, tried, alpha, beta) * kinds
     prior = stats.norm.pdf(a, typical, 1.5) * stats.norm.pdf(log_spread, -1, 1.2)
+    prior = prior * stats.norm.pdf(logit_share, special.logit(0.01), 1)
     posterior = prior * joint.sum(axis=0).prod(axis=-1, keepdims=True)
     share = posterior / posterior.sum() * joint / joint.sum(axis=0)
     rates = stats.beta(alpha + made, beta + tried - made)
 
     def average(values):
-        return (share * values).sum(axis=(0, 1, 2))
+        return (share * values).sum(axis=(0, 1, 2, 3))
 
     fit = estimators.fit(made, tried, size_trend="off")
     assert np.abs((fit.estimate - average(rates.mean())) / fit.sd).max() < 0.02
     assert average(rates.cdf(fit.interval[0])) == pytest.approx(0.025, abs=0.003)
     assert average(rates.cdf(fit.interval[1])) == pytest.approx(0.975, abs=0.003)
     assert fit.above_average == pytest.approx(average(rates.sf(fit.average)), abs=0.01)
-    assert posterior[centre[:, 0, 0] < fit.centre.upper].sum() / posterior.sum() == pytest.approx(
-        0.975, abs=0.01
-    )
+    below_upper_limit = posterior[centre.ravel() < fit.centre.upper].sum() / posterior.sum()
+    assert below_upper_limit == pytest.approx(0.975, abs=0.01)
 
 
 def test_the_eight_schools_are_much_as_gelman_has_them():
@@ -108,16 +110,43 @@ def test_a_few_outliers_do_not_pass_for_noise_in_everyone():
     fit = estimators.fit(deaths, expected, family="poisson")
     exact = (stats.gamma.ppf(0.975, deaths + 1) - stats.gamma.ppf(0.025, deaths)) / expected
     widths = (fit.interval[1] - fit.interval[0]) / exact
-    assert fit.dispersion < 1.2 and (fit.estimate[:5] > 1.6).all()
+    assert fit.dispersion == 1 and (fit.estimate[:5] > 1.6).all()
     # A unit that may or may not be an outlier has an interval that reaches to both.
     assert widths.max() < 1.5 and np.median(widths) < 0.6
+
+
+def test_many_outliers_among_sparse_counts_pass_for_neither_noise_nor_a_trend():
+    drawn = [leagues.ordinary_league("Counts", 1000, True, True, seed) for seed in (1001, 1004)]
+    for counts, truth in drawn:
+        fit = estimators.fit(counts.successes, counts.trials, family="poisson")
+        assert fit.dispersion < 1.3 and fit.chance_of_trend < 0.5
+        assert np.sum((fit.estimate - truth) ** 2) < np.sum((counts.rate - truth) ** 2)
+
+
+def test_one_small_unit_with_an_extreme_count_keeps_its_own_rate():
+    rng = np.random.default_rng(0)
+    people = np.append(6, rng.lognormal(3.7, 1, 50))
+    events = np.append(100, rng.poisson(people[1:] * rng.gamma(3, 0.85, 50)))
+    fit = estimators.fit(events, people, family="poisson")
+    assert fit.estimate[0] > 0.95 * 100 / 6
+    assert fit.interval[0][0] > 0.85 * stats.gamma.ppf(0.025, 100) / 6
+
+
+@pytest.mark.parametrize(("phi", "fewest", "most"), [(2.6, 20, 150), (14, 10, 600)])
+def test_the_totals_of_a_large_league_show_their_dispersion(phi, fewest, most):
+    rng = np.random.default_rng(0)
+    exposure = np.rint(np.geomspace(fewest, most, 600))
+    truth = rng.gamma(3, 0.25 / 3, 600) * phi / 2.6
+    totals = rng.poisson(rng.gamma(exposure * truth / (phi - 1), phi - 1))
+    fit = estimators.fit(totals, exposure, family="poisson")
+    assert fit.dispersion == pytest.approx(phi, rel=0.3)
 
 
 def test_a_group_of_one_rises_steadily_and_its_weight_says_how_far():
     others, groups = np.random.default_rng(0).binomial(100, 0.3, 30), ["many"] * 30 + ["one"]
     fits = [estimators.fit([*others, h], [100] * 30 + [10], group=groups) for h in range(5, 11)]
     estimates, weights = np.transpose([(fit.estimate[-1], fit.weight[-1]) for fit in fits])
-    assert np.diff(estimates).min() > 0 and np.diff(estimates).max() < 0.22
+    assert np.diff(estimates).min() > 0 and np.diff(estimates).max() < 0.15
     by_hand = 0.3 + weights * (np.arange(5, 11) / 10 - 0.3)
     assert estimates == pytest.approx(by_hand, abs=0.03)
 
