@@ -27,6 +27,8 @@ PEERS = (0.9, 0.2)
 DRIFT = (0.0, 0.05)
 WIDENING = (0.0, 1.0)
 """The share by which true rates have missed their forecasts by more than the model expects."""
+WILD_MISS = 8.0
+"""A miss of so many standard deviations marks an outlier, whose seasons are not learnt from."""
 LEAST_RHO = 0.5
 """The least ρ. Of the short records, those of players who are kept on owe more to luck."""
 USUAL_EXPERIENCE = 4
@@ -191,8 +193,12 @@ def _learn_correction(now: Estimates, rows: Rows) -> Correction:
     trials, slope = rows.trials[after], now.model.link.slope(rows.league_rate)
     outcome = (rows.total[after] / trials - rows.league_rate[after]) * slope[before] / slope[after]
     precision = 1 / (forecast.noise * (1 / trials + 1 / forecast.strength))
+    miss = outcome - forecast.columns[:, :2].sum(axis=1)
+    people = rows.people[after]
+    is_ordinary = ~np.isin(people, people[precision * miss**2 > WILD_MISS**2])
+    precision *= is_ordinary
     # Projections are judged attempt by attempt, so they are weighted so, with the same total.
-    weight = trials / forecast.noise
+    weight = is_ordinary * trials / forecast.noise
     weight *= precision.sum() / max(weight.sum(), 1e-200)
     priors = [RECORD, PEERS, *[DRIFT] * (forecast.columns.shape[1] - 2)]
     coefficients, covariance = _ridge(forecast.columns, outcome, weight, priors)
@@ -200,7 +206,7 @@ def _learn_correction(now: Estimates, rows: Rows) -> Correction:
     # A squared miss has the mean 1 and the variance 2, if the true rate's share of it is right.
     misses = precision * (outcome - forecast.columns @ coefficients) ** 2
     share = trials / (trials + forecast.strength)
-    (widening,), _ = _ridge(share[:, None], misses - 1, np.full(len(misses), 1 / 2), [WIDENING])
+    (widening,), _ = _ridge(share[:, None], misses - 1, is_ordinary / 2, [WIDENING])
     return Correction(coefficients, covariance, float(widening))
 
 

@@ -1,14 +1,15 @@
 """From seasons of records to the rows that the model is fitted to."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from estimators.counts import Counts, Floats, Indices, Record
 from estimators.methods.auto.design import Design, Matrix, SizeCurve, stacked
-from estimators.methods.auto.history import Earlier, Levels, league_levels
+from estimators.methods.auto.history import Earlier
+from estimators.methods.auto.levels import Levels, league_levels
 from estimators.methods.auto.link import Link, median_trials, sd_of_records
 from estimators.methods.auto.pooling import Cells
 from estimators.skewed import Skewed
@@ -90,7 +91,8 @@ class Window:
         if len(times) > 1:
             times /= np.median(np.diff(times))
         dispersion = records[-1].known_dispersion or guess_dispersion(records[-1])
-        levels = league_levels(link, records, times, dispersion)
+        restated = [replace(each, counts=own) for each, own in zip(seasons, records, strict=True)]
+        levels = league_levels(link, restated, times, dispersion)
         if len(seasons) == 1 and seasons[0].attempts is None:
             cells = Cells.pooled(records[0])
         else:

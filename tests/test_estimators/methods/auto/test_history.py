@@ -13,7 +13,7 @@ import estimators
 from estimators.counts import Record, checked_counts
 from estimators.families import POISSON
 from estimators.fitting import fit_seasons
-from estimators.methods.auto import WINDOW
+from estimators.methods.auto import WINDOW, auto
 from estimators.methods.auto.posterior import Draws
 from estimators.methods.auto.rows import Window
 from estimators.methods.auto.updating import update
@@ -43,6 +43,30 @@ def error_over_one_season(leagues):
 def league_of(**flags):
     chosen = load_settings(flags)
     return League(read_input(chosen), chosen)
+
+
+def with_an_outbreak(season):
+    """Five years of counts in forty regions, of which one has thirty times its usual that year."""
+    rng = np.random.default_rng(0)
+    people, truth = np.append(150, rng.uniform(10, 100, 39)), rng.gamma(9, 0.5 / 9, 40)
+    events = rng.poisson(people * truth, (5, 40))
+    if season is not None:
+        events[season, 0] *= 30
+    years = [checked_counts(each, people, family=POISSON) for each in events]
+    return [Record(counts, np.arange(40), year) for year, counts in enumerate(years)]
+
+
+@pytest.mark.parametrize("season", [2, 4])
+def test_one_outbreak_is_no_change_in_everyones_level(season):
+    usual, found = last_of(with_an_outbreak(None)), last_of(with_an_outbreak(season))
+    assert found.centre.estimate == pytest.approx(usual.centre.estimate, rel=0.1)
+    assert np.abs((found.estimate - usual.estimate) / usual.sd)[1:].mean() < 0.5
+
+
+def test_one_outbreak_does_not_widen_everyones_projection():
+    usual, found = (auto(with_an_outbreak(season), ahead=True).model for season in (None, 2))
+    assert np.median(np.sqrt(found.variance / usual.variance)) < 1.5
+    assert np.median(found.estimate / usual.estimate) == pytest.approx(1, abs=0.05)
 
 
 def test_it_matches_a_plain_calculation_with_each_players_whole_covariance_matrix():
