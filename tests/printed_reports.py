@@ -153,7 +153,9 @@ class PrintedReport:
     @property
     def ranked(self):
         """Every ranked player, from the full table or else from page one's."""
-        table = self.tables.get("players", self.tables.get("top"))
+        table = self.tables.get("players")
+        if table is None or "Rank" not in table:
+            table = self.tables.get("top", table)
         return table[table["Rank"] != "–"] if "Rank" in table else table.iloc[:0]
 
 

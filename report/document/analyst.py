@@ -78,7 +78,7 @@ def projection_context(ranking: Ranking, target: str, backtest: BacktestSummary 
         "target": markup.as_text(target),
         "tested_seasons": markup.fixed(len(backtest.seasons) if backtest else 0),
         "relative_to_marcel": markup.fixed(
-            backtest.total.relative_error if backtest else math.nan, 2
+            backtest.total.relative_to_marcel if backtest else math.nan, 2
         ),
     }
     uses_age = ranking.league.marcel_uses_age(ranking.season)

@@ -64,6 +64,7 @@ def coefficients(ranking: Ranking) -> Table | None:
 def backtests(backtest: BacktestSummary, rate: Rates, units: Units, players: str) -> Table:
     """A row for each season that was projected, and one for them all."""
     rows = [*backtest.seasons, backtest.total] if len(backtest.seasons) > 1 else backtest.seasons
+    baseline = "Marcel" if backtest.total.baseline == "marcel" else f"latest raw {units.noun}"
     columns: Columns = {
         "season": ("Season", [row.name or f"All {len(backtest.seasons)}" for row in rows]),
         "players": (markup.upper_first(players), [markup.fixed(row.players) for row in rows]),
@@ -74,7 +75,7 @@ def backtests(backtest: BacktestSummary, rate: Rates, units: Units, players: str
             [rate.size(row.raw_typical_miss) for row in rows],
         ),
         "relative": (
-            "Squared error against Marcel’s",
+            f"Squared error against {baseline}’s",
             [relative(row.relative_error) for row in rows],
         ),
     }

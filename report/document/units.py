@@ -13,7 +13,7 @@ from report.document import markup
 from report.document.rates import Rates
 from report.findings.overview import Career
 from report.findings.ranking import Entry, Ranking
-from report.reading.vocabulary import rate_base
+from report.reading.vocabulary import is_run_together, rate_base
 from report.settings.headings import singular
 
 Size = TypeVar("Size", float, Floats)
@@ -219,8 +219,8 @@ class Units:
     def named(self, heading: str) -> str:
         """A column's name in prose. Unless it was renamed or is a word, it is set off as a name."""
         label = self._ranking.label(heading)
-        is_word = label != heading or re.fullmatch(r"[a-z]{4,}|age", label)
-        return label if is_word else f"“{label}”"
+        is_word = re.fullmatch(r"[a-z]{4,}|age", label) and not is_run_together(label)
+        return label if is_word or label != heading else f"“{label}”"
 
     def group(self, name: str) -> str:
         """A group's name, with its column's before it where the groups are codes such as 1 or C."""
@@ -300,7 +300,9 @@ def _says_nothing(heading: str) -> bool:
 
 def _is_label(name: str, heading: str | None) -> bool:
     """Whether a name is only a heading such as "fatal", which cannot follow a number."""
-    return heading is not None and name.strip("“”") == heading and not _COUNTABLE.search(heading)
+    if heading is None or name.strip("“”") != heading:
+        return False
+    return is_run_together(heading) or not _COUNTABLE.search(heading)
 
 
 def _heading(phrase: str) -> str:

@@ -1,9 +1,10 @@
-"""Checks on held-out data: estimates against a second half, and projections against Marcel's."""
+"""Checks on held-out data: estimates against a second half, and projections against baselines."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
+from typing import Literal
 
 from estimators import LAB
 from estimators.evaluation.comparison import LEVEL
@@ -63,7 +64,7 @@ class EarlyLeaders:
 
 @dataclass(frozen=True)
 class TestedSeason:
-    """One past projection and Marcel's, with their squared errors weighted by trials and summed."""
+    """One past projection and two baselines. Squared errors are weighted by trials and summed."""
 
     name: str | None
     players: int
@@ -72,9 +73,17 @@ class TestedSeason:
     marcel_error: float
     raw_error: float
     """The error of simply repeating the raw rates of the season before."""
+    baseline: Literal["marcel", "raw"] = "marcel"
+    """What the projection is judged against: whichever did better over all the tested seasons."""
 
     @property
     def relative_error(self) -> float:
+        """The projection's squared error, divided by the baseline's."""
+        rival = self.marcel_error if self.baseline == "marcel" else self.raw_error
+        return error_ratio(self.error, rival)
+
+    @property
+    def relative_to_marcel(self) -> float:
         return error_ratio(self.error, self.marcel_error)
 
     @property
@@ -93,7 +102,7 @@ class TestedSeason:
 
 @dataclass(frozen=True)
 class BacktestSummary:
-    """How past projections did against Marcel's."""
+    """How past projections did against the better of Marcel and the latest raw rates."""
 
     seasons: list[TestedSeason]
     total: TestedSeason
@@ -201,6 +210,10 @@ def summarise_backtests(backtests: Sequence[Backtest], method: str) -> BacktestS
         marcel_error=sum(season.marcel_error for season in seasons),
         raw_error=sum(season.raw_error for season in seasons),
     )
+    # A gain over the weaker baseline would flatter the projection.
+    if total.raw_error < total.marcel_error:
+        total = replace(total, baseline="raw")
+        seasons = [replace(each, baseline="raw") for each in seasons]
     decided = [each.relative_error for each in seasons if not is_draw(each.relative_error)]
     wins = count_wins(decided)
     winners_wins = wins if total.relative_error < 1 else len(decided) - wins

@@ -15,6 +15,8 @@ from report.findings.selection import TOP_ROWS
 from report.reading.season import Failure
 
 LISTED_SEASONS = 24
+"""How many seasons the tables list, if there are too many for one page."""
+_SEASONS_ON_A_PAGE = 40
 
 
 @dataclass(frozen=True)
@@ -92,11 +94,14 @@ class Overview:
     @property
     def listed(self) -> Sequence[SeasonSummary]:
         """The seasons that get a row in the tables."""
+        if len(self.seasons) <= _SEASONS_ON_A_PAGE:
+            return self.seasons
         return self.seasons[-LISTED_SEASONS:] if self.in_time else self.seasons[:LISTED_SEASONS]
 
     @property
     def unlisted(self) -> Sequence[SeasonSummary]:
-        return self.seasons[:-LISTED_SEASONS] if self.in_time else self.seasons[LISTED_SEASONS:]
+        listed = len(self.listed)
+        return self.seasons[:-listed] if self.in_time else self.seasons[listed:]
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -155,8 +160,8 @@ class Overview:
 
 
 def find_course(overview: Overview, decimals: int) -> Course:
-    """Follow the league's average through the seasons that the overview's table lists."""
-    averages = [Average(each.name or "", each.ranking.average) for each in overview.listed]
+    """Follow the league's average through all the seasons, as the overview's chart does."""
+    averages = [Average(each.name or "", each.ranking.average) for each in overview.seasons]
     printed = np.round([each.rate for each in averages], decimals)
     if overview.in_time:
         lowest_is_news = printed.min() < min(printed[0], printed[-1])

@@ -74,13 +74,18 @@ def charted(ranking: Ranking) -> Indices:
 def full_listing(ranking: Ranking, on_paper: bool) -> FullListing:
     """Everyone, or in too large a league both ends of each group and then the longest of the rest.
 
-    On paper it is empty if page one already has as many rows.
+    On paper it is empty if page one already has as many rows, and it has only the unranked if page
+    one has all the ranked. On a screen it repeats them, to be searched and sorted.
     """
     rows = _row_limit(ranking, on_paper)
-    if on_paper and len(front_page(ranking)) >= rows:
+    on_page_one = front_page(ranking)
+    if on_paper and len(on_page_one) >= rows:
         return FullListing(_nobody(), _nobody())
     if rows >= len(ranking.ranked):
-        return FullListing(ranking.ranked, _longest_unranked(ranking, rows - len(ranking.ranked)))
+        unranked = _longest_unranked(ranking, rows - len(ranking.ranked))
+        # With groups, page one's table has another order and lacks the plausible ranks.
+        repeats_page_one = not ranking.has_groups and np.isin(ranking.ranked, on_page_one).all()
+        return FullListing(_nobody() if on_paper and repeats_page_one else ranking.ranked, unranked)
     # A group with fewer than three rows would show nothing of itself.
     groups = [group for group in ranking.groups if len(group.ranked)][: max(rows // 3, 1)]
     shares = _equal_shares(groups, rows)

@@ -11,6 +11,7 @@ from report.findings.ranking import rank
 from report.fitting import League
 from report.kinds.pages import OVERVIEW, Pages
 from report.kinds.report import Contents, Report, data_of
+from report.reading.messages import describe_failures_publicly
 from report.reading.season import Failure
 from report.tables import results
 
@@ -18,13 +19,15 @@ from report.tables import results
 def plan(league: League, pages: Pages, failures: Sequence[Failure]) -> Report:
     """The overview of every season that has a page, which also names those that failed."""
     shown = [(pages.stems[each.name], data_of(league, each)) for each in pages.seasons]
-    failed = [(failure.name, failure.public) for failure in failures]
+    failed = describe_failures_publicly(failures, league.read.paths)
     depends_on = shown, failed, pages.links[OVERVIEW], readable_scale(league)
-    contents = partial(_overview, league, pages, failures)
+    contents = partial(_overview, league, pages, failures, failed)
     return Report(OVERVIEW, OVERVIEW, None, depends_on, contents)
 
 
-def _overview(league: League, pages: Pages, failures: Sequence[Failure]) -> Contents:
+def _overview(
+    league: League, pages: Pages, failures: Sequence[Failure], not_reported: Sequence[str]
+) -> Contents:
     with_history = any(map(league.has_history, pages.seasons))
     summaries = [
         SeasonSummary(
@@ -44,4 +47,5 @@ def _overview(league: League, pages: Pages, failures: Sequence[Failure]) -> Cont
     ]
     if losses:
         tables["csv"] = results.overview_table(losses)
-    return Contents(analyst.overview_context(overview) | {"links": pages.links[OVERVIEW]}, tables)
+    added = {"links": pages.links[OVERVIEW], "not_reported": not_reported}
+    return Contents(analyst.overview_context(overview) | added, tables)

@@ -34,7 +34,7 @@ from report.reading.season import Failure, Input, Origin, Season, Variant
 from report.reading.snapshot import Plan
 from report.reading.spec import Reading
 from report.reading.table import Table, check_limit
-from report.reading.vocabulary import MADE, meaning
+from report.reading.vocabulary import MADE, is_run_together, meaning
 from report.settings import Settings
 from report.settings.headings import words_for_measure, words_for_statistic, words_in_headings
 
@@ -76,6 +76,8 @@ def _checked_rows(source: "_Source", settings: Settings) -> list[Rows]:
     except Unsettled as unsettled:
         tester = OfferTester(source.outcome, settings, unsettled.questions)
         vetted = list(map(tester.vetted, unsettled.questions))
+        if len(vetted) == 1:
+            vetted += tester.questions_after(vetted[0])
         raise Unsettled(vetted, settings, tester.try_answer) from None
     if not (questions := questions_about(files)):
         return files
@@ -264,12 +266,16 @@ def _words_in(reading: Reading) -> dict[str, str]:
     player = "" if meaning(player).role in ("first", "last") else player
     counted, size = _headings_of_statistic(reading)
     if reading.measure != "proportion":
-        own = words_for_measure(reading.measure, counted, size)
+        own = words_for_measure(reading.measure, _if_words(counted), _if_words(size))
         return words_in_headings(player, None, None) | own
     successes = None if reading.outcomes else reading.heading("successes")
     # With --success the user picks the outcome that counts, and it may be the miss.
     own = {} if reading.success else words_for_statistic(counted, size)
-    return words_in_headings(player, successes, size) | own
+    return words_in_headings(player, _if_words(successes), _if_words(size)) | own
+
+
+def _if_words(heading: str | None) -> str | None:
+    return None if heading is None or is_run_together(heading) else heading
 
 
 def _notes_on_files(files: Mapping[str, Rows]) -> list[str]:

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 
 from report.reading.cells import row_texts
 from report.reading.questions import as_message
@@ -129,6 +131,19 @@ def describe_failures(failures: Iterable[Failure]) -> list[str]:
         faults = chain.from_iterable(each.faults for each in alike)
         messages.append(f"Seasons {_listed(names)}: {cause or as_message(faults)}")
     return messages
+
+
+def describe_failures_publicly(failures: Iterable[Failure], paths: Mapping[str, Path]) -> list[str]:
+    """Like `describe_failures`, for a report that others will read. `paths` is `Input.paths`."""
+    public = [replace(each, message=each.public or "no report could be made.") for each in failures]
+    return [without_paths(message, paths) for message in describe_failures(public)]
+
+
+def without_paths(message: str, paths: Mapping[str, Path]) -> str:
+    """Put a message on one line, and name the files without their folders, for a report to show."""
+    for file, path in paths.items():
+        message = message.replace(str(path), file)
+    return " ".join(message.split())
 
 
 def _what_was_read(seasons: Sequence[Season], known: int) -> str:

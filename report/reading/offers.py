@@ -64,6 +64,21 @@ class OfferTester:
         advice = ". ".join(filter(None, [question.advice, failures[0] if explains else ""]))
         return replace(question, offers=offers, advice=advice)
 
+    def questions_after(self, question: Question) -> list[Question]:
+        """Return the new questions that a vetted question's offer leads to, if it has only one.
+
+        Trying the offer has brought them up, so the user need not run again to hear of them.
+        """
+        if len(question.offers) != 1:
+            return []
+        (only,) = question.offers
+        following = self._outcomes[only.options].questions
+        tester = OfferTester(self._read, _with_answer(self._settings, only), following)
+        new = [tester.vetted(each) for each in following if _topic(each) not in self._open]
+        # The file's columns need no second listing.
+        columns = {} if question.needs_columns else question.columns
+        return [replace(each, place=f"After {only}: {each.place}", columns=columns) for each in new]
+
     def try_answer(self, question: Question, answer: Offer) -> Offer:
         """Return the answer with its outcome, or raise a UserError that says why it fails."""
         if answer.options not in self._outcomes:

@@ -116,7 +116,7 @@ class Question:
         return f"{self.place}: {self.cause}{f' ({self.extent})' if self.extent else ''}."
 
     @property
-    def _needs_columns(self) -> bool:
+    def needs_columns(self) -> bool:
         """Whether the user may have to name a column that no offer names."""
         if self.about_rows or not self.pick or self.pick.what not in ("statistic", "columns"):
             return False
@@ -126,7 +126,7 @@ class Question:
     def way_out(self) -> str:
         """How to answer it, for a user who cannot be asked: advice, and a line for each offer."""
         sentences = []
-        if self._needs_columns:
+        if self.needs_columns and self.columns:
             sentences.append(_list_columns(self.columns))
         if self.advice:
             sentences.append(f"{self.advice}.")

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from report.errors import UserError
-from report.reading.messages import dropped_rows
+from report.reading.messages import dropped_rows, without_paths
 from report.reading.refusals import describe_faults, faults_touching
 from report.reading.roster import enrol
 from report.reading.rows import Rows
@@ -61,15 +61,9 @@ def build_seasons(files: Mapping[str, Rows], plan: Plan) -> Iterator[Season | Fa
             _check_second_half(snapshot, place, data, test)
             yield _season(snapshot, place, {"name": name, "time": time, "omissions": omissions})
         except UserError as error:
-            public = _without_paths(str(error), files)
+            paths = {file: rows.table.path for file, rows in files.items()}
+            public = without_paths(str(error), paths)
             yield Failure(name, str(error), public, faults_touching(both, name))
-
-
-def _without_paths(message: str, files: Mapping[str, Rows]) -> str:
-    """Put a message on one line, and name the files without their folders, for a report to show."""
-    for file, rows in files.items():
-        message = message.replace(str(rows.table.path), file)
-    return " ".join(message.split())
 
 
 def _halves(

@@ -4,6 +4,10 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+_RUN_TOGETHER = re.compile(
+    r"[a-z](miles|kms|minutes|mins|hours|hrs|days|nights|weeks|months|years|yrs|pts)$"
+    r"|(?<![A-Za-z])(n(?![aeiouy])|num(?![be])|tot(?!a)|total)[a-z]{2,}s$"
+)
 # Headings are compared in lower case, without punctuation, and with % spelled pct.
 _PEOPLE = [
     *("player", "athlete", "person", "golfer", "kicker", "kickerplayer", "batter", "hitter"),
@@ -204,6 +208,14 @@ def is_id(header: str) -> bool:
 def may_identify(header: str) -> bool:
     """Say whether this heads some unknown kind of id, such as a Facility ID."""
     return is_id(header) and not meaning(header).role and not _NOT_PEOPLE.fullmatch(plain(header))
+
+
+def is_run_together(header: str) -> bool:
+    """Say whether a heading ends in words with no gap between them, as vehicmiles and nclaims do.
+
+    It looks like a plural, but has no singular that a reader would know.
+    """
+    return bool(_RUN_TOGETHER.search(header))
 
 
 def words_for(role: str) -> list[str]:

@@ -41,6 +41,8 @@ _OFF_SCALE = "Off the scale"
 _GAP = 0.6
 # The funnel writes at most this many names.
 _LABELLED = 12
+# A row has room for a longer name than a point has, such as a study's with its year and arm.
+_ROW_NAME_WIDTH = 30
 
 
 def intervals(
@@ -269,7 +271,8 @@ def _rows(
 ) -> tuple[Figure, Axes]:
     """Axes with a named row for each player from the top down, and any headings in bold."""
     headings = headings or {}
-    labels = list(map("".join, zip_longest(numbers, distinct_labels(names), fillvalue="")))
+    shortened = distinct_labels(names, _ROW_NAME_WIDTH)
+    labels = list(map("".join, zip_longest(numbers, shortened, fillvalue="")))
     labels += distinct_labels(headings.values())
     left = 0.3 + 0.07 * max(map(cell_len, labels))
     figure, axes = single_axes(height=0.65 + pitch * max(rows[-1] + 1, 3), left=left, right=1.75)

@@ -81,7 +81,7 @@ def _amendments(options: ReadingSettings) -> Iterator[Amendment]:
     if options.bad_rows:
         yield _without_bad_rows
     if options.repeats == "separate":
-        yield people.with_namesakes_separated
+        yield partial(people.with_namesakes_separated, has_second_file=bool(options.test))
     if options.through:
         yield partial(periods.through, typed=options.through, wanted=options.season)
 

@@ -31,6 +31,8 @@ from report.reading.vocabulary import is_id, may_identify, meaning, plain
 _COMPARED = 5_000
 # Rows with fewer trials than this between them may be the same by chance.
 _COPIED_TRIALS = 200
+# A longer text is a remark, and no part of a name.
+_LONGEST_MARK = 20
 
 
 def with_id(reading: Reading) -> Reading:
@@ -262,11 +264,12 @@ def with_copies_marked(rows: Rows) -> Reading:
     return rows.reading.asking(replace(fault, droppable=True, pick=None))
 
 
-def with_namesakes_separated(rows: Rows) -> Reading:
-    """Tell namesakes apart by birth, by group or team in every season, or else by their line."""
+def with_namesakes_separated(rows: Rows, has_second_file: bool) -> Reading:
+    """Tell namesakes apart by birth, by group or team in every season, or else row by row."""
     reading, frame = rows.reading, rows.frame
-    at = rows.at[unexplained_repeats(rows)]
-    marks = pd.Series([f"(line {line})" for line in rows.table.frame.index[at]], at, dtype=object)
+    repeats = unexplained_repeats(rows)
+    # Two files' namesakes are paired by their marks, and their order alone is too weak for that.
+    marks = _line_marks(rows, repeats) if has_second_file else _readable_marks(rows, repeats)
     for role, differ in (("team", on_two_teams(rows)), ("group", in_two_groups(rows))):
         if differ.any():
             own = frame[role][frame.player.isin(frame.player[differ])].dropna()
@@ -277,3 +280,26 @@ def with_namesakes_separated(rows: Rows) -> Reading:
         marks = births.combine_first(marks)
     marks = marks if reading.namesakes is None else reading.namesakes.combine_first(marks)
     return replace(reading, namesakes=marks) if len(marks) else reading
+
+
+def _line_marks(rows: Rows, repeats: Mask) -> "pd.Series[str]":
+    at = rows.at[repeats]
+    return pd.Series([f"(line {line})" for line in rows.table.frame.index[at]], at, dtype=object)
+
+
+def _readable_marks(rows: Rows, repeats: Mask) -> "pd.Series[str]":
+    """Mark each of these rows for a reader who has not seen the file.
+
+    A name's rows get the words of the first unused column in which they all differ, as in
+    "(women)". If there is none they are counted, as in "(1 of 2)".
+    """
+    player = rows.frame.player[repeats]
+    namesakes = player.groupby(player)
+    places = zip(namesakes.cumcount() + 1, namesakes.transform("size"), strict=True)
+    marks = pd.Series([f"{place} of {count}" for place, count in places], player.index, object)
+    for heading in reversed(rows.spare_text):
+        cells = rows.cells(heading)[repeats]
+        words = pd.Series(row_texts(cells).to_pylist(), player.index, object)
+        is_unfit = (words.map(len) > _LONGEST_MARK) | is_missing(cells) | repeated(player, cells)
+        marks = marks.where(is_unfit.groupby(player).transform("any"), words)
+    return marks.map("({})".format)

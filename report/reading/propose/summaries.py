@@ -312,16 +312,29 @@ def _pooled_estimates(rows: Rows) -> Suspects | None:
     if rows.reading.measure != "effect":
         return None
     doubtful = matches(rows.names, _POOLED)[rows.at] | _has_cells_of_its_own(rows)
-    # A common-effect estimate has the others' weights summed, and is their weighted mean.
-    weight, weighted = rows.frame.trials.to_numpy(), rows.frame.successes.to_numpy()
-    rest = group_sum(weight, rows.time) - weight
-    sums = (np.abs(rest - weight) < 0.15 * weight) & (group_sum(None, rows.time) > 3)
-    if sums.any():
-        mean_of_rest = (group_sum(weighted, rows.time) - weighted)[sums] / rest[sums]
-        gap = np.abs(weighted[sums] / weight[sums] - mean_of_rest)
-        doubtful[sums] |= gap < 0.25 * weight[sums] ** -0.5
+    doubtful |= _has_numbers_of_a_pool(rows)
     why = "could be a pooled estimate of the other rows"
     return Suspects(np.zeros_like(doubtful), doubtful, why, rows.time)
+
+
+def _has_numbers_of_a_pool(rows: Rows) -> Mask:
+    """Return the rows that are the common-effect estimate of their season, beyond coincidence.
+
+    Such an estimate has the others' weights summed, and is their weighted mean.
+    """
+    weight, weighted = rows.frame.trials.to_numpy(), rows.frame.successes.to_numpy()
+    rest = group_sum(weight, rows.time) - weight
+    found = (np.abs(rest - weight) < 0.15 * weight) & (group_sum(None, rows.time) > 3)
+    if not found.any():
+        return np.asarray(found)
+    mean_of_rest = (group_sum(weighted, rows.time) - weighted)[found] / rest[found]
+    gap = np.abs(weighted[found] / weight[found] - mean_of_rest)
+    found[found] = gap < 0.25 * weight[found] ** -0.5
+    # Among many small seasons, some study will match its neighbours by chance. So most seasons
+    # must have such a row, or it must be more precise than any study in the file.
+    is_usual = 2 * len(np.unique(rows.time[found])) > len(np.unique(rows.time))
+    is_most_precise = weight > weight[~found].max(initial=0)
+    return np.asarray(found & (is_usual | is_most_precise))
 
 
 def _has_cells_of_its_own(rows: Rows) -> Mask:

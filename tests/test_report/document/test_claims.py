@@ -57,8 +57,17 @@ def nobody_differs(report, count):
     table = report.ranked
     assert value(count) == len(table)
     assert len(clearly(table, "above")) == len(clearly(table, "below")) == 0
-    assert report.sentences("finding")[0].startswith("None of")
+    assert "clearly differ" in report.sentences("finding")[0]
     assert names_in(report.parts["finding"]) == []
+
+
+@claim(
+    rf"Of the (?P<total>{NUMBER}) players, (?:none of the (?P<count>{NUMBER}) with|only one has) "
+    rf"enough data to be ranked.* clearly differs? from {AVERAGE}.*"
+)
+def nobody_ranked_differs(report, total, count):
+    the_league(report, total)
+    nobody_differs(report, count or "1")
 
 
 @claim(rf"None of (?:the|these) (?P<count>{NUMBER}).* is clearly (?P<side>{SIDE}) {AVERAGE}")
@@ -139,20 +148,24 @@ def against_expected(report, above, below):
 )
 def the_trend_moves_a_verdict(report, unclear, not_first):
     without = PrintedReport(report.settings | {"size-trend": "off"}, report.kind)
-    everyone = without.tables.get("players", without.tables.get("top"))
+    everyone = without.ranked
     for side in ("above", "below"):
         still_clear = set(clearly(report.ranked, side).index) & set(clearly(everyone, side).index)
         assert not still_clear & set(names_in(unclear))
     assert not_first not in everyone.index[everyone["Rank"] == "1"]
 
 
-@claim(rf"Our projection's squared error was (?P<error>{ERROR}) Marcel's")
-def against_marcel(report, error):
-    assert same_words(error, report.tables["record"].iloc[-1, -1])
+@claim(rf"Our projection's squared error was (?P<error>{ERROR}) (?:the )?(?P<rival>[\w ]+)'s")
+def against_the_best_baseline(report, error, rival):
+    table = report.tables["record"]
+    assert same_words(error, table.iloc[-1, -1])
+    assert table.columns[-1] == f"Squared error against {rival}’s"
+    misses = [column(table, start).iloc[-1] for start in ("Marcel", "Latest raw")]
+    assert column(table, f"(?i){rival}").iloc[-1] == min(misses)
 
 
 @claim(r"It came closer in (?P<wins>\w+) of the (?P<seasons>\d+) seasons")
-def seasons_against_marcel(report, wins, seasons):
+def seasons_against_the_baseline(report, wins, seasons):
     cells = report.tables["record"].iloc[:-1, -1]
     assert (value(wins), value(seasons)) == (cells.str.endswith("less").sum(), len(cells))
 
@@ -315,7 +328,7 @@ def seasons_against_the_raw_rate(report, prediction, wins):
 
 # These hold several numbers, but only define a term or say what was done.
 DEFINITIONS = re.compile(
-    r"One ordinary player in 500|Estimates made from|It weights the last three|This overview"
+    r"One ordinary player in 500|Estimates made from|The other, Marcel|This overview"
 )
 
 
@@ -344,7 +357,7 @@ def check_page_one(report):
     """It is short, it does not keep silent on whether anybody differs, and the CSV agrees."""
     finding = " ".join(report.sentences("finding"))
     assert len(finding.split()) <= 130, finding
-    assert re.search("very likely|clearly differs", finding), finding
+    assert re.search("very likely|clearly differ", finding), finding
     if bar := re.search(rf"To be ranked, a record needs ({NUMBER}) ", report.text):
         record = report.ranked.filter(regex=" / |^Trials$").iloc[:, 0]
         assert min(value(each.split(" / ")[-1]) for each in record) >= value(bar[1])

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from analyst_seasons import says, source
+from analyst_seasons import planned, says, source
 from wording import check, league_from_files, readable, season, source_of
 
 from estimators.counts import Attempts
+from report.document.fill import Writer
 
 
 def report_on(heading, rows, **flags):
@@ -49,6 +50,9 @@ def test_means_with_no_spread_are_called_rough():
             ["“fatal” per 1,000 people", "events in 50,000 people"],
         ),
         ("fatal,area", ("events", "exposure"), ["per 1,000 units of area", "50,000 units of area"]),
+        ("deaths,vehicmiles", ("events", "exposure"), ["deaths per 1,000 units of “vehicmiles”"]),
+        ("nclaims,patient_days", ("events", "exposure"), ["“nclaims” per 1,000 patient-days"]),
+        ("deaths,npatients", ("successes", "trials"), ["by deaths per attempt"]),
         ("died,size", ("successes", "trials"), ["by “died” rate", "from 400 of 50,000 attempts"]),
         ("BB,BF", ("successes", "trials"), ["400 “BB” in 50,000 “BF”"]),
         ("H,AB", ("successes", "trials"), ["400 hits in 50,000 at-bats"]),
@@ -219,3 +223,46 @@ def test_a_meta_regression_names_its_covariate_and_gives_its_coefficient():
             "restricted maximum likelihood",
         ],
     )
+
+
+def test_words_that_are_run_together_get_no_singular():
+    rows = [(name, 10 * at, 3.5) for at, name in enumerate("ABCD", 1)]
+    roles = columns(events="deaths", exposure="personyears")
+    assert "by deaths per unit of “personyears”" in report_on(
+        "name,deaths,personyears", rows, **roles
+    )
+
+
+def test_the_size_of_the_league_comes_before_the_number_who_are_ranked():
+    text = says(season([20] * 6 + [21] + [1] * 11, [100] * 7 + [5] * 11))
+    assert "Finding Of the 18 players, none of the 7 with enough data to be ranked" in text
+    assert "allow for chance, but for nothing else." in text
+
+
+def test_a_method_that_is_not_bayesian_has_no_posteriors():
+    rows = [(name, at / 4, 0.1) for at, name in enumerate("ABCDE")]
+    text = report_on("name,y,se", rows, estimator="reml", **columns(value="y", se="se"))
+    check(text, ["Plausible ranks come from"], ["posterior"])
+
+
+def test_an_overview_tells_each_fault_once_and_names_no_folder():
+    rows = [
+        f"{name},{year},{'x' if name == 'A' and year > 2020 else 3 + at},20"
+        for year in range(2019, 2024)
+        for at, name in enumerate("ABCDE")
+    ]
+    path = Path("private/data.csv").absolute()
+    path.parent.mkdir()
+    path.write_text("\n".join(["name,season,made,attempts", *rows]))
+    league = league_from_files(data=str(path))
+    context = planned(league)["overview"].contents().context | {"stem": "overview"}
+    text = readable(Writer(league).fill("overview", context, "docx"))
+    check(text, ["Seasons 2021, 2022 and 2023: data.csv, line 12"], ["private"])
+    assert text.count("not a number") == 1
+
+
+def test_an_overview_does_not_say_who_comes_first():
+    years = [season([20, 40, 60, 80], 100, name=str(at), time=at) for at in (2001, 2002)]
+    data = [replace(each, statistic="XQ") for each in years]
+    assert "The highest comes first" in says(data, stem="2002")
+    assert "comes first" not in says(data, stem="overview")

@@ -115,12 +115,12 @@ def test_the_check_scores_auto_with_and_without_history():
     )
 
 
-def backtest_of(*errors):
+def backtest_of(*errors, raw=1000):
     def score(mse):
         return SimpleNamespace(players=5, trials=100, weighted_mse=mse)
 
     target = SimpleNamespace(name="x")
-    pairs = ({"auto": score(a), "marcel": score(b), "mle": score(1)} for a, b in errors)
+    pairs = ({"auto": score(a), "marcel": score(b), "mle": score(raw)} for a, b in errors)
     backtests = [SimpleNamespace(target=target, scores=each) for each in pairs]
     return summarise_backtests(backtests, "auto")
 
@@ -132,6 +132,12 @@ def test_the_backtest_against_marcel():
     assert (first.typical_miss, first.marcel_typical_miss) == pytest.approx((0.02, 0.03))
     assert (backtest_of((2, 2)).wins, backtest_of((0, 0)).total.relative_error) == (0, 1)
     assert backtest_of() is None
+
+
+def test_the_backtest_is_against_the_raw_rates_if_they_beat_marcel():
+    backtest = backtest_of(*[(3, 6)] * 6, raw=2)
+    assert (backtest.total.relative_error, backtest.total.relative_to_marcel) == (1.5, 0.5)
+    assert (backtest.total.baseline, backtest.wins) == ("raw", 0)
 
 
 @pytest.mark.parametrize(
@@ -177,9 +183,16 @@ def test_a_large_record_does_not_make_a_career_better():
 
 
 def test_a_long_overview_lists_the_latest_seasons_and_links_the_rest():
-    overview = context(steady_years(26), "overview", history="off")["overview"]
-    assert [each.name for each in overview.unlisted] == ["2000", "2001"]
-    assert (overview.listed[0].name, len(overview.listed)) == ("2002", 24)
+    found = context(steady_years(41), "overview", history="off")
+    overview = found["overview"]
+    assert [each.name for each in overview.unlisted] == [str(year) for year in range(2000, 2017)]
+    assert (overview.listed[0].name, len(overview.listed)) == ("2017", 24)
+    assert found["course"].first.season == "2000"
+
+
+def test_an_overview_lists_every_season_that_fits_on_a_page():
+    overview = context(steady_years(25), "overview", history="off")["overview"]
+    assert (len(overview.listed), overview.unlisted) == (25, [])
 
 
 def test_three_misses_in_a_long_season_are_no_news():

@@ -220,3 +220,32 @@ def test_a_means_standard_deviation_and_a_value_for_each_year_are_offered(files)
 
 def test_averages_per_game_are_not_rounded_into_impossible_counts(files):
     assert "cannot exceed" not in files("player,G,FT,FTA|A,10,.3,.3|B,10,1.3,1.4").refusal()
+
+
+def studies_by_year(errors):
+    """In 2001 the last row has the numbers of the other four's pooled estimate."""
+    rows = ["A,2001,1,1", "B,2001,2,1", "C,2001,3,1", "D,2001,4,1", "Zed,2001,2.5,0.5"]
+    for year, error in enumerate(errors, 2002):
+        rows += [f"{name}{year},{year},{at},{error}" for at, name in enumerate("ABCD")]
+    return "|".join(["Study,year,y,s", *rows])
+
+
+def test_a_study_that_matches_its_year_by_chance_is_not_asked_about(files):
+    roles = "--column value=y --column se=s --column season=year"
+    assert len(files(studies_by_year([1, 0.4, 1])).read(roles).seasons) == 4
+    assert "'Zed' could be a pooled" in files(studies_by_year([1, 1, 1])).refusal(roles)
+
+
+def test_a_pooled_row_in_most_years_is_asked_about_beside_a_larger_study(files):
+    rows = [f"{name},{year},{y},1" for year in (2001, 2002) for y, name in enumerate("ABCD", 1)]
+    rows += ["Zed,2001,2.5,0.5", "Zed,2002,2.5,0.5", *(f"{name},2003,1,0.1" for name in "ABCD")]
+    given = files("|".join(["Study,year,y,s", *rows]))
+    assert "'Zed' could be a pooled" in given.refusal("--column value=y --column se=s")
+
+
+def test_the_question_that_follows_the_only_offer_is_asked_at_once(files):
+    rows = [f"{at},Paper {at // 2},{at / 10},0.{at + 11},{at + 20}" for at in range(12)]
+    given = files("|".join(["serial,source,z,z_se,n", *rows]))
+    assert "After --column value=z --column se=z_se: data.csv" in given.refusal()
+    assert "--column player=source" in given.ways_out()
+    assert given.refusal().count("Its columns are") == 1

@@ -229,7 +229,8 @@ def test_years_of_publication_are_asked_about_though_an_author_returns(files):
 def test_a_logs_players_are_offered_by_their_codes_before_any_count(files):
     rows = [(n % 3 + 1, n % 2, f"0300{n // 4}") for n in range(16)]
     given = files(table("stay,died,provnum", rows))
-    assert given.ways_out("--column successes=died") == ["--column player=provnum"]
+    ways = given.ways_out("--column successes=died")
+    assert [each for each in ways if "player=" in each] == ways[:1] == ["--column player=provnum"]
 
 
 def test_only_a_persons_id_explains_several_rows(files):
@@ -259,3 +260,16 @@ def test_totals_outside_the_categories_that_they_sum_are_asked_about(files, kind
     rows += [(f"{town} Road", "C", 1, 20 + n) for n, town in enumerate(TOWNS)]
     given = files(table("name,type,deaths,cases", rows))
     assert given.ways_out()[0] == '--where "name!=Zed" --where "name!=Yon"'
+
+
+def test_separated_namesakes_are_marked_for_someone_without_the_file(files):
+    rows = "Tan,women,1,9|Tan,men,2,9|Gur,men,3,9|Gur,men,4,9|Gur,women,5,9|Raz,men,6,9"
+    given = files(f"player,sex,made,attempts|{rows}")
+    marked = ["Tan (women)", "Tan (men)", "Gur (1 of 3)", "Gur (2 of 3)", "Gur (3 of 3)", "Raz"]
+    assert sorted(given.season("--repeats separate").players) == sorted(marked)
+
+
+def test_two_files_namesakes_are_not_paired_by_their_order(files):
+    heading, others = "player,made,attempts", "Bo,3,9|Cy,4,9|Di,5,9"
+    given = files(f"{heading}|Li,1,9|Li,8,9|{others}", f"{heading}|{others}|Li,8,9|Li,1,9")
+    assert "several players are named 'Li'" in given.refusal("--repeats separate")

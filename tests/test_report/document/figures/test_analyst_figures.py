@@ -133,3 +133,10 @@ def test_every_figure_draws_without_a_warning(seasons, stem, flags, expected):
     assert expected in drawn
     for figure in drawn.values():
         figure.draw_without_rendering()
+
+
+def test_a_row_has_room_for_a_study_with_its_year_and_arm():
+    labels = np.array([f"{name} (2007) (women)" for name in ("Schottenbauer", "A", "B", "C")])
+    data = replace(season([5, 10, 15, 18], 20), names=labels.astype(object))
+    axes = source(data, format="pdf").figures["./intervals.svg"]().axes[0]
+    assert axes.get_yticklabels()[-1].get_text() == "4. Schottenbauer (2007) (women)"
