@@ -60,5 +60,5 @@ def test_names_link_to_careers_only_where_there_is_an_overview():
 def test_a_pdf_does_not_repeat_the_ranked_if_page_one_has_them_all():
     data = season([*range(20, 27), *[1] * 11], [100] * 7 + [5] * 11)
     assert listed(source(data, format="pdf")) == [[f"P{at}" for at in range(7, 18)]]
-    assert "The ranked players are on page one" in full_table(data, "pdf")
+    assert "The ranked players are in the finding" in full_table(data, "pdf")
     assert "The 7 ranked players" in full_table(data, "html")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from analyst_seasons import planned, says, source
+from analyst_seasons import planned, says, source, written
 from wording import check, league_from_files, readable, season, source_of
 
 from estimators.counts import Attempts
@@ -265,4 +265,4 @@ def test_an_overview_does_not_say_who_comes_first():
     years = [season([20, 40, 60, 80], 100, name=str(at), time=at) for at in (2001, 2002)]
     data = [replace(each, statistic="XQ") for each in years]
     assert "The highest comes first" in says(data, stem="2002")
-    assert "comes first" not in says(data, stem="overview")
+    assert "through 2 seasons.\nThe average" in written(data, stem="overview")
