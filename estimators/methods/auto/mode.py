@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from estimators.counts import Floats, Indices
 from estimators.methods.auto.design import Matrix
-from estimators.methods.auto.model import RANDOM_EFFECTS, Model, Predictors, RatePrior
+from estimators.methods.auto.model import RANDOM_EFFECTS, Model, Predictors, RatePrior, log_sum
 from estimators.methods.auto.rows import Rows
 
 MOST_STEPS, LONGEST_STEP = 100, 1.0
@@ -126,14 +127,15 @@ def _scoring(
         "luck": _slopes(priors.luck),
         "variance": _slopes(np.log(priors.variance)),
         "dispersion": _slopes(np.log(priors.dispersion)),
-        "outliers": _slopes(np.log(priors.share_of_outliers)),
     }
     variances = _record_variances(model, rows, priors)
     sd = np.sqrt(variances[0])
     names = [name for name, each in slopes.items() if each.any()]
     log_likelihood, by_name = _likelihood_slopes(model, rows, prior, sd, names)
-    scores_by_name = {name: by_name[name] * slopes[name] for name in names}
-    scores = rows.multiplicity * sum(scores_by_name.values())
+    outlier_scores = by_name["outliers"] * _slopes(special.logit(priors.share_of_outliers))
+    scores = rows.multiplicity * sum(
+        (by_name[name] * slopes[name] for name in names), outlier_scores
+    )
 
     # The information is that of a normal record with the same mean and variance.
     mean_slopes = (slopes["mean"] + slopes["luck"]) / sd
@@ -141,13 +143,11 @@ def _scoring(
     of_mean = _jacobian(matrix, predictor, mean_slopes * np.sqrt(rows.multiplicity))
     of_variance = _jacobian(matrix, predictor, log_variance_slopes * np.sqrt(rows.multiplicity / 2))
     information = of_mean.T @ of_mean + of_variance.T @ of_variance
-    if "outliers" in names:
-        # A normal record has no outliers, so their information is the sum of their squared scores.
-        outlier_scores = scores_by_name["outliers"] * np.sqrt(rows.multiplicity)
-        of_outliers = _jacobian(matrix, predictor, outlier_scores)
-        information += of_outliers.T @ of_outliers
     if not isinstance(information, np.ndarray):
         information = information.toarray()
+    # A normal record is never an outlier, so the information on their share is the squared scores'.
+    share = model.columns("outliers")[free]
+    information[share, share] = rows.multiplicity @ by_name["outliers"] ** 2
 
     # As in REML, a variance gets back the degrees of freedom that fitting the means took from it.
     leverage = np.minimum((of_mean * (of_mean @ covariance)).sum(axis=1), 1)
@@ -168,13 +168,12 @@ def _record_variances(model: Model, rows: Rows, priors: RatePrior) -> Floats:
 def _likelihood_slopes(
     model: Model, rows: Rows, prior: RatePrior, sd: Floats, names: list[str]
 ) -> tuple[Floats, dict[str, Floats]]:
-    """Each record's log likelihood, and its slope in each of the named parts of its prior.
+    """Each record's log likelihood, and its slope in logit π and the named parts of its prior.
 
     The mean and the luck are nudged in proportion to the record's `sd`, so that the slopes are as
     accurate for a billion trials as for ten.
     """
-    one = np.ones(1)
-    steps = {"mean": sd, "luck": sd, "variance": one, "dispersion": one, "outliers": one}
+    steps = {"mean": sd, "luck": sd, "variance": np.ones(1), "dispersion": np.ones(1)}
     nudges = {name: np.zeros((1 + len(names), len(step))) for name, step in steps.items()}
     for at, name in enumerate(names, start=1):
         nudges[name][at] = NUDGE * steps[name]
@@ -184,11 +183,13 @@ def _likelihood_slopes(
         luck=prior.luck + nudges["luck"],
         variance=prior.variance * np.exp(nudges["variance"]),
         dispersion=prior.dispersion * np.exp(nudges["dispersion"]),
-        share_of_outliers=prior.share_of_outliers * np.exp(nudges["outliers"]),
     )
-    logs = model.log_likelihood(rows, nudged)
-    slopes = zip(names, _slopes(logs), strict=True)
-    return logs[0], {name: slope / steps[name] for name, slope in slopes}
+    ordinary, outlier = model.log_joint_as_seen(rows, nudged)
+    logs = log_sum(ordinary, outlier)
+    slopes = {name: slope / steps[name] for name, slope in zip(names, _slopes(logs), strict=True)}
+    # As in any mixture, the slope in logit π is the chance of being an outlier, less π.
+    slopes["outliers"] = np.exp(outlier[0] - logs[0]) - prior.share_of_outliers[0]
+    return logs[0], slopes
 
 
 def _nudged(predictors: Predictors, moving: Indices) -> Predictors:

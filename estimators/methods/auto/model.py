@@ -250,9 +250,14 @@ class Model:
 
     def log_likelihood(self, rows: Rows, prior: RatePrior) -> Floats:
         """Of each row's record, given the hyperparameters."""
+        return log_sum(*self.log_joint_as_seen(rows, prior))
+
+    def log_joint_as_seen(self, rows: Rows, prior: RatePrior) -> tuple[Floats, Floats]:
+        """`log_joint` for an ordinary player and an outlier, with the effects of luck."""
         strengths = self.strengths(prior)
         if not prior.luck.any():
-            return _log_sum(*self.log_joint(rows, prior, strengths))
+            ordinary, outlier = self.log_joint(rows, prior, strengths)
+            return ordinary, outlier
 
         mean = self.link.move(prior.mean, prior.luck)
         ordinary, outlier = self.log_joint(rows, prior._replace(mean=mean), strengths)
@@ -266,7 +271,7 @@ class Model:
         low, high = self.link.family.bounds
         of_r_squared = 2 + 6 * variance / np.minimum(mean - low, high - mean) ** 2
         log_mean = -np.log1p(shift * of_r_squared / 2) / of_r_squared
-        return _log_sum(ordinary - shift * r_squared / 2 - log_mean, outlier)
+        return ordinary - shift * r_squared / 2 - log_mean, outlier
 
     def log_support_of_past(self, rows: Rows, parameters: Floats) -> float:
         """log p(past | this season's size) − log p(past), summed over the rows, and at most 0.
@@ -290,7 +295,7 @@ class Model:
         return min(float(np.sum(lasting * log_ratios)), 0.0)
 
 
-def _log_sum(first: Floats, second: Floats) -> Floats:
+def log_sum(first: Floats, second: Floats) -> Floats:
     """The same as np.logaddexp, which takes five times as long."""
     return np.asarray(np.maximum(first, second) + np.log1p(np.exp(-np.abs(first - second))))
 
