@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from estimators.families import Family
-from estimators.posteriors import TINY, Distribution, Floats
+from estimators.posteriors import EVERYONE, TINY, Chosen, Distribution, Floats
 
 BISECTIONS = 16
 
@@ -20,11 +21,20 @@ class Mixture:
     means: Floats
     variances: Floats
 
-    @property
+    @classmethod
+    def of_one(cls, family: Family, mean: Floats, variance: Floats) -> "Mixture":
+        """Each posterior is the family's one distribution with these moments."""
+        return cls(family, np.ones((1, len(mean))), mean[None], variance[None])
+
+    def __getitem__(self, players: Any) -> "Mixture":
+        parts = self.shares, self.means, self.variances
+        return Mixture(self.family, *(part[:, players] for part in parts))
+
+    @cached_property
     def mean(self) -> Floats:
         return np.asarray((self.shares * self.means).sum(axis=0))
 
-    @property
+    @cached_property
     def variance(self) -> Floats:
         squares = self.variances + (self.means - self.mean) ** 2
         return np.asarray((self.shares * squares).sum(axis=0))
@@ -45,6 +55,19 @@ class Mixture:
             low = np.where(is_too_low, middle, low)
             high = np.where(is_too_low, high, middle)
         return np.asarray(self.family.inverse((low + high) / 2))
+
+    def draw(self, rng: np.random.Generator, draws: int, players: Chosen = EVERYONE) -> Floats:
+        """A row for each draw: first of each player's component, and then of a rate from it."""
+        if len(self.shares) == 1:
+            return self._components.draw(rng, draws, players)
+        everyone = self.shares.shape[1]
+        columns = np.arange(everyone)[players]
+        chance = rng.random((draws, len(columns)))
+        component = np.zeros(chance.shape, np.intp)
+        for share_so_far in self.shares[:-1, columns].cumsum(axis=0):
+            component += chance > share_so_far
+        chosen = component * everyone + columns
+        return self._components.draw(rng, 1, chosen.ravel()).reshape(chance.shape)
 
     def _bracket(self, probability: float) -> tuple[Floats, Floats]:
         """Two links that hold the quantile between them, by Cantelli's inequality."""

@@ -14,7 +14,7 @@ from scipy import special
 from estimators.counts import Floats, Indices
 from estimators.families import Family
 from estimators.labels import aligned
-from estimators.posteriors import Distribution
+from estimators.mixtures import Mixture
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,21 +56,22 @@ class Ranks(NamedTuple):
 
 @dataclass(frozen=True)
 class Posteriors:
-    """Some players' posteriors, each summed up by its moments and its limits."""
+    """Some players' posteriors, with their limits."""
 
-    family: Family
-    mean: Floats
-    variance: Floats
+    distribution: Mixture
     lower: Floats
     upper: Floats
 
     def __getitem__(self, players: Any) -> Posteriors:
-        summaries = self.mean, self.variance, self.lower, self.upper
-        return Posteriors(self.family, *(each[players] for each in summaries))
+        return Posteriors(self.distribution[players], self.lower[players], self.upper[players])
 
     @property
-    def distribution(self) -> Distribution:
-        return self.family.distribution(self.mean, self.variance)
+    def mean(self) -> Floats:
+        return self.distribution.mean
+
+    @property
+    def variance(self) -> Floats:
+        return self.distribution.variance
 
 
 def difference(
@@ -133,10 +134,22 @@ def rank_table(
     if not fit.has_intervals:
         return pd.DataFrame(np.nan, fit.tidy().index, list(Ranks._fields))
     limits = fit.interval if level == fit.level else fit.interval_at(level)
-    posteriors = Posteriors(fit.posterior_family, fit.estimate, fit.sd**2, *limits)
+    posteriors = Posteriors(_as_mixture(fit), *limits)
     groups = [members[ranked[members] > 0] for members in fit.counts.members.values()]
     found = ranks(posteriors, groups, 1 if better == "higher" else -1, level, seed)
+    for players in groups:
+        # Equal estimates, as where τ² is 0, differ only in their widths, which put nobody ahead.
+        if len(players) and np.ptp(fit.estimate[players]) == 0:
+            found.lower[players], found.upper[players] = 1, len(players)
+            found.chance_best[players] = 1 / len(players)
     return pd.DataFrame(found._asdict(), fit.index)
+
+
+def _as_mixture(fit: Fit) -> Mixture:
+    """The fit's own mixture, which may be lopsided, or else the distributions with its moments."""
+    if isinstance(fit._posterior, Mixture):
+        return fit._posterior
+    return Mixture.of_one(fit.posterior_family, fit.estimate, fit.sd**2)
 
 
 def ranks(
@@ -294,7 +307,7 @@ def _chance_best(posteriors: Posteriors, repeats: Indices, sign: int, edges: Flo
     """
     distribution = posteriors.distribution
     log_worse = []
-    for edge in np.clip(edges, *posteriors.family.bounds):
+    for edge in np.clip(edges, *distribution.family.bounds):
         above = distribution.above(edge)
         log_worse.append(np.log(np.maximum(1 - above if sign > 0 else above, 1e-300)))
     log_worse.append(np.zeros(len(repeats)))

@@ -151,7 +151,10 @@ class RemlPrior:
         given_the_prior = self.tau2 * pull
         from_coefficients = pull**2 * np.sum(design @ self.covariance * design, axis=1)
         from_tau2 = pull**2 * precision * self.tau2_variance
-        error = given_the_prior + from_coefficients + 2 * from_tau2
+        # g₃ is a first-order term. Where τ² is barely known, it can exceed the record's own noise.
+        with np.errstate(divide="ignore"):
+            noise = self.dispersion / counts.trials
+        error = np.minimum(given_the_prior + 2 * from_tau2, noise) + from_coefficients
         return Shrinkage(
             estimate,
             weight,

@@ -6,6 +6,7 @@ from scipy import stats
 import estimators
 from estimators import ranking
 from estimators.families import BINOMIAL, NORMAL, POISSON
+from estimators.mixtures import Mixture
 from estimators.ranking import difference
 
 
@@ -62,10 +63,9 @@ def test_a_difference_between_two_fits_of_means():
 
 
 def normal_ranks(means, variances, sign=1):
-    beliefs = np.array([means, variances, *stats.norm(means, np.sqrt(variances)).interval(0.95)])
-    return ranking.ranks(
-        ranking.Posteriors(NORMAL, *beliefs), [np.arange(len(means))], sign, 0.95, 0
-    )
+    limits = stats.norm(means, np.sqrt(variances)).interval(0.95)
+    beliefs = ranking.Posteriors(Mixture.of_one(NORMAL, *np.array([means, variances])), *limits)
+    return ranking.ranks(beliefs, [np.arange(len(means))], sign, 0.95, 0)
 
 
 def test_the_chance_of_being_the_better_of_two():
@@ -117,9 +117,35 @@ def test_the_chance_of_leading_a_large_league_follows_skewed_tails(family, shape
     fit = estimators.fit(
         rng.binomial(trials, rng.beta(*shapes, len(trials))), trials, family=family
     )
-    draws = sign * fit.family.distribution(fit.estimate, fit.sd**2).draw(rng, 80_000)
+    draws = sign * fit.shrinkage.posterior().draw(rng, 80_000)
     led = np.bincount(draws.argmax(axis=1), minlength=len(trials)) / len(draws)
     assert fit.ranks(better).chance_best.to_numpy() == pytest.approx(led, abs=0.007)
+
+
+@pytest.mark.parametrize("studies", [30, 80])
+def test_a_study_that_may_be_a_low_outlier_has_no_more_chance_of_being_highest(studies):
+    rng = np.random.default_rng(0)
+    effects = np.append(-1.1, rng.normal(0.25, 0.15, studies))
+    fit = estimators.fit(effects, se=[0.4, *[0.1] * studies])
+    first = fit.ranks().iloc[0]
+    # It is lopsided: an ordinary study is near the others, and an outlier is far below them.
+    lower, upper = (limit[0] for limit in fit.interval)
+    assert fit.estimate[0] - lower > 1.4 * (upper - fit.estimate[0])
+    assert first.chance_best < 0.25 / studies and first.lower > 2
+
+
+def test_a_fit_that_finds_no_spread_says_nothing_of_the_order():
+    fit = estimators.fit([28, 8, -3, 7, -1], se=[15, 10, 16, 11, 9], method="reml")
+    assert fit.parameters["tau2"] == 0
+    assert fit.ranks().to_numpy().tolist() == [[1, 5, 0.2]] * 5
+
+
+def test_a_mixture_is_drawn_from_in_proportion():
+    shares, means = np.array([[0.2, 0.7], [0.8, 0.3]]), np.array([[0.0, 10], [1, 20]])
+    drawn = Mixture(NORMAL, shares, means, np.full((2, 2), 1e-6)).draw(
+        np.random.default_rng(0), 10_000, np.array([1, 1, 0])
+    )
+    assert drawn.mean(axis=0) == pytest.approx([13, 13, 0.8], rel=0.02)
 
 
 def test_a_known_rate_among_uncertain_ones_has_an_uncertain_rank():
