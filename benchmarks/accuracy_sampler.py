@@ -115,7 +115,7 @@ def _sampled(listing: dict[str, Any], data: DataSet) -> Floats:
     """Draws of the true rates, with a column for each player."""
     if data.family == "normal":
         precision = data.sizes**-2
-        weights = listing["typical_weights"](precision)
+        weights = precision / (precision + 2 * np.median(precision))
         variance = np.cov(data.values, aweights=weights, ddof=0) + 1 / np.median(precision)
         effects = _Effects(unit=3 * float(variance) ** 0.5)
         draws = listing["sample"](data.values * precision, precision, effects, NO_TREND)
@@ -156,8 +156,11 @@ class _Counts:
         variance_over_mean = phi * (1 + size / prior_size)
         return dist.NegativeBinomial2(size * m, size * m / (variance_over_mean - 1))
 
-    def outlier_variance(self, v: Any) -> Any:
-        return 25 * v + 0.5**2
+    def padded_rates(self, events: Floats, size: Floats) -> Any:
+        return (events + 1) / (size + size.sum() / (events.sum() + 1))
+
+    def outlier_variance(self, v: Any, padded: Any) -> Any:
+        return 25 * v + max(0.25, (padded.max() / np.median(padded) - 1) / 4)
 
     def distance_to_bound(self, m: Any) -> Any:
         return m
@@ -190,7 +193,11 @@ class _Effects:
     def likelihood(self, m: Any, prior_size: Any, size: Any, phi: Any) -> Any:
         return dist.Normal(size * m, size * jnp.sqrt(1 / size + 1 / prior_size))
 
-    def outlier_variance(self, v: Any) -> Any:
+    def padded_rates(self, totals: Floats, size: Floats) -> Any:
+        padding = 1 / self.unit**2
+        return (totals + padding * totals.sum() / size.sum()) / (size + padding)
+
+    def outlier_variance(self, v: Any, padded: Any) -> Any:
         return v + 1
 
     def distance_to_bound(self, m: Any) -> Any:

@@ -331,6 +331,8 @@ class Fit:
         -------
         lower, upper : ndarray
         """
+        if np.ndim(attempts):
+            raise ValueError("attempts must be one number, which is used for every player")
         if self.family.whole_trials and not (attempts >= 1 and attempts % 1 == 0):
             raise ValueError(f"attempts must be a whole number from 1, not {attempts}")
         if not 0 < attempts < np.inf:

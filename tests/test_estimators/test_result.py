@@ -203,3 +203,8 @@ def test_each_group_is_a_league_of_its_own_unless_it_is_too_small(batting):
     assert fit.parameters["factor[guard]"] == alone.parameters["factor"]
     league = estimators.fit("H", "AB", "james-stein", data=batting)
     assert fit.estimate[:2].tolist() == league.estimate[:2].tolist()
+
+
+def test_the_next_attempts_are_one_number(frame):
+    with pytest.raises(ValueError, match="attempts must be one number"):
+        estimators.fit("H", "N", data=frame).next_attempts(frame.N)

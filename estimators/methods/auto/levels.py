@@ -9,16 +9,13 @@ from numpy.typing import NDArray
 from scipy import special
 
 from estimators.counts import Counts, Floats, Record
-from estimators.methods.auto.link import Link, league_rate
+from estimators.methods.auto.link import FAR, SDS_PER_MAD, Link, league_rate, padded
 
 STEPS = 0.005 * 2.0 ** np.arange(9)
 """How far the league's level may step in a season, on the link's scale."""
 USUAL_STEP = 0.04
 WOBBLE, DRIFT = 0.7, 0.3
 """The standard deviations of a change that lasts one season, and of a steady one, in steps."""
-FAR = 5.0
-"""A record so many standard deviations from its season's median says nothing of the level."""
-SDS_PER_MAD = 1 / special.ndtri(0.75)
 
 
 class Levels(NamedTuple):
@@ -88,13 +85,11 @@ def _without_far_players(link: Link, seasons: Sequence[Record], dispersion: floa
 
 def _is_far(link: Link, counts: Counts, dispersion: float) -> NDArray[np.bool_]:
     """Whether each record is beyond `FAR`, on the link's scale and with its own noise counted."""
-    level = league_rate(counts)
-    # This padding is about one event at the league's rate, which keeps a rate off its bounds.
-    padding = dispersion * link.noise(level)
-    trials = counts.trials + padding
-    linked = link.family.link((counts.successes + padding * level) / trials) / link.unit
+    records = padded(link, counts, dispersion)
+    linked = link.family.link(records.rate) / link.unit
+    noise = dispersion * link.noise(league_rate(counts)) / records.trials
     distance = np.abs(linked - np.median(linked))
-    variance = (SDS_PER_MAD * np.median(distance)) ** 2 + padding / trials
+    variance = (SDS_PER_MAD * np.median(distance)) ** 2 + noise
     return np.asarray(distance > FAR * np.sqrt(variance))
 
 

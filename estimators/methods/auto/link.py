@@ -1,17 +1,20 @@
 """The scale on which the model's effects add up."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import special
 
 from estimators.counts import Counts, Floats
 from estimators.families import NORMAL, Family
-from estimators.methods.auto.pooling import Cells
 
 UNIT_IN_SDS = 3
 """Means have no natural unit, so theirs is so many standard deviations of the records."""
 MOST_SORTED = 50_000
+FAR = 5.0
+"""A record so many standard deviations from the median says nothing of the others."""
+SDS_PER_MAD = 1 / special.ndtri(0.75)
 
 
 @dataclass(frozen=True)
@@ -50,22 +53,8 @@ def league_rate(counts: Counts) -> float:
     return counts.pooled_rate if counts.family.discrete else counts.league_rate
 
 
-def typical_rate(cells: Cells, median: float) -> float:
-    """T, a mean of the rates that neither short records nor one long one decide.
-
-    `median` is that of the players' trials.
-    """
-    counts = cells.counts
-    weights = cells.players * _capped(counts.trials, median)
-    total = weights @ counts.rate
-    if counts.family.discrete:
-        low, high = np.multiply(counts.family.bounds, weights.sum())
-        total = np.clip(total, low + 0.5, high - 0.5)
-    return float(total / weights.sum())
-
-
 def sd_of_records(counts: Counts) -> float:
-    """How widely the recorded means lie, with the same weights. It is never 0."""
+    """How widely the recorded means lie. No one long record decides it, and it is never 0."""
     median = median_trials(counts)
     weights = _capped(counts.trials, median)
     mean = np.average(counts.rate, weights=weights)
@@ -75,9 +64,55 @@ def sd_of_records(counts: Counts) -> float:
     return float(max(np.sqrt(variance + noise), 1e-9 * abs(mean)) or 1e-9)
 
 
+def sd_of_ordinary_records(counts: Counts) -> float:
+    """The same, once any record that is `FAR` out has been moved in to that distance."""
+    median = _median(counts.rate)
+    deviation = SDS_PER_MAD * _median(np.abs(counts.rate - median))
+    if not deviation:
+        return sd_of_records(counts)
+    reach = FAR * np.sqrt(deviation**2 + (counts.known_dispersion or 0) / counts.trials)
+    rates = np.clip(counts.rate, median - reach, median + reach)
+    known = counts.known_dispersion
+    return sd_of_records(replace(counts, successes=rates * counts.trials, dispersion=known))
+
+
+def padded(link: Link, counts: Counts, dispersion: float) -> Counts:
+    """Each record with about one more event, at the league's rate, to keep it off the bounds."""
+    level = counts.league_rate
+    if counts.family.discrete:
+        # Laplace's rule, so that a league with no events is not taken to be sure of having none.
+        level = (counts.successes.sum() + 1) / (
+            counts.trials.sum() + 2 * counts.family.whole_trials
+        )
+    trials = dispersion * link.noise(level)
+    return Counts(counts.successes + trials * level, counts.trials + trials, family=link.family)
+
+
+class Extent(NamedTuple):
+    """Where a season's padded rates lie."""
+
+    typical_rate: float
+    """T, their median."""
+    largest_ratio: float
+    """The highest over the median. For proportions, the rates of failure count as well."""
+
+    @classmethod
+    def of(cls, link: Link, counts: Counts, dispersion: float) -> "Extent":
+        rates = padded(link, counts, dispersion).rate
+        median = _median(rates)
+        ends = np.array([rates.min(), rates.max()])
+        bounds = [bound for bound in link.family.bounds if np.isfinite(bound)]
+        ratios = [np.max((ends - bound) / (median - bound)) for bound in bounds]
+        return cls(median, float(max(ratios, default=1)))
+
+
 def median_trials(counts: Counts) -> float:
+    return _median(counts.trials)
+
+
+def _median(values: Floats) -> float:
     """Of a regular sample, in a league so large that the exact median would slow its fit."""
-    return float(np.median(counts.trials[:: 1 + len(counts) // MOST_SORTED]))
+    return float(np.median(values[:: 1 + len(values) // MOST_SORTED]))
 
 
 def _capped(trials: Floats, median: float) -> Floats:

@@ -16,12 +16,16 @@ from estimators.counts import Counts, Floats, Indices
 from estimators.families import NORMAL
 from estimators.methods.auto.design import Design
 from estimators.methods.auto.history import filter_past
-from estimators.methods.auto.link import Link, median_trials, typical_rate
+from estimators.methods.auto.link import (
+    Link,
+    sd_of_ordinary_records,
+    sd_of_records,
+)
 from estimators.methods.auto.rows import Rows, Window, guess_dispersion
 from estimators.skewed import Skewed
 
-OUTLIER_FACTOR, OUTLIER_SD = 5.0, 0.5
-"""Where an ordinary prior has the variance v, an outlier's has FACTOR²·v + SD²."""
+OUTLIER_FACTOR, LEAST_OUTLIER_VARIANCE = 5.0, 0.25
+"""Where an ordinary prior has the variance v, an outlier's has FACTOR²·v + ω."""
 NORMAL_OUTLIER_SD = 1.0
 """A normal outlier's has v + SD². If it grew faster with v, then a league that has no outliers
 would seem to have little spread and much noise, wherever φ is not known."""
@@ -87,8 +91,9 @@ short, since otherwise one small unit with an extreme count would pass for noise
 PLAYERS_FOR_EVEN_ODDS = 500
 """The prior odds of overdispersion are the square of the number of players over this. A few totals
 can hardly correct a wrong guess, so for them the usual Poisson model is presumed."""
-SD_OF_GUESSED_DISPERSION = 2.0
-"""Of log φ for normal means, which have no natural φ."""
+SD_OF_GUESSED_DISPERSION = 2 * TERMS["spread"].sd
+"""Of log φ for means, which have no natural φ. Its prior mirrors that of log σ², so that neither
+noise nor spread is favoured where the data cannot tell them apart."""
 
 
 class RatePrior(NamedTuple):
@@ -119,6 +124,8 @@ class Model:
     link: Link
     design: Design
     terms: dict[str, Term]
+    outlier_variance: float
+    """ω. It grows with the most extreme record, which would otherwise need a larger σ."""
     chance_of_poisson: float = 0.0
     """The prior probability that φ is 1. Otherwise it has the prior in `terms`."""
 
@@ -129,16 +136,24 @@ class Model:
         has_history = len(window.seasons) > 1
         terms = dict(TERMS)
         # One long record can be most of the league's rate, yet it is only one of the players.
-        typical = typical_rate(window.cells, median_trials(counts))
+        typical = window.extents[-1].typical_rate
         gap = link.family.link(typical) - link.family.link(window.level)
         terms["intercept"] = terms["intercept"]._replace(mean=gap / link.unit)
+        if link.family is NORMAL:
+            # One wild record stretches the link's unit, but says nothing of the others' spread.
+            shift = np.log(sd_of_ordinary_records(counts) / sd_of_records(counts))
+            terms["spread"] = terms["spread"]._replace(mean=terms["spread"].mean + shift)
+
         if counts.family.discrete and not (has_history or counts.known_dispersion):
             terms["dispersion"] = OVERDISPERSION
-            odds = (len(counts) / PLAYERS_FOR_EVEN_ODDS) ** 2
-            model = cls(link, window.design, terms, chance_of_poisson=1 / (1 + odds))
+            chance_of_poisson = 1 / (1 + (len(counts) / PLAYERS_FOR_EVEN_ODDS) ** 2)
         else:
             terms["dispersion"] = _dispersion_prior(counts)
-            model = cls(link, window.design, terms)
+            chance_of_poisson = 0.0
+
+        largest_ratio = max(extent.largest_ratio for extent in window.extents)
+        outlier_variance = max(LEAST_OUTLIER_VARIANCE, (largest_ratio - 1) / 4)
+        model = cls(link, window.design, terms, outlier_variance, chance_of_poisson)
         return model if has_history else model.without(*NEED_HISTORY)
 
     def without(self, *names: str) -> "Model":
@@ -231,12 +246,10 @@ class Model:
 
     def strengths(self, prior: RatePrior) -> Floats:
         """The prior sample size M. The axes are: ordinary or outlier, the draw, and the row."""
-        # A player's past does not narrow an outlier's prior.
-        without_past = prior.variance / (1 - prior.explained)
         if self.link.family is NORMAL:
-            of_outlier = without_past + NORMAL_OUTLIER_SD**2
+            of_outlier = prior.variance + NORMAL_OUTLIER_SD**2
         else:
-            of_outlier = OUTLIER_FACTOR**2 * without_past + OUTLIER_SD**2
+            of_outlier = OUTLIER_FACTOR**2 * prior.variance + self.outlier_variance
         noise = prior.dispersion * self.link.noise(prior.peers)
         return np.asarray(noise / np.stack([prior.variance, of_outlier]))
 
@@ -306,7 +319,7 @@ def _dispersion_prior(counts: Counts) -> Term:
     if known := counts.dispersion or counts.family.dispersion:
         return usual._replace(mean=np.log(known), sd=0)
     mean = np.log(guess_dispersion(counts))
-    sd = SD_OF_GUESSED_DISPERSION if counts.family is NORMAL else usual.sd
+    sd = usual.sd if counts.family.discrete else SD_OF_GUESSED_DISPERSION
     if not counts.known_dispersion:
         return usual._replace(mean=mean, sd=sd)
     # The logarithm of a variance on d degrees of freedom has the precision d/2.

@@ -23,7 +23,7 @@ MOST_WEIGHTED_PLAYERS, MOST_WEIGHTED_PARAMETERS = 256, 24
 """Beyond either, importance sampling is not used."""
 WORK = 16_384
 """About so many pairs of a player and a draw are evaluated."""
-FEWEST_WEIGHTED, MOST_DRAWS, FEWEST_DRAWS = 128, 1024, 4
+FEWEST_WEIGHTED, MOST_DRAWS, FEWEST_DRAWS = 256, 1024, 4
 DESCRIBING_DRAWS = 2048
 """For the limits of the hyperparameters, which cost nothing per player."""
 LEAST_EFFECTIVE_SHARE = 0.2
@@ -150,30 +150,15 @@ def _not_negligible(candidates: list[Candidate]) -> list[Candidate]:
 
 
 def _importance_sample(candidate: Candidate, rows: Rows, count: int) -> Candidate:
-    """A pilot sample shows where the posterior lies and how wide it is, and a second is kept."""
+    """Draw from Student's t around the mode, and weight each draw by the exact posterior."""
     laplace = candidate.laplace
-    model = laplace.model
     free, root = _cholesky(laplace)
-    is_location = _is_location(model, free)
+    points, log_density = student_points(count, _is_location(laplace.model, free))
+    values = np.tile(laplace.mode, (count, 1))
+    values[:, free] += points @ root.T
+    log_density = log_density - np.log(root.diagonal()).sum()
+    log_ratios = _log_posterior(laplace.model, rows, values) - log_density
 
-    def sample(count: int, shift: Floats, scale: Floats) -> tuple[Floats, Floats, Floats]:
-        """Points in Laplace's standard units, the draws that they make, and their log weights."""
-        points, log_density = student_points(count, is_location)
-        points = shift + scale * points
-        log_density = log_density - np.log(scale * root.diagonal()).sum()
-        values = np.tile(laplace.mode, (count, 1))
-        values[:, free] += points @ root.T
-        return points, values, _log_posterior(model, rows, values) - log_density
-
-    points, _, log_ratios = sample(count // 2, np.zeros(len(free)), np.ones(len(free)))
-    weights = _tempered(log_ratios)
-    # Each of the pilot's moments is shrunk towards Laplace's, as if that were worth a few draws.
-    effective = 1 / np.sum(weights**2)
-    trust = effective / (effective + len(free))
-    shift = trust * weights @ points
-    scale = np.sqrt(trust * weights @ (points - shift) ** 2 + 1 - trust)
-
-    _, values, log_ratios = sample(count, shift, scale)
     log_evidence = float(special.logsumexp(log_ratios) - np.log(count))
     weighted = Draws(values, _tempered(log_ratios))
     return replace(candidate, log_evidence=log_evidence, weighted=weighted)

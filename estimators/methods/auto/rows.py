@@ -10,9 +10,8 @@ from estimators.counts import Counts, Floats, Indices, Record
 from estimators.methods.auto.design import Design, Matrix, SizeCurve, stacked
 from estimators.methods.auto.history import Earlier
 from estimators.methods.auto.levels import Levels, league_levels
-from estimators.methods.auto.link import Link, median_trials, sd_of_records
+from estimators.methods.auto.link import Extent, Link, median_trials, sd_of_ordinary_records
 from estimators.methods.auto.pooling import Cells
-from estimators.skewed import Skewed
 
 ENOUGH_ROWS, FEWEST_SEASONS = 4000, 3
 """Older seasons stop teaching the model once it has these. They still count for a player."""
@@ -83,6 +82,8 @@ class Window:
     cells: Cells
     """The last season's players."""
     design: Design
+    extents: Sequence[Extent]
+    """For each season."""
 
     @classmethod
     def of(cls, seasons: Sequence[Record], records: Sequence[Counts]) -> "Window":
@@ -97,7 +98,9 @@ class Window:
             cells = Cells.pooled(records[0])
         else:
             cells = Cells.apart(seasons[-1].counts)
-        return cls(seasons, records, link, times, levels, cells, Design.of(cells, records))
+        design = Design.of(cells, records)
+        extents = [Extent.of(link, each, dispersion) for each in records]
+        return cls(seasons, records, link, times, levels, cells, design, extents)
 
     @property
     def level(self) -> float:
@@ -168,12 +171,10 @@ class Window:
 
 
 def guess_dispersion(counts: Counts) -> float:
-    """That of Poisson counts or exponential times. Of normal means, half is taken to be noise."""
+    """That of Poisson counts. For means, the φ at which noise alone would explain the records."""
     if counts.family.discrete:
         return 1.0
-    if isinstance(counts.family, Skewed):
-        return counts.family.reference**2
-    return float(sd_of_records(counts) ** 2 / 2 * median_trials(counts))
+    return float(sd_of_ordinary_records(counts) ** 2 * median_trials(counts))
 
 
 def _sample(people: NDArray[np.int64], share: float) -> Indices:

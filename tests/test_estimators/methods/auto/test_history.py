@@ -60,12 +60,13 @@ def with_an_outbreak(season):
 def test_one_outbreak_is_no_change_in_everyones_level(season):
     usual, found = last_of(with_an_outbreak(None)), last_of(with_an_outbreak(season))
     assert found.centre.estimate == pytest.approx(usual.centre.estimate, rel=0.1)
-    assert np.abs((found.estimate - usual.estimate) / usual.sd)[1:].mean() < 0.5
+    assert found.dispersion == pytest.approx(usual.dispersion, rel=0.2)
+    assert np.abs((found.estimate - usual.estimate) / usual.sd)[1:].mean() < 0.3
 
 
 def test_one_outbreak_does_not_widen_everyones_projection():
     usual, found = (auto(with_an_outbreak(season), ahead=True).model for season in (None, 2))
-    assert np.median(np.sqrt(found.variance / usual.variance)) < 1.5
+    assert np.median(np.sqrt(found.variance / usual.variance)) < 1.3
     assert np.median(found.estimate / usual.estimate) == pytest.approx(1, abs=0.05)
 
 

@@ -16,14 +16,17 @@ SCHOOLS = np.array([28, 8, -3, 7, -1, 1, 18, 12.0]), np.array([15, 10, 16, 11, 9
 def test_it_agrees_with_quadrature_of_the_stated_model():
     """The one-season model of docs/model.md without a trend, on a grid of its three parameters."""
     made, tried = np.array([1, 9, 4, 30, 12, 0, 7]), np.array([20, 45, 31, 70, 90, 6, 52])
-    weights = tried / (tried + 2 * np.median(tried))
-    typical = special.logit(np.average(made / tried, weights=weights))
+    league = (made.sum() + 1) / (tried.sum() + 2)
+    padded = (made + 1 / (1 - league)) / (tried + 1 / (league * (1 - league)))
+    typical = special.logit(np.median(padded))
+    omega = (padded.max() / np.median(padded) - 1) / 4
+    assert omega > 0.25
     a = (typical + np.linspace(-4, 4, 81))[:, None, None, None]
     log_spread = np.linspace(-6, 2.5, 35)[:, None, None]
     logit_share = special.logit(0.01) + np.linspace(-4, 4, 9)[:, None]
     centre, variance = special.expit(a), np.exp(2 * log_spread)
     # The first axis is for an ordinary player and an outlier.
-    strength = 1 / (np.stack([variance, 25 * variance + 0.25])[:, None] * centre * (1 - centre))
+    strength = 1 / (np.stack([variance, 25 * variance + omega])[:, None] * centre * (1 - centre))
     alpha, beta = strength * centre, strength * (1 - centre)
     kinds = special.expit([-logit_share, logit_share])[:, None, None]
     joint = stats.betabinom.pmf(made, tried, alpha, beta) * kinds
@@ -41,7 +44,9 @@ def test_it_agrees_with_quadrature_of_the_stated_model():
     assert average(rates.cdf(fit.interval[0])) == pytest.approx(0.025, abs=0.003)
     assert average(rates.cdf(fit.interval[1])) == pytest.approx(0.975, abs=0.003)
     assert fit.above_average == pytest.approx(average(rates.sf(fit.average)), abs=0.01)
-    below_upper_limit = posterior[centre.ravel() < fit.centre.upper].sum() / posterior.sum()
+    of_centre = posterior.sum(axis=(1, 2, 3)) / posterior.sum()
+    below = np.cumsum(of_centre) - of_centre / 2
+    below_upper_limit = np.interp(fit.centre.upper, centre.ravel(), below)
     assert below_upper_limit == pytest.approx(0.975, abs=0.01)
 
 
@@ -121,6 +126,36 @@ def test_many_outliers_among_sparse_counts_pass_for_neither_noise_nor_a_trend():
         fit = estimators.fit(counts.successes, counts.trials, family="poisson")
         assert fit.dispersion < 1.3 and fit.chance_of_trend < 0.5
         assert np.sum((fit.estimate - truth) ** 2) < np.sum((counts.rate - truth) ** 2)
+
+
+@pytest.mark.parametrize("wild", [20, 2e4])
+def test_one_wild_study_leaves_the_centre_and_the_spread_alone(wild):
+    effects = [0.1, 0.2, 0.15, 0.3, 0.05, 0.25, 0.1, 0.2]
+    alone = estimators.fit(effects, se=[0.1] * 8)
+    fit = estimators.fit([*effects, wild], se=[0.1] * 9)
+    assert fit.centre == pytest.approx(alone.centre, abs=0.03)
+    assert fit.estimate == pytest.approx([*alone.estimate, wild], abs=0.03)
+
+
+@pytest.mark.parametrize("units", [12, 150])
+def test_a_count_that_is_a_thousand_times_too_high_leaves_the_others_alone(units):
+    rng = np.random.default_rng(0)
+    exposure = rng.uniform(5, 50, units)
+    events = rng.poisson(exposure * rng.gamma(25, 0.04, units))
+    alone = estimators.fit(events[1:], exposure[1:], family="poisson")
+    fit = estimators.fit([1000 * events[0], *events[1:]], exposure, family="poisson")
+    assert np.abs((fit.estimate[1:] - alone.estimate) / alone.sd).max() < 0.3
+    assert fit.estimate[0] == pytest.approx(fit.counts.rate[0], rel=0.001)
+
+
+def test_skewed_means_do_not_depend_on_the_unit_of_their_size():
+    rng = np.random.default_rng(0)
+    payroll = rng.lognormal(2, 1, 60)
+    losses = rng.gamma(payroll / 4, 4 * rng.lognormal(0, 0.5, 60))
+    millions, dollars = (estimators.fit(losses * k, payroll * k, family="normal") for k in (1, 1e6))
+    assert millions.is_skewed and dollars.is_skewed
+    assert dollars.estimate == pytest.approx(millions.estimate, rel=1e-3)
+    assert dollars.sd == pytest.approx(millions.sd, rel=1e-2)
 
 
 def test_one_small_unit_with_an_extreme_count_keeps_its_own_rate():
@@ -240,8 +275,12 @@ def test_the_origin_of_a_squared_covariate_changes_nothing():
 
 def test_paying_nothing_gets_a_lower_estimate_than_paying_a_little():
     rng = np.random.default_rng(0)
-    totals, claims = rng.gamma(6, 2000 * rng.lognormal(0, 0.4, 12)), [4] + [6] * 12
+    office = np.repeat(np.arange(13), [4] + [6] * 12)
+    others = rng.exponential(np.repeat(2000 * rng.lognormal(0, 0.4, 12), 6))
     nothing, little = (
-        estimators.fit([paid, *totals], claims, family="normal") for paid in (0, 200)
+        estimators.fit("paid", data=claims, player="office", family="normal")
+        for first in ([0] * 4, [10, 30, 50, 110])
+        for claims in [pd.DataFrame({"office": office, "paid": [*first, *others]})]
     )
+    assert nothing.is_skewed and little.is_skewed
     assert nothing.estimate[0] < little.estimate[0]
