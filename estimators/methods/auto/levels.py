@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from scipy import special
 
 from estimators.counts import Counts, Floats, Record
-from estimators.methods.auto.link import FAR, SDS_PER_MAD, Link, league_rate, padded
+from estimators.methods.auto.link import Link, league_rate, padded
+from estimators.methods.auto.prior_scales import FAR, SDS_PER_MAD
 
 STEPS = 0.005 * 2.0 ** np.arange(9)
 """How far the league's level may step in a season, on the link's scale."""

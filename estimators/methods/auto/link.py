@@ -1,20 +1,16 @@
 """The scale on which the model's effects add up."""
 
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from scipy import special
 
 from estimators.counts import Counts, Floats
 from estimators.families import NORMAL, Family
+from estimators.methods.auto.prior_scales import sd_of_records
 
 UNIT_IN_SDS = 3
 """Means have no natural unit, so theirs is so many standard deviations of the records."""
-MOST_SORTED = 50_000
-FAR = 5.0
-"""A record so many standard deviations from the median says nothing of the others."""
-SDS_PER_MAD = 1 / special.ndtri(0.75)
 
 
 @dataclass(frozen=True)
@@ -53,68 +49,12 @@ def league_rate(counts: Counts) -> float:
     return counts.pooled_rate if counts.family.discrete else counts.league_rate
 
 
-def sd_of_records(counts: Counts) -> float:
-    """How widely the recorded means lie. No one long record decides it, and it is never 0."""
-    median = median_trials(counts)
-    weights = _capped(counts.trials, median)
-    mean = np.average(counts.rate, weights=weights)
-    variance = np.average((counts.rate - mean) ** 2, weights=weights)
-    # A few records may agree by chance, but true means can still differ by about their noise.
-    noise = (counts.known_dispersion or 0) / median
-    return float(max(np.sqrt(variance + noise), 1e-9 * abs(mean)) or 1e-9)
-
-
-def sd_of_ordinary_records(counts: Counts) -> float:
-    """The same, once any record that is `FAR` out has been moved in to that distance."""
-    median = _median(counts.rate)
-    deviation = SDS_PER_MAD * _median(np.abs(counts.rate - median))
-    if not deviation:
-        return sd_of_records(counts)
-    reach = FAR * np.sqrt(deviation**2 + (counts.known_dispersion or 0) / counts.trials)
-    rates = np.clip(counts.rate, median - reach, median + reach)
-    known = counts.known_dispersion
-    return sd_of_records(replace(counts, successes=rates * counts.trials, dispersion=known))
-
-
 def padded(link: Link, counts: Counts, dispersion: float) -> Counts:
     """Each record with about one more event, at the league's rate, to keep it off the bounds."""
     level = counts.league_rate
     if counts.family.discrete:
         # Laplace's rule, so that a league with no events is not taken to be sure of having none.
-        level = (counts.successes.sum() + 1) / (
-            counts.trials.sum() + 2 * counts.family.whole_trials
-        )
+        more_trials = 2 if counts.family.whole_trials else 0
+        level = (counts.successes.sum() + 1) / (counts.trials.sum() + more_trials)
     trials = dispersion * link.noise(level)
     return Counts(counts.successes + trials * level, counts.trials + trials, family=link.family)
-
-
-class Extent(NamedTuple):
-    """Where a season's padded rates lie."""
-
-    typical_rate: float
-    """T, their median."""
-    largest_ratio: float
-    """The highest over the median. For proportions, the rates of failure count as well."""
-
-    @classmethod
-    def of(cls, link: Link, counts: Counts, dispersion: float) -> "Extent":
-        rates = padded(link, counts, dispersion).rate
-        median = _median(rates)
-        ends = np.array([rates.min(), rates.max()])
-        bounds = [bound for bound in link.family.bounds if np.isfinite(bound)]
-        ratios = [np.max((ends - bound) / (median - bound)) for bound in bounds]
-        return cls(median, float(max(ratios, default=1)))
-
-
-def median_trials(counts: Counts) -> float:
-    return _median(counts.trials)
-
-
-def _median(values: Floats) -> float:
-    """Of a regular sample, in a league so large that the exact median would slow its fit."""
-    return float(np.median(values[:: 1 + len(values) // MOST_SORTED]))
-
-
-def _capped(trials: Floats, median: float) -> Floats:
-    """About the trials of a short record, and never more than twice the median."""
-    return np.asarray(trials * 2 * median / (trials + 2 * median))

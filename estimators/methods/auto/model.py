@@ -16,11 +16,8 @@ from estimators.counts import Counts, Floats, Indices
 from estimators.families import NORMAL
 from estimators.methods.auto.design import Design
 from estimators.methods.auto.history import filter_past
-from estimators.methods.auto.link import (
-    Link,
-    sd_of_ordinary_records,
-    sd_of_records,
-)
+from estimators.methods.auto.link import UNIT_IN_SDS, Link
+from estimators.methods.auto.prior_scales import sd_of_ordinary_records
 from estimators.methods.auto.rows import Rows, Window, guess_dispersion
 from estimators.skewed import Skewed
 
@@ -141,7 +138,7 @@ class Model:
         terms["intercept"] = terms["intercept"]._replace(mean=gap / link.unit)
         if link.family is NORMAL:
             # One wild record stretches the link's unit, but says nothing of the others' spread.
-            shift = np.log(sd_of_ordinary_records(counts) / sd_of_records(counts))
+            shift = np.log(UNIT_IN_SDS * sd_of_ordinary_records(counts) / link.unit)
             terms["spread"] = terms["spread"]._replace(mean=terms["spread"].mean + shift)
 
         if counts.family.discrete and not (has_history or counts.known_dispersion):

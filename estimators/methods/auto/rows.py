@@ -10,8 +10,9 @@ from estimators.counts import Counts, Floats, Indices, Record
 from estimators.methods.auto.design import Design, Matrix, SizeCurve, stacked
 from estimators.methods.auto.history import Earlier
 from estimators.methods.auto.levels import Levels, league_levels
-from estimators.methods.auto.link import Extent, Link, median_trials, sd_of_ordinary_records
+from estimators.methods.auto.link import Link, padded
 from estimators.methods.auto.pooling import Cells
+from estimators.methods.auto.prior_scales import Extent, median_trials, sd_of_ordinary_records
 
 ENOUGH_ROWS, FEWEST_SEASONS = 4000, 3
 """Older seasons stop teaching the model once it has these. They still count for a player."""
@@ -99,7 +100,7 @@ class Window:
         else:
             cells = Cells.apart(seasons[-1].counts)
         design = Design.of(cells, records)
-        extents = [Extent.of(link, each, dispersion) for each in records]
+        extents = [Extent.of(padded(link, each, dispersion)) for each in records]
         return cls(seasons, records, link, times, levels, cells, design, extents)
 
     @property
