@@ -26,7 +26,7 @@ class Skewed(Family):
     reference: float
     """The mean at which V is 1. So φ is the variance there, in the same units as for `NORMAL`."""
     least_total: float
-    """A gamma measurement is never 0, so a total of 0 is read as having been rounded from this."""
+    """A gamma measurement is never 0, so a total of 0 is read as being under this."""
 
     name, noun, link_name, bounds = "gamma", "positive means", "log", (0, np.inf)
     discrete = False
@@ -56,6 +56,8 @@ class Skewed(Family):
         excess = _excess(gap, shape * prior_variance)
         of_record = shape * (np.log(shape) - 1) - special.gammaln(shape) - np.log(rate)
         of_record = of_record + shape * (excess - np.expm1(excess))
+        # Of a 0 it is known only that it is less. That chance is the density times rate/shape.
+        of_record = of_record - (total <= 0) * np.log(shape)
         of_prior = -((gap - excess) ** 2) / (2 * prior_variance)
         narrowing = np.log1p(prior_variance * shape * np.exp(excess)) / 2
         return np.asarray(of_record + of_prior - narrowing)

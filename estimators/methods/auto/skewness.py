@@ -32,11 +32,10 @@ def best_family(seasons: Sequence[Counts]) -> Family:
 
 
 def _least_total(seasons: Sequence[Counts]) -> float:
-    """What a total of 0 is read as. It is below every other total, and small beside the mean."""
+    """A total of 0 is taken to be under this. It is below every other, and small beside most."""
     totals = np.concatenate([season.successes for season in seasons])
-    if not (totals % 1).any():
-        return 0.5
-    return float(min(totals[totals > 0].min() / 2, seasons[-1].league_rate / 100))
+    positive = totals[totals > 0]
+    return float(min(positive.min() / 2, np.median(positive) / 100))
 
 
 def _log_evidence(counts: Counts) -> float:

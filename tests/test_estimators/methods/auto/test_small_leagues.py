@@ -158,6 +158,16 @@ def test_skewed_means_do_not_depend_on_the_unit_of_their_size():
     assert dollars.sd == pytest.approx(millions.sd, rel=1e-2)
 
 
+def test_totals_that_are_mostly_zero_are_noise_in_any_unit():
+    rng = np.random.default_rng(0)
+    flown = rng.lognormal(0, 0.8, 60)
+    deaths = np.ceil(rng.gamma(rng.poisson(0.4 * flown), 100))
+    each, hundreds = (estimators.fit(deaths / k, flown, family="normal") for k in (1, 100))
+    assert 100 * hundreds.estimate == pytest.approx(each.estimate, rel=1e-3)
+    # Every true rate is 40.
+    assert each.estimate[deaths == 0].mean() > 20 and (each.interval[1] > 40).mean() > 0.9
+
+
 def test_one_small_unit_with_an_extreme_count_keeps_its_own_rate():
     rng = np.random.default_rng(0)
     people = np.append(6, rng.lognormal(3.7, 1, 50))
