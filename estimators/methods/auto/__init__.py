@@ -4,7 +4,8 @@ A fit passes through these files in order:
 
 difficulty       restates each record on the league's mix of attempts
 skewness         chooses between the normal and the gamma for means
-rows             turns the seasons into rows, with `pooling`, `design`, `levels` and `history`
+rows             turns the seasons into rows, with `pooling`, `design`, `levels`, `history` and
+                 `far_records`
 model            states the priors and the likelihood, on the scale of `link`, with `prior_scales`
 mode             finds the mode of the hyperparameters' posterior
 posterior        draws from that posterior, with a trend and without, from fixed `points`

@@ -5,12 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
-from estimators.counts import Counts, Floats, Record
-from estimators.methods.auto.link import Link, league_rate, padded
-from estimators.methods.auto.prior_scales import FAR, SDS_PER_MAD
+from estimators.counts import Counts, Floats
+from estimators.methods.auto.link import Link, league_rate
 
 STEPS = 0.005 * 2.0 ** np.arange(9)
 """How far the league's level may step in a season, on the link's scale."""
@@ -29,20 +27,22 @@ class Levels(NamedTuple):
     """Of the next season's level, on the link's scale."""
 
 
+def level_of_one_season(link: Link, counts: Counts, dispersion: float) -> Levels:
+    """With no past to learn from, the next season's level is taken to be a usual step away."""
+    rate = league_rate(counts)
+    noise = dispersion * link.noise(rate) / counts.trials.sum()
+    return Levels(np.array([rate]), rate, float(noise) + USUAL_STEP**2)
+
+
 def league_levels(
-    link: Link, seasons: Sequence[Record], times: Floats, dispersion: float
+    link: Link, latest: Counts, ordinary: Sequence[Counts], times: Floats, dispersion: float
 ) -> Levels:
     """Smooth the league's rates, and forecast the next.
 
-    The level is a Gaussian process: a random walk, a steady drift and a wobble. Their common size
-    is averaged over `STEPS`, of which those above twice the usual need evidence.
+    The `latest` season sets the level, and each season's `ordinary` records show how it changed.
+    It is a Gaussian process: a random walk, a steady drift and a wobble. Their common size is
+    averaged over `STEPS`, of which those above twice the usual need evidence.
     """
-    latest = league_rate(seasons[-1].counts)
-    if len(seasons) == 1:
-        noise = dispersion * link.noise(latest) / seasons[0].counts.trials.sum()
-        return Levels(np.array([latest]), latest, float(noise) + USUAL_STEP**2)
-
-    ordinary = _without_far_players(link, seasons, dispersion)
     rates = np.array([_rate_at_mix_of(link, season, ordinary[-1]) for season in ordinary])
     trials = np.array([season.trials.sum() for season in ordinary])
     noise = dispersion * link.noise(rates) / trials
@@ -64,34 +64,8 @@ def league_levels(
     chances = special.softmax(-deviance / 2 - 2 * np.log(np.maximum(STEPS, 2 * USUAL_STEP)))
     mean = chances @ means
     next_variance = chances @ (variances + (means[:, -1] - mean[-1]) ** 2)
-    levels = link.move(latest, mean)
+    levels = link.move(league_rate(latest), mean)
     return Levels(levels[:-1], levels[-1], max(next_variance, 0))
-
-
-def _without_far_players(link: Link, seasons: Sequence[Record], dispersion: float) -> list[Counts]:
-    """Each season's records, less those of anyone who is far out in any of the seasons.
-
-    One outbreak can treble a league's rate, though nobody else's has moved. The same people are
-    left out of every season, since otherwise their coming and going would look like a change.
-    """
-    records = [season.counts for season in seasons]
-    people = [np.asarray(season.people) for season in seasons]
-    is_far = np.concatenate([_is_far(link, record, dispersion) for record in records])
-    far_people = np.concatenate(people)[is_far]
-    kept = [np.flatnonzero(~np.isin(each, far_people)) for each in people]
-    if not is_far.any() or min(map(len, kept)) == 0:
-        return records
-    return [record[rows] for record, rows in zip(records, kept, strict=True)]
-
-
-def _is_far(link: Link, counts: Counts, dispersion: float) -> NDArray[np.bool_]:
-    """Whether each record is beyond `FAR`, on the link's scale and with its own noise counted."""
-    records = padded(link, counts, dispersion)
-    linked = link.family.link(records.rate) / link.unit
-    noise = dispersion * link.noise(league_rate(counts)) / records.trials
-    distance = np.abs(linked - np.median(linked))
-    variance = (SDS_PER_MAD * np.median(distance)) ** 2 + noise
-    return np.asarray(distance > FAR * np.sqrt(variance))
 
 
 def _rate_at_mix_of(link: Link, season: Counts, last: Counts) -> float:

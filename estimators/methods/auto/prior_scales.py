@@ -26,7 +26,7 @@ def sd_of_records(counts: Counts) -> float:
 
 
 def sd_of_ordinary_records(counts: Counts) -> float:
-    """D′, which is the same once any record that is `FAR` out has been moved in to that distance."""
+    """D′, which is D once each record that is `FAR` out has been moved in to that distance."""
     median = _median(counts.rate)
     deviation = SDS_PER_MAD * _median(np.abs(counts.rate - median))
     if not deviation:

@@ -64,6 +64,14 @@ def test_one_outbreak_is_no_change_in_everyones_level(season):
     assert np.abs((found.estimate - usual.estimate) / usual.sd)[1:].mean() < 0.3
 
 
+def test_an_old_outbreak_is_left_out_of_the_past_but_a_lasting_excess_is_not():
+    usual, found = last_of(with_an_outbreak(None)), last_of(with_an_outbreak(0))
+    assert found.parameters["fade"] == pytest.approx(usual.parameters["fade"], abs=0.03)
+    assert found.sd[0] == pytest.approx(usual.sd[0], rel=0.25)
+    lasting = last_of(with_an_outbreak(slice(None)))
+    assert lasting.shrinkage.model.averaged.past_weight[0] > 0.8
+
+
 def test_one_outbreak_does_not_widen_everyones_projection():
     usual, found = (auto(with_an_outbreak(season), ahead=True).model for season in (None, 2))
     assert np.median(np.sqrt(found.variance / usual.variance)) < 1.3
