@@ -206,7 +206,8 @@ def test_one_failure_spares_the_rest_and_the_overview_knows(made):
     assert made(status=1) == ["2001", "2002", "2004", "overview"]
     assert re.findall(r"Error: Season (\w+)", made.err) == ["2003"]
     assert (
-        b"2003.html" not in files()["overview.html"] and b"Season 2003:" in files()["overview.pdf"]
+        b"2003.html" not in files()["overview.html"]
+        and b"Season 2003&#58;" in files()["overview.pdf"]
     )
 
 
