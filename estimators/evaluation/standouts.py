@@ -20,7 +20,7 @@ NODES = np.arange(-2.5, 3.6, 0.5)
 INNER_LEVEL = 0.95
 """That of a funnel's usual inner limits, which every report asks about."""
 SMALL_LEAGUE = 100
-SUSPECT = 0.2
+SUSPECT = 0.1
 """The posterior probability of being an outlier from which a unit is suspected."""
 
 
