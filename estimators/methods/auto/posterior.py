@@ -19,7 +19,7 @@ from estimators.methods.auto.model import RANDOM_EFFECTS, Model
 from estimators.methods.auto.points import log_student, normal_points, student_points
 from estimators.methods.auto.rows import Rows
 
-MOST_WEIGHTED_PLAYERS, MOST_WEIGHTED_PARAMETERS = 256, 24
+MOST_WEIGHTED_PLAYERS, MOST_WEIGHTED_PARAMETERS = 128, 24
 """Beyond either, importance sampling is not used."""
 WORK = 16_384
 """About so many pairs of a player and a draw are evaluated."""
