@@ -38,9 +38,14 @@ class Hyperparameters:
     def average_player(self) -> Rows:
         """One row, with the mean of the players' covariates, groups and sizes, and no past."""
         rows, model = self.rows, self.posterior.model
-        matrix = (rows.multiplicity / rows.multiplicity.sum()) @ rows.matrix
-        # Where everyone has a long past, little is known of these terms, and they do little.
-        matrix[model.columns("intercept_now", "spread_now")] = 0
+        shares = rows.multiplicity / rows.multiplicity.sum()
+        matrix = shares @ rows.matrix
+        if rows.past:
+            # This season's changes in the centre and the spread reach a player only as far as the
+            # player's own past leaves room for them.
+            prior = model.rate_prior(rows, model.predictors(rows, self.posterior.mean[None]))
+            matrix[model.columns("intercept_now")] = 1 - prior.past_weight[0] @ shares
+            matrix[model.columns("spread_now")] = 1 - prior.explained[0] @ shares
         trials = np.exp([model.design.curve.mean])
         return replace(next(rows.runs(1)), matrix=matrix[None], trials=trials, past=())
 

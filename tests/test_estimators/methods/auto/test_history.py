@@ -293,3 +293,10 @@ def test_the_same_units_seen_every_year_do_not_repeat_their_evidence_of_a_trend(
         assert fit.chance_of_trend < alone.chance_of_trend + 0.3
         assert fit.centre.estimate == pytest.approx(rate.mean(), rel=0.04)
         assert fit.spread.estimate == pytest.approx(rate.std(), rel=0.25)
+
+
+@pytest.mark.parametrize("season", [2012, 2019, 2021])
+def test_the_centre_is_that_of_this_seasons_kickers_and_not_of_earlier_ones(season):
+    kicks = pd.read_csv(real_file("12_field-goals.csv")).query("season <= @season")
+    fit = estimators.fit("fg_made", data=kicks, player="kicker", season="season", difficulty="ydl")
+    assert fit.centre.estimate == pytest.approx(fit.estimate.mean(), abs=0.004)
