@@ -43,6 +43,8 @@ class Family(ABC):
     discrete: bool = True
     """Whether totals are counts."""
     whole_trials: bool = False
+    least_total: float = -np.inf
+    """A total under this is recorded as 0."""
     model_name: str
     """The usual name of the family with its prior."""
     curvature: float = 0.0

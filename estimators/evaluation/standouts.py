@@ -100,7 +100,9 @@ class Funnel:
         reach = np.minimum(reach, (centre - self.family.bounds[0]) / 2)
         far, sides = np.abs(rate - centre) > reach, np.zeros(len(rate), np.int_)
         low, high = self.limits(centre[far], trials[far], level, spread)
-        sides[far] = (rate[far] > high).astype(np.int_) - (rate[far] < low)
+        # A 0 may stand for any total too small to record, and is low only if all of those are.
+        at_most = np.maximum(rate[far], self.family.least_total / trials[far])
+        sides[far] = (rate[far] > high).astype(np.int_) - (at_most < low)
         return sides
 
     @property

@@ -150,6 +150,20 @@ def test_skewed_means_have_positive_limits_that_hold_most_of_them():
         assert np.mean(found.beyond() == side) == pytest.approx(0.025, abs=0.01)
 
 
+def test_a_zero_from_a_short_skewed_record_is_not_below_the_funnel():
+    rng = np.random.default_rng(0)
+    size = rng.integers(1, 30, 300)
+    unit = np.repeat(np.arange(300), size)
+    paid = rng.gamma(0.15, 1000 * rng.lognormal(0, 0.3, 300)[unit]).round()
+    fit = estimators.fit(
+        "paid", data=pd.DataFrame({"unit": unit, "paid": paid}), player="unit", family="normal"
+    )
+    is_short_zero = (fit.counts.successes == 0) & (fit.counts.trials == 1)
+    assert fit.is_skewed
+    assert is_short_zero.any()
+    assert not estimators.funnel(fit).beyond()[is_short_zero].any()
+
+
 def test_chance_is_said_to_account_for_the_records_only_where_it_does():
     rng = np.random.default_rng(0)
     people = rng.lognormal(10, 1, 500).round()
