@@ -23,6 +23,7 @@ import numpy as np
 from estimators.counts import Counts, Floats, Record
 from estimators.methods.auto.difficulty import fit_difficulty
 from estimators.methods.auto.estimates import Estimates, for_new_players
+from estimators.methods.auto.far_records import without_one_offs
 from estimators.methods.auto.hyperparameters import Hyperparameters
 from estimators.methods.auto.model import Model
 from estimators.methods.auto.posterior import fit_posterior
@@ -88,6 +89,8 @@ def _prepared(seasons: Sequence[Record]) -> tuple[Window, DifficultyModel | None
         seasons, records = seasons[-1:], records[-1:]
     if difficulty is None and (family := best_family(records)) is not last.counts.family:
         records = [replace(record, family=family) for record in records]
+    if len(seasons) > 1:
+        seasons, records = without_one_offs(seasons, records)
     return Window.of(seasons, records), difficulty
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from estimators.counts import Counts, Floats, Indices, Record
 from estimators.methods.auto.design import Design, Matrix, SizeCurve, stacked
-from estimators.methods.auto.far_records import FarRecords
+from estimators.methods.auto.far_records import ordinary_records
 from estimators.methods.auto.history import Earlier
 from estimators.methods.auto.levels import Levels, league_levels, level_of_one_season
 from estimators.methods.auto.link import Link, padded
@@ -86,8 +86,6 @@ class Window:
     design: Design
     extents: Sequence[Extent]
     """For each season."""
-    is_one_off: Sequence[NDArray[np.bool_]]
-    """For each season, the records that are too unlike the player's others to count as a past."""
 
     @classmethod
     def of(cls, seasons: Sequence[Record], records: Sequence[Counts]) -> "Window":
@@ -97,10 +95,9 @@ class Window:
             times /= np.median(np.diff(times))
         dispersion = records[-1].known_dispersion or guess_dispersion(records[-1])
         if len(seasons) == 1:
-            levels, is_one_off = level_of_one_season(link, records[0], dispersion), []
+            levels = level_of_one_season(link, records[0], dispersion)
         else:
-            far = FarRecords.of(link, seasons, records, dispersion)
-            ordinary, is_one_off = far.without_far_players(records), far.is_one_off()
+            ordinary = ordinary_records(link, seasons, records, dispersion)
             levels = league_levels(link, records[-1], ordinary, times, dispersion)
         if len(seasons) == 1 and seasons[0].attempts is None:
             cells = Cells.pooled(records[0])
@@ -108,7 +105,7 @@ class Window:
             cells = Cells.apart(seasons[-1].counts)
         design = Design.of(cells, records)
         extents = [Extent.of(padded(link, each, dispersion)) for each in records]
-        return cls(seasons, records, link, times, levels, cells, design, extents, is_one_off)
+        return cls(seasons, records, link, times, levels, cells, design, extents)
 
     @property
     def level(self) -> float:
@@ -175,7 +172,6 @@ class Window:
         rate, trials = np.zeros((2, len(season) - start))
         rate[who] = np.clip(restated, *link.family.bounds)
         trials[who] = record.trials[found] * link.noise(now) / link.noise(then)
-        trials[who[self.is_one_off[at][found]]] = 0
         return Earlier(start, rate, trials, self.times[at + 1] - self.times[at])
 
 

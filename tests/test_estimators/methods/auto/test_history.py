@@ -11,7 +11,7 @@ from support import real_file
 
 import estimators
 from estimators.counts import Record, checked_counts
-from estimators.families import POISSON
+from estimators.families import NORMAL, POISSON
 from estimators.fitting import fit_seasons
 from estimators.methods.auto import WINDOW, auto
 from estimators.methods.auto.posterior import Draws
@@ -76,6 +76,36 @@ def test_one_outbreak_does_not_widen_everyones_projection():
     usual, found = (auto(with_an_outbreak(season), ahead=True).model for season in (None, 2))
     assert np.median(np.sqrt(found.variance / usual.variance)) < 1.3
     assert np.median(found.estimate / usual.estimate) == pytest.approx(1, abs=0.05)
+
+
+def five_years_of(family):
+    """Each year's totals and trials, for forty units in the order of their true rates."""
+    rng = np.random.default_rng(1)
+    trials = np.tile(rng.uniform(100, 1000, 40).round(), (5, 1))
+    truth = np.sort(rng.lognormal(0, 0.6, 40))
+    if family is POISSON:
+        return rng.poisson(trials * truth).astype(float), trials
+    return trials * rng.normal(50 + 5 * truth, 10 / np.sqrt(trials)), trials
+
+
+@pytest.mark.parametrize("family", [POISSON, NORMAL], ids=["counts", "means"])
+@pytest.mark.parametrize(("year", "unit"), [(0, 20), (2, 0), (2, 39)])
+@pytest.mark.parametrize("column", [0, 1], ids=["total", "trials"])
+def test_an_old_typing_error_gives_the_projection_without_that_row(family, year, unit, column):
+    def projection(numbers, kept):
+        seasons = [
+            Record(checked_counts(totals[rows], trials[rows], family=family), rows, time)
+            for time, (totals, trials, rows) in enumerate(zip(*numbers, kept, strict=True))
+        ]
+        return auto(seasons, ahead=True).model
+
+    clean, mistyped = five_years_of(family), five_years_of(family)
+    mistyped[column][year, unit] *= 100
+    everyone = [np.arange(40)] * 5
+    others = [np.delete(rows, unit) if at == year else rows for at, rows in enumerate(everyone)]
+    found, expected = projection(mistyped, everyone), projection(clean, others)
+    assert found.estimate == pytest.approx(expected.estimate)
+    assert found.variance == pytest.approx(expected.variance)
 
 
 def test_it_matches_a_plain_calculation_with_each_players_whole_covariance_matrix():
