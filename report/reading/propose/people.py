@@ -274,12 +274,23 @@ def with_namesakes_separated(rows: Rows, has_second_file: bool) -> Reading:
         if differ.any():
             own = frame[role][frame.player.isin(frame.player[differ])].dropna()
             marks = ("(" + own.astype(object) + ")").combine_first(marks)
+    marks = _group_and_team_marks(rows).combine_first(marks)
     if (apart := born_apart(rows)).any():
         heading = reading.heading("born")
         births = frame.born[apart].dropna().abs().map(lambda born: f"({heading} {born:.0f})")
         marks = births.combine_first(marks)
     marks = marks if reading.namesakes is None else reading.namesakes.combine_first(marks)
     return replace(reading, namesakes=marks) if len(marks) else reading
+
+
+def _group_and_team_marks(rows: Rows) -> "pd.Series[str]":
+    """Mark, as in "(P, MIL)", the namesakes of several groups who also share one of them."""
+    frame = rows.frame
+    if not (differ := on_two_teams(rows) & in_two_groups(rows)).any():
+        return pd.Series(dtype=object)
+    share_a_group = differ & varies(numbered(rows.entrant, frame.group.cat.codes), frame.team)
+    own = frame.loc[frame.player.isin(frame.player[share_a_group]), ["group", "team"]].dropna()
+    return "(" + own.group.astype(object) + ", " + own.team.astype(object) + ")"
 
 
 def _line_marks(rows: Rows, repeats: Mask) -> "pd.Series[str]":

@@ -247,3 +247,10 @@ def test_a_variant_keeps_both_halves_of_its_players():
 def test_the_samples_name_their_own_roles(name, measure):
     season = read_input(Settings(dataset=name)).seasons[-1]
     assert (season.measure, season.origin.simulated) == (measure, True)
+
+
+def test_namesakes_in_one_group_and_in_another_are_marked_by_both_group_and_team(files):
+    text = "player,team,pos,made,attempts|Li,MIL,P,1,9|Li,SD,P,2,9|Li,SD,SS,3,9|Jo,SD,P,4,9"
+    season = files(text + "|Al,MIL,SS,5,9").season("--group pos --repeats separate")
+    made = dict(zip(season.players, season.successes, strict=True))
+    assert made == {"Li (P, MIL)": 1, "Li (P, SD)": 2, "Li (SS, SD)": 3, "Jo": 4, "Al": 5}
