@@ -156,6 +156,8 @@ def predict(settings: Settings) -> int:
 def _explain(league: League, season: Season, estimates: Sequence[tuple[Fit, pd.DataFrame]]) -> None:
     for remark in remarks.about_columns(league, season):
         note(remark)
+    for remark in remarks.about_noise(league, season):
+        note(remark)
     for remark in remarks.about_unranked(league, season, estimates[0][1]):
         _note_on(season, remark)
     for fit, _ in estimates:

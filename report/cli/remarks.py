@@ -37,6 +37,15 @@ def about_columns(league: League, season: Season) -> Iterator[str]:
         )
 
 
+def about_noise(league: League, season: Season) -> Iterator[str]:
+    """That means with no measure of their noise can only be shrunk by a guess."""
+    if season.lacks_noise and league.settings.dispersion is None:
+        yield (
+            "The estimates are rough, since the data does not say how much the values behind "
+            "each mean vary. If a column has their standard deviation, give --column sd=HEADER."
+        )
+
+
 def about_covariates(league: League, fit: Fit) -> Iterator[str]:
     """A sentence for each covariate, on how far it moves the estimates.
 

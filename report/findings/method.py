@@ -77,11 +77,7 @@ def describe_model(ranking: Ranking, decimals: int) -> Model:
         weights=_weights(ranking),
         half_signal=_half_signal(ranking),
         borrows_for_groups=_borrows_for_groups(ranking, decimals),
-        noise_is_unknown=(
-            season.measure == "mean"
-            and season.counts.known_dispersion is None
-            and settings.dispersion is None
-        ),
+        noise_is_unknown=season.lacks_noise and settings.dispersion is None,
     )
 
 

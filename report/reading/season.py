@@ -41,7 +41,7 @@ class Reason(Enum):
     TOTAL = "a total or an average"
     NO_PLAYER = "no {player} is named"
     NO_COUNTS = "no counts"
-    BAD = "impossible or unreadable"
+    BAD = "incomplete, impossible or unreadable"
     IN_TOTAL = "already counted in the {player}'s total row"
     NO_RECORD = "no record in the {first}"
     NO_TRIALS = "no {attempts} in the {first}"
@@ -195,6 +195,11 @@ class Season:
     def se(self) -> Floats:
         """The standard errors of effects, whose `trials` are 1/se²."""
         return self.trials**-0.5
+
+    @property
+    def lacks_noise(self) -> bool:
+        """Whether these are means alone, with no word on how one player's values vary."""
+        return self.measure == "mean" and self.counts.known_dispersion is None
 
     @property
     def apart(self) -> bool:

@@ -179,6 +179,6 @@ class ReadingSettings(Group):
     )
     blanks: Literal["zero"] | None = option(None, "zero", "a blank count beside another means 0")
     bad_rows: Literal["drop"] | None = option(
-        None, "drop", "leave out impossible or unreadable rows, and list them"
+        None, "drop", "leave out incomplete, impossible or unreadable rows, and list them"
     )
     keep_player: Several[str] = option([], "NAME", "a real player who looks like a summary row")

@@ -144,3 +144,11 @@ def test_a_files_ages_reach_marcel_where_the_direction_is_known(run, better):
     assert found == pytest.approx(fit.tidy().estimate.to_dict())
     league = league_of(PROPORTION, better=better)
     assert league.marcel_uses_age(league.latest()) == bool(better)
+
+
+def test_predict_calls_means_with_no_measure_of_their_noise_rough(run):
+    means = ["player=unit", "value=y", "trials=m"]
+    assert "The estimates are rough" in run("predict", means).err
+    assert "rough" not in run("predict", [*means, "sd=s"]).err
+    assert "rough" not in run("predict", means, "--dispersion", "1").err
+    assert "rough" not in run("predict", PROPORTION).err
