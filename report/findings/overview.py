@@ -12,7 +12,7 @@ from report.findings.check import count_wins, error_ratio, relative_error, shown
 from report.findings.ranking import Ranking
 from report.findings.scoring import Scoring
 from report.findings.selection import TOP_ROWS
-from report.reading.season import Failure
+from report.reading.season import Failure, Reason
 
 LISTED_SEASONS = 24
 """How many seasons the tables list, if there are too many for one page."""
@@ -44,7 +44,7 @@ class Career:
     firsts: int
     """The seasons in which the player alone ranked first."""
     clear_seasons: int
-    """The seasons in which the player was very likely ahead of the average."""
+    """The seasons in which the player was ranked, and very likely ahead of the average."""
     tiny_seasons: int
     """The seasons in which the player's record says next to nothing."""
     successes: float
@@ -102,6 +102,12 @@ class Overview:
     def unlisted(self) -> Sequence[SeasonSummary]:
         listed = len(self.listed)
         return self.seasons[:-listed] if self.in_time else self.seasons[listed:]
+
+    @property
+    def bad_rows(self) -> int:
+        """How many rows `--bad-rows drop` took from these seasons."""
+        omissions = [each for season in self.seasons for each in season.ranking.season.omissions]
+        return sum(len(each.items) for each in omissions if each.reason is Reason.BAD)
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -199,7 +205,7 @@ def _career_rows(season: SeasonSummary) -> pd.DataFrame:
         seasons=1,
         ranked=frame["rank"].notna(),
         firsts=frame.index.isin(sole_leaders),
-        clear_seasons=frame["side"] > 0,
+        clear_seasons=(frame["side"] > 0) & frame["rank"].notna(),
         tiny_seasons=ranking.is_tiny,
         weighted_gap=(frame["estimate"] - frame["average"]) * frame["trials"],
     )

@@ -69,7 +69,10 @@ def league_over_time(
     axes.set(xlabel=x, ylabel=upper_first(units.statistic), ylim=(low - margin, high + margin))
     _name_ticks(axes, names)
     rate_axis(axes, "y", rate.tick)
-    label_points(axes, labels, *drawn.T)
+    # Names keep off the average's line, as well as off its points.
+    along = np.linspace(0, len(names) - 1, 200)
+    on_line = np.column_stack([along, np.interp(along, range(len(names)), averages)])
+    label_points(axes, labels, *np.concatenate([drawn, on_line]).T)
     legend_beside(axes)
     return figure
 

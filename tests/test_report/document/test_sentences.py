@@ -259,6 +259,12 @@ def test_an_overview_tells_each_fault_once_and_names_no_folder():
     text = readable(Writer(league).fill("overview", context, "docx"))
     check(text, ["Seasons 2021, 2022 and 2023: data.csv, line 12"], ["private"])
     assert text.count("not a number") == 1
+    assert "dropped" not in text
+
+    league = league_from_files(data=str(path), **{"bad-rows": "drop"})
+    context = planned(league)["overview"].contents().context | {"stem": "overview"}
+    text = readable(Writer(league).fill("overview", context, "docx"))
+    check(text, ["In all, 3 rows were dropped"], ["not a number"])
 
 
 def test_an_overview_does_not_say_who_comes_first():

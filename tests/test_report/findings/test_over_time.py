@@ -89,6 +89,20 @@ def test_no_leader_is_named_on_tiny_records(monkeypatch):
     assert overview.careers[0].clear_seasons == 2 and overview.best_career is None
 
 
+def test_a_season_with_no_rank_is_not_counted_as_clearly_ahead():
+    short = season([50, 50, 50, 38], [100, 100, 100, 40], name="1", time=1.0)
+    full = [season([50, 50, 50, 95], 100, name=str(at), time=float(at)) for at in (2, 3)]
+    for bar, clear_seasons in [(50, 2), (30, 3)]:
+        best = context([short, *full], "overview", qualify=bar)["overview"].careers[0]
+        assert (best.name, best.clear_seasons) == ("P3", clear_seasons)
+
+
+def test_the_overview_says_how_far_the_latest_season_runs():
+    assert "The latest runs through week 4." in says([LAST_YEAR, THIS_YEAR], stem="overview")
+    whole = season([60, 80, 66, 60], 100, name="2024", time=2024.0)
+    assert "The latest runs" not in says([LAST_YEAR, whole], stem="overview")
+
+
 def test_groups_in_no_order_have_no_changes():
     assert changes_in([season([1, 2, 3, 4], 9, name=name) for name in ("east", "west")]) == []
 
