@@ -58,7 +58,7 @@ def find_mode(
     covariance = np.zeros((len(free), len(free)))
     # Covariates that nearly repeat each other have large coefficients, which mostly cancel.
     longest = LONGEST_STEP * np.where(model.columns("numbers")[free], sd, 1)
-    step, pace = np.zeros(len(free)), 1.0
+    step, length, pace = np.zeros(len(free)), 0.0, 1.0
 
     for _ in range(MOST_STEPS):
         scoring = _scoring(model, rows, parameters, free, matrix, covariance)
@@ -66,13 +66,22 @@ def find_mode(
         offset = (parameters - model.prior_mean)[free]
         gradient = scoring.score - offset / sd**2
         newton = covariance @ gradient
+        # A quadratic has its mode this many posterior standard deviations away.
+        distance = np.sqrt(max(float(gradient @ newton), 0))
+
         # A step against the last one shows that the last one overshot.
-        pace = pace / 2 if gradient @ step < 0 else min(1.25 * pace, 1)
-        step = pace * newton / max(np.max(np.abs(newton) / longest), 1)
+        overshot = gradient @ step < 0
+        pace = pace / 2 if overshot else min(1.25 * pace, 1)
+        share = pace / max(np.max(np.abs(newton) / longest), 1)
+        # The mode then lies within that step, however steep the slope is here. It can be very
+        # steep: the likelihood of counts has a corner at φ = 1.
+        if overshot and share * distance > length:
+            share = length / distance
+        step, length = share * newton, share * distance
         parameters[free] += step
 
         # A quadratic would gain this much more on the way to its mode.
-        gain = gradient @ newton / 2
+        gain = distance**2 / 2
         log_prior = -np.sum((offset / sd) ** 2) / 2
         log_volume = np.linalg.slogdet(covariance / np.outer(sd, sd)).logabsdet / 2
         log_evidence = float(scoring.log_likelihood + log_prior + log_volume)
