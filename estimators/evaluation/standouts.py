@@ -17,8 +17,8 @@ from estimators.skewed import Skewed
 
 NODES = np.arange(-2.5, 3.6, 0.5)
 """The posterior of the spread is summed up by its quantiles at these normal scores."""
-INNER_LEVEL = 0.95
-"""That of a funnel's usual inner limits, which every report asks about."""
+INNER_LEVEL, OUTER_LEVEL = 0.95, 0.998
+"""The shares of ordinary units that lie within a funnel's two usual pairs of limits."""
 SMALL_LEAGUE = 100
 SUSPECT = 0.1
 """The posterior probability of being an outlier from which a unit is suspected."""
@@ -123,8 +123,8 @@ class Funnel:
         scale = 1 + self.family.discrete * kurtosis.mean() / 2
         if special.chdtrc(freedom / scale, pearson / scale) < 0.05:
             return True
-        far_out = np.count_nonzero(self.beyond(0.998, spread=False))
-        return bool(far_out and special.bdtrc(far_out - 1, units, 0.002) < 0.01)
+        far_out = np.count_nonzero(self.beyond(OUTER_LEVEL, spread=False))
+        return bool(far_out and special.bdtrc(far_out - 1, units, 1 - OUTER_LEVEL) < 0.01)
 
     def _noise(self, rate: Floats, trials: Floats) -> Floats:
         with np.errstate(divide="ignore", invalid="ignore"):

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from estimators.counts import Indices
+from estimators.evaluation.standouts import OUTER_LEVEL
 from report.document import markup
 from report.document.rates import Rates, span
 from report.document.table import Table, text_frame
@@ -16,7 +17,7 @@ from report.document.units import Units, number
 from report.findings import selection
 from report.findings.changes import Changes
 from report.findings.difficulty import furthest_from_expected
-from report.findings.funnel import OUTER, Luck, Outliers
+from report.findings.funnel import Luck, Outliers
 from report.findings.headline import chance_above_expected
 from report.findings.ranking import Entry, Group, Ranking
 from report.findings.sheet import Sheet
@@ -137,10 +138,10 @@ class PlayerTables:
         positions = np.append(above, below)
         funnel = self._ranking.league.funnel(self._ranking.fit)
         low, high = funnel.limits(
-            funnel.expected[positions], funnel.counts.trials[positions], OUTER
+            funnel.expected[positions], funnel.counts.trials[positions], OUTER_LEVEL
         )
         table = self._players(positions, ["name", "team", "group", "record", "raw"])
-        limits: Columns = {"limits": (f"{OUTER:.1%} limits", map(self._rate.span, low, high))}
+        limits: Columns = {"limits": (f"{OUTER_LEVEL:.1%} limits", map(self._rate.span, low, high))}
         table = _with_columns(table, limits)
         return _in_two_blocks(table, len(above), "Above the limits", "Below the limits")
 

@@ -7,13 +7,11 @@ from scipy import special
 
 from estimators.counts import Indices
 from estimators.evaluation.comparison import LEVEL
-from estimators.evaluation.standouts import chance_of_luck, rate_on_own_attempts
+from estimators.evaluation.standouts import OUTER_LEVEL, chance_of_luck, rate_on_own_attempts
 from report.findings import selection
 from report.findings.headline import Players
 from report.findings.ranking import Entry, Ranking, extremes
 
-INNER, OUTER = 0.95, 0.998
-"""The shares of ordinary players who lie within the funnel's two pairs of limits."""
 _LUCK_ROWS = 3
 
 
@@ -60,14 +58,14 @@ def find_outliers(ranking: Ranking) -> Outliers | None:
         return None
     funnel = ranking.league.funnel(ranking.fit)
     players = ranking.count
-    sides = funnel.beyond(OUTER)
+    sides = funnel.beyond(OUTER_LEVEL)
     outside = np.flatnonzero(sides)
     if not len(outside):
         return None
     # bdtrc(k − 1, n, p) is the binomial's chance of k or more.
-    are_too_many = special.bdtrc(len(outside) - 1, players, 1 - OUTER) < LEVEL / 2
+    are_too_many = special.bdtrc(len(outside) - 1, players, 1 - OUTER_LEVEL) < LEVEL / 2
     # Bonferroni's correction: these limits hold the whole league at once.
-    too_far = np.flatnonzero(funnel.beyond(max(1 - LEVEL / 2 / players, OUTER)))
+    too_far = np.flatnonzero(funnel.beyond(max(1 - LEVEL / 2 / players, OUTER_LEVEL)))
     if not are_too_many and not len(too_far):
         return None
     outside = _furthest_first(ranking, outside)
@@ -111,7 +109,7 @@ def _furthest_first(ranking: Ranking, positions: Indices) -> Indices:
     funnel = ranking.league.funnel(ranking.fit)
     counts = ranking.fit.counts
     expected = funnel.expected[positions]
-    low, high = funnel.limits(expected, counts.trials[positions], OUTER)
+    low, high = funnel.limits(expected, counts.trials[positions], OUTER_LEVEL)
     width = np.maximum(high - low, np.finfo(float).eps)
     distance = np.abs(counts.rate[positions] - expected) / width
     return positions[np.argsort(-distance, kind="stable")]

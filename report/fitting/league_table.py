@@ -8,7 +8,7 @@ import pandas as pd
 
 from estimators import Fit
 from estimators.counts import Floats, Indices
-from estimators.evaluation.standouts import Funnel
+from estimators.evaluation.standouts import INNER_LEVEL, OUTER_LEVEL, Funnel
 from report.fitting.direction import Better
 from report.reading.names import words_of
 from report.reading.season import Mask, Season
@@ -104,7 +104,7 @@ def rank_intervals(table: pd.DataFrame, fit: Fit, better: Better | None) -> dict
 
 def funnel_zones(funnel: Funnel) -> "pd.Categorical[str]":
     """Where each raw rate lies in the funnel: one of `FUNNEL_ZONES`."""
-    limits_crossed = funnel.beyond(0.95) + funnel.beyond(0.998)
+    limits_crossed = funnel.beyond(INNER_LEVEL) + funnel.beyond(OUTER_LEVEL)
     codes: Any = FUNNEL_ZONES.index("inside") + limits_crossed
     return pd.Categorical.from_codes(codes, pd.Index(FUNNEL_ZONES))
 

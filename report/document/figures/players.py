@@ -12,7 +12,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from rich.cells import cell_len
 
 from estimators.counts import Floats, Indices
-from estimators.evaluation.standouts import Funnel
+from estimators.evaluation.standouts import INNER_LEVEL, OUTER_LEVEL, Funnel
 from report.document.figures.canvas import (
     BLUE,
     GREY,
@@ -30,7 +30,7 @@ from report.document.markup import upper_first
 from report.document.player_tables import group_label
 from report.document.rates import Rates
 from report.document.units import Units, number
-from report.findings.funnel import INNER, OUTER, Outliers
+from report.findings.funnel import Outliers
 from report.findings.ranking import Entry, Ranking
 from report.reading.season import Mask
 
@@ -130,7 +130,7 @@ def funnel_plot(
     funnel = ranking.league.funnel(ranking.fit)
     trials, names = fit.counts.trials, ranking.frame["name"]
     span = np.geomspace(trials.min() * 0.8, trials.max() * 1.1, 80)
-    for level, label, colour in (OUTER, outer, "#efefef"), (INNER, inner, "#d9d9d9"):
+    for level, label, colour in (OUTER_LEVEL, outer, "#efefef"), (INNER_LEVEL, inner, "#d9d9d9"):
         limits = funnel.limits(fit.average, span, level)
         axes.fill_between(units.fitted_size(span), *limits, color=colour, linewidth=0, label=label)
     axes.axhline(fit.average, label=average, **_DASHED)
@@ -140,7 +140,7 @@ def funnel_plot(
     values, is_outside = _on_one_funnel(funnel, shown, fit.average)
     # The ranked set the range, together with the limits of a fairly long record.
     is_ranked = np.isin(shown, ranking.ranked)
-    typical = funnel.limits(fit.average, np.quantile(trials, [0.75]), OUTER)
+    typical = funnel.limits(fit.average, np.quantile(trials, [0.75]), OUTER_LEVEL)
     core = np.append(values[is_ranked], typical)
     axes.set(xlabel=units.size_heading, ylabel=y, ylim=_range_of(core, values))
     _size_axis(axes, units.fitted_size(span))
@@ -173,7 +173,7 @@ def _on_one_funnel(found: Funnel, at: Indices, average: float) -> tuple[Floats, 
 
     gaps = np.abs(raw - found.expected[at])
     own, drawn = (
-        np.column_stack([0 * gaps, reach(centre, INNER), reach(centre, OUTER)])
+        np.column_stack([0 * gaps, reach(centre, INNER_LEVEL), reach(centre, OUTER_LEVEL)])
         for centre in (found.expected[at], average)
     )
     moved = np.array(list(map(np.interp, gaps, own, drawn))) + np.maximum(gaps - own[:, 2], 0)
