@@ -40,13 +40,35 @@ class _Scoring(NamedTuple):
     information: Floats
 
 
+class _Step(NamedTuple):
+    """One move of the search."""
+
+    change: Floats
+    """What is added to each free parameter."""
+    length: float
+    """The size of the change, in posterior standard deviations."""
+    pace: float
+    """The largest share of Newton's step that the search was willing to take."""
+
+
 def find_mode(
     model: Model, rows: Rows, start: Laplace | None = None, needed: float = -np.inf
 ) -> Laplace:
-    """Fisher scoring, with Schall's (1991) update for the sd of each set of random effects.
+    """Find the posterior mode of a model's hyperparameters, and approximate the posterior there.
 
-    It begins at the mode of `start`, which is the fit of a similar model.
-    The search is given up once the log evidence is plainly going to stay below `needed`.
+    The method is Fisher scoring, with Schall's (1991) update for the standard deviation of each
+    set of random effects.
+
+    Parameters
+    ----------
+    rows
+        The records that the model is fitted to.
+    start
+        The fit of a similar model, at whose mode the search begins. Without it, the search begins
+        at the prior means.
+    needed
+        The log evidence below which this model would be dropped. The search is given up once it
+        is plainly going to stay below that, and the result is then short of the mode.
     """
     free = np.flatnonzero(model.prior_sd)
     matrix = rows.matrix[:, free]
@@ -58,7 +80,7 @@ def find_mode(
     covariance = np.zeros((len(free), len(free)))
     # Covariates that nearly repeat each other have large coefficients, which mostly cancel.
     longest = LONGEST_STEP * np.where(model.columns("numbers")[free], sd, 1)
-    step, length, pace = np.zeros(len(free)), 0.0, 1.0
+    step = _Step(change=np.zeros(len(free)), length=0.0, pace=1.0)
 
     for _ in range(MOST_STEPS):
         scoring = _scoring(model, rows, parameters, free, matrix, covariance)
@@ -66,35 +88,41 @@ def find_mode(
         offset = (parameters - model.prior_mean)[free]
         gradient = scoring.score - offset / sd**2
         newton = covariance @ gradient
-        # A quadratic has its mode this many posterior standard deviations away.
-        distance = np.sqrt(max(float(gradient @ newton), 0))
-
-        # A step against the last one shows that the last one overshot.
-        overshot = gradient @ step < 0
-        pace = pace / 2 if overshot else min(1.25 * pace, 1)
-        share = pace / max(np.max(np.abs(newton) / longest), 1)
-        # The mode then lies within that step, however steep the slope is here. It can be very
-        # steep: the likelihood of counts has a corner at φ = 1.
-        if overshot and share * distance > length:
-            share = length / distance
-        step, length = share * newton, share * distance
-        parameters[free] += step
+        step = _next_step(step, gradient, newton, longest)
+        parameters[free] += step.change
 
         # A quadratic would gain this much more on the way to its mode.
-        gain = distance**2 / 2
+        gain = gradient @ newton / 2
         log_prior = -np.sum((offset / sd) ** 2) / 2
         log_volume = np.linalg.slogdet(covariance / np.outer(sd, sd)).logabsdet / 2
         log_evidence = float(scoring.log_likelihood + log_prior + log_volume)
         if log_evidence + 3 * gain + MARGIN < needed:
             break
 
-        last_sd, sd = sd, _learnt_sd(model, free, sd, offset + step, covariance)
-        if gradient @ step + np.sum(np.log(sd / last_sd) ** 2) < TOLERANCE:
+        last_sd, sd = sd, _learnt_sd(model, free, sd, offset + step.change, covariance)
+        if gradient @ step.change + np.sum(np.log(sd / last_sd) ** 2) < TOLERANCE:
             break
 
     whole = np.zeros((len(parameters), len(parameters)))
     whole[np.ix_(free, free)] = covariance
     return Laplace(model, parameters, whole, log_evidence)
+
+
+def _next_step(last: _Step, gradient: Floats, newton: Floats, longest: Floats) -> _Step:
+    """Shorten Newton's step, so that no parameter changes by more than its entry in `longest`.
+
+    The step is shortened further if the last one overshot the mode, which shows as a gradient
+    that now points back against it.
+    """
+    overshot = gradient @ last.change < 0
+    pace = last.pace / 2 if overshot else min(1.25 * last.pace, 1)
+    share = pace / max(np.max(np.abs(newton) / longest), 1)
+    newton_length = np.sqrt(max(float(gradient @ newton), 0))
+    # After an overshoot the mode lies within the last step, however steep the slope is here.
+    # It can be very steep: the likelihood of counts has a corner at φ = 1.
+    if overshot and share * newton_length > last.length:
+        share = last.length / newton_length
+    return _Step(share * newton, share * newton_length, pace)
 
 
 def posterior_covariance(information: Floats, prior_sd: Floats) -> Floats:
